@@ -1,0 +1,1 @@
+"""Tables as the kernels see them, and the ways in and out."""

@@ -1,0 +1,73 @@
+"""What each column is, apart from any rows."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from decimal import Decimal
+from functools import cached_property
+from typing import Literal
+
+Kind = Literal["numeric", "nominal", "ignored"]
+
+# Dates are held as seconds since this moment.
+EPOCH = datetime(1970, 1, 1)
+SECONDS_PER_DAY = 86_400
+
+_PADDED_WHOLE_NUMBER = re.compile(r"([+-]?\d+)[.,]0{1,2}")
+
+
+def loose_key(text: str) -> str:
+    """What is left of a label once case, spacing and a trailing '.0' are set aside."""
+    text = " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split()).casefold()
+    whole = _PADDED_WHOLE_NUMBER.fullmatch(text)
+    return whole[1] if whole else text
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as exactly this number."""
+    text = repr(float(value) + 0.0)
+    if "e" in text and 1e-6 <= abs(value) < 1e16:
+        text = format(Decimal(text), "f")
+    return text.removesuffix(".0")
+
+
+def level_text(value: object) -> str:
+    """The name of the level that a value in a frame stands for."""
+    return number_text(value) if isinstance(value, float) else str(value)
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column. A nominal cell is held as the position of its level in `levels`."""
+
+    name: str
+    kind: Kind = "numeric"
+    levels: tuple[str, ...] = ()
+    is_date: bool = False
+    # How a file wrote the column: its decimal mark, or its date format.
+    notation: str = ""
+    # Whether levels match by `loose_key`, and the other spellings that training met.
+    loose: bool = False
+    spellings: tuple[str, ...] = ()
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        keys = map(loose_key, self.levels) if self.loose else self.levels
+        return {key: code for code, key in enumerate(keys)}
+
+    def code(self, text: str) -> int | None:
+        """The position of the level with this name, if there is one."""
+        return self._codes.get(loose_key(text) if self.loose else text)
+
+    def show(self, value: float) -> str:
+        """A cell or a threshold as text, exactly."""
+        if self.kind == "nominal":
+            return self.levels[int(value)]
+        if not self.is_date:
+            return number_text(value)
+        moment = EPOCH + timedelta(seconds=value)
+        return moment.isoformat(sep=" ").removesuffix(" 00:00:00")
+
+
+Schema = tuple[Column, ...]

@@ -1,0 +1,1 @@
+"""The HVDM distance, and exact nearest-neighbour search under it."""

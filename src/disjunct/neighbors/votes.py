@@ -1,0 +1,59 @@
+"""Whether a row's neighbours are of its own class, decided without listing them all.
+
+A row is outvoted when enough rivals are nearer than enough of its own class. A quick look among
+its own class bounds the search for rivals, and most rows have too few within that bound.
+"""
+
+import numpy as np
+
+from disjunct._arrays import Flags, Ints
+from disjunct._threads import Threads
+from disjunct.neighbors.hvdm import Space
+from disjunct.neighbors.index import Index, build_index
+from disjunct.neighbors.search import NOBODY, Neighbours, improve
+
+QUICK_LOOK_LEAVES = 8
+
+
+class Neighbourhood:
+    """One index per class, for questions about up to `most_neighbours` neighbours."""
+
+    def __init__(self, space: Space, labels: Ints, most_neighbours: int, jobs: int = 1) -> None:
+        self.space, self.labels, self.jobs = space, labels, jobs
+        present = np.flatnonzero(np.bincount(labels)).tolist()
+        built: dict[int, Index] = {}
+
+        def build(start: int, stop: int) -> None:
+            for label in present[start:stop]:
+                built[label] = build_index(space, np.flatnonzero(labels == label), most_neighbours)
+
+        with Threads(jobs) as threads:
+            threads.share(build, len(present))
+        self.indexes = {label: built[label] for label in present}
+
+    def outvoted(self, label: int, k: int) -> tuple[Ints, Ints]:
+        """A class's rows with most of their k neighbours in other classes, and the nearest rival."""
+        own = self.indexes[label]
+        rows, n_rivals = own.rows, k // 2 + 1
+        n_allies = k + 1 - n_rivals
+        allies = Neighbours.unknown(len(rows), n_allies)
+        improve(self.space, own, rows, allies, self.jobs, most_leaves=QUICK_LOOK_LEAVES)
+        rivals = allies.to_beat(n_rivals)
+        for other, index in self.indexes.items():
+            if other != label:
+                improve(self.space, index, rows, rivals, self.jobs)
+        doubtful = rivals.rows[:, -1] != allies.rows[:, -1]
+        rows, rivals = rows[doubtful], Neighbours(rivals.rows[doubtful], rivals.distances[doubtful])
+        allies = improve(self.space, own, rows, rivals.to_beat(n_allies), self.jobs, any_will_do=True)
+        lost = allies.rows[:, -1] == rivals.rows[:, -1]
+        return rows[lost], rivals.rows[lost, 0]
+
+    def is_nearest(self, rows: Ints, candidates: Ints) -> Flags:
+        """Whether each candidate is the nearest neighbour, in any class, of its row."""
+        squares = (self.space.points[rows] - self.space.points[candidates]) ** 2
+        distances = np.where(np.isnan(squares), self.space.gap_cost, squares).sum(axis=1)
+        # Starting from a nameless row at the candidate's distance lets every tie be settled.
+        found = Neighbours(np.full((len(rows), 1), NOBODY), distances[:, None].copy())
+        for index in self.indexes.values():
+            improve(self.space, index, rows, found, self.jobs)
+        return np.asarray(found.rows[:, 0] == candidates)

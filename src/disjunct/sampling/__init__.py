@@ -1,0 +1,1 @@
+"""Over-sampling, under-sampling and cleaning, each keeping every row's origin."""

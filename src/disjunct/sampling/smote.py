@@ -1,0 +1,89 @@
+"""SMOTE on mixed columns with gaps."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from disjunct._arrays import Floats, Ints
+from disjunct._jit import kernel
+from disjunct.data.schema import SECONDS_PER_DAY
+from disjunct.data.table import Table
+from disjunct.neighbors.hvdm import Hvdm
+from disjunct.neighbors.search import nearest
+from disjunct.sampling.resampled import NO_PARTNER, Resampled
+
+
+@dataclass(frozen=True)
+class SmoteSettings:
+    k: int = 5
+    round_integers: bool = True
+    jobs: int = 1
+
+
+def smote(
+    table: Table, wanted: Ints, metric: Hvdm, random: np.random.Generator, settings: SmoteSettings
+) -> Resampled:
+    """Interpolate new rows until each class has `wanted` of them."""
+    counts, notes = table.class_counts(), []
+    seeds, partners = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    for label in np.flatnonzero(wanted > counts):
+        rows, needed = np.flatnonzero(table.labels == label), wanted[label] - counts[label]
+        k = min(settings.k, len(rows) - 1)
+        extra = random.choice(len(rows), needed % len(rows), replace=False)
+        own = np.repeat(
+            np.arange(len(rows)), needed // len(rows) + np.bincount(extra, minlength=len(rows))
+        )
+        seeds.append(rows[own])
+        if k == 0:
+            notes.append("A class has 1 row: there was nothing to interpolate, so it is duplicated.")
+            partners.append(rows[own])
+            continue
+        if k < settings.k:
+            notes.append(f"A class has only {len(rows)} rows, so SMOTE uses k = {k}.")
+        space = metric.embed(table.values.take(rows, axis=1))
+        neighbours = nearest(space, np.arange(len(rows)), k, jobs=settings.jobs)
+        partners.append(rows[neighbours[own, random.integers(k, size=needed)]])
+
+    seed, partner = np.concatenate(seeds), np.concatenate(partners)
+    values = np.empty((len(table.schema), table.n_rows + len(seed)))
+    values[:, : table.n_rows] = table.values
+    along, no_rounding = random.random(len(seed)), np.empty(0)
+    for column, cells in enumerate(values):
+        nominal = bool(table.n_levels[column])
+        unit = _whole_unit(table, column) if settings.round_integers and not nominal else 0.0
+        luck = random.random(len(seed)) if unit else no_rounding
+        _interpolate(cells, seed, partner, along, nominal, unit, luck)
+    larger = replace(table, values=values, labels=np.concatenate([table.labels, table.labels[seed]]))
+    partner[partner == seed] = NO_PARTNER
+    return Resampled.of(table).extended(larger, seed, partner, "smote").noting(notes)
+
+
+def _whole_unit(table: Table, column: int) -> float:
+    """A day or 1 if every value is a whole number of those, else 0."""
+    units = (SECONDS_PER_DAY, 1) if table.schema[column].is_date else (1,)
+    return next((float(u) for u in units if _all_whole(table.values[column], float(u))), 0.0)
+
+
+@kernel
+def _all_whole(cells: Floats, unit: float) -> bool:
+    position = 0
+    while position < len(cells) and not cells[position] > np.floor(cells[position] / unit) * unit:
+        position += 1
+    return position == len(cells)
+
+
+@kernel
+def _interpolate(
+    cells: Floats, seed: Ints, partner: Ints, along: Floats, nominal: bool, unit: float, luck: Floats
+) -> None:
+    """Fill the end of one column. Rounding up with the remainder's chance has no bias."""
+    new = cells[len(cells) - len(seed) :]
+    for i in range(len(seed)):
+        a, b = cells[seed[i]], cells[partner[i]]
+        value = a + along[i] * (b - a)
+        if nominal or not np.isfinite(value):
+            value = a if along[i] < 0.5 else b
+        elif unit:
+            below = np.floor(value / unit)
+            value = (below + (luck[i] < value / unit - below)) * unit
+        new[i] = value

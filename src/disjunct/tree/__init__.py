@@ -1,0 +1,1 @@
+"""C4.5 release 8: the tree as flat arrays, and growing, pruning and routing."""
