@@ -18,7 +18,7 @@ def kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Compile a function that is inlined into the kernels of its file.
+    """Compile a function that is inlined into the kernels that call it.
 
     It may not allocate or return arrays. In exchange it does no reference counting, which would
     otherwise cost more than the arithmetic in an inner loop.

@@ -8,6 +8,7 @@ import numpy as np
 from disjunct._arrays import Array, Flags, Floats, Ints
 from disjunct._jit import helper, kernel
 from disjunct.data.table import Table
+from disjunct.tree.route import child_of_level
 from disjunct.tree.structure import DETACHED, NONE, Draft, Tree, assemble
 
 DEFAULT_CONFIDENCE = 0.25
@@ -142,15 +143,6 @@ def _heaviest_class(weights: Floats, label: int) -> int:
 
 
 @helper
-def _child_of_level(tree: Tree, node: int, level: int) -> int:
-    low, high = tree.route_start[node], tree.route_start[node + 1]
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if tree.route_level[middle] <= level else (low, middle)
-    return int(tree.route_child[low] if tree.route_level[low] == level else tree.otherwise[node])
-
-
-@helper
 def _sort_by_branch(
     tree: Tree, node: int, cells: Floats, rows: Ints, weights: Floats, buckets: Buckets
 ) -> int:
@@ -166,7 +158,7 @@ def _sort_by_branch(
         elif not np.isnan(threshold):
             bucket = 1 + (value > threshold)
         elif tree.subsets:
-            bucket = 1 + _child_of_level(tree, node, int(value)) - tree.first_child[node]
+            bucket = 1 + child_of_level(tree, node, int(value)) - tree.first_child[node]
         else:
             bucket = 1 + int(value)
         if buckets.end[bucket] == 0 and bucket > 0:
@@ -299,7 +291,7 @@ def _walk(
             end, weight = start + buckets.end[bucket], buckets.weight[bucket]
             child = tree.first_child[node] + bucket - 1
             if np.isnan(tree.threshold[node]) and not tree.subsets:
-                child = _child_of_level(tree, node, bucket - 1)
+                child = child_of_level(tree, node, bucket - 1)
             tied = weight >= most - TOLERANCE and bucket > most_bucket
             if step == VISIT and (weight > most + TOLERANCE or tied):
                 most, most_bucket = weight, bucket

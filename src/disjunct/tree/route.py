@@ -1,8 +1,9 @@
 """Send rows down a tree.
 
-A row with a gap goes down every branch, in proportion to the branches' training weights. A
-numeric test may have a *gate*: a ramp, `width` to each side of its threshold, along which a row
-passes from the first branch to the second.
+A row with a gap goes down every branch, in proportion to the branches' training weights. A test
+may also have a *gate*. At a numeric test, that is the half-width of a ramp around the threshold,
+along which a row passes from the first branch to the second. At a nominal test, it is the part of
+every row that travels as if it were a gap.
 """
 
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Floats, Ints
-from disjunct._jit import kernel
+from disjunct._jit import helper, kernel
 from disjunct.tree.structure import NONE, Tree
 
 # Rows that descend together, so that one's wait for memory is another's turn.
@@ -30,53 +31,32 @@ def branch_shares(tree: Tree) -> Floats:
     return shares
 
 
-def route(tree: Tree, values: Floats, node_values: Floats, widths: Floats | None = None) -> Routed:
+def route(tree: Tree, values: Floats, node_values: Floats, gates: Floats | None = None) -> Routed:
     """Mix `node_values[leaf]` over the leaves that each row of `values[column, row]` reaches."""
-    widths = np.zeros(tree.n_nodes) if widths is None else widths
-    leaf = _descend(tree, values, widths)
-    mixed = node_values.take(leaf, axis=0)
-    divided = np.flatnonzero(tree.column[leaf] != NONE)
-    shares = branch_shares(tree)
-    for start in range(0, len(divided), 4096):  # in batches, since a row may reach many leaves
-        rows = divided[start : start + 4096]
-        ends, leaves, parts = _spread(tree, values.take(rows, 1), leaf[rows], widths, shares)
-        starts = np.concatenate([[0], ends[:-1]])
-        mixed[rows] = np.add.reduceat(node_values[leaves] * parts[:, None], starts)
-        most = np.repeat(np.maximum.reduceat(parts, starts), ends - starts)
-        winners = np.flatnonzero(parts >= most - 1e-12)
-        leaf[rows] = leaves[winners[np.searchsorted(winners, starts)]]
-    return Routed(mixed, leaf)
+    return _route(tree, values, node_values, gates, np.empty(0, np.int64))[0]
 
 
-def own_leaves(tree: Tree, values: Floats, widths: Floats | None = None) -> Ints:
-    return route(tree, values, np.empty((tree.n_nodes, 1)), widths).leaf
+def own_leaves(tree: Tree, values: Floats) -> Ints:
+    return route(tree, values, np.empty((tree.n_nodes, 0))).leaf
 
 
-def memberships(
-    tree: Tree, values: Floats, widths: Floats | None = None
-) -> tuple[Ints, Ints, Floats]:
-    """Every (row, leaf, share of the row) with a share above zero."""
-    widths = np.zeros(tree.n_nodes) if widths is None else widths
-    nodes = _descend(tree, values, widths)
-    rows = np.arange(len(nodes))
-    if (tree.column[nodes] == NONE).all():
-        return rows, nodes, np.ones(len(nodes))
-    ends, leaves, parts = _spread(tree, values, nodes, widths, branch_shares(tree))
-    return np.repeat(rows, np.diff(ends, prepend=0)), leaves, parts
-
-
-def tally(
-    tree: Tree, values: Floats, labels: Ints, widths: Floats | None = None
-) -> Floats:
+def tally(tree: Tree, values: Floats, labels: Ints) -> Floats:
     """The class weights [node, class] that these rows would give the tree."""
-    counts = np.zeros(tree.weights.shape)
-    for start in range(0, len(labels), 65_536):
-        batch = slice(start, start + 65_536)
-        rows, leaves, parts = memberships(tree, np.ascontiguousarray(values[:, batch]), widths)
-        cells = leaves * counts.shape[1] + labels[batch][rows]
-        counts += np.bincount(cells, parts, counts.size).reshape(counts.shape)
+    counts = _route(tree, values, np.empty((tree.n_nodes, 0)), None, labels)[1]
     add_to_ancestors(tree.parent, counts)
     return counts
+
+
+def _route(
+    tree: Tree, values: Floats, node_values: Floats, gates: Floats | None, labels: Ints
+) -> tuple[Routed, Floats]:
+    gates = np.zeros(tree.n_nodes) if gates is None else gates
+    if not values.flags.writeable or not (values.flags.c_contiguous or values.flags.f_contiguous):
+        values = values.copy()
+    routed = Routed(np.zeros((values.shape[1], node_values.shape[1])), _descend(tree, values, gates))
+    counts = np.zeros(tree.weights.shape)
+    _spread(tree, values, gates, branch_shares(tree), node_values, labels, routed, counts)
+    return routed, counts
 
 
 @kernel
@@ -87,18 +67,18 @@ def add_to_ancestors(parent: Ints, counts: Floats) -> None:
             counts[parent[node], k] += counts[node, k]
 
 
-@kernel
-def _child_of_level(tree: Tree, node: int, level: int) -> int:
+@helper
+def child_of_level(tree: Tree, node: int, level: int) -> int:
     """The child that takes a level, or NONE if the row is to be treated as a gap."""
-    levels = tree.route_level[tree.route_start[node] : tree.route_start[node + 1]]
-    found = np.searchsorted(levels, level)
-    if found < len(levels) and levels[found] == level:
-        return int(tree.route_child[tree.route_start[node] + found])
-    return int(tree.otherwise[node])
+    low, high = tree.route_start[node], tree.route_start[node + 1]
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if tree.route_level[middle] <= level else (low, middle)
+    return int(tree.route_child[low] if tree.route_level[low] == level else tree.otherwise[node])
 
 
 @kernel
-def _descend(tree: Tree, values: Floats, widths: Floats) -> Ints:
+def _descend(tree: Tree, values: Floats, gates: Floats) -> Ints:
     """Take each row down as far as it goes whole: to a leaf, or to the test that divides it."""
     nodes = np.zeros(values.shape[1], np.int64)
     moving = np.empty(BATCH, np.uint64)
@@ -112,10 +92,10 @@ def _descend(tree: Tree, values: Floats, widths: Floats) -> Ints:
                 row = moving[i]
                 node = np.uint64(nodes[row])
                 value, threshold = values[np.uint64(tree.column[node]), row], tree.threshold[node]
-                if abs(value - threshold) >= widths[node]:
+                if abs(value - threshold) >= gates[node]:
                     child = tree.first_child[node] + (value > threshold)
-                elif np.isnan(threshold) and not np.isnan(value):
-                    child = _child_of_level(tree, np.int64(node), int(value))  # type: ignore[arg-type]
+                elif np.isnan(threshold) and not np.isnan(value) and gates[node] == 0:
+                    child = child_of_level(tree, np.int64(node), int(value))  # type: ignore[arg-type]
                 else:
                     child = NONE
                 if child != NONE:
@@ -127,38 +107,42 @@ def _descend(tree: Tree, values: Floats, widths: Floats) -> Ints:
 
 @kernel
 def _spread(
-    tree: Tree, values: Floats, nodes: Ints, widths: Floats, shares: Floats
-) -> tuple[Ints, Ints, Floats]:
-    """From each row's node on, list its leaves in reading order: (ends, leaves, shares)."""
-    ends = np.empty(len(nodes), np.int64)
-    pending, pending_part = np.empty(len(shares), np.int64), np.empty(len(shares))
-    leaves, parts = [0], [0.0]
-    for row in range(len(nodes)):
-        pending[0], pending_part[0], count = nodes[row], 1.0, 1
-        while count:
-            count -= 1
-            node, part = pending[count], pending_part[count]
+    tree: Tree,
+    values: Floats,
+    gates: Floats,
+    shares: Floats,
+    node_values: Floats,
+    labels: Ints,
+    routed: Routed,
+    counts: Floats,
+) -> None:
+    """From where each row stopped, visit its leaves in reading order; count it if it has a label."""
+    pending, parts = np.empty(len(shares), np.int64), np.empty(len(shares))
+    for row in range(len(routed.leaf)):
+        pending[0], parts[0], n_pending, most = routed.leaf[row], 1.0, 1, -1.0
+        while n_pending:
+            n_pending -= 1
+            node, part = pending[n_pending], parts[n_pending]
             if tree.column[node] == NONE:
-                leaves.append(node)
-                parts.append(part)
+                for k in range(node_values.shape[1]):
+                    routed.mixed[row, k] += part * node_values[node, k]
+                if len(labels):
+                    counts[node, labels[row]] += part
+                if part > most + 1e-12:
+                    routed.leaf[row], most = node, part
                 continue
+            # The row leans to one child, by `lean`; the rest of it is shared out.
             value, threshold = values[tree.column[node], row], tree.threshold[node]
-            first, child = tree.first_child[node], NONE
-            if abs(value - threshold) >= widths[node]:
-                child = first + (value > threshold)
-            elif np.isnan(threshold) and not np.isnan(value):
-                child = _child_of_level(tree, node, int(value))
-            if child != NONE:
-                pending[count] = child
-                count += 1
-                continue
-            gate = 0.5 + (value - threshold) / (2 * widths[node])  # NaN for a gap
-            for child in range(first + tree.n_children[node] - 1, first - 1, -1):
-                share = shares[child] if np.isnan(gate) else gate if child > first else 1 - gate
-                pending[count], pending_part[count] = child, part * share
-                count += share > 0
-        ends[row] = len(leaves) - 1
-    leaf_array, part_array = np.empty(len(leaves) - 1, np.int64), np.empty(len(leaves) - 1)
-    for i in range(len(leaf_array)):
-        leaf_array[i], part_array[i] = leaves[i + 1], parts[i + 1]
-    return ends, leaf_array, part_array
+            first, chosen, lean, ramp = tree.first_child[node], NONE, 0.0, False
+            if np.isnan(threshold) and not np.isnan(value):
+                chosen = child_of_level(tree, node, int(value))
+                lean = 0.0 if chosen == NONE else 1 - gates[node]
+            elif not np.isnan(value):
+                chosen, ramp = first + (value > threshold), True
+                lean = min(1.0, abs(value - threshold) / gates[node]) if gates[node] else 1.0
+            last = first + tree.n_children[node] - 1
+            first, last = (chosen, chosen) if lean == 1 else (first, last)
+            for child in range(last, first - 1, -1):
+                share = lean * (child == chosen) + (1 - lean) * (0.5 if ramp else shares[child])
+                pending[n_pending], parts[n_pending] = child, part * share
+                n_pending += share > 0

@@ -1,0 +1,1 @@
+"""Measures, as functions of arrays. An undefined figure is NaN."""

@@ -1,0 +1,69 @@
+"""Whether probabilities mean what they say, and the regression that mends them."""
+
+import numpy as np
+
+from disjunct._arrays import Flags, Floats
+from disjunct.metrics.ranking import Curve
+
+
+def brier_score(positive: Flags, probabilities: Floats) -> float:
+    return float(np.mean((probabilities - positive) ** 2))
+
+
+def _bins(positive: Flags, probabilities: Floats) -> tuple[Floats, Floats, Floats]:
+    """(Predicted, observed, share of rows) in up to ten bins of about equal count."""
+    edges = np.sort(probabilities)[len(probabilities) * np.arange(1, 10) // 10]
+    bins = np.searchsorted(edges, probabilities)
+    counts = np.bincount(bins)
+    used = counts > 0
+    predicted, observed = np.bincount(bins, probabilities), np.bincount(bins, positive)
+    return predicted[used] / counts[used], observed[used] / counts[used], counts[used] / len(bins)
+
+
+def calibration_curve(positive: Flags, probabilities: Floats) -> Curve:
+    """(Mean probability, share of positives) by decile of probability."""
+    return _bins(positive, probabilities)[:2]
+
+
+def calibration_error(positive: Flags, probabilities: Floats) -> float:
+    """The mean gap between the calibration curve and the diagonal."""
+    predicted, observed, shares = _bins(positive, probabilities)
+    return float((shares * np.abs(predicted - observed)).sum())
+
+
+def logit(shares: Floats) -> Floats:
+    shares = np.clip(shares, 1e-9, 1 - 1e-9)
+    return np.log(shares / (1 - shares))
+
+
+def sigmoid(log_odds: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -30, 30))))
+
+
+def fit_logistic(
+    features: Floats, hits: Floats, trials: Floats, prior: Floats, stiffness: Floats
+) -> tuple[Floats, Floats]:
+    """Logistic regression of counts, each coefficient pulled toward its `prior`.
+
+    Returns the coefficients and their covariance.
+    """
+
+    def loss(coefficients: Floats) -> float:
+        log_odds = (features * coefficients).sum(axis=1)
+        misfit = trials * np.logaddexp(0, log_odds) - hits * log_odds
+        return float(misfit.sum() + (stiffness * (coefficients - prior) ** 2).sum() / 2)
+
+    coefficients, current = prior, loss(prior)
+    for _ in range(50):
+        # einsum, unlike BLAS, sums in the same order at any number of threads.
+        p = sigmoid(np.einsum("ri,i->r", features, coefficients))
+        slope = np.einsum("ri,r->i", features, hits - trials * p) - stiffness * (coefficients - prior)
+        curvature = np.einsum("ri,r,rj->ij", features, trials * p * (1 - p), features)
+        covariance = np.linalg.inv(curvature + np.diag(stiffness))
+        step = covariance @ slope
+        if step @ slope < 1e-6:
+            break
+        while (improved := loss(coefficients + step)) > current:
+            step = step / 2
+        coefficients, current = coefficients + step, improved
+    return coefficients, covariance

@@ -1,0 +1,42 @@
+"""How well scores rank the positive rows first: ROC and precision-recall."""
+
+import numpy as np
+
+from disjunct._arrays import Flags, Floats, Ints
+
+Curve = tuple[Floats, Floats]
+
+
+def counts_by_score(positive: Flags, scores: Floats) -> tuple[Floats, Ints, Ints]:
+    """The distinct scores, highest first, and the positives and negatives so far, from 0."""
+    order = np.argsort(-scores)
+    ends = np.flatnonzero(np.diff(scores[order], append=-np.inf))
+    caught = np.concatenate([[0], np.cumsum(positive[order])[ends]])
+    return scores[order[ends]], caught, np.concatenate([[0], ends + 1]) - caught
+
+
+def roc_curve(positive: Flags, scores: Floats) -> Curve:
+    """(False positive rate, true positive rate). Tied scores form one straight segment."""
+    _, caught, alarms = counts_by_score(positive, scores)
+    with np.errstate(invalid="ignore"):
+        return alarms / alarms[-1], caught / caught[-1]
+
+
+def area(curve: Curve) -> float:
+    return float(np.trapezoid(curve[1], curve[0]))
+
+
+def auc(positive: Flags, scores: Floats) -> float:
+    return area(roc_curve(positive, scores))
+
+
+def precision_recall_curve(positive: Flags, scores: Floats) -> Curve:
+    """(Recall, precision) at each distinct score."""
+    _, caught, alarms = counts_by_score(positive, scores)
+    with np.errstate(invalid="ignore"):
+        return caught[1:] / caught[-1], caught[1:] / (caught + alarms)[1:]
+
+
+def average_precision(positive: Flags, scores: Floats) -> float:
+    recall, precision = precision_recall_curve(positive, scores)
+    return float((np.diff(recall, prepend=0) * precision).sum())

@@ -1,0 +1,1 @@
+"""Treatments, and the model that fitting one gives."""

@@ -1,0 +1,58 @@
+"""The treatments. Each is data: how to balance, how to grow, and how to score the leaves."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from disjunct.errors import unknown
+
+Balance = Literal["none", "weights", "random_over", "random_under", "smote"]
+Cleaning = Literal["none", "enn", "tomek"]
+
+
+@dataclass(frozen=True)
+class Treatment:
+    name: str
+    summary: str
+    balance: Balance = "none"
+    cleaning: Cleaning = "none"
+    growth: Literal["c45", "hellinger", "coarse_hellinger"] = "c45"
+    prune: bool = False
+    scoring: Literal["laplace", "shrunk", "soft", "hybrid"] = "laplace"
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether a row's rule alone gives its score."""
+        return self.scoring not in ("soft", "hybrid")
+
+
+TREATMENTS = {
+    treatment.name: treatment
+    for treatment in (
+        Treatment("pruned", "C4.5 with its usual pruning", prune=True),
+        Treatment("unpruned", "C4.5 without pruning"),
+        Treatment("random_over", "copies of rare rows, unpruned", "random_over"),
+        Treatment("smote", "interpolated rare rows, unpruned", "smote"),
+        Treatment("smote_enn", "SMOTE, less the rows that their neighbours outvote", "smote", "enn"),
+        Treatment("smote_tomek", "SMOTE, less the Tomek links", "smote", "tomek"),
+        Treatment("smote_pruned", "SMOTE, then pruning", "smote", prune=True),
+        Treatment("random_under", "a sample of the common rows, unpruned", "random_under"),
+        Treatment("weighted", "both classes given equal weight, unpruned", "weights"),
+        Treatment("hellinger", "splits by Hellinger distance", growth="hellinger"),
+        Treatment("shrunk", "leaf scores drawn toward their ancestors'", scoring="shrunk"),
+        Treatment(
+            "soft",
+            "Hellinger splits, soft thresholds and shrunk scores",
+            growth="coarse_hellinger",
+            scoring="soft",
+        ),
+        Treatment("hybrid", "nearest neighbours in place of small rules", scoring="hybrid"),
+    )
+}
+PAPER = ("pruned", "unpruned", "random_over", "smote", "smote_enn", "smote_tomek")
+DEFAULT = (*PAPER, "weighted", "shrunk", "soft")
+
+
+def treatment_named(name: str) -> Treatment:
+    if name not in TREATMENTS:
+        raise unknown("treatment", name, TREATMENTS)
+    return TREATMENTS[name]

@@ -1,0 +1,1 @@
+"""Leaves as rules, what is known of each, and the text, SQL and DOT forms."""

@@ -1,0 +1,1 @@
+"""Cross-validation: one fold's evaluation, the runner, and the rule audit."""
