@@ -16,15 +16,15 @@ from disjunct.tree.structure import NONE, Tree
 
 # A ramp's half-width in standard deviations; a nominal test lets half that share through.
 SOFTNESSES = (0.0, 0.15, 0.3, 0.6, 1.0)
-STRENGTHS = (2.0, 8.0, 30.0, 100.0)
+STRENGTHS = (1.0, 4.0, 16.0, 64.0)
 # Each step away from the default must gain this many standard errors of inner AUC.
-CAUTION = 0.1
+CAUTION = 0.15
 SMALL_DISJUNCT, HYBRID_NEIGHBOURS = 15, 15
 
 
 class Smoothing(NamedTuple):
     softness: float = 0.6
-    strength: float = 8.0
+    strength: float = 16.0
 
 
 def build_predictor(treatment: Treatment, training: Training, smoothing: Smoothing) -> Predictor:

@@ -13,6 +13,7 @@ import numpy as np
 from disjunct._arrays import Floats, Ints
 from disjunct.data.folds import Split, Splitter
 from disjunct.data.table import Table
+from disjunct.errors import DisjunctError
 from disjunct.model.treatments import Balance, Cleaning, Treatment
 from disjunct.neighbors.hvdm import Hvdm
 from disjunct.neighbors.votes import Neighbourhood
@@ -39,6 +40,10 @@ class TrainingOptions:
     thorough: bool = False  # more inner folds, on all rows: for a model that is to be kept
     jobs: int = 1
 
+    def __post_init__(self) -> None:
+        if self.cost_ratio is not None and not 0 < self.cost_ratio < np.inf:
+            raise DisjunctError(f"The cost ratio must be a positive number, not {self.cost_ratio}.")
+
 
 class InnerFold(NamedTuple):
     training: "Training"
@@ -51,6 +56,7 @@ class Training:
         self, data: SortedTable, splitter: Splitter, seed: tuple[int, ...], options: TrainingOptions
     ) -> None:
         self.data, self.table = data, data.table
+        self.rows: Ints = np.arange(data.table.n_rows)  # as numbered in the whole problem
         self.splitter, self.seed, self.options = splitter, seed, options
         self.notes: list[str] = []  # what resampling has had to say
         self._shared: dict[Hashable, Any] = {}
@@ -58,7 +64,9 @@ class Training:
     def part(self, rows: Ints, number: int) -> "Training":
         """A training set of some of our rows."""
         seed = (*self.seed, 1 + number)
-        return Training(self.data.take(rows), self.splitter.take(rows), seed, self.options)
+        part = Training(self.data.take(rows), self.splitter.take(rows), seed, self.options)
+        part.rows = self.rows[rows]
+        return part
 
     @cached_property
     def metric(self) -> Hvdm:
@@ -86,6 +94,15 @@ class Training:
 
         grown = self._once(("grown", *recipe), build)
         return self._once(("pruned", *recipe), build_pruned) if treatment.prune else grown
+
+    def real_rows_used(self, treatment: Treatment) -> Table | None:
+        """The real rows that the tree was grown on, or None if no rows were added to them."""
+        if treatment.balance not in ("random_over", "smote"):
+            return None
+        if treatment.cleaning == "none":
+            return self.table
+        cleaned = self._cleaned(treatment.cleaning)
+        return self.table.take(cleaned[cleaned < self.table.n_rows])
 
     def _once(self, key: Hashable, build: Callable[[], Shared]) -> Shared:
         if key not in self._shared:

@@ -1,9 +1,10 @@
 """The treatments. Each is data: how to balance, how to grow, and how to score the leaves."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from disjunct.errors import unknown
+from disjunct.errors import DisjunctError, unknown
 
 Balance = Literal["none", "weights", "random_over", "random_under", "smote"]
 Cleaning = Literal["none", "enn", "tomek"]
@@ -50,9 +51,27 @@ TREATMENTS = {
 }
 PAPER = ("pruned", "unpruned", "random_over", "smote", "smote_enn", "smote_tomek")
 DEFAULT = (*PAPER, "weighted", "shrunk", "soft")
+# scikit-learn's models, which show in a study what readability costs.
+YARDSTICKS = {
+    "cart": "scikit-learn's decision tree",
+    "logistic": "logistic regression",
+    "forest": "a random forest of 100 trees",
+}
 
 
 def treatment_named(name: str) -> Treatment:
+    if name in YARDSTICKS:
+        raise DisjunctError(f"{name} is a yardstick for studies only. Fit it with scikit-learn.")
     if name not in TREATMENTS:
         raise unknown("treatment", name, TREATMENTS)
     return TREATMENTS[name]
+
+
+def expand_names(names: Iterable[str]) -> list[str]:
+    """Names of treatments and yardsticks, with each group's name replaced by its members."""
+    groups = {"paper": PAPER, "default": DEFAULT, "all": (*TREATMENTS, *YARDSTICKS)}
+    expanded = [member for name in names for member in groups.get(name, (name,))]
+    for name in expanded:
+        if name not in groups["all"]:
+            raise unknown("treatment", name, [*groups["all"], *groups])
+    return list(dict.fromkeys(expanded))

@@ -1,0 +1,133 @@
+"""Write files whole or not at all, and read and write versioned JSON."""
+
+import json
+import math
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from disjunct import limits
+from disjunct.errors import DisjunctError
+
+PathLike = str | os.PathLike[str]
+Json = dict[str, Any]
+
+_NOT_BRACKETS = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|[^\[\]{}"]+', re.DOTALL)
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path, which takes the place of `path` only if the block succeeds."""
+    target = Path(path)
+    if target.is_dir():
+        raise DisjunctError(f"Cannot write {path}: it is a folder. Give a file name.")
+    is_device = target.exists() and not target.is_file()
+    target = target if is_device else target.resolve()
+    scratch = target if is_device else target.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        yield scratch
+        if not is_device:
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
+            if target.exists():
+                shutil.copymode(target, scratch)
+            scratch.replace(target)
+    except OSError as error:
+        raise DisjunctError(
+            f"Cannot write {path}: {error.strerror or error}. Earlier results are unchanged. "
+            "Free some space or choose another place."
+        ) from error
+    finally:
+        if not is_device and os.access(scratch, os.F_OK):
+            scratch.unlink()
+
+
+def write_together(files: dict[Path, str | bytes]) -> None:
+    """Write every file before any replaces its predecessor."""
+    with ExitStack() as stack:
+        for path, content in files.items():
+            encoded = content.encode() if isinstance(content, str) else content
+            stack.enter_context(replacing(path)).write_bytes(encoded)
+
+
+def refuse_to_overwrite(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
+    sources = [Path(source) for source in inputs if source is not None and Path(source).is_file()]
+    for output in outputs:
+        if output is not None and Path(output).exists() and any(map(Path(output).samefile, sources)):
+            raise DisjunctError(f"{output} is an input of this command. Choose another --out.")
+
+
+def jsonable(value: Any) -> Any:
+    """Plain Python values, with null for every undefined figure."""
+    if isinstance(value, np.ndarray | np.generic):
+        simple = value.dtype.kind in "iub" or (value.dtype.kind == "f" and np.isfinite(value).all())
+        return value.tolist() if simple else jsonable(value.tolist())
+    if isinstance(value, dict):
+        return {key: jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [jsonable(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def json_text(document: Json) -> str:
+    """One line per top-level key: compact, yet easy to scan."""
+    lines = [
+        f"{json.dumps(key)}: {json.dumps(value, allow_nan=False)}"
+        for key, value in jsonable(document).items()
+    ]
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def read_json(path: PathLike) -> Any:
+    try:
+        text = Path(path).read_text(encoding="utf-8-sig")
+        brackets = np.frombuffer(_NOT_BRACKETS.sub("", text).encode(), np.uint8)
+        depths = np.cumsum(np.where(np.isin(brackets, (ord("["), ord("{"))), 1, -1))
+        if depths.max(initial=0) > limits.JSON_NESTING:
+            raise ValueError(f"its nesting is deeper than the limit of {limits.JSON_NESTING}")
+        return json.loads(text)
+    except OSError as error:
+        raise DisjunctError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except ValueError as error:
+        raise damaged(path, error) from error
+
+
+def read_versioned(path: PathLike, versions: dict[str, int]) -> Json:
+    """A document in one of these formats, no newer than the version given for it."""
+    document = read_json(path)
+    found = document.get("format") if isinstance(document, dict) else None
+    if not isinstance(found, str) or found not in versions:
+        wanted = " or ".join(versions)
+        raise DisjunctError(f"{path} is not a {wanted} file: its format is {found!r}. Check the path.")
+    version = document.get("version")
+    if type(version) is not int or version < 1:
+        raise damaged(path, "its version is not a positive whole number")
+    if version > versions[found]:
+        raise DisjunctError(
+            f"{path} has format version {version}, which is newer than this program knows "
+            f"({versions[found]}). Upgrade disjunct to open it."
+        )
+    result: Json = document
+    return result
+
+
+def damaged(path: PathLike, cause: object) -> DisjunctError:
+    reason = f"{cause} is missing" if isinstance(cause, KeyError) else str(cause)
+    return DisjunctError(f"{path} is damaged ({reason[:200]}). Restore it, or make it again.")
+
+
+@contextmanager
+def blaming(path: PathLike) -> Iterator[None]:
+    """Report whatever goes wrong while unpacking a document as damage to its file."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        raise damaged(path, error) from error

@@ -1,0 +1,1 @@
+"""The bundled data sets, and folders laid out like them."""

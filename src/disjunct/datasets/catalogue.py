@@ -1,0 +1,84 @@
+"""A folder of data sets: one file each, and a datasets.json that gives their classes and kinds."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from disjunct._files import blaming, read_json
+from disjunct.data.problem import Problem
+from disjunct.errors import DisjunctError, unknown
+from disjunct.io.formats import open_table
+from disjunct.io.frames import Library, as_frame
+from disjunct.io.loading import Loaded, NamedRoles, load_problem
+from disjunct.io.options import ReadOptions
+
+BUNDLED = Path(__file__).parent / "files"
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: Path
+    target: str | None
+    positive: str | None
+    nominal: tuple[str, ...]
+
+    def with_defaults(self, options: ReadOptions, named: NamedRoles) -> tuple[ReadOptions, NamedRoles]:
+        """The user's choices, completed by the entry's."""
+        numeric = {name.strip() for names in options.numeric for name in names.split(",")}
+        nominal = (*options.nominal, *(name for name in self.nominal if name not in numeric))
+        if named.target in (None, self.target):
+            named = named._replace(target=self.target, positive=named.positive or self.positive)
+        return replace(options, nominal=nominal), named
+
+    def load(self) -> tuple[Loaded, Problem, int]:
+        options, named = self.with_defaults(ReadOptions(), NamedRoles())
+        with open_table(str(self.path), options) as raw:
+            return load_problem(raw, options, named)
+
+
+def read_catalogue(folder: Path = BUNDLED) -> dict[str, Entry]:
+    path = folder / "datasets.json"
+    if not path.is_file():
+        raise DisjunctError(
+            f"{folder} has no datasets.json. Add one such as "
+            '{"churn": {"target": "left", "positive": "yes", "nominal": []}} for churn.csv.'
+        )
+    listed = read_json(path)
+    with blaming(path):
+        return {
+            name: Entry(
+                path=folder / entry.get("file", f"{name}.csv"),
+                target=entry.get("target"),
+                positive=None if entry.get("positive") is None else str(entry["positive"]),
+                nominal=tuple(entry.get("nominal", ())),
+            )
+            for name, entry in listed.items()
+        }
+
+
+def load_dataset(name: str, *, library: Library = "polars") -> tuple[Any, Any]:
+    """Load one of the paper's data sets, from the UCI Machine Learning Repository.
+
+    Parameters
+    ----------
+    name : str
+        sonar, bupa, pima, german, haberman, new-thyroid, ecoli, satimage or glass.
+    library : {"polars", "pandas"}, default="polars"
+
+    Returns
+    -------
+    X : DataFrame
+    y : ndarray
+        1 for the paper's positive class, and 0 for all others.
+
+    Examples
+    --------
+    >>> X, y = load_dataset("german")
+    >>> X.shape, int(y.sum())
+    ((1000, 20), 300)
+    """
+    catalogue = read_catalogue()
+    if name not in catalogue:
+        raise unknown("bundled data set", name, catalogue)
+    loaded, problem, target = catalogue[name].load()
+    return as_frame(loaded, library, without={target}), problem.table.labels

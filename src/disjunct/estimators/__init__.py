@@ -1,0 +1,1 @@
+"""The scikit-learn face of the core, and the only importer of scikit-learn."""

@@ -1,0 +1,119 @@
+"""Any of the study's tree treatments as a scikit-learn classifier."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from disjunct._files import jsonable
+from disjunct._threads import thread_count
+from disjunct.data.folds import Splitter
+from disjunct.data.frames import ColumnChoice, as_levels
+from disjunct.data.libraries import read_cells
+from disjunct.data.schema import level_text
+from disjunct.data.target import Target
+from disjunct.errors import DisjunctError, listing, unknown
+from disjunct.estimators.base import ModelClassifier, has_names
+from disjunct.estimators.inputs import labelled_table, seed_from, splitter_for, warn_of
+from disjunct.model.training import TrainingOptions
+from disjunct.model.treatments import treatment_named
+from disjunct.study.final import fit_model
+
+
+class TreatmentClassifier(ModelClassifier):
+    """A two-class tree exactly as `disjunct fit` makes it.
+
+    Its probabilities refer to the real class balance, its rules are audited, and `predict` uses a
+    threshold chosen on folds of the training rows.
+
+    Parameters
+    ----------
+    treatment : str, default="pruned"
+        pruned, unpruned, random_over, smote, smote_enn, smote_tomek, smote_pruned, random_under,
+        weighted, hellinger, shrunk, soft or hybrid. A hybrid model holds its training rows.
+    positive : optional
+        The positive class; by default the rarer.
+    cost_ratio : float, optional
+        How many false alarms one missed positive costs. By default, the threshold maximises
+        balanced accuracy.
+    nominal : list of str or int, optional
+        Numeric columns to treat as levels.
+    random_state : int, default=0
+    n_jobs : int, optional
+
+    Attributes
+    ----------
+    threshold_ : float
+        The probability of the positive class above which it is predicted.
+    classes_, n_features_in_, feature_names_in_, feature_importances_
+        As in scikit-learn.
+
+    Examples
+    --------
+    >>> from disjunct import load_dataset
+    >>> X, y = load_dataset("pima")
+    >>> model = TreatmentClassifier("soft").fit(X, y)
+    >>> model.predict_proba(X).shape
+    (768, 2)
+    >>> model.export("sql").startswith("SELECT")
+    True
+    """
+
+    def __init__(
+        self,
+        treatment: str = "pruned",
+        *,
+        positive: Any = None,
+        cost_ratio: float | None = None,
+        nominal: ColumnChoice = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.treatment = treatment
+        self.positive = positive
+        self.cost_ratio = cost_ratio
+        self.nominal = nominal
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
+        """Fit the treatment, choose its threshold and audit its rules.
+
+        Parameters
+        ----------
+        X : array, or pandas or polars frame
+        y : array-like of shape (n_rows,)
+        groups, time : array-like of shape (n_rows,), optional
+            Keep each group within one inner fold, or run the inner folds forward in time.
+        """
+        treatment = treatment_named(self.treatment)
+        table, classes = labelled_table(X, y, self.nominal)
+        names = [level_text(label) for label in classes.tolist()]
+        if len(classes) != 2:
+            raise DisjunctError(
+                f"Only binary classification is supported, but y has {len(classes)} class(es): "
+                f"{listing(names)}. Pass y == the class that matters."
+            )
+        rarer = names[int(table.class_counts()[1] <= table.class_counts()[0])]
+        positive = rarer if self.positive is None else level_text(self.positive)
+        if positive not in names:
+            raise unknown("class", positive, names)
+        if positive == names[0]:
+            table, classes, names = replace(table, labels=1 - table.labels), classes[::-1], names[::-1]
+
+        target = Target(str(getattr(y, "name", None) or "y"), positive, (names[0],))
+        splitter = splitter_for(table.labels, groups, time)
+        options = TrainingOptions(cost_ratio=self.cost_ratio, jobs=thread_count(self.n_jobs))
+        model, notes = fit_model(table, target, splitter, treatment, seed_from(self.random_state), options)
+        warn_of(notes)
+        self._adopt(replace(model, classes=tuple(jsonable(classes.tolist())), by_name=has_names(X)), classes)
+        return self
+
+    @property
+    def threshold_(self) -> float | None:
+        return self._model.threshold
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags

@@ -1,0 +1,135 @@
+"""One column of text, read as numbers, dates or levels. What it cannot read, it names."""
+
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from disjunct._arrays import Floats, Ints
+from disjunct.data.schema import Column, loose_key
+from disjunct.errors import DisjunctError
+from disjunct.io import dates
+from disjunct.io.gaps import GAPS, NUMERIC_GAPS, gaps_among
+from disjunct.io.numbers import Readings, read_numbers
+
+
+@dataclass(frozen=True, eq=False)
+class TextColumn:
+    name: str
+    original: pl.Series
+    lines: Ints
+    unit: str
+    missing: tuple[str, ...]  # the user's own spellings of a gap
+
+    @cached_property
+    def text(self) -> pl.Series:
+        """Stripped, and null where the user says that it is missing."""
+        return _null_where(self.original.str.strip_chars().str.strip_chars("\0"), self.missing)
+
+    @cached_property
+    def filled(self) -> pl.Series:
+        """Also null where, among numbers or dates, it would be a gap."""
+        return _null_where(self.text, tuple(NUMERIC_GAPS))
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """How often each distinct text occurs, in order of appearance."""
+        known = self.text.drop_nulls()
+        return dict(zip(known.unique(maintain_order=True), known.unique_counts(), strict=True))
+
+    @cached_property
+    def numbers(self) -> Readings:
+        return read_numbers(self.filled)
+
+    @property
+    def n_filled(self) -> int:
+        return len(self.filled) - self.filled.null_count()
+
+    def where(self, row: int) -> str:
+        cell = str(self.text[int(row)])[:40]
+        return f"{cell!r} on {self.unit} {self.lines[row]} of column {self.name!r}"
+
+    def unread(self, values: Floats) -> Ints:
+        """The rows that hold something, but were given no value."""
+        return np.flatnonzero(np.isnan(values) & self.filled.is_not_null().to_numpy())
+
+    def look_up(self, values: dict[str, Any]) -> Floats:
+        """Each cell's entry in `values`; NaN for None, or where there is none."""
+        keys = pl.Enum(pl.Series(list(values), dtype=pl.String))
+        codes = self.text.cast(keys, strict=False).to_physical().cast(pl.Int64).fill_null(-1)
+        return np.array([*values.values(), None], np.float64)[codes.to_numpy()]
+
+    def finite(self, values: Floats) -> Floats:
+        if np.isinf(values).any():
+            raise DisjunctError(
+                f"The value {self.where(int(np.isinf(values).argmax()))} is infinite. Replace it "
+                "with a number, or treat it as a gap with --missing."
+            )
+        return values
+
+    def as_dates(self, order: str) -> tuple[Floats, str]:
+        """The dates, and the order of day and month: the evident one, or else `order`."""
+
+        def read(each: str) -> Floats:
+            return self.look_up({text: dates.read_date(text, each) for text in self.counts})
+
+        day_first = read("dmy")
+        ordered = [text for text in self.counts if dates.depends_on_order(text)]
+        if not ordered:
+            return day_first, ""
+        month_first = read("mdy")
+        lead = np.isnan(month_first).sum() - np.isnan(day_first).sum()
+        evident = "dmy" if lead > 0 or (lead == 0 and dates.is_dotted(ordered[0])) else "mdy" * (lead < 0)
+        order = evident or order
+        disputed = np.flatnonzero((day_first < month_first) | (day_first > month_first))
+        if not order and len(disputed):
+            raise DisjunctError(
+                f"The date {self.where(disputed[0])} could have the day or the month first, and "
+                "nothing in the column settles it. Give --date-order dmy or --date-order mdy."
+            )
+        return (month_first if order == "mdy" else day_first), order
+
+    def coded(self, column: Column) -> Floats:
+        """Codes under known levels; NaN for any other text.
+
+        A file's cells are stripped, so they match loosely even where the levels came from a frame.
+        """
+        exact = {level.strip(): code for code, level in enumerate(column.levels)}
+        loose = {loose_key(level): code for code, level in enumerate(column.levels)}
+        if len(loose) < len(column.levels):
+            loose = {}
+        return self.look_up(
+            {
+                text: exact.get(text, None if text in GAPS else loose.get(loose_key(text)))
+                for text in self.counts
+            }
+        )
+
+    def as_levels(self, keep_case: bool) -> tuple[Column, Floats]:
+        """Spellings that differ only in case or spacing are one level, named by the commonest."""
+        gaps = gaps_among(self.counts)
+        groups: dict[str, Counter[str]] = {}
+        for text, count in self.counts.items():
+            if text not in gaps:
+                groups.setdefault(text if keep_case else loose_key(text), Counter())[text] = count
+        keys = sorted(groups)
+        levels = tuple(key if keep_case else _level_name(key, groups[key]) for key in keys)
+        codes = {text: code for code, key in enumerate(keys) for text in groups[key]}
+        spellings = tuple(text for text, code in codes.items() if text != levels[code])
+        column = Column(self.name, "nominal", levels, loose=not keep_case, spellings=spellings)
+        return column, self.look_up(codes)
+
+
+def _null_where(text: pl.Series, spellings: tuple[str, ...]) -> pl.Series:
+    return text.set(text.is_in(spellings).fill_null(False), None) if spellings else text
+
+
+def _level_name(key: str, spellings: Counter[str]) -> str:
+    if key.lstrip("+-").isdecimal():
+        return key
+    commonest = spellings.most_common(1)[0][0]
+    return unicodedata.normalize("NFC", commonest).replace("\xa0", " ")

@@ -1,0 +1,25 @@
+"""The file formats. A new one is a module and an entry in `FORMATS`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from disjunct.io import arff, c45, delimited, excel, parquet
+from disjunct.io.options import ReadOptions
+from disjunct.io.raw import RawTable
+from disjunct.io.source import Source, open_source
+
+# (Recognise, read). Content decides where it can, since standard input has no name.
+FORMATS: tuple[tuple[Callable[[Source], bool], Callable[[Source, ReadOptions], RawTable]], ...] = (
+    (parquet.is_parquet, parquet.read_parquet),
+    (excel.is_workbook, excel.read_workbook),
+    (arff.is_arff, arff.read_arff),
+    (c45.is_c45, c45.read_c45),
+    (lambda _: True, delimited.read_delimited),
+)
+
+
+@contextmanager
+def open_table(path: str, options: ReadOptions) -> Iterator[RawTable]:
+    with open_source(c45.data_file_for(path)) as source:
+        read = next(read for recognise, read in FORMATS if recognise(source))
+        yield read(source, options)

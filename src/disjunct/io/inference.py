@@ -1,0 +1,165 @@
+"""Decide what kind each column is, and say what was decided."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from disjunct._arrays import Floats
+from disjunct.data.schema import Column, loose_key
+from disjunct.errors import DisjunctError, counted, listing
+from disjunct.io import dates
+from disjunct.io.cells import TextColumn
+from disjunct.io.gaps import GAPS
+from disjunct.io.options import ReadOptions
+
+PROBE_CELLS = 200
+FEW_NUMBERS = 10  # a column with no more distinct numbers than this, and words, holds levels
+
+
+@dataclass
+class Inference:
+    """Reads the columns of one file."""
+
+    options: ReadOptions
+    separator: str | None
+    decimal: str = ""  # the mark that the file as a whole uses, where that is known
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def read(self, cells: TextColumn, stated: Column | None) -> tuple[Column, Floats]:
+        """`stated` is what the user or the file says the column is."""
+        if stated and stated.kind == "ignored":
+            return Column(cells.name, "ignored"), np.full(len(cells.lines), np.nan)
+        if stated and stated.kind == "nominal":
+            return self._declared_levels(cells, stated) if stated.levels else self._levels(cells)
+        if (stated and stated.is_date) or looks_like_dates(cells):
+            order = stated.notation if stated and stated.is_date else self.options.date_order
+            values, order = cells.as_dates(order or "")
+            if stated or self._mostly_read(cells, values):
+                self._warn_of_strays(cells, values, "date")
+                return Column(cells.name, is_date=True, notation=order), values
+        if not stated and cells.n_filled == 0 and set(cells.counts) <= GAPS:
+            return self.read(cells, Column(cells.name, "ignored"))
+        if not stated and not self._is_numeric(cells):
+            return self._levels(cells)
+        mark = (stated and stated.notation) or self.decimal_mark(cells, self.decimal)
+        values = cells.finite(cells.numbers.under(mark))
+        self._warn_of_strays(cells, values, "number")
+        if cells.filled.drop_nulls().head(PROBE_CELLS).str.ends_with("%").any():
+            self.notes.append(f"Percentages in {cells.name!r} are read as fractions: 12% is 0.12.")
+        return Column(cells.name, notation=mark), values
+
+    def survey_decimal_marks(self, columns: list[TextColumn]) -> None:
+        """Let the columns that show their decimal mark settle it for those that do not."""
+        marks = {cells.numbers.evident_mark() for cells in columns if _looks_like_numbers(cells)} - {""}
+        if len(marks) == 1:
+            self.decimal = marks.pop()
+        if self.decimal == "," and not self.options.decimal:
+            self.notes.append("Decimal mark: comma.")
+
+    def decimal_mark(self, cells: TextColumn, assumed: str) -> str:
+        """The column's decimal mark, or '' if none of its cells depends on that."""
+        if mark := self.options.decimal or cells.numbers.evident_mark():
+            return mark
+        if (row := cells.numbers.disputed()) is None:
+            return ""
+        has_comma = "," in cells.text[row]
+        if assumed or self.separator == "," or (self.separator != ";" and not has_comma):
+            mark = assumed or "."
+        elif not has_comma and cells.filled.str.contains(".", literal=True).all():
+            mark = "."  # either reading puts the rows in the same order
+        else:
+            raise DisjunctError(
+                f"The mark in {cells.where(row)} could be a decimal mark or separate thousands, "
+                "and nothing in the file settles it. Give --decimal . or --decimal ,"
+            )
+        if has_comma or mark == "," or self.separator == ";":
+            value = Column("").show(cells.numbers.under(mark)[row])
+            self.notes.append(f"Read {cells.where(row)} as {value}. If that is wrong, give --decimal.")
+        return mark
+
+    def _is_numeric(self, cells: TextColumn) -> bool:
+        if not _looks_like_numbers(cells):
+            return False
+        values = cells.numbers.under(self.options.decimal or cells.numbers.evident_mark())
+        if not self._mostly_read(cells, values):
+            if len(cells.counts) > 2 * FEW_NUMBERS:
+                self.warnings.append(
+                    f"Column {cells.name!r} mixes numbers with text, such as "
+                    f"{cells.where(cells.unread(values)[0])}, so it is read as {len(cells.counts):,} "
+                    "levels. To read the numbers and treat the text as gaps, name it in --numeric."
+                )
+            return False
+        padded = cells.filled.str.contains("^0[0-9]+$|^[0-9]{17,}$")
+        if padded.any() and not cells.filled.str.contains(r"[0-9][.,][0-9]").any():
+            self.notes.append(
+                f"Column {cells.name!r} holds codes such as {cells.filled.filter(padded)[0]!r}, so it "
+                "is nominal. To read numbers, name it in --numeric."
+            )
+            return False
+        return True
+
+    def _mostly_read(self, cells: TextColumn, values: Floats) -> bool:
+        """Whether the unread cells are strays, and not levels of equal standing, such as '5+'."""
+        strays = cells.unread(values)
+        if len(strays) == 0:
+            return True
+        known = np.unique(values[np.isfinite(values)])
+        if len(strays) == 1 and len(known) > 1 and cells.n_filled >= 4:
+            return True
+        if len(known) <= FEW_NUMBERS:
+            return len(strays) <= cells.n_filled / 100
+        return len(strays) <= cells.n_filled / 5 or cells.filled[strays].n_unique() <= 3
+
+    def _warn_of_strays(self, cells: TextColumn, values: Floats, kind: str) -> None:
+        if len(strays := cells.unread(values)):
+            others = f", and so {'is' if len(strays) == 2 else 'are'} {counted(len(strays) - 1, 'other')}"
+            self.warnings.append(
+                f"The cell {cells.where(strays[0])} is not a {kind}. It is read as a gap"
+                f"{others * (len(strays) > 1)}. Mend it, declare it with --missing, or name the "
+                "column in --nominal."
+            )
+
+    def _levels(self, cells: TextColumn) -> tuple[Column, Floats]:
+        column, values = cells.as_levels(self.options.keep_case)
+        merged = [text for text in column.spellings if column.levels[column.code(text) or 0] in cells.counts]
+        if merged:
+            self.notes.append(
+                f"In {cells.name!r}, {listing(merged, 3)} joined the level with the same spelling "
+                "but for case or spacing. To keep them apart, give --keep-case."
+            )
+        if "NA" in column.levels:
+            self.notes.append(f"In {cells.name!r}, NA is read as a level. If it is a gap, give --missing NA.")
+        return column, values
+
+    def _declared_levels(self, cells: TextColumn, stated: Column) -> tuple[Column, Floats]:
+        loose = len(set(map(loose_key, stated.levels))) == len(stated.levels)
+        column = replace(stated, name=cells.name, loose=loose and not self.options.keep_case)
+        values = cells.coded(column)
+        if len(undeclared := cells.unread(values)):
+            raise DisjunctError(
+                f"The value {cells.where(undeclared[0])} is not among its declared levels "
+                f"({listing(column.levels)}). Mend the value, or add it to the declaration."
+            )
+        return column, values
+
+
+def _probe(cells: TextColumn) -> list[str]:
+    """Some cells from all along the column."""
+    known = cells.filled.drop_nulls()
+    return known.gather_every(len(known) // PROBE_CELLS + 1).to_list()
+
+
+def looks_like_dates(cells: TextColumn) -> bool:
+    probe = _probe(cells)[::10] if cells.n_filled > 100 else _probe(cells)
+    read = sum(any(dates.read_date(t, order) is not None for order in ("dmy", "mdy")) for t in probe)
+    return read > 0 and read >= len(probe) / 4
+
+
+def _looks_like_numbers(cells: TextColumn) -> bool:
+    """A cheap test that spares plain text the full parse."""
+    if not any(re.fullmatch(r"\D{0,5}?[\d\s.,'\u2019eE+-]*\d\D{0,5}", text[:80]) for text in _probe(cells)):
+        return False
+    readable = ~(np.isnan(cells.numbers.point) & np.isnan(cells.numbers.comma))
+    return bool(readable.sum() >= max(1, cells.n_filled / 20))

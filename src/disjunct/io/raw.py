@@ -1,0 +1,133 @@
+"""A table as a format's reader hands it over: named columns of text, in batches."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from disjunct import limits
+from disjunct._arrays import Ints
+from disjunct.data.schema import Column, loose_key
+from disjunct.errors import DisjunctError, unknown
+
+BATCH_CELLS = 200_000
+
+Row = tuple[int, Sequence[str | None]]  # its line in the file, and its cells
+
+
+class Batch(NamedTuple):
+    columns: list[pl.Series]  # of text
+    lines: Ints
+    typed: list[pl.Series] | None = None  # the same columns, where the file has types of its own
+
+
+@dataclass
+class RawTable:
+    header: list[str]  # as the file has it
+    batches: Iterator[Batch]
+    notes: list[str]  # may grow until the last batch is read
+    declared: dict[int, Column] = field(default_factory=dict)  # kinds that the file states
+    target: int | None = None
+    separator: str | None = None
+    decimal: str = ""  # the decimal mark, where the format settles it
+    unit: str = "line"  # what a row's number counts
+    names: list[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        check_width(len(self.header))
+        self.names = _distinct_names(self.header, self.notes)
+
+    def is_unnamed(self, position: int) -> bool:
+        return not self.header[position].strip()
+
+    def find(self, name: str) -> int | None:
+        """The column with this name or, failing that, the only one that differs in case or spaces."""
+        if name in self.names:
+            return self.names.index(name)
+        alike = [place for place, own in enumerate(self.names) if loose_key(own) == loose_key(name)]
+        return alike[0] if len(alike) == 1 else None
+
+    def position(self, name: str) -> int:
+        if (found := self.find(name)) is None:
+            raise unknown("column", name, self.names)
+        return found
+
+    def positions(self, lists: Iterable[str]) -> set[int]:
+        """The columns in comma-separated lists; a name that itself holds a comma is taken whole."""
+        names = [n for text in lists for n in ([text] if self.find(text) is not None else text.split(","))]
+        return {self.position(name) for name in names if name.strip()}
+
+    def read_all(self) -> Batch:
+        batches = list(self.batches)
+        if not batches:
+            raise no_rows()
+        by_column = zip(*(batch.columns for batch in batches), strict=True)
+        columns = [pl.concat(parts, rechunk=False) for parts in by_column]
+        return Batch(columns, np.concatenate([batch.lines for batch in batches]))
+
+
+def no_rows() -> DisjunctError:
+    return DisjunctError("The table has no data rows. Check that it was exported in full.")
+
+
+def check_width(n_columns: int) -> None:
+    if n_columns > limits.COLUMNS:
+        raise DisjunctError(
+            f"The table has {n_columns:,} columns, over the limit of {limits.COLUMNS:,}. "
+            "Check its line ends and separator, or keep fewer columns."
+        )
+
+
+def cell_too_long(where: str) -> DisjunctError:
+    return DisjunctError(
+        f"A cell {where} is longer than the limit of {limits.CELL_CHARACTERS:,} characters. "
+        "Shorten it, or close its quote if that was left open."
+    )
+
+
+def in_batches(rows: Iterator[Row], width: int, unit: str = "line") -> Iterator[Batch]:
+    """Gather rows, each of which must have `width` cells."""
+    while chunk := list(islice(rows, max(256, BATCH_CELLS // width))):
+        lines, records = zip(*chunk, strict=True)
+        if set(map(len, records)) != {width}:
+            line, cells = next(row for row in chunk if len(row[1]) != width)
+            raise ragged(unit, line, len(cells), width)
+        columns = [pl.Series(cells, dtype=pl.String) for cells in zip(*records, strict=True)]
+        yield checked(Batch(columns, np.array(lines)), unit)
+
+
+def checked(batch: Batch, unit: str) -> Batch:
+    for column in batch.columns:
+        if column.estimated_size() > limits.CELL_CHARACTERS:
+            long = (column.str.len_chars() > limits.CELL_CHARACTERS).arg_true()
+            if len(long):
+                raise cell_too_long(f"on {unit} {batch.lines[long[0]]}")
+    return batch
+
+
+def ragged(unit: str, line: int, found: int, width: int) -> DisjunctError:
+    return DisjunctError(
+        f"The row on {unit} {line} has {found} cell(s) where the table has {width}. Mend or "
+        "remove it; a cell that holds the separator needs quotes. If the table was misjudged, "
+        "give --separator or --skip-rows."
+    )
+
+
+def _distinct_names(header: list[str], notes: list[str]) -> list[str]:
+    tidy = [" ".join(unicodedata.normalize("NFC", name).split()) for name in header]
+    names: dict[str, None] = {}
+    taken = set(tidy)
+    for position, name in enumerate(tidy):
+        wanted, number = name or f"column_{position + 1}", 1
+        fresh = wanted
+        while fresh in names or (fresh != name and fresh in taken):
+            number += 1
+            fresh = f"{wanted}_{number}"
+        if name and fresh != name:
+            notes.append(f"Column {position + 1} repeats the name {name!r}, so it is called {fresh!r}.")
+        names[fresh] = None
+    return list(names)

@@ -1,0 +1,8 @@
+"""The most that disjunct will read. Each is set far above real use."""
+
+COLUMNS = 20_000
+LEVELS = 100_000
+CLASSES = 100
+CELL_CHARACTERS = 1_000_000
+DECOMPRESSED_BYTES = 8 * 2**30
+JSON_NESTING = 32

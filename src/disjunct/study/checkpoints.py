@@ -1,0 +1,68 @@
+"""Finished folds on disk, so that an interrupted run can resume."""
+
+import json
+import shutil
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+
+from disjunct._files import replacing
+from disjunct._version import __version__
+from disjunct.results.folds import FoldResult, Outcome
+from disjunct.study.plan import Plan
+
+
+class Checkpoints:
+    """One file per fold, in a folder named after the data, the settings and the version."""
+
+    def __init__(self, folder: Path, plan: Plan) -> None:
+        table, splitter = plan.data.table, plan.splitter
+        data = (table.values, table.labels, repr(table.schema), splitter.groups, splitter.times)
+        settings = repr((plan.learners, plan.design, plan.options, __version__))
+        self.folder = folder / joblib.hash((data, settings), "sha1")
+        self.count = len(plan.folds)
+
+    def load(self) -> dict[int, FoldResult]:
+        results = {}
+        for index in range(self.count):
+            try:
+                with self._path(index).open("rb") as file, np.load(file) as arrays:
+                    results[index] = _unpack(arrays)
+            except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+                continue  # not there, or not whole: the fold is run again
+        return results
+
+    def save(self, index: int, result: FoldResult) -> None:
+        facts = result._asdict() | {"positive": None, "outcomes": list(result.outcomes)}
+        # Few arrays and not one per field: on a small table, each costs as much as a tree.
+        fields = [np.asarray(field) for outcome in result.outcomes.values() for field in outcome]
+        facts["fields"] = [(field.dtype.str, field.shape) for field in fields]
+        numbers = np.concatenate([field.ravel() for field in fields], dtype=np.float64)
+        with replacing(self._path(index)) as scratch, scratch.open("wb") as file:
+            np.savez(file, facts=json.dumps(facts), positive=result.positive, numbers=numbers)
+
+    def remove_stale(self) -> None:
+        """Remove the folds of earlier runs with other data or settings."""
+        for other in self.folder.parent.glob("[0-9a-f]" * len(self.folder.name)):
+            if other != self.folder:
+                shutil.rmtree(other, ignore_errors=True)
+
+    def _path(self, index: int) -> Path:
+        return self.folder / f"{index}.npz"
+
+
+def _unpack(arrays: Any) -> FoldResult:
+    facts, numbers, fields, start = json.loads(str(arrays["facts"])), arrays["numbers"], [], 0
+    for dtype, shape in facts.pop("fields"):
+        stop = start + int(np.prod(shape))
+        fields.append(numbers[start:stop].astype(dtype).reshape(shape)[()])
+        start = stop
+    width = len(Outcome._fields)
+    outcomes = {
+        name: Outcome(*fields[place * width : (place + 1) * width])
+        for place, name in enumerate(facts["outcomes"])
+    }
+    return FoldResult(**facts | {"positive": arrays["positive"], "outcomes": outcomes})
