@@ -32,7 +32,9 @@ if _TYPE_CHECKING:
     from disjunct.estimators.treatment import TreatmentClassifier as TreatmentClassifier
     from disjunct.io.frames import read_table as read_table
     from disjunct.metrics.concentration import error_concentration as error_concentration
-    from disjunct.metrics.concentration import error_concentration_curve as error_concentration_curve
+    from disjunct.metrics.concentration import (
+        error_concentration_curve as error_concentration_curve,
+    )
     from disjunct.results.study import Study as Study
     from disjunct.results.study import load_study as load_study
 

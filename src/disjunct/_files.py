@@ -58,10 +58,16 @@ def write_together(files: dict[Path, str | bytes]) -> None:
             stack.enter_context(replacing(path)).write_bytes(encoded)
 
 
-def refuse_to_overwrite(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
+def refuse_to_overwrite(
+    outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]
+) -> None:
     sources = [Path(source) for source in inputs if source is not None and Path(source).is_file()]
     for output in outputs:
-        if output is not None and Path(output).exists() and any(map(Path(output).samefile, sources)):
+        if (
+            output is not None
+            and Path(output).exists()
+            and any(map(Path(output).samefile, sources))
+        ):
             raise DisjunctError(f"{output} is an input of this command. Choose another --out.")
 
 
@@ -106,7 +112,9 @@ def read_versioned(path: PathLike, versions: dict[str, int]) -> Json:
     found = document.get("format") if isinstance(document, dict) else None
     if not isinstance(found, str) or found not in versions:
         wanted = " or ".join(versions)
-        raise DisjunctError(f"{path} is not a {wanted} file: its format is {found!r}. Check the path.")
+        raise DisjunctError(
+            f"{path} is not a {wanted} file: its format is {found!r}. Check the path."
+        )
     version = document.get("version")
     if type(version) is not int or version < 1:
         raise damaged(path, "its version is not a positive whole number")

@@ -9,7 +9,9 @@ from collections.abc import Iterable, Sequence
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # What a spreadsheet would run, unless it is a number or just signs.
 FORMULA = r"^[\t\r]|^\s*[=+\-@]"
-HARMLESS = r"^\s*(?:[=+\-@]|-+|\++|[+\-]\s?[$€£¥]?[.,]?[0-9][0-9.,'\s]*(?:[eE][+\-]?[0-9]+)?[%€]?)\s*$"
+HARMLESS = (
+    r"^\s*(?:[=+\-@]|-+|\++|[+\-]\s?[$€£¥]?[.,]?[0-9][0-9.,'\s]*(?:[eE][+\-]?[0-9]+)?[%€]?)\s*$"
+)
 
 
 def visible(text: str) -> str:

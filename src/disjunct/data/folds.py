@@ -66,7 +66,9 @@ def _deal_groups(labels: Ints, groups: Ints, n_folds: int, random: np.random.Gen
     order = shuffled[np.argsort(-np.ceil(np.log2(1 + positives[shuffled])), kind="stable")]
     fold_of = np.empty(len(sizes), np.int64)
     held = [[0.0] * n_folds, [0.0] * n_folds]  # negatives and positives per fold
-    for group, size, count in zip(order, sizes[order].tolist(), positives[order].tolist(), strict=True):
+    for group, size, count in zip(
+        order, sizes[order].tolist(), positives[order].tolist(), strict=True
+    ):
         scarce = held[count > 0]
         fold = fold_of[group] = scarce.index(min(scarce))
         held[0][fold] += size - count

@@ -12,7 +12,7 @@ from disjunct.data.libraries import Cells
 from disjunct.data.schema import Column, Schema
 from disjunct.data.screening import find_warnings, is_identifier
 from disjunct.data.table import Table
-from disjunct.data.target import Target, choose_positive, likely_targets_hint, require_two_of_each
+from disjunct.data.target import Target, choose_positive, likely_targets_hint
 from disjunct.errors import DisjunctError, counted, listing
 
 
@@ -48,7 +48,9 @@ def make_problem(schema: Schema, values: Floats, roles: Roles) -> Problem:
         values = values.take(rows, axis=1)
 
     others = [place for place in range(len(schema)) if place != roles.target]
-    usable = [p for p in others if schema[p].kind != "ignored" and p not in (roles.group, roles.time)]
+    usable = [
+        p for p in others if schema[p].kind != "ignored" and p not in (roles.group, roles.time)
+    ]
     if not usable:
         raise DisjunctError("No column is left to learn from. Add one, or ignore fewer.")
     identifiers = {p for p in usable if p not in roles.kept and is_identifier(schema[p], values[p])}
@@ -76,7 +78,6 @@ def _binary_target(schema: Schema, values: Floats, rows: Ints, roles: Roles) -> 
     sample = values[:, :: values.shape[1] // 5_000 + 1]
     target = choose_positive(column, codes, roles.positive, likely_targets_hint(schema, sample))
     labels = (codes == column.levels.index(target.positive)).astype(np.int64)
-    require_two_of_each(target, labels)
     return target, labels
 
 

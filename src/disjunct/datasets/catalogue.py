@@ -22,7 +22,9 @@ class Entry:
     positive: str | None
     nominal: tuple[str, ...]
 
-    def with_defaults(self, options: ReadOptions, named: NamedRoles) -> tuple[ReadOptions, NamedRoles]:
+    def with_defaults(
+        self, options: ReadOptions, named: NamedRoles
+    ) -> tuple[ReadOptions, NamedRoles]:
         """The user's choices, completed by the entry's."""
         numeric = {name.strip() for names in options.numeric for name in names.split(",")}
         nominal = (*options.nominal, *(name for name in self.nominal if name not in numeric))

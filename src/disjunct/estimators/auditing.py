@@ -13,7 +13,13 @@ from disjunct.data.frames import as_tabular, column_names
 from disjunct.data.libraries import library_of, take_rows
 from disjunct.data.schema import level_text
 from disjunct.errors import DisjunctError, listing
-from disjunct.estimators.inputs import as_vector, encode_labels, require_whole, seed_from, splitter_for
+from disjunct.estimators.inputs import (
+    as_vector,
+    encode_labels,
+    require_whole,
+    seed_from,
+    splitter_for,
+)
 from disjunct.estimators.trees import TreeView, unwrap
 from disjunct.io.frames import as_pandas
 from disjunct.rules.ruleset import RuleSet
@@ -73,10 +79,14 @@ def audit_rules(
     X, y = as_tabular(X), np.asarray(as_vector(y))
     classes, labels = encode_labels(y)
     if len(classes) != 2:
-        raise DisjunctError(f"The audit needs two classes, but y has {listing(classes)}. Merge some.")
+        raise DisjunctError(
+            f"The audit needs two classes, but y has {listing(classes)}. Merge some."
+        )
     view = _view_of(estimator, X, y)
     if view.final.classes_.tolist() != classes.tolist():
-        raise DisjunctError(f"The tree was fitted on other classes than y's: {listing(view.final.classes_)}.")
+        raise DisjunctError(
+            f"The tree was fitted on other classes than y's: {listing(view.final.classes_)}."
+        )
 
     # The audit's class 1 is the rarer.
     rarer = int(np.bincount(labels)[1] <= np.bincount(labels)[0])
@@ -86,7 +96,9 @@ def audit_rules(
         real, order = each.count(take_rows(X, rows), labels[rows]), [1 - rarer, rarer]
         predicted = (each.classes == rarer).astype(np.int64)
         weights = each.tree.weights.take(order, axis=1)
-        return Leaves(each.tree.parent, real.take(order, axis=1), weights, predicted, each.leaves(X))
+        return Leaves(
+            each.tree.parent, real.take(order, axis=1), weights, predicted, each.leaves(X)
+        )
 
     template = getattr(estimator, "best_estimator_", estimator)
     splits = _splits(splitter_for(positive, groups, time), folds, repeats, seed_from(random_state))
@@ -103,10 +115,13 @@ def audit_rules(
     real = final.real.take([1 - rarer, rarer], axis=1)
     names = [level_text(label) for label in classes.tolist()]
     schema, added = view.schema(column_names(X)), _synthetic_share(view, real)
-    rules = RuleSet(schema, view.tree, names, view.classes, view.scores[:, rarer], real, added, found)
+    rules = RuleSet(
+        schema, view.tree, names, view.classes, view.scores[:, rarer], real, added, found
+    )
     nodes = np.argsort(rules.numbers)[-rules.numbers.max() :]
     table = pl.DataFrame(rules.records()).with_columns(
-        pl.Series("class", classes[view.classes[nodes]].tolist()), pl.Series("leaf", view.own_numbers(nodes))
+        pl.Series("class", classes[view.classes[nodes]].tolist()),
+        pl.Series("leaf", view.own_numbers(nodes)),
     )
     return as_pandas(table.get_columns()) if library_of(X) == "pandas" else table
 

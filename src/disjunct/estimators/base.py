@@ -73,7 +73,9 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
         self.classes_ = classes[self._columns]
         self.n_features_in_ = len(model.schema)
         if model.by_name:
-            self.feature_names_in_ = np.array([column.name for column in model.schema], dtype=object)
+            self.feature_names_in_ = np.array(
+                [column.name for column in model.schema], dtype=object
+            )
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
 
@@ -86,4 +88,6 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
 
 
 def has_names(X: Any) -> bool:
-    return library_of(X) != "numpy" and all(isinstance(name, str) for name in getattr(X, "columns", [0]))
+    return library_of(X) != "numpy" and all(
+        isinstance(name, str) for name in getattr(X, "columns", [0])
+    )

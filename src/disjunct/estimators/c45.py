@@ -128,7 +128,9 @@ class C45Classifier(ModelClassifier):
         if self.smoothing not in ("laplace", "none"):
             raise unknown("smoothing", str(self.smoothing), ["laplace", "none"])
         if not isinstance(self.confidence, Real) or not 0 < self.confidence <= 1:
-            raise DisjunctError(f"confidence must be above 0 and at most 1, not {self.confidence!r}.")
+            raise DisjunctError(
+                f"confidence must be above 0 and at most 1, not {self.confidence!r}."
+            )
         if not isinstance(self.min_cases, Real) or not self.min_cases >= 1e-6:
             raise DisjunctError(f"min_cases must be a positive number, not {self.min_cases!r}.")
         if self.max_depth is not None:

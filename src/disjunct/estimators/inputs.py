@@ -11,7 +11,14 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from disjunct._arrays import Array, Floats, Ints
 from disjunct.data.folds import Splitter
-from disjunct.data.frames import ColumnChoice, as_levels, as_tabular, column_names, encode, positions_of
+from disjunct.data.frames import (
+    ColumnChoice,
+    as_levels,
+    as_tabular,
+    column_names,
+    encode,
+    positions_of,
+)
 from disjunct.data.libraries import library_of, read_cells
 from disjunct.data.problem import Problem, Roles, make_problem
 from disjunct.data.schema import Column, level_text
@@ -35,7 +42,9 @@ def encode_labels(y: Any) -> tuple[Array, Ints]:
         cells = read_cells(y)
         if not np.isfinite(cells.values).all():
             row = np.isfinite(cells.values).argmin()
-            raise DisjunctError(f"y is missing (NaN) or infinite in row {row}. Drop such rows first.")
+            raise DisjunctError(
+                f"y is missing (NaN) or infinite in row {row}. Drop such rows first."
+            )
         check_classification_targets(np.unique(cells.values) if cells.levels is None else [0, 1])
     if y.dtype.kind in "iub" and len(y) and y.min() >= 0 and y.max() < 1_000:  # spares a sort
         present = np.bincount(y.astype(np.int64)) > 0
@@ -98,7 +107,9 @@ def splitter_for(labels: Ints, groups: Any, time: Any) -> Splitter:
         return Splitter(labels)
     cells = read_cells(as_vector(time if groups is None else groups))
     if len(cells.values) != len(labels) or np.isnan(cells.values).any():
-        raise DisjunctError("groups or time must have a value for every row. Fill in what it lacks.")
+        raise DisjunctError(
+            "groups or time must have a value for every row. Fill in what it lacks."
+        )
     if groups is not None:
         return Splitter(labels, groups=as_levels(cells).values.astype(np.int64))
     if cells.levels is not None:

@@ -83,7 +83,9 @@ class OutsideLearner:
         estimator = clone(self.estimator)
         seed = int(np.random.SeedSequence(training.seed).generate_state(1)[0] >> 1)
         parameters = estimator.get_params().items()
-        estimator.set_params(**{k: seed for k, v in parameters if k.endswith("random_state") and v is None})
+        estimator.set_params(
+            **{k: seed for k, v in parameters if k.endswith("random_state") and v is None}
+        )
         y = np.array(self.labels)[training.table.labels]
         return estimator.fit(self._rows(training.table.values, training.rows), y)
 
@@ -102,12 +104,19 @@ class OutsideLearner:
 
 def yardstick(name: str, table: Table) -> OutsideLearner:
     """A scikit-learn model behind the imputing and encoding that it needs, fitted per fold."""
-    numbers = [SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True), StandardScaler()]
-    levels = OneHotEncoder(handle_unknown="ignore", max_categories=MOST_ONE_HOT_LEVELS, sparse_output=False)
+    numbers = [
+        SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True),
+        StandardScaler(),
+    ]
+    levels = OneHotEncoder(
+        handle_unknown="ignore", max_categories=MOST_ONE_HOT_LEVELS, sparse_output=False
+    )
     prepare = ColumnTransformer(
         [
             ("numbers", make_pipeline(*numbers), np.flatnonzero(table.n_levels == 0)),
             ("levels", levels, np.flatnonzero(table.n_levels)),
         ]
     )
-    return OutsideLearner(name, YARDSTICKS[name], "yardstick", make_pipeline(prepare, _ESTIMATORS[name]()))
+    return OutsideLearner(
+        name, YARDSTICKS[name], "yardstick", make_pipeline(prepare, _ESTIMATORS[name]())
+    )

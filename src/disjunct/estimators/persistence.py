@@ -75,7 +75,9 @@ def load_model(path: PathLike) -> C45Classifier | TreatmentClassifier:
         if model.treatment is None:
             classifier = C45Classifier(**settings)
         else:
-            classifier = TreatmentClassifier(**{"treatment": model.treatment, "positive": model.classes[1]} | settings)
+            classifier = TreatmentClassifier(
+                **{"treatment": model.treatment, "positive": model.classes[1]} | settings
+            )
     classifier._adopt(model)
     return classifier
 

@@ -52,7 +52,9 @@ def plot_roc(
     return _draw(curve, "roc", f"{name} AUC {100 * area(curve):.1f}", ax)
 
 
-def plot_error_concentration(estimator: Any, X: Any, y: Any, *, name: str = "", ax: Any = None) -> Any:
+def plot_error_concentration(
+    estimator: Any, X: Any, y: Any, *, name: str = "", ax: Any = None
+) -> Any:
     """Draw a fitted tree's Error Concentration curve on test rows.
 
     Parameters
@@ -104,7 +106,11 @@ def plot_tree(estimator: Any, *, max_depth: int | None = 4, ax: Any = None) -> A
     """
     view = TreeView.of(estimator)
     tree, schema, branches = view.tree, view.schema(), branch_conditions(view.tree)
-    shown = [(node, depth) for node, depth in tree.depth_first() if max_depth is None or depth <= max_depth]
+    shown = [
+        (node, depth)
+        for node, depth in tree.depth_first()
+        if max_depth is None or depth <= max_depth
+    ]
     ax = ax or _new_axes(figsize=(8, 0.6 + 0.26 * len(shown)))
     line_of = {node: line for line, (node, _) in enumerate(shown)}
     for line, (node, depth) in enumerate(shown):
@@ -116,7 +122,10 @@ def plot_tree(estimator: Any, *, max_depth: int | None = 4, ax: Any = None) -> A
         if tree.column[node] == NONE:
             name = visible(level_text(view.final.classes_.tolist()[view.classes[node]]))
             right, rows = round(view.sizes()[node], 1), round(tree.weights[node].sum(), 1)
-            label, colour = f"{label}: {name} ({right:g} of {rows:g})", _FILLS[view.classes[node] % len(_FILLS)]
+            label, colour = (
+                f"{label}: {name} ({right:g} of {rows:g})",
+                _FILLS[view.classes[node] % len(_FILLS)],
+            )
         elif depth == max_depth:
             label += " ..."
         box = {"boxstyle": "round,pad=0.25", "facecolor": colour, "edgecolor": "0.75"}

@@ -60,12 +60,15 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
         self.sample_indices_, self.partner_indices_ = rows.source, rows.partner
         self.is_added_, self.removed_indices_ = rows.added, rows.removed()
         self.stage_counts_ = {
-            stage: dict(zip(classes.tolist(), counts.tolist(), strict=True)) for stage, counts in rows.stages
+            stage: dict(zip(classes.tolist(), counts.tolist(), strict=True))
+            for stage, counts in rows.stages
         }
         y = np.asarray(y) if library_of(y) == "numpy" else y
         new_x, new_y = self._rebuilt(X, table, rows), take_rows(y, rows.source)
         if self._method.startswith(("smote", "random_over")):  # the old index cannot label new rows
-            new_x, new_y = (d.reset_index(drop=True) if library_of(d) == "pandas" else d for d in (new_x, new_y))
+            new_x, new_y = (
+                d.reset_index(drop=True) if library_of(d) == "pandas" else d for d in (new_x, new_y)
+            )
         return new_x, new_y
 
     def __sklearn_tags__(self) -> Any:
@@ -81,7 +84,9 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
         cleaning = self.sampling_strategy if only_cleans else self.cleaning_strategy
         return Sampling(
             self._method,
-            None if only_cleans else wanted_counts(self.sampling_strategy, classes, table.labels, adding),
+            None
+            if only_cleans
+            else wanted_counts(self.sampling_strategy, classes, table.labels, adding),
             cleaned_classes(cleaning, classes, table.labels),
             SmoteSettings(self.k_neighbors, self.round_integers, thread_count(self.n_jobs)),
             self.n_neighbors,
@@ -93,7 +98,9 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
         n_kept, as_floats = int((~rows.added).sum()), not self.round_integers
         if library_of(X) == "numpy" and X.dtype.kind in "iuf":
             dtype = np.float64 if as_floats and X.dtype.kind != "f" else X.dtype
-            if not table.n_levels.any() and (dtype != np.int64 or np.abs(table.values).max() < 2**53):
+            if not table.n_levels.any() and (
+                dtype != np.int64 or np.abs(table.values).max() < 2**53
+            ):
                 return rows.table.values.T.astype(dtype, copy=False)
         columns = []
         for place, values in enumerate(rows.table.values):
@@ -104,5 +111,7 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
                 from_seed |= rows.partner == NO_PARTNER
                 columns.append(take_rows(column, np.where(from_seed, rows.source, rows.partner)))
             else:
-                columns.append(with_new_numbers(column, rows.source[:n_kept], values[n_kept:], as_floats))
+                columns.append(
+                    with_new_numbers(column, rows.source[:n_kept], values[n_kept:], as_floats)
+                )
         return frame_like(X, columns)

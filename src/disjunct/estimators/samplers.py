@@ -130,7 +130,11 @@ class TomekLinks(Sampler):
     _method = "tomek"
 
     def __init__(
-        self, *, sampling_strategy: Any = "all", nominal: ColumnChoice = None, n_jobs: int | None = None
+        self,
+        *,
+        sampling_strategy: Any = "all",
+        nominal: ColumnChoice = None,
+        n_jobs: int | None = None,
     ) -> None:
         self.sampling_strategy = sampling_strategy
         self.nominal = nominal

@@ -18,7 +18,9 @@ def wanted_counts(strategy: Any, classes: Array, labels: Ints, adding: bool) -> 
     wanted = counts.copy()
     if isinstance(strategy, str):
         if strategy == ("majority" if adding else "minority"):
-            raise DisjunctError(f"sampling_strategy={strategy!r} would change nothing here. Use 'auto'.")
+            raise DisjunctError(
+                f"sampling_strategy={strategy!r} would change nothing here. Use 'auto'."
+            )
         wanted[_named_classes("all" if strategy == "auto" else strategy, counts)] = level
     elif isinstance(strategy, Mapping):
         wanted[_positions(strategy, classes)] = list(strategy.values())
@@ -43,7 +45,9 @@ def cleaned_classes(strategy: Any, classes: Array, labels: Ints) -> Flags:
     """The classes that cleaning may take rows from."""
     strategy = list(strategy(classes[labels])) if callable(strategy) else strategy
     if isinstance(strategy, str):
-        return _named_classes("not minority" if strategy == "auto" else strategy, np.bincount(labels))
+        return _named_classes(
+            "not minority" if strategy == "auto" else strategy, np.bincount(labels)
+        )
     if not isinstance(strategy, list | tuple | np.ndarray):
         raise DisjunctError(
             f"Cleaning cannot promise counts, so sampling_strategy={strategy!r} does not fit. "

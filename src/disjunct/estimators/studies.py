@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from disjunct._threads import thread_count
-from disjunct.data.frames import ColumnChoice, as_tabular, column_names
-from disjunct.data.libraries import column_of, frame_like, library_of, take_rows
+from disjunct.data.frames import ColumnChoice, as_tabular
+from disjunct.data.libraries import library_of, take_rows
 from disjunct.data.problem import Problem
 from disjunct.errors import DisjunctError
 from disjunct.estimators.inputs import as_vector, python_problem, seed_from, warn_of
@@ -87,7 +87,10 @@ def run_study(
     warn_of([*problem.notes, *problem.warnings])
     learners = _learners(treatments, problem, X, y)
     execution = Execution(thread_count(n_jobs), scheduler, on_forecast=lambda note: warn_of([note]))
-    design, options = Design(folds, repeats, seed_from(random_state)), TrainingOptions(cost_ratio=cost_ratio)
+    design, options = (
+        Design(folds, repeats, seed_from(random_state)),
+        TrainingOptions(cost_ratio=cost_ratio),
+    )
     return conduct_study(problem, learners, design, options, execution, Origin("your data", ()))
 
 
@@ -100,7 +103,9 @@ def _learners(treatments: Any, problem: Problem, X: Any, y: Any) -> list[Learner
         if isinstance(choice, str):
             for name in expand_names([choice]):
                 ours = name in TREATMENTS
-                learners[name] = TreeLearner(TREATMENTS[name]) if ours else yardstick(name, problem.table)
+                learners[name] = (
+                    TreeLearner(TREATMENTS[name]) if ours else yardstick(name, problem.table)
+                )
             continue
         if not hasattr(choice, "fit"):
             raise DisjunctError(f"A treatment is a name or an estimator, not {choice!r}.")
@@ -108,8 +113,12 @@ def _learners(treatments: Any, problem: Problem, X: Any, y: Any) -> list[Learner
         summary = " + ".join(type(step).__name__ for step in (*steps, final))
         name = str(label or summary)
         if name in learners:
-            raise DisjunctError(f"Two treatments are called {name!r}. Pass (name, estimator) pairs.")
-        learners[name] = OutsideLearner(name, summary, "custom", choice, _own_rows(X, problem), _own_labels(y, problem))
+            raise DisjunctError(
+                f"Two treatments are called {name!r}. Pass (name, estimator) pairs."
+            )
+        learners[name] = OutsideLearner(
+            name, summary, "custom", choice, _own_rows(X, problem), _own_labels(y, problem)
+        )
     if not learners:
         raise DisjunctError("No treatments were given. Name at least one.")
     return list(learners.values())
@@ -124,5 +133,7 @@ def _own_labels(y: Any, problem: Problem) -> tuple[Any, Any]:
     if len(problem.target.others) > 1:
         return 0, 1
     labels = problem.table.labels
-    negative, positive = np.asarray(as_vector(y))[problem.rows[[labels.argmin(), labels.argmax()]]].tolist()
+    negative, positive = np.asarray(as_vector(y))[
+        problem.rows[[labels.argmin(), labels.argmax()]]
+    ].tolist()
     return negative, positive

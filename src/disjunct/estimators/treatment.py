@@ -3,13 +3,9 @@
 from dataclasses import replace
 from typing import Any, Self
 
-import numpy as np
-
 from disjunct._files import jsonable
 from disjunct._threads import thread_count
-from disjunct.data.folds import Splitter
-from disjunct.data.frames import ColumnChoice, as_levels
-from disjunct.data.libraries import read_cells
+from disjunct.data.frames import ColumnChoice
 from disjunct.data.schema import level_text
 from disjunct.data.target import Target
 from disjunct.errors import DisjunctError, listing, unknown
@@ -99,14 +95,22 @@ class TreatmentClassifier(ModelClassifier):
         if positive not in names:
             raise unknown("class", positive, names)
         if positive == names[0]:
-            table, classes, names = replace(table, labels=1 - table.labels), classes[::-1], names[::-1]
+            table, classes, names = (
+                replace(table, labels=1 - table.labels),
+                classes[::-1],
+                names[::-1],
+            )
 
         target = Target(str(getattr(y, "name", None) or "y"), positive, (names[0],))
         splitter = splitter_for(table.labels, groups, time)
         options = TrainingOptions(cost_ratio=self.cost_ratio, jobs=thread_count(self.n_jobs))
-        model, notes = fit_model(table, target, splitter, treatment, seed_from(self.random_state), options)
+        model, notes = fit_model(
+            table, target, splitter, treatment, seed_from(self.random_state), options
+        )
         warn_of(notes)
-        self._adopt(replace(model, classes=tuple(jsonable(classes.tolist())), by_name=has_names(X)), classes)
+        self._adopt(
+            replace(model, classes=tuple(jsonable(classes.tolist())), by_name=has_names(X)), classes
+        )
         return self
 
     @property

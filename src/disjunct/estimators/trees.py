@@ -57,7 +57,9 @@ class TreeView:
         model, columns = final._model, final._columns
         tree, places = model.predictor.tree, np.argsort(columns)
         tree = tree._replace(weights=tree.weights.take(columns, axis=1), label=places[tree.label])
-        return cls(steps, final, tree, model.predictor.scores[:, columns], places[model.rules.classes])
+        return cls(
+            steps, final, tree, model.predictor.scores[:, columns], places[model.rules.classes]
+        )
 
     @property
     def is_ours(self) -> bool:
@@ -106,7 +108,9 @@ class TreeView:
         if names is None or len(names) != self.final.n_features_in_:
             names = [f"x{place}" for place in range(self.final.n_features_in_)]
         columns = ours or [Column("")] * len(names)
-        return tuple(Column(str(n), c.kind, c.levels, c.is_date) for n, c in zip(names, columns, strict=True))
+        return tuple(
+            Column(str(n), c.kind, c.levels, c.is_date) for n, c in zip(names, columns, strict=True)
+        )
 
 
 def _order(source: Any) -> Ints:

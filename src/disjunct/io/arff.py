@@ -38,7 +38,9 @@ def read_arff(source: Source, options: ReadOptions) -> RawTable:
     )
 
 
-def arff_lines(relation: str, schema: Schema, rows: Iterator[Sequence[str | None]]) -> Iterator[str]:
+def arff_lines(
+    relation: str, schema: Schema, rows: Iterator[Sequence[str | None]]
+) -> Iterator[str]:
     """An ARFF file. An ignored column becomes a string attribute, and None a gap."""
     yield f"@relation {_quote(relation)}\n\n"
     for column in schema:
@@ -100,7 +102,9 @@ def _read_header(lines: Iterator[tuple[int, str]]) -> tuple[list[Column], str]:
         elif keyword in ("@output", "@outputs"):
             outputs = _unquote(line[len(keyword) :])
         elif keyword not in ("@relation", "@input", "@inputs"):
-            raise _unreadable(number, "expected @relation, @attribute, or @data after the attributes")
+            raise _unreadable(
+                number, "expected @relation, @attribute, or @data after the attributes"
+            )
     raise DisjunctError("The ARFF file has no @data section. Check that it was copied in full.")
 
 
@@ -117,7 +121,9 @@ def _column(line: str, number: int) -> Column:
         return Column(name, is_date=True, notation="mdy" if re.match(r"\w+\W+M", kind) else "dmy")
     if re.match("(?i)string", kind):
         return Column(name, "nominal")
-    raise _unreadable(number, f"the type {kind[:40]!r} is not numeric, a list of levels, string or date")
+    raise _unreadable(
+        number, f"the type {kind[:40]!r} is not numeric, a list of levels, string or date"
+    )
 
 
 def _rows(lines: Iterator[tuple[int, str]], columns: list[Column]) -> Iterator[Row]:
@@ -125,7 +131,9 @@ def _rows(lines: Iterator[tuple[int, str]], columns: list[Column]) -> Iterator[R
     zeros: list[str | None] = [column.levels[0] if column.levels else "0" for column in columns]
     for number, line in lines:
         if re.search(r",\s*\{[\d.]+\}$", line):
-            raise _unreadable(number, "row weights are not supported, so remove the weight in braces")
+            raise _unreadable(
+                number, "row weights are not supported, so remove the weight in braces"
+            )
         if not line.startswith("{"):
             if "," not in line and not re.search("['\"%]", line) and len(columns) > 1:
                 line = ",".join(line.split())

@@ -40,7 +40,9 @@ class SchemaReader:
             columns = [self.cells(batch, place) for place in self.places]
             pairs = list(zip(columns, self.schema, strict=True))
             if is_first:
-                self._inference.survey_decimal_marks([cells for cells, c in pairs if c.kind == "numeric"])
+                self._inference.survey_decimal_marks(
+                    [cells for cells, c in pairs if c.kind == "numeric"]
+                )
             yield batch, np.array([self._read(cells, column) for cells, column in pairs])
             is_first = False
         if is_first:
@@ -123,7 +125,9 @@ def read_labelled(
         raise DisjunctError(f"The target {target.name!r} has no values. Give labelled rows.")
     if len(rows) < len(coded):
         warnings.append(f"Dropped {counted(len(coded) - len(rows), 'row')} with no target.")
-    return Table(schema, np.concatenate(parts, axis=1), (coded == 0).astype(np.int64)).take(rows), warnings
+    return Table(schema, np.concatenate(parts, axis=1), (coded == 0).astype(np.int64)).take(
+        rows
+    ), warnings
 
 
 def _not_a(column: Column) -> str:
@@ -131,7 +135,11 @@ def _not_a(column: Column) -> str:
 
 
 def _refuse_other_kinds(raw: RawTable, columns: dict[int, Column], options: ReadOptions) -> None:
-    for kind, names in (("nominal", options.nominal), ("numeric", options.numeric), ("ignored", options.ignore)):
+    for kind, names in (
+        ("nominal", options.nominal),
+        ("numeric", options.numeric),
+        ("ignored", options.ignore),
+    ):
         for place in raw.positions(names) & columns.keys():
             if columns[place].kind != kind:
                 raise DisjunctError(

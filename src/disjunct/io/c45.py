@@ -19,7 +19,9 @@ def data_file_for(path: str) -> str:
         return path
     data = _sibling(Path(path), ".data")
     if data is None:
-        raise DisjunctError(f"{path} describes a .data file, but none lies beside it. Add that file.")
+        raise DisjunctError(
+            f"{path} describes a .data file, but none lies beside it. Add that file."
+        )
     return str(data)
 
 
@@ -38,7 +40,9 @@ def read_c45(source: Source, options: ReadOptions) -> RawTable:
                 yield number, [None if cell == "?" else cell for cell in _items(line)]
 
     header = [column.name for column in columns]
-    return RawTable(header, in_batches(rows(), len(columns)), notes, dict(enumerate(columns)), target)
+    return RawTable(
+        header, in_batches(rows(), len(columns)), notes, dict(enumerate(columns)), target
+    )
 
 
 def _sibling(path: Path, suffix: str) -> Path | None:
@@ -58,7 +62,9 @@ def _describe(source: Source, encoding: str | None) -> tuple[list[Column], int]:
     if names is None or names.stat().st_size == 0:
         return [], 0
     with open_source(str(names)) as described:
-        text = "\n".join(_COMMENT.sub("", line).strip() for line in text_lines(described, encoding, []))
+        text = "\n".join(
+            _COMMENT.sub("", line).strip() for line in text_lines(described, encoding, [])
+        )
     # An entry ends with a full stop before a space, or with a line that has no trailing comma.
     parts = re.split(r"(?<!\\)\.(?:\s+|$)|(?<![,:\n])\n", text)
     entries = [re.split(r"(?<!\\):", part) for part in parts if part.strip()]

@@ -83,7 +83,9 @@ class TextColumn:
             return day_first, ""
         month_first = read("mdy")
         lead = np.isnan(month_first).sum() - np.isnan(day_first).sum()
-        evident = "dmy" if lead > 0 or (lead == 0 and dates.is_dotted(ordered[0])) else "mdy" * (lead < 0)
+        evident = (
+            "dmy" if lead > 0 or (lead == 0 and dates.is_dotted(ordered[0])) else "mdy" * (lead < 0)
+        )
         order = evident or order
         disputed = np.flatnonzero((day_first < month_first) | (day_first > month_first))
         if not order and len(disputed):

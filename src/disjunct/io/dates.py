@@ -18,7 +18,11 @@ _YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d{1,2})\2(\d{1,2})")
 _YEAR_AND_MONTH = re.compile(r"((?:19|20)\d\d)-(\d\d)")
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d\d)")
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?"
-_DAY, _MONTH, _YEAR = r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?", r"(?P<month>[a-z]{3,9})\.?", r"(?P<year>\d{4}|\d\d)"
+_DAY, _MONTH, _YEAR = (
+    r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?",
+    r"(?P<month>[a-z]{3,9})\.?",
+    r"(?P<year>\d{4}|\d\d)",
+)
 _WITH_MONTH_NAME = [
     re.compile(_WEEKDAY + pattern, re.IGNORECASE)
     for pattern in (

@@ -44,7 +44,12 @@ def read_delimited(source: Source, options: ReadOptions) -> RawTable:
 
 def _detect(sample: list[str], separator: str | None, expected: tuple[str, ...]) -> Dialect:
     """The dialect under which most lines have the same number of cells."""
-    if not separator and len(expected) == 1 and sample and loose_key(sample[0]) == loose_key(expected[0]):
+    if (
+        not separator
+        and len(expected) == 1
+        and sample
+        and loose_key(sample[0]) == loose_key(expected[0])
+    ):
         return Dialect(",")
     text = "".join(sample)
     dialects = [
@@ -88,7 +93,11 @@ def _records(lines: Iterable[str], dialect: Dialect) -> Iterator[TextRow]:
     def reader(text: Iterable[str], strict: bool) -> "csv._reader":
         padded = dialect.padded or dialect.separator == " "
         return csv.reader(
-            text, delimiter=dialect.separator, quotechar=dialect.quote, skipinitialspace=padded, strict=strict
+            text,
+            delimiter=dialect.separator,
+            quotechar=dialect.quote,
+            skipinitialspace=padded,
+            strict=strict,
         )
 
     records, line = reader(watched(), strict=True), 1

@@ -29,8 +29,12 @@ def read_workbook(source: Source, options: ReadOptions) -> RawTable:
     # Numbers are spelled as the sheet's own text spells them, so one decimal mark serves for both.
     texts = (cell for row in grid for cell in row if isinstance(cell, str))
     mark = options.decimal or ("," if any(map(_DECIMAL_COMMA.fullmatch, texts)) else ".")
-    used = [p for p, cells in enumerate(zip(*grid, strict=True)) if any(cell != "" for cell in cells)]
-    rows = ((number, [_text(row[p], mark) for p in used]) for number, row in enumerate(grid, start=1))
+    used = [
+        p for p, cells in enumerate(zip(*grid, strict=True)) if any(cell != "" for cell in cells)
+    ]
+    rows = (
+        (number, [_text(row[p], mark) for p in used]) for number, row in enumerate(grid, start=1)
+    )
     table = lay_out(rows, options, notes, "row")
     table.decimal = mark
     return table
@@ -48,7 +52,9 @@ def _sheets(source: Source, wanted: str | None) -> dict[str, list[list[Any]]]:
             workbook = CalamineWorkbook.from_filelike(file)
             names = workbook.sheet_names
             chosen = names if wanted is None else [_sheet_named(wanted, names)]
-            sheets = {n: workbook.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in chosen}
+            sheets = {
+                n: workbook.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in chosen
+            }
     except (CalamineError, zipfile.BadZipFile, OSError, NotImplementedError, UnicodeError) as error:
         raise DisjunctError(
             f"The file is not a workbook that can be read ({error}). If it is damaged or has a "

@@ -103,7 +103,9 @@ def as_frame(loaded: Loaded, library: Library, without: set[int]) -> Any:
         if place not in without and not is_padding:
             series = typed_series(column, values)
             is_declared = place in loaded.raw.declared and loaded.raw.declared[place].levels
-            columns.append(series.cast(pl.Enum(column.levels)) if is_declared and column.levels else series)
+            columns.append(
+                series.cast(pl.Enum(column.levels)) if is_declared and column.levels else series
+            )
     return pl.DataFrame(columns) if library == "polars" else as_pandas(columns)
 
 

@@ -9,7 +9,18 @@ _SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!",
 _WORDS = ("NA", "N/A", "N.A.", "NULL", "<NULL>", "<NA>", "NAN")
 # In any column. 'Na' and 'Nan' are left out: they are an element and a name.
 GAPS = frozenset(
-    {"", "?", "NaN", "NaT", "Null", "N/a", r"\N", *_SPREADSHEET_ERRORS, *_WORDS, *map(str.lower, _WORDS)}
+    {
+        "",
+        "?",
+        "NaN",
+        "NaT",
+        "Null",
+        "N/a",
+        r"\N",
+        *_SPREADSHEET_ERRORS,
+        *_WORDS,
+        *map(str.lower, _WORDS),
+    }
 )
 # Among numbers or dates, where they cannot be a level.
 NUMERIC_GAPS = GAPS | {"None", "none", "NONE", "Na", "Nan", "-", "--", ".", "\u2013", "\u2014"}

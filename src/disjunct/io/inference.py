@@ -52,7 +52,9 @@ class Inference:
 
     def survey_decimal_marks(self, columns: list[TextColumn]) -> None:
         """Let the columns that show their decimal mark settle it for those that do not."""
-        marks = {cells.numbers.evident_mark() for cells in columns if _looks_like_numbers(cells)} - {""}
+        marks = {
+            cells.numbers.evident_mark() for cells in columns if _looks_like_numbers(cells)
+        } - {""}
         if len(marks) == 1:
             self.decimal = marks.pop()
         if self.decimal == "," and not self.options.decimal:
@@ -76,7 +78,9 @@ class Inference:
             )
         if has_comma or mark == "," or self.separator == ";":
             value = Column("").show(cells.numbers.under(mark)[row])
-            self.notes.append(f"Read {cells.where(row)} as {value}. If that is wrong, give --decimal.")
+            self.notes.append(
+                f"Read {cells.where(row)} as {value}. If that is wrong, give --decimal."
+            )
         return mark
 
     def _is_numeric(self, cells: TextColumn) -> bool:
@@ -123,14 +127,20 @@ class Inference:
 
     def _levels(self, cells: TextColumn) -> tuple[Column, Floats]:
         column, values = cells.as_levels(self.options.keep_case)
-        merged = [text for text in column.spellings if column.levels[column.code(text) or 0] in cells.counts]
+        merged = [
+            text
+            for text in column.spellings
+            if column.levels[column.code(text) or 0] in cells.counts
+        ]
         if merged:
             self.notes.append(
                 f"In {cells.name!r}, {listing(merged, 3)} joined the level with the same spelling "
                 "but for case or spacing. To keep them apart, give --keep-case."
             )
         if "NA" in column.levels:
-            self.notes.append(f"In {cells.name!r}, NA is read as a level. If it is a gap, give --missing NA.")
+            self.notes.append(
+                f"In {cells.name!r}, NA is read as a level. If it is a gap, give --missing NA."
+            )
         return column, values
 
     def _declared_levels(self, cells: TextColumn, stated: Column) -> tuple[Column, Floats]:
@@ -153,13 +163,17 @@ def _probe(cells: TextColumn) -> list[str]:
 
 def looks_like_dates(cells: TextColumn) -> bool:
     probe = _probe(cells)[::10] if cells.n_filled > 100 else _probe(cells)
-    read = sum(any(dates.read_date(t, order) is not None for order in ("dmy", "mdy")) for t in probe)
+    read = sum(
+        any(dates.read_date(t, order) is not None for order in ("dmy", "mdy")) for t in probe
+    )
     return read > 0 and read >= len(probe) / 4
 
 
 def _looks_like_numbers(cells: TextColumn) -> bool:
     """A cheap test that spares plain text the full parse."""
-    if not any(re.fullmatch(r"\D{0,5}?[\d\s.,'\u2019eE+-]*\d\D{0,5}", text[:80]) for text in _probe(cells)):
+    if not any(
+        re.fullmatch(r"\D{0,5}?[\d\s.,'\u2019eE+-]*\d\D{0,5}", text[:80]) for text in _probe(cells)
+    ):
         return False
     readable = ~(np.isnan(cells.numbers.point) & np.isnan(cells.numbers.comma))
     return bool(readable.sum() >= max(1, cells.n_filled / 20))

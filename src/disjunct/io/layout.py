@@ -30,10 +30,14 @@ def lay_out(rows: Iterator[TextRow], options: ReadOptions, notes: list[str], uni
     header_row = max(top, key=lambda row: _header_merit(row[1], options), default=None)
     if options.header is False or (header_row and not _could_name(header_row[1], width, options)):
         header_row = None
-    if titles := [str(line) for line, cells in top if (line, cells) != header_row and _filled(cells)]:
+    if titles := [
+        str(line) for line, cells in top if (line, cells) != header_row and _filled(cells)
+    ]:
         notes.append(f"Skipped {unit} {', '.join(titles)}: a title, notes or units, not data.")
     if header_row is None:
-        notes.append("No header: the columns are column_1, column_2 and so on. If wrong, give --header.")
+        notes.append(
+            "No header: the columns are column_1, column_2 and so on. If wrong, give --header."
+        )
         header = [""] * width
     else:
         header = _fitted_header(header_row, body, width, unit)
@@ -101,7 +105,9 @@ def _split_top(
     named = [i for i, (_, cells) in enumerate(sample[: start + 4]) if _known_names(cells, options)]
     if named:
         start = max(named, key=lambda i: _known_names(sample[i][1], options))
-    elif not options.header and len(sample[start][1]) == width and columns.is_data(sample[start][1]):
+    elif (
+        not options.header and len(sample[start][1]) == width and columns.is_data(sample[start][1])
+    ):
         return sample[:start], sample[start:]
     end = start + 1
     while end < min(start + 6, len(sample) - 1) and columns.is_more_header(sample[end][1]):
@@ -112,7 +118,9 @@ def _split_top(
 def _is_title(cells: list[str], width: int, fullest: int) -> bool:
     filled = _filled(cells)
     if len(cells) != width:
-        return filled <= min(2, width - 1) and not (filled == 2 == width - 1) or cells[0].startswith("#")
+        return (filled <= min(2, width - 1) and not (filled == 2 == width - 1)) or cells[
+            0
+        ].startswith("#")
     starts_with_text = not any(map(_is_number, [cell for cell in cells if cell.strip()][:1]))
     return filled <= min(2, fullest / 2) and starts_with_text
 
@@ -127,7 +135,9 @@ def _header_merit(cells: list[str], options: ReadOptions) -> tuple[int, int]:
 
 def _could_name(cells: list[str], width: int, options: ReadOptions) -> bool:
     """False for a title above a table that has no header."""
-    return bool(options.header or _known_names(cells, options)) or not _is_title(cells, width, width)
+    return bool(options.header or _known_names(cells, options)) or not _is_title(
+        cells, width, width
+    )
 
 
 def _fitted_header(row: TextRow, body: list[TextRow], width: int, unit: str) -> list[str]:
@@ -170,7 +180,9 @@ class _Columns:
         # Numbers name columns when they count up: 0, 1, 2 or 2019, 2020, 2021.
         names = [cells[place].strip() for place in self.numeric if cells[place].strip()]
         first = int(names[0]) if names and names[0].isdecimal() and len(names[0]) < 9 else None
-        return first is None or len(names) < 3 or names != [str(first + n) for n in range(len(names))]
+        return (
+            first is None or len(names) < 3 or names != [str(first + n) for n in range(len(names))]
+        )
 
     def is_more_header(self, cells: list[str]) -> bool:
         """Whether a row under the first holds names or units: no numbers, and no known level."""

@@ -41,18 +41,30 @@ def load(raw: RawTable, options: ReadOptions) -> Loaded:
     return _infer(raw, raw.read_all(), options, chosen, ())
 
 
-def load_problem(raw: RawTable, options: ReadOptions, named: NamedRoles) -> tuple[Loaded, Problem, int]:
+def load_problem(
+    raw: RawTable, options: ReadOptions, named: NamedRoles
+) -> tuple[Loaded, Problem, int]:
     """The file, the problem that it poses, and the position of its target."""
     if len(raw.names) == 1:
-        raise DisjunctError("The table has just one column. If it should have more, give --separator.")
+        raise DisjunctError(
+            "The table has just one column. If it should have more, give --separator."
+        )
     chosen = _chosen_kinds(raw, options)
-    target, group, time = (n if n is None else raw.position(n) for n in (named.target, named.group, named.time))
+    target, group, time = (
+        n if n is None else raw.position(n) for n in (named.target, named.group, named.time)
+    )
     batch = raw.read_all()
     ignored = {place for place, column in chosen.items() if column.kind == "ignored"}
     if target is None:
-        target = raw.target if raw.target is not None else _last_column(raw, batch, {group, time, *ignored})
+        target = (
+            raw.target
+            if raw.target is not None
+            else _last_column(raw, batch, {group, time, *ignored})
+        )
     if target in ignored:
-        raise DisjunctError(f"{raw.names[target]!r} is the target, so --ignore cannot also name it.")
+        raise DisjunctError(
+            f"{raw.names[target]!r} is the target, so --ignore cannot also name it."
+        )
     loaded = _infer(raw, batch, options, chosen, (target, group))
     roles = Roles(target, named.positive, group, time, kept=frozenset(chosen))
     problem = make_problem(loaded.schema, loaded.values, roles)
@@ -61,20 +73,28 @@ def load_problem(raw: RawTable, options: ReadOptions, named: NamedRoles) -> tupl
 
 
 def _chosen_kinds(raw: RawTable, options: ReadOptions) -> dict[int, Column]:
-    nominal, numeric, ignored = map(raw.positions, (options.nominal, options.numeric, options.ignore))
+    nominal, numeric, ignored = map(
+        raw.positions, (options.nominal, options.numeric, options.ignore)
+    )
     if twice := nominal & numeric:
         names = listing(raw.names[place] for place in sorted(twice))
         raise DisjunctError(f"{names} is named in both --nominal and --numeric. Choose one.")
-    chosen = {place: Column("", "nominal") for place in nominal} | dict.fromkeys(numeric, Column(""))
+    chosen = {place: Column("", "nominal") for place in nominal} | dict.fromkeys(
+        numeric, Column("")
+    )
     # Where the file agrees with the user, its declared levels and notation still hold.
-    chosen |= {p: own for p, own in raw.declared.items() if p in chosen and chosen[p].kind == own.kind}
+    chosen |= {
+        p: own for p, own in raw.declared.items() if p in chosen and chosen[p].kind == own.kind
+    }
     return chosen | dict.fromkeys(ignored, Column("", "ignored"))
 
 
 def _last_column(raw: RawTable, batch: Batch, unavailable: Collection[int | None]) -> int:
     """The default target. A trailing separator's empty column does not count."""
     for place in reversed(range(len(raw.names))):
-        is_padding = raw.is_unnamed(place) and not (batch.columns[place].str.strip_chars() != "").any()
+        is_padding = (
+            raw.is_unnamed(place) and not (batch.columns[place].str.strip_chars() != "").any()
+        )
         if place not in unavailable and not is_padding:
             return place
     raise DisjunctError("No column is left to be the target. Ignore fewer columns.")
@@ -98,13 +118,17 @@ def _infer(
             stated[place] = Column("", "nominal")
     if 0 not in stated and len(columns) > 2 and _is_exported_index(raw, columns[0]):
         stated[0] = Column("", "ignored")
-        raw.notes.append(f"Ignored {raw.names[0]!r}, an exported index. To keep it, name it in --numeric.")
+        raw.notes.append(
+            f"Ignored {raw.names[0]!r}, an exported index. To keep it, name it in --numeric."
+        )
 
     inference = Inference(options, raw.separator, raw.decimal, raw.notes)
     inference.survey_decimal_marks([cells for p, cells in enumerate(columns) if p not in stated])
     schema, values = [], np.empty((len(columns), len(batch.lines)))
     for place in range(len(columns)):
-        column, values[place] = inference.read(columns.pop(0), stated.get(place))  # frees as it goes
+        column, values[place] = inference.read(
+            columns.pop(0), stated.get(place)
+        )  # frees as it goes
         schema.append(column)
         if column.kind == "ignored" and place not in stated and not raw.is_unnamed(place):
             raw.notes.append(f"Ignored {column.name!r}, which has no values.")

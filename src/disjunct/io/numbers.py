@@ -50,13 +50,19 @@ def _bare(cells: pl.Series) -> pl.Series:
     text = text.str.replace_all("[\u2212\u2013]", "-").str.strip_chars()
     text = text.str.replace(r"^\(\s*([^-].*?)\s*\)$", "-${1}").str.replace(r"^([+-])\s+", "${1}")
     text = text.str.replace(r"^([0-9][0-9.,]*)-$", "-${1}")
-    spaced = text.str.contains("^[+-]?[0-9]{1,3}([ '\u2019][0-9]{3})+([.,][0-9]*)?$").fill_null(False)
-    return text.str.replace_all("[ '\u2019]", "").zip_with(spaced, text).str.replace(r"\s*%$", "e-2")
+    spaced = text.str.contains("^[+-]?[0-9]{1,3}([ '\u2019][0-9]{3})+([.,][0-9]*)?$").fill_null(
+        False
+    )
+    return (
+        text.str.replace_all("[ '\u2019]", "").zip_with(spaced, text).str.replace(r"\s*%$", "e-2")
+    )
 
 
 def _parse(text: pl.Series, decimal: str, thousands: str) -> Floats:
     whole = rf"[0-9]+|[1-9][0-9]{{0,2}}(?:{thousands}[0-9]{{2,3}})*{thousands}[0-9]{{3}}"
     number = rf"(?:(?:{whole})(?:{decimal}[0-9]*)?|{decimal}[0-9]+)(?:[eE][+-]?[0-9]+)?"
     valid = text.str.contains(rf"^[+-]?(?:{number}|(?i:inf|infinity))$").fill_null(False)
-    values = text.str.replace_all(thousands, "").str.replace(decimal, ".").cast(pl.Float64, strict=False)
+    values = (
+        text.str.replace_all(thousands, "").str.replace(decimal, ".").cast(pl.Float64, strict=False)
+    )
     return np.where(valid.to_numpy(), values.to_numpy(), np.nan)

@@ -42,7 +42,9 @@ def _reporting_damage() -> Iterator[None]:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         cause = str(error).splitlines()[0]
-        raise DisjunctError(f"The Parquet file is damaged or cut short ({cause}). Copy it again.") from error
+        raise DisjunctError(
+            f"The Parquet file is damaged or cut short ({cause}). Copy it again."
+        ) from error
 
 
 def _declared(name: str, kind: pl.DataType) -> Column | None:
@@ -57,7 +59,9 @@ def _declared(name: str, kind: pl.DataType) -> Column | None:
 
 def _as_text(column: pl.Series) -> pl.Series:
     if column.dtype.is_nested() or column.dtype == pl.Binary:
-        return pl.Series([None if cell is None else str(cell) for cell in column.to_list()], dtype=pl.String)
+        return pl.Series(
+            [None if cell is None else str(cell) for cell in column.to_list()], dtype=pl.String
+        )
     if column.dtype == pl.Duration:
         column = column.dt.total_microseconds() / 1e6
     return column.cast(pl.String)

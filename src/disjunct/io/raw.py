@@ -58,7 +58,11 @@ class RawTable:
 
     def positions(self, lists: Iterable[str]) -> set[int]:
         """The columns in comma-separated lists; a name that itself holds a comma is taken whole."""
-        names = [n for text in lists for n in ([text] if self.find(text) is not None else text.split(","))]
+        names = [
+            n
+            for text in lists
+            for n in ([text] if self.find(text) is not None else text.split(","))
+        ]
         return {self.position(name) for name in names if name.strip()}
 
     def read_all(self) -> Batch:
@@ -128,6 +132,8 @@ def _distinct_names(header: list[str], notes: list[str]) -> list[str]:
             number += 1
             fresh = f"{wanted}_{number}"
         if name and fresh != name:
-            notes.append(f"Column {position + 1} repeats the name {name!r}, so it is called {fresh!r}.")
+            notes.append(
+                f"Column {position + 1} repeats the name {name!r}, so it is called {fresh!r}."
+            )
         names[fresh] = None
     return list(names)

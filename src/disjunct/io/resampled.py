@@ -13,7 +13,14 @@ from disjunct.errors import counted
 from disjunct.io import dates
 from disjunct.io.arff import arff_lines
 from disjunct.io.loading import Loaded
-from disjunct.io.writers import byte_sink, is_parquet, looks_like_formula, typed_series, write_frames
+from disjunct.io.writers import (
+    byte_sink,
+    is_parquet,
+    looks_like_formula,
+    typed_series,
+    unused_name,
+    write_frames,
+)
 from disjunct.sampling.resampled import NO_PARTNER, Resampled
 
 
@@ -38,7 +45,9 @@ class ResampledFile:
             names = raw.header if any(raw.header) else raw.names
             header = [*names, *(column.name for column in origin)]
             separator = raw.separator if raw.separator in (";", "|") else ","
-            write_frames([pl.DataFrame(columns)], path, raw=True, header=header, separator=separator)
+            write_frames(
+                [pl.DataFrame(columns)], path, raw=True, header=header, separator=separator
+            )
             texts = [pl.Series(header), *columns[: len(places)]]
             if risky := sum(int(looks_like_formula(column).sum()) for column in texts):
                 return [
@@ -76,21 +85,31 @@ class ResampledFile:
         text = original.gather(source)
         fresh = synthetic[~as_seed & ~_same(new, self.loaded.values[place, partners])]
         if len(fresh):
-            spelled = [_spell(column, v, like) for v, like in zip(values[fresh], text[fresh], strict=True)]
+            spelled = [
+                _spell(column, v, like) for v, like in zip(values[fresh], text[fresh], strict=True)
+            ]
             text = text.scatter(fresh, spelled)
         return text
 
     def _typed(self, place: int) -> pl.Series:
         column, values = self.loaded.schema[place], self._values(place)
-        return self._text(place).alias(column.name) if values is None else typed_series(column, values)
+        return (
+            self._text(place).alias(column.name) if values is None else typed_series(column, values)
+        )
 
     def _origin(self) -> list[pl.Series]:
         """Rows are numbered from 1, as data rows of the input."""
         rows, taken = self.rows, set(self.loaded.raw.names)
-        kind = np.where(rows.partner != NO_PARTNER, "synthetic", np.where(rows.added, "copy", "original"))
+        kind = np.where(
+            rows.partner != NO_PARTNER, "synthetic", np.where(rows.added, "copy", "original")
+        )
         partner = pl.Series(self.problem.rows[rows.partner] + 1)
         partner = partner.set(pl.Series(rows.partner == NO_PARTNER), None)
-        columns = {"origin": pl.Series(kind), "source_row": pl.Series(self._source + 1), "partner_row": partner}
+        columns = {
+            "origin": pl.Series(kind),
+            "source_row": pl.Series(self._source + 1),
+            "partner_row": partner,
+        }
         return [column.alias(unused_name(name, taken)) for name, column in columns.items()]
 
     def _write_arff(self, path: Path, origin: list[pl.Series]) -> None:
@@ -98,7 +117,10 @@ class ResampledFile:
             replace(column, kind="ignored") if self._values(place) is None else column
             for place, column in enumerate(self.loaded.schema)
         ]
-        schema += [Column(each.name, "ignored" if each.dtype == pl.String else "numeric") for each in origin]
+        schema += [
+            Column(each.name, "ignored" if each.dtype == pl.String else "numeric")
+            for each in origin
+        ]
         columns = [*map(self._typed, range(len(self.loaded.schema))), *origin]
         texts = [
             column.cast(pl.Datetime).dt.to_string("%Y-%m-%d %H:%M:%S")
@@ -109,12 +131,6 @@ class ResampledFile:
         with byte_sink(path) as write:
             for line in arff_lines(path.stem, tuple(schema), pl.DataFrame(texts).iter_rows()):
                 write(line)
-
-
-def unused_name(name: str, taken: set[str]) -> str:
-    while name in taken:
-        name += "_"
-    return name
 
 
 def _same(a: Floats, b: Floats) -> Flags:

@@ -39,13 +39,18 @@ def open_source(path: str) -> Iterator[Source]:
         try:
             if path == "-" or (file.exists() and not file.is_file() and not file.is_dir()):
                 file = Path(scratch, "piped")
-                with file.open("wb") as copy, sys.stdin.buffer if path == "-" else named.open("rb") as pipe:
+                with (
+                    file.open("wb") as copy,
+                    sys.stdin.buffer if path == "-" else named.open("rb") as pipe,
+                ):
                     shutil.copyfileobj(pipe, copy)
             if _head(file).startswith(b"\x1f\x8b"):
                 file = _decompressed(file, Path(scratch, "plain"))
             head = _head(file)
         except OSError as error:
-            raise DisjunctError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from error
+            raise DisjunctError(
+                f"Cannot read {path}: {error.strerror or error}. Check the path."
+            ) from error
         if not head.strip():
             raise DisjunctError(f"{path} is empty. Check that it was exported in full.")
         yield Source(file, named.with_suffix("") if named.suffix.lower() == ".gz" else named, head)
@@ -97,7 +102,9 @@ def _decompressed(file: Path, plain: Path) -> Path:
                     )
                 unpacked.write(chunk)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise DisjunctError(f"The gzip file is damaged or cut short ({error}). Copy it again.") from error
+        raise DisjunctError(
+            f"The gzip file is damaged or cut short ({error}). Copy it again."
+        ) from error
     return plain
 
 
@@ -129,6 +136,8 @@ def _detect_encoding(source: Source, notes: list[str]) -> str:
                     f"The file starts as UTF-8, but line {line} is not. Mend that line, or give "
                     "the --encoding."
                 ) from error
-            notes.append("The file is not UTF-8, so it was read as cp1252. If names look wrong, give --encoding.")
+            notes.append(
+                "The file is not UTF-8, so it was read as cp1252. If names look wrong, give --encoding."
+            )
             return "cp1252"
     return "utf-8"

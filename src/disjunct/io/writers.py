@@ -33,7 +33,9 @@ def write_frames(
 ) -> None:
     """Write batches to a file, or as CSV to standard output. `header` overrides their names."""
     if path and path.suffix.lower() in UNWRITABLE:
-        raise DisjunctError(f"Cannot write {path.suffix} files here. End --out in .csv or .parquet.")
+        raise DisjunctError(
+            f"Cannot write {path.suffix} files here. End --out in .csv or .parquet."
+        )
     if path and is_parquet(path):
         _write_parquet(frames, path)
         return
@@ -72,6 +74,12 @@ def typed_series(column: Column, values: Floats, *, narrow: bool = True) -> pl.S
         return moments.dt.date() if narrow and not (known % SECONDS_PER_DAY).any() else moments
     is_whole = narrow and not (known % 1).any() and np.abs(known).max(initial=0) < 2**53
     return series.cast(pl.Int64) if is_whole else series
+
+
+def unused_name(name: str, taken: set[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name
 
 
 def _to_standard_output(text: str) -> None:

@@ -57,7 +57,9 @@ def fit_logistic(
     for _ in range(50):
         # einsum, unlike BLAS, sums in the same order at any number of threads.
         p = sigmoid(np.einsum("ri,i->r", features, coefficients))
-        slope = np.einsum("ri,r->i", features, hits - trials * p) - stiffness * (coefficients - prior)
+        slope = np.einsum("ri,r->i", features, hits - trials * p) - stiffness * (
+            coefficients - prior
+        )
         curvature = np.einsum("ri,r,rj->ij", features, trials * p * (1 - p), features)
         covariance = np.linalg.inv(curvature + np.diag(stiffness))
         step = covariance @ slope

@@ -55,7 +55,9 @@ def choose_smoothing(treatment: Treatment, training: Training) -> Smoothing:
             continue
         unit = build_predictor(treatment, inner, Smoothing(softness=1.0))
         tree = unit.tree
-        scores = np.column_stack([shrunk_scores(tree.parent, tree.weights, s)[:, 1] for s in STRENGTHS])
+        scores = np.column_stack(
+            [shrunk_scores(tree.parent, tree.weights, s)[:, 1] for s in STRENGTHS]
+        )
         gates = [None if unit.gates is None else softness * unit.gates for softness in softnesses]
         mixed = [route(tree, held_out.values, scores, each).mixed for each in gates]
         results.append([[auc(positive, column) for column in row.T] for row in mixed])
@@ -82,7 +84,9 @@ def _softened(tree: Tree, training: Training) -> Tree:
             nodes = np.flatnonzero(tree.column == column)
             ordered = training.table.values[column, training.data.order[column]]
             above = ordered[np.searchsorted(ordered, threshold[nodes], side="right")]
-            threshold[nodes] = [_round_between(*pair) for pair in zip(threshold[nodes], above, strict=True)]
+            threshold[nodes] = [
+                _round_between(*pair) for pair in zip(threshold[nodes], above, strict=True)
+            ]
     return tree._replace(threshold=threshold, otherwise=np.full(tree.n_nodes, NONE))
 
 

@@ -3,12 +3,21 @@
 import hashlib
 import json
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from disjunct._arrays import Array
-from disjunct._files import Json, PathLike, blaming, json_text, jsonable, read_versioned, write_together
+from disjunct._files import (
+    Json,
+    PathLike,
+    blaming,
+    json_text,
+    jsonable,
+    read_versioned,
+    write_together,
+)
 from disjunct.data.schema import Column, Schema
 from disjunct.data.table import Table
 from disjunct.data.target import Target
@@ -16,7 +25,6 @@ from disjunct.model.model import Model
 from disjunct.model.predictor import Fallback, Predictor
 from disjunct.rules.trust import TRUST_WORDS, Audit
 from disjunct.tree.structure import NONE, Tree
-from pathlib import Path
 
 FORMAT, VERSION = "disjunct.model", 1
 
@@ -77,12 +85,17 @@ def _model(document: Json) -> Model:
         classes=classes,
         target=Target(target["name"], target["positive"], tuple(target["others"])),
         predictor=Predictor(
-            tree, _numbers(document["scores"], by_class), gates, rows and _fallback(rows, schema, size)
+            tree,
+            _numbers(document["scores"], by_class),
+            gates,
+            rows and _fallback(rows, schema, size),
         ),
         real=_numbers(document["real"], by_class),
         synthetic_share=_numbers(document["synthetic_share"], size),
         audit=Audit(
-            **{name: np.array(audit[name], np.float64).reshape(size) for name in Audit._fields[:-1]},
+            **{
+                name: np.array(audit[name], np.float64).reshape(size) for name in Audit._fields[:-1]
+            },
             trust=_indices(audit["trust"], size, 0, len(TRUST_WORDS)),
         ),
         treatment=document["treatment"],
@@ -149,7 +162,9 @@ def _fallback(entry: Json, schema: Schema, size: tuple[int]) -> Fallback:
     labels = _indices(entry["labels"], (len(entry["labels"]),), 0, 2)
     values = np.array(entry["values"], np.float64).reshape(len(schema), len(labels))
     _require(type(entry["k"]) is int and 1 <= entry["k"] <= len(labels), "bad number of neighbours")
-    return Fallback(Table(schema, values, labels), np.array(entry["small"], bool).reshape(size), entry["k"])
+    return Fallback(
+        Table(schema, values, labels), np.array(entry["small"], bool).reshape(size), entry["k"]
+    )
 
 
 def _numbers(values: Any, shape: tuple[int, ...]) -> Array:

@@ -21,6 +21,11 @@ class Treatment:
     scoring: Literal["laplace", "shrunk", "soft", "hybrid"] = "laplace"
 
     @property
+    def search_passes(self) -> float:
+        """Its neighbour search over all rows, as a rough share of one SMOTE + ENN."""
+        return {"enn": 1.0, "tomek": 0.3}.get(self.cleaning, 0.3 * (self.scoring == "hybrid"))
+
+    @property
     def is_plain(self) -> bool:
         """Whether a row's rule alone gives its score."""
         return self.scoring not in ("soft", "hybrid")
@@ -33,7 +38,9 @@ TREATMENTS = {
         Treatment("unpruned", "C4.5 without pruning"),
         Treatment("random_over", "copies of rare rows, unpruned", "random_over"),
         Treatment("smote", "interpolated rare rows, unpruned", "smote"),
-        Treatment("smote_enn", "SMOTE, less the rows that their neighbours outvote", "smote", "enn"),
+        Treatment(
+            "smote_enn", "SMOTE, less the rows that their neighbours outvote", "smote", "enn"
+        ),
         Treatment("smote_tomek", "SMOTE, less the Tomek links", "smote", "tomek"),
         Treatment("smote_pruned", "SMOTE, then pruning", "smote", prune=True),
         Treatment("random_under", "a sample of the common rows, unpruned", "random_under"),

@@ -31,7 +31,9 @@ def build_index(space: Space, rows: Ints, most_neighbours: int) -> Index:
     """Index these ascending rows, for searches of up to `most_neighbours` neighbours."""
     ordered = np.empty(len(rows), np.int64)
     slots = np.full((2 << len(rows).bit_length(), 2), -1, np.int32)
-    count = _set_repeats_aside(space.points.view(np.int64), rows, most_neighbours + 1, slots, ordered)
+    count = _set_repeats_aside(
+        space.points.view(np.int64), rows, most_neighbours + 1, slots, ordered
+    )
     n_leaves, n_coordinates = max(1, -(-count // WIDTH)), space.points.shape[1]
     index = Index(
         rows=ordered,

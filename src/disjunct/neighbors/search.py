@@ -248,7 +248,11 @@ def _descend(
         while needing:
             four, count, needing = _next_four(needing)
             for i in range(count if _measure(space, index.leaves[leaf], packet, four) else 0):
-                lane, measured, left_over = four[i], lanes.load(packet.measured, i * WIDTH), occupied
+                lane, measured, left_over = (
+                    four[i],
+                    lanes.load(packet.measured, i * WIDTH),
+                    occupied,
+                )
                 query = start + lane
                 while left_over := left_over & lanes.at_most(
                     measured, lanes.repeat(packet.reach[lane])

@@ -44,7 +44,9 @@ class Neighbourhood:
                 improve(self.space, index, rows, rivals, self.jobs)
         doubtful = rivals.rows[:, -1] != allies.rows[:, -1]
         rows, rivals = rows[doubtful], Neighbours(rivals.rows[doubtful], rivals.distances[doubtful])
-        allies = improve(self.space, own, rows, rivals.to_beat(n_allies), self.jobs, any_will_do=True)
+        allies = improve(
+            self.space, own, rows, rivals.to_beat(n_allies), self.jobs, any_will_do=True
+        )
         lost = allies.rows[:, -1] == rivals.rows[:, -1]
         return rows[lost], rivals.rows[lost, 0]
 

@@ -46,7 +46,9 @@ def measure(outcome: Outcome, positive: Flags) -> dict[str, float]:
     ec = ec_real = np.nan
     if outcome.has_leaves:
         ec = error_concentration(outcome.node_size[outcome.leaf], outcome.correct(positive))
-        ec_real = error_concentration(outcome.node_real_size[outcome.leaf], outcome.correct(positive))
+        ec_real = error_concentration(
+            outcome.node_real_size[outcome.leaf], outcome.correct(positive)
+        )
     return {
         "auc": auc(positive, outcome.scores),
         "ec": ec,

@@ -4,10 +4,18 @@ import copy
 from pathlib import Path
 from typing import Any
 
-from disjunct._files import Json, PathLike, blaming, json_text, jsonable, read_versioned, write_together
+from disjunct._files import (
+    Json,
+    PathLike,
+    blaming,
+    json_text,
+    jsonable,
+    read_versioned,
+    write_together,
+)
 from disjunct._text import csv_text
+from disjunct.results.formats import STUDY, VERSIONS
 
-FORMAT, VERSION = "disjunct.study", 1
 FILES = ("study.json", "folds.csv", "report.html")
 
 
@@ -78,7 +86,9 @@ class Study:
         """
         folds = csv_text(list(self.folds[0]), [list(row.values()) for row in self.folds], raw)
         contents = (json_text(self._document), folds, self.to_html())
-        write_together({Path(folder, name): text for name, text in zip(FILES, contents, strict=True)})
+        write_together(
+            {Path(folder, name): text for name, text in zip(FILES, contents, strict=True)}
+        )
 
     def __repr__(self) -> str:
         return f"<Study of {len(self.treatments)} treatments. {self.verdict['text']}>"
@@ -115,6 +125,6 @@ def load_study(path: PathLike) -> Study:
     'pruned'
     """
     path = Path(path, FILES[0]) if Path(path).is_dir() else path
-    document = read_versioned(path, {FORMAT: VERSION})
+    document = read_versioned(path, {STUDY: VERSIONS[STUDY]})
     with blaming(path):
         return Study(document)

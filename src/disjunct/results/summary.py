@@ -29,7 +29,8 @@ def mean_and_sd(values: Iterable[float]) -> Json:
 
 def summarise(name: str, folds: list[FoldResult]) -> Json:
     summary = {
-        key: mean_and_sd(fold.measures[name][key] for fold in folds) for key in folds[0].measures[name]
+        key: mean_and_sd(fold.measures[name][key] for fold in folds)
+        for key in folds[0].measures[name]
     }
     outcomes = [fold.outcomes[name] for fold in folds]
     positive = np.concatenate([fold.positive for fold in folds])
@@ -43,7 +44,9 @@ def summarise(name: str, folds: list[FoldResult]) -> Json:
     }
     errors = {}
     if all(outcome.has_leaves for outcome in outcomes):
-        correct = np.concatenate([o.correct(f.positive) for o, f in zip(outcomes, folds, strict=True)])
+        correct = np.concatenate(
+            [o.correct(f.positive) for o, f in zip(outcomes, folds, strict=True)]
+        )
         classes = np.concatenate([outcome.node_class[outcome.leaf] for outcome in outcomes])
         for curve, field in (("ec", "size"), ("ec_real", "real_size")):
             sizes = np.concatenate([getattr(o, f"node_{field}")[o.leaf] for o in outcomes])

@@ -24,7 +24,9 @@ def reach_verdict(treatments: Json, folds: list[FoldResult]) -> Json:
         if name != baseline
     }
     adjusted = holm({name: difference.p for name, difference in differences.items()})
-    shown = sorted((n for n in differences if adjusted[n] < ALPHA), key=lambda n: -differences[n].mean)
+    shown = sorted(
+        (n for n in differences if adjusted[n] < ALPHA), key=lambda n: -differences[n].mean
+    )
     better = [name for name in shown if differences[name].mean > 0]
     candidates = [name for name in better if name in ours]
     fallback = baseline if ours else None
@@ -32,7 +34,9 @@ def reach_verdict(treatments: Json, folds: list[FoldResult]) -> Json:
         "baseline": baseline,
         "better": better,
         "worse": [name for name in shown if name not in better],
-        "recommended": _simplest_equal(candidates, treatments, aucs, ratio) if candidates else fallback,
+        "recommended": _simplest_equal(candidates, treatments, aucs, ratio)
+        if candidates
+        else fallback,
         "comparisons": {
             name: difference._asdict() | {"p_holm": adjusted[name]}
             for name, difference in differences.items()
@@ -42,25 +46,38 @@ def reach_verdict(treatments: Json, folds: list[FoldResult]) -> Json:
     return verdict | {"sentences": sentences, "text": " ".join(sentences)}
 
 
-def _simplest_equal(best_first: list[str], treatments: Json, aucs: dict[str, Floats], ratio: float) -> str:
+def _simplest_equal(
+    best_first: list[str], treatments: Json, aucs: dict[str, Floats], ratio: float
+) -> str:
     """Of those not shown to trail the best, a plain tree if there is one, with the fewest rules."""
     best = aucs[best_first[0]]
-    equals = [name for name in best_first if corrected_difference(aucs[name] - best, ratio).p >= ALPHA]
+    equals = [
+        name for name in best_first if corrected_difference(aucs[name] - best, ratio).p >= ALPHA
+    ]
     return min(
         equals,
-        key=lambda name: (OUR_KINDS.index(treatments[name]["kind"]), treatments[name]["rules"]["mean"]),
+        key=lambda name: (
+            OUR_KINDS.index(treatments[name]["kind"]),
+            treatments[name]["rules"]["mean"],
+        ),
     )
 
 
 def _findings(verdict: Json, treatments: Json) -> list[str]:
-    baseline, chosen, comparisons = verdict["baseline"], verdict["recommended"], verdict["comparisons"]
+    baseline, chosen, comparisons = (
+        verdict["baseline"],
+        verdict["recommended"],
+        verdict["comparisons"],
+    )
     base_auc = percent(treatments[baseline]["auc"]["mean"])
     if not comparisons:
         return [f"Only {baseline} was run (AUC {base_auc}), so there is nothing to compare."]
     if chosen in (baseline, None):
         lead = "No other single tree" if verdict["better"] else "Nothing"
         sentences = [f"{lead} is shown to help: keep {baseline} (AUC {base_auc})."]
-        unshown = [n for n in comparisons if n not in verdict["better"] and comparisons[n]["mean"] > 0]
+        unshown = [
+            n for n in comparisons if n not in verdict["better"] and comparisons[n]["mean"] > 0
+        ]
         if unshown:
             closest = max(unshown, key=lambda name: comparisons[name]["mean"])
             sentences.append(
@@ -76,7 +93,9 @@ def _findings(verdict: Json, treatments: Json) -> list[str]:
         f"its Error Concentration by real size is {percent(ours['ec_real']['mean'], 0)} against "
         f"{percent(base['ec_real']['mean'], 0)} (the higher, the more errors sit in small rules).",
     ]
-    if others := [n for n in verdict["better"] if n != chosen and treatments[n]["kind"] in OUR_KINDS]:
+    if others := [
+        n for n in verdict["better"] if n != chosen and treatments[n]["kind"] in OUR_KINDS
+    ]:
         sentences.append(
             f"Also better than {baseline}: {in_words(others)}. {chosen} is the simplest that is "
             "not shown to trail the best."
@@ -90,7 +109,9 @@ def _context(verdict: Json, treatments: Json) -> list[str]:
     if rebalancing and verdict["better"] and not set(rebalancing) & set(verdict["better"]):
         sentences.append("Rebalancing is not shown to help.")
     if verdict["worse"]:
-        sentences.append(f"Shown to be worse than {verdict['baseline']}: {in_words(verdict['worse'])}.")
+        sentences.append(
+            f"Shown to be worse than {verdict['baseline']}: {in_words(verdict['worse'])}."
+        )
     if outside := [name for name in verdict["better"] if treatments[name]["kind"] not in OUR_KINDS]:
         auc = percent(treatments[outside[0]]["auc"]["mean"])
         sentences.append(f"If you can do without audited rules, {outside[0]} reaches AUC {auc}.")

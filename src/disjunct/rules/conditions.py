@@ -101,4 +101,6 @@ def quoted(text: str) -> str:
     """A name or level, in quotes if it could be taken for part of the rule around it."""
     if _NEEDS_NO_QUOTES.fullmatch(text):
         return text
-    return visible(f"'{text}'" if '"' in text and "'" not in text else json.dumps(text, ensure_ascii=False))
+    return visible(
+        f"'{text}'" if '"' in text and "'" not in text else json.dumps(text, ensure_ascii=False)
+    )

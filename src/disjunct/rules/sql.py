@@ -49,7 +49,9 @@ def as_sql(rules: RuleSet, gates: Floats | None) -> str:
                 factor = columns[place].ramp(condition, gate, share)
             elif not isinstance(condition, Range) and gates is not None:
                 listed = tree.route_level[tree.route_start[node] : tree.route_start[node + 1]]
-                factor = columns[place].leaky(condition.codes, frozenset(listed.tolist()), gate, share)
+                factor = columns[place].leaky(
+                    condition.codes, frozenset(listed.tolist()), gate, share
+                )
             else:
                 before, weight = path.crisp.get(place, (None, 1.0))
                 crisp = {**path.crisp, place: (both(before, condition), weight * share)}
@@ -119,7 +121,9 @@ class _SqlColumn:
             f"ELSE 0.5e0 + {inward} / {_number(2 * gate)} END"
         )
 
-    def leaky(self, codes: frozenset[int], listed: frozenset[int], gate: float, share: float) -> str:
+    def leaky(
+        self, codes: frozenset[int], listed: frozenset[int], gate: float, share: float
+    ) -> str:
         inside = f"WHEN {self.is_in(codes)} THEN {_number(1 - gate + gate * share)}"
         outside = f"WHEN {self.is_in(listed - codes)} THEN {_number(gate * share)}"
         return f"CASE {inside} {outside} ELSE {_number(share)} END"

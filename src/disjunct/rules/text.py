@@ -3,6 +3,7 @@
 import math
 
 from disjunct._text import percent, visible
+from disjunct.errors import counted
 from disjunct.rules.conditions import quoted
 from disjunct.rules.ruleset import Record, RuleSet
 from disjunct.rules.trust import TRUST_WORDS
@@ -58,7 +59,9 @@ def evidence(record: Record) -> str:
     if not math.isnan(record["precision"]):
         low, high = percent(record["precision_low"], 0), percent(record["precision_high"], 0)
         parts.append(f"expect {percent(record['precision'], 0)}% right ({low}-{high}%)")
-    parts.append(f"real size {round(record['real_size'], 1):,.12g} of {round(record['real_rows'], 1):,.12g}")
+    parts.append(
+        f"real size {round(record['real_size'], 1):,.12g} of {round(record['real_rows'], 1):,.12g}"
+    )
     if record["synthetic_share"] > 0:
         parts.append(f"{percent(record['synthetic_share'], 0)}% synthetic")
     if not math.isnan(record["stability"]):
@@ -74,6 +77,12 @@ def trust_summary(records: list[Record]) -> dict[str, Record]:
         word: {"rules": len(group), "rows": sum(record["real_rows"] for record in group) / total}
         for word, group in groups.items()
     }
+
+
+def trust_sentence(summary: dict[str, Record]) -> str:
+    total = sum(group["rules"] for group in summary.values())
+    parts = [f"{g['rules']:,} {word} ({g['rows']:.0%} of rows)" for word, g in summary.items()]
+    return f"{counted(total, 'rule')}: {', '.join(parts)}."
 
 
 def _dot_text(text: str) -> str:

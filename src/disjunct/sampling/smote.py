@@ -35,7 +35,9 @@ def smote(
         )
         seeds.append(rows[own])
         if k == 0:
-            notes.append("A class has 1 row: there was nothing to interpolate, so it is duplicated.")
+            notes.append(
+                "A class has 1 row: there was nothing to interpolate, so it is duplicated."
+            )
             partners.append(rows[own])
             continue
         if k < settings.k:
@@ -53,7 +55,9 @@ def smote(
         unit = _whole_unit(table, column) if settings.round_integers and not nominal else 0.0
         luck = random.random(len(seed)) if unit else no_rounding
         _interpolate(cells, seed, partner, along, nominal, unit, luck)
-    larger = replace(table, values=values, labels=np.concatenate([table.labels, table.labels[seed]]))
+    larger = replace(
+        table, values=values, labels=np.concatenate([table.labels, table.labels[seed]])
+    )
     partner[partner == seed] = NO_PARTNER
     return Resampled.of(table).extended(larger, seed, partner, "smote").noting(notes)
 
@@ -74,7 +78,13 @@ def _all_whole(cells: Floats, unit: float) -> bool:
 
 @kernel
 def _interpolate(
-    cells: Floats, seed: Ints, partner: Ints, along: Floats, nominal: bool, unit: float, luck: Floats
+    cells: Floats,
+    seed: Ints,
+    partner: Ints,
+    along: Floats,
+    nominal: bool,
+    unit: float,
+    luck: Floats,
 ) -> None:
     """Fill the end of one column. Rounding up with the remainder's chance has no bias."""
     new = cells[len(cells) - len(seed) :]

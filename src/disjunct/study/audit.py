@@ -70,7 +70,9 @@ def audit_on_test_rows(before: Audit, classes: Ints, leaf_of_row: Ints, labels: 
     precision = disjunct_sizes(counts, classes) / np.maximum(rows, 1)
     base_rate = (counts.sum(axis=0) / len(labels))[classes]
     tested = judge(precision, rows, rows, before.stability, base_rate)
-    figures = [np.where(rows > 0, new, old) for new, old in zip(tested[:4], before[:4], strict=True)]
+    figures = [
+        np.where(rows > 0, new, old) for new, old in zip(tested[:4], before[:4], strict=True)
+    ]
     return Audit(figures[0], figures[1], figures[2], figures[3], tested.trust)
 
 

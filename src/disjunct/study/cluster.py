@@ -35,7 +35,9 @@ def run_on(
     try:
         client.wait_for_workers(1, timeout=WORKER_SECONDS)
     except TimeoutError as error:
-        raise DisjunctError("The Dask scheduler has no workers. Start one with `dask worker`.") from error
+        raise DisjunctError(
+            "The Dask scheduler has no workers. Start one with `dask worker`."
+        ) from error
     # Scattered data dies with its worker. The result of a task can be made again, and Dask copies
     # it once to each worker that needs it.
     with warnings.catch_warnings():
@@ -51,7 +53,9 @@ def run_on(
             "memory: give the workers more, or fewer threads."
         ) from error
     except ModuleNotFoundError as error:
-        raise DisjunctError(f"A Dask worker lacks {error.name}. Install it on every worker.") from error
+        raise DisjunctError(
+            f"A Dask worker lacks {error.name}. Install it on every worker."
+        ) from error
     except CancelledError as error:
         raise DisjunctError(f"Lost the Dask scheduler ({error}). Run again to resume.") from error
     finally:

@@ -8,9 +8,10 @@ from disjunct._version import __version__
 from disjunct.data.problem import Problem
 from disjunct.model.training import TrainingOptions
 from disjunct.model.treatments import TREATMENTS
+from disjunct.results import formats
 from disjunct.results.folds import FoldResult
 from disjunct.results.ranking import paper_ranks
-from disjunct.results.study import FORMAT, VERSION, Study
+from disjunct.results.study import Study
 from disjunct.results.summary import summarise
 from disjunct.results.verdict import reach_verdict
 from disjunct.rules.text import trust_summary
@@ -54,18 +55,27 @@ def conduct_study(
     treatments = _treatments(learners, folds)
     verdict = reach_verdict(treatments, folds)
     chosen, model = verdict["recommended"], None
-    shared = [*origin.arguments, *_option("--seed", design.seed), *_option("--cost-ratio", options.cost_ratio)]
+    shared = [
+        *origin.arguments,
+        *_option("--seed", design.seed),
+        *_option("--cost-ratio", options.cost_ratio),
+    ]
     if chosen:
         model = _audited(problem, chosen, design.seed, replace(options, jobs=execution.jobs))
     fit = ["disjunct", "fit", *shared, "--treatment", chosen, "--out", "model.json"]
     again = ["disjunct", "study", *shared, "--treatments", ",".join(treatments)]
     again += ["--folds", str(plan.design.folds), "--repeats", str(plan.design.repeats)]
     splitter = problem.splitter
-    split = "time" if splitter.times is not None else "stratified" if splitter.groups is None else "group"
+    split = (
+        "time"
+        if splitter.times is not None
+        else "stratified"
+        if splitter.groups is None
+        else "group"
+    )
     return Study(
         {
-            "format": FORMAT,
-            "version": VERSION,
+            **formats.stamp(formats.STUDY),
             "data": _data(problem, origin.name, [*plan.notes, *fold_notes])
             | {"profile": minority_profile(problem.table, design.seed, execution.jobs)},
             "settings": asdict(plan.design)
@@ -76,7 +86,8 @@ def conduct_study(
                 "command": shlex.join(again) if origin.arguments else None,
             },
             "treatments": treatments,
-            "verdict": verdict | {"command": shlex.join(fit) if chosen and origin.arguments else None},
+            "verdict": verdict
+            | {"command": shlex.join(fit) if chosen and origin.arguments else None},
             "model": model,
             "folds": [
                 {"treatment": name, "repeat": fold.repeat, "fold": fold.fold} | fold.measures[name]
@@ -93,7 +104,7 @@ def _option(flag: str, value: float | None) -> list[str]:
 
 def _forecast(plan: Plan, jobs: int) -> str | None:
     ours = [learner.treatment for learner in plan.learners if isinstance(learner, TreeLearner)]
-    passes = sum({"enn": 1, "tomek": 0.3}.get(t.cleaning, 0.3 * (t.scoring == "hybrid")) for t in ours)
+    passes = sum(treatment.search_passes for treatment in ours)
     return search_forecast(plan.data.table, passes * len(plan.folds), jobs)
 
 
@@ -135,7 +146,9 @@ def _data(problem: Problem, name: str, notes: list[str]) -> Json:
 
 
 def _audited(problem: Problem, name: str, seed: int, options: TrainingOptions) -> Json:
-    model, _ = fit_model(problem.table, problem.target, problem.splitter, TREATMENTS[name], seed, options)
+    model, _ = fit_model(
+        problem.table, problem.target, problem.splitter, TREATMENTS[name], seed, options
+    )
     records = model.rules.records()
     outline = [line for line in model.rules.outline() if line["depth"] <= DEEPEST_OUTLINE]
     shown = ("depth", "condition", "rows", "rule", "class", "trust", "precision")

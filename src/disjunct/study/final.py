@@ -6,8 +6,8 @@ import numpy as np
 
 from disjunct._arrays import Floats
 from disjunct.data.folds import Splitter
-from disjunct.data.target import Target
 from disjunct.data.table import Table
+from disjunct.data.target import Target, require_two_of_each
 from disjunct.model.fitting import fit_treatment, real_weights
 from disjunct.model.model import Model
 from disjunct.model.predictor import Predictor
@@ -20,9 +20,15 @@ from disjunct.tree.structure import Tree
 
 
 def fit_model(
-    table: Table, target: Target, splitter: Splitter, treatment: Treatment, seed: int, options: TrainingOptions
+    table: Table,
+    target: Target,
+    splitter: Splitter,
+    treatment: Treatment,
+    seed: int,
+    options: TrainingOptions,
 ) -> tuple[Model, list[str]]:
     """The model, and notes on how it was made."""
+    require_two_of_each(target, table.labels)
     options = replace(options, thorough=True)
     training = Training(sort_table(table, options.jobs), splitter, (seed,), options)
     fitted = fit_treatment(treatment, training)

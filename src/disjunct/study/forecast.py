@@ -38,7 +38,9 @@ def search_forecast(table: Table, searches: float, jobs: int) -> str | None:
 def _seconds(table: Table, size: int) -> float:
     random = np.random.default_rng(0)
     members = [np.flatnonzero(table.labels == label) for label in (0, 1)]
-    drawn = [random.permutation(rows)[: max(2, len(rows) * size // table.n_rows)] for rows in members]
+    drawn = [
+        random.permutation(rows)[: max(2, len(rows) * size // table.n_rows)] for rows in members
+    ]
     sample, start = table.take(np.concatenate(drawn)), perf_counter()
     resample(sample, Sampling("smote_enn"), random)
     return perf_counter() - start

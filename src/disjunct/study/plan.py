@@ -8,6 +8,7 @@ import numpy as np
 from disjunct._arrays import Ints
 from disjunct.data.folds import Splitter
 from disjunct.data.problem import Problem
+from disjunct.data.target import require_two_of_each
 from disjunct.errors import DisjunctError
 from disjunct.model.training import Training, TrainingOptions
 from disjunct.results.folds import FoldResult, measure
@@ -28,7 +29,9 @@ class Design:
         for name, least in (("folds", 2), ("repeats", 1), ("seed", 0)):
             value = getattr(self, name)
             if value is not None and (not isinstance(value, int | np.integer) or value < least):
-                raise DisjunctError(f"{name} must be a whole number of {least} or more, not {value!r}.")
+                raise DisjunctError(
+                    f"{name} must be a whole number of {least} or more, not {value!r}."
+                )
 
 
 class Fold(NamedTuple):
@@ -50,8 +53,13 @@ class Plan:
 
 
 def make_plan(
-    problem: Problem, learners: list[Learner], asked: Design, options: TrainingOptions, jobs: int = 1
+    problem: Problem,
+    learners: list[Learner],
+    asked: Design,
+    options: TrainingOptions,
+    jobs: int = 1,
 ) -> Plan:
+    require_two_of_each(problem.target, problem.table.labels)
     n_folds, notes = _fold_count(problem, asked.folds)
     repeats, reason = _repeat_count(problem, asked.repeats)
     folds = [
@@ -99,7 +107,9 @@ def _fold_count(problem: Problem, asked: int) -> tuple[int, list[str]]:
     limit = f"class {rarer!r} has only {counts.min()} rows"
     if most < counts.min():
         few_groups = f"class {rarer!r} or the other is found in only {most} group(s)"
-        limit = few_groups if splitter.times is None else f"there are only {most + 1} distinct times"
+        limit = (
+            few_groups if splitter.times is None else f"there are only {most + 1} distinct times"
+        )
     if most < 2:
         raise DisjunctError(f"Cannot make folds: {limit}. Add rows, or split by another column.")
     return min(most, asked), [f"Using {most} folds, not {asked}, because {limit}."] * (most < asked)
@@ -111,5 +121,7 @@ def _repeat_count(problem: Problem, asked: int | None) -> tuple[int, list[str]]:
     if asked is not None:
         return asked, []
     if problem.table.n_rows <= SMALL_TABLE_ROWS:
-        return SMALL_TABLE_REPEATS, [f"Repeating the folds {SMALL_TABLE_REPEATS} times: the table is small."]
+        return SMALL_TABLE_REPEATS, [
+            f"Repeating the folds {SMALL_TABLE_REPEATS} times: the table is small."
+        ]
     return 1, [f"Running the folds once: the table has over {SMALL_TABLE_ROWS:,} rows."]

@@ -53,7 +53,9 @@ def _route(
     gates = np.zeros(tree.n_nodes) if gates is None else gates
     if not values.flags.writeable or not (values.flags.c_contiguous or values.flags.f_contiguous):
         values = values.copy()
-    routed = Routed(np.zeros((values.shape[1], node_values.shape[1])), _descend(tree, values, gates))
+    routed = Routed(
+        np.zeros((values.shape[1], node_values.shape[1])), _descend(tree, values, gates)
+    )
     counts = np.zeros(tree.weights.shape)
     _spread(tree, values, gates, branch_shares(tree), node_values, labels, routed, counts)
     return routed, counts

@@ -99,7 +99,9 @@ def assemble(draft: Draft, n_levels: Ints, subsets: bool) -> Tree:
     # Sorting on (parent, key) makes siblings adjacent; an empty leaf takes the last key.
     stride = max(2, int(n_levels.max()) + 1)
     kept = np.flatnonzero(reached)
-    places = np.concatenate([draft.parent[kept] * stride + draft.key[kept], (needy + 1) * stride - 1])
+    places = np.concatenate(
+        [draft.parent[kept] * stride + draft.key[kept], (needy + 1) * stride - 1]
+    )
     order = np.argsort(places)
     places, source = places[order], np.concatenate([kept, needy])[order]
     empty = order >= len(kept)

@@ -1,0 +1,68 @@
+"""The `disjunct` command. Each command imports what is heavy only when it runs."""
+
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from disjunct._text import visible
+from disjunct._version import __version__
+from disjunct.cli import evaluate, fit, paper, predict, report, resample, rules, study
+from disjunct.errors import DisjunctError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+for _command in (
+    study.study,
+    fit.fit,
+    rules.rules,
+    predict.predict,
+    evaluate.evaluate,
+    resample.resample,
+    report.report,
+    paper.paper,
+):
+    app.command()(_command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"disjunct {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _overview(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Should you rebalance a table with a rare class, and which of a tree's rules can you trust?
+
+    Start with: disjunct study german
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Leaving by an exception lets half-written files be cleared away.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="disjunct")
+    except DisjunctError as error:
+        _fail(str(error))
+    except MemoryError:
+        _fail("Out of memory. Use fewer --jobs, fewer rows, or --ignore some columns.")
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the last flush would fail again
+        _fail(
+            f"{error.strerror or error}: {error.filename or 'the output'}. Check the path and the free space."
+        )
+
+
+def _fail(message: str) -> None:
+    print(f"Error: {visible(message)}", file=sys.stderr)
+    sys.exit(2)

@@ -1,0 +1,89 @@
+"""Open what a command's DATA names, and say what was found in it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from disjunct.cli import terminal
+from disjunct.data.problem import Problem
+from disjunct.data.table import Table
+from disjunct.datasets.catalogue import Entry, read_catalogue
+from disjunct.errors import DisjunctError, listing
+from disjunct.io.by_schema import read_labelled
+from disjunct.io.formats import open_table
+from disjunct.io.loading import Loaded, NamedRoles, load_problem
+from disjunct.io.options import ReadOptions
+from disjunct.io.raw import RawTable
+from disjunct.model.model import Model
+
+
+def bundled(data: str) -> Entry | None:
+    """The bundled set of this name, unless there is such a file."""
+    catalogue = read_catalogue()
+    if data == "-" or (Path(data).exists() and not (Path(data).is_dir() and data in catalogue)):
+        return None
+    if data not in catalogue:
+        raise DisjunctError(
+            f"There is no file {data!r}. Check the path, or name a bundled data set: {', '.join(catalogue)}."
+        )
+    return catalogue[data]
+
+
+def input_files(*data: str | None) -> list[Path]:
+    """The files that reading these would open, which no output may replace."""
+    paths = [Path("/dev/stdin" if each == "-" else each) for each in data if each]
+    described = [path for path in paths if path.suffix.lower() in (".names", ".data", ".test")]
+    return paths + [
+        path.with_suffix(suffix) for path in described for suffix in (".names", ".data")
+    ]
+
+
+def name_of(data: str) -> str:
+    return "stdin" if data == "-" else Path(Path(data).name.removesuffix(".gz")).stem
+
+
+@contextmanager
+def open_data(data: str, reading: ReadOptions, expected: tuple[str, ...]) -> Iterator[RawTable]:
+    entry = bundled(data)
+    with open_table(str(entry.path) if entry else data, replace(reading, expected=expected)) as raw:
+        yield raw
+
+
+def read_problem(data: str, reading: ReadOptions, named: NamedRoles) -> tuple[Loaded, Problem, int]:
+    if entry := bundled(data):
+        reading, named = entry.with_defaults(reading, named)
+    expected = tuple(name for name in (named.target, named.group, named.time) if name)
+    with open_data(data, reading, expected) as raw:
+        loaded, problem, target = load_problem(raw, reading, named)
+    terminal.tell([*_overview(problem, named), *problem.notes], problem.warnings)
+    return loaded, problem, target
+
+
+def read_test_rows(
+    data: str, reading: ReadOptions, model: Model, target: str | None = None
+) -> Table:
+    known = replace(model.target, name=target or model.target.name)
+    with open_data(data, reading, (*(column.name for column in model.schema), known.name)) as raw:
+        table, warnings = read_labelled(raw, model.schema, known, reading)
+    terminal.tell(raw.notes, warnings)
+    return table
+
+
+def _overview(problem: Problem, named: NamedRoles) -> list[str]:
+    table, target = problem.table, problem.target
+    kinds = Counter("date" if column.is_date else column.kind for column in problem.columns)
+    gaps = int((table.values != table.values).sum())
+    found = ", ".join(f"{count:,} {kind}" for kind, count in sorted(kinds.items(), reverse=True))
+    positives = int(table.labels.sum())
+    lines = [
+        f"Read {table.n_rows:,} rows. Columns: {found}. Missing cells: {gaps:,}.",
+        f"Target: {target.name!r}{'' if named.target else ' (by default; see --target)'}. Positive "
+        f"class: {target.positive!r}{'' if named.positive else ' (the rarest; see --positive)'}, "
+        f"{positives:,} rows ({positives / table.n_rows:.1%}), against {listing(target.others, 5)}.",
+    ]
+    if nominal := [f"{c.name} ({len(c.levels):,})" for c in table.schema if c.kind == "nominal"]:
+        rest = f" and {len(nominal) - 8:,} more" if len(nominal) > 8 else ""
+        lines.append(f"Nominal (levels): {', '.join(nominal[:8])}{rest}.")
+    return lines

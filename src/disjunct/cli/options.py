@@ -1,0 +1,113 @@
+"""The arguments that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from disjunct.io.options import ReadOptions
+
+Data = Annotated[
+    str,
+    Argument(metavar="DATA", help="A table, - for standard input, or a bundled set such as pima."),
+]
+ModelFile = Annotated[Path, Argument(metavar="MODEL.json", help="A model saved by disjunct fit.")]
+Target = Annotated[
+    str | None, Option(metavar="COL", help="The column to predict.", show_default="the last")
+]
+Positive = Annotated[
+    str | None,
+    Option(
+        metavar="LABEL", help="The class to find; the others are merged.", show_default="the rarest"
+    ),
+]
+Group = Annotated[
+    str | None, Option(metavar="COL", help="Keep rows that share this value in one fold.")
+]
+Time = Annotated[
+    str | None, Option(metavar="COL", help="Always test on later rows than were trained on.")
+]
+CostRatio = Annotated[
+    float | None,
+    Option(
+        metavar="R",
+        help="A missed positive costs R false alarms.",
+        show_default="balance the rates",
+    ),
+]
+Seed = Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same results.")]
+Jobs = Annotated[int, Option(metavar="N", help="Threads; -1 uses every core.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run the folds on this Dask cluster.")
+]
+Raw = Annotated[bool, Option("--raw", help="Do not escape CSV text that looks like a formula.")]
+TestFile = Annotated[
+    str | None,
+    Option(metavar="DATA", help="Judge the rules on these labelled rows, unseen in training."),
+]
+
+
+def _reading(metavar: str, text: str, *flags: str) -> Any:
+    return Option(*flags, metavar=metavar or None, help=text, rich_help_panel="Reading the table")
+
+
+_READING: dict[str, tuple[Any, Any]] = {
+    "nominal": (list[str] | None, _reading("A,B", "Columns to read as levels.")),
+    "numeric": (list[str] | None, _reading("A,B", "Columns to read as numbers.")),
+    "ignore": (list[str] | None, _reading("A,B", "Columns to leave out.")),
+    "separator": (str | None, _reading("CHAR", "A character, tab or whitespace.")),
+    "decimal": (str | None, _reading("MARK", "The decimal mark: . or ,")),
+    "encoding": (str | None, _reading("NAME", "Such as utf-8 or cp1251.")),
+    "header": (
+        bool | None,
+        _reading("", "Whether the first row names the columns.", "--header/--no-header"),
+    ),
+    "skip_rows": (int | None, _reading("N", "Lines to skip at the top.")),
+    "sheet": (str | None, _reading("NAME", "A workbook's sheet, by name or number.")),
+    "missing": (list[str] | None, _reading("TEXT", "Another spelling of a gap; may be repeated.")),
+    "date_order": (str | None, _reading("dmy|mdy", "How to read 01/02/2024.")),
+    "keep_case": (bool | None, _reading("", "Keep Yes and yes apart.", "--keep-case")),
+}
+
+
+def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the reading options, which it receives as one argument, `reading`."""
+
+    @functools.wraps(command)
+    def wrapper(**arguments: Any) -> None:
+        given = {name: value for name in _READING if (value := arguments.pop(name)) is not None}
+        options: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in given.items()
+        }
+        command(**arguments, reading=ReadOptions(**options))
+
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    parameters = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+    parameters += [
+        inspect.Parameter(name, keyword, default=None, annotation=Annotated[kind, option])
+        for name, (kind, option) in _READING.items()
+    ]
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return wrapper
+
+
+def as_arguments(reading: ReadOptions) -> list[str]:
+    """The options again, for a command that the user can copy."""
+    arguments = []
+    for name in _READING:
+        value, flag = getattr(reading, name), "--" + name.replace("_", "-")
+        if value != getattr(ReadOptions(), name):
+            if isinstance(value, bool):
+                arguments.append(flag if value else "--no-header")
+            else:
+                values = value if isinstance(value, tuple) else (value,)
+                arguments += [part for each in values for part in (flag, str(each))]
+    return arguments
+
+
+def names_in(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]

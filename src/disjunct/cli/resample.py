@@ -1,0 +1,58 @@
+"""`disjunct resample`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from disjunct.cli import options
+from disjunct.errors import unknown
+from disjunct.io.options import ReadOptions
+
+_METHODS = "random_over, random_under, smote, tomek, enn, smote_tomek or smote_enn."
+
+
+@options.reads_tables
+def resample(
+    data: options.Data,
+    *,
+    method: Annotated[str, Option(metavar="NAME", help=_METHODS)],
+    out: Annotated[Path, Option(metavar="FILE", help="A .csv, .parquet or .arff file.")],
+    target: options.Target = None,
+    positive: options.Positive = None,
+    origin: Annotated[
+        bool, Option("--origin", help="Add columns that say where each row came from.")
+    ] = False,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = -1,
+    reading: ReadOptions,
+) -> None:
+    """Write a rebalanced or cleaned copy of a training table. Never resample test rows."""
+    import numpy as np
+
+    from disjunct._files import refuse_to_overwrite
+    from disjunct._threads import thread_count
+    from disjunct.cli import inputs, terminal
+    from disjunct.io.loading import NamedRoles
+    from disjunct.io.resampled import ResampledFile
+    from disjunct.report.tables import TextTable, number
+    from disjunct.sampling import methods
+    from disjunct.sampling.smote import SmoteSettings
+    from disjunct.study.forecast import search_forecast
+
+    if method not in methods.METHODS:
+        raise unknown("method", method, methods.METHODS)
+    refuse_to_overwrite([out], inputs.input_files(data))
+    named, threads = NamedRoles(target, positive), thread_count(jobs)
+    loaded, problem, place = inputs.read_problem(data, reading, named)
+    if forecast := search_forecast(problem.table, method.endswith(("enn", "tomek")), threads):
+        terminal.note(forecast)
+    how = methods.Sampling(method, smote=SmoteSettings(jobs=threads))
+    rows = methods.resample(problem.table, how, np.random.default_rng(seed))
+    terminal.tell(rows.notes, ResampledFile(loaded, problem, place, rows).write(out, origin))
+    counts = [[stage, number(each[1]), number(each[0])] for stage, each in rows.stages]
+    header = ["after", problem.target.positive, problem.target.negative]
+    terminal.show(
+        TextTable("Rows per class", header, counts, f"Input rows removed: {len(rows.removed()):,}.")
+    )
+    terminal.note(f"Wrote {out}.")

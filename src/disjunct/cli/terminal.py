@@ -1,0 +1,91 @@
+"""Results go to standard output, and notes and progress to standard error, all as plain text."""
+
+import sys
+import textwrap
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from numba.core import event
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
+from disjunct._text import visible
+from disjunct.report.tables import TextTable
+
+
+def _console(stderr: bool = False) -> Console:
+    """A pipe or file has no width to fit, so nothing is folded there."""
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 10_000
+    return Console(stderr=stderr, width=width, markup=False, highlight=False, emoji=False)
+
+
+def say(text: str = "", style: str = "") -> None:
+    """A paragraph of results."""
+    console = _console()
+    lines = textwrap.wrap(
+        visible(text), min(console.width, 100) if console.is_terminal else console.width
+    )
+    console.print("\n".join(lines), style=style)
+
+
+def say_command(command: str) -> None:
+    """Unwrapped, so that it can be copied."""
+    print(f"  {visible(command)}")
+
+
+def show(table: TextTable) -> None:
+    say()
+    say(table.title, "bold")
+    _console().print(table.for_terminal())
+    if table.caption:
+        say(table.caption, "dim")
+
+
+def note(text: str) -> None:
+    print(visible(text), file=sys.stderr)
+
+
+def tell(notes: Iterable[str], warnings: Iterable[str] = (), most: int = 20) -> None:
+    for prefix, texts in (("", list(notes)), ("Warning: ", list(warnings))):
+        for text in texts[:most]:
+            note(prefix + text)
+        if len(texts) > most:
+            note(f"{prefix}... and {len(texts) - most:,} more of these.")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """Yields `update(done, total)`. Off a terminal, a line is printed for each quarter."""
+    console, quarter = _console(stderr=True), 0
+    columns = ("Folds", BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not sys.stderr.isatty()
+    ) as bar:
+        task = bar.add_task("", total=None)
+
+        def update(done: int, total: int) -> None:
+            nonlocal quarter
+            bar.update(task, completed=done, total=total)
+            if bar.disable and 4 * done // total > quarter:
+                quarter = 4 * done // total
+                note(f"Folds: {done / total:.0%} done.")
+
+        yield update
+
+
+class _CompilationNotice(event.Listener):  # type: ignore[misc]
+    told = False
+
+    def on_start(self, _: Any) -> None:
+        if not self.told:
+            self.told = True
+            note(
+                "Compiling kernels for this machine. This takes up to a minute, and they are then kept."
+            )
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompilationNotice())

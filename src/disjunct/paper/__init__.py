@@ -1,0 +1,1 @@
+"""The replication of the paper, and the only home of test-fold scoring."""

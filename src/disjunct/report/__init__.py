@@ -1,0 +1,1 @@
+"""What people read: terminal tables, charts and HTML, all drawn from saved results alone."""

@@ -1,0 +1,74 @@
+"""A table of text, and its forms for the terminal, CSV and LaTeX."""
+
+import re
+from typing import NamedTuple
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from disjunct._files import Json
+from disjunct._text import csv_text, percent, visible
+
+_LATEX_COMMANDS = {"\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum"}
+_LATEX_COMMANDS |= {"<": "textless", ">": "textgreater", "|": "textbar"}
+
+
+class TextTable(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    caption: str = ""
+    labels: int = 1  # the first columns, which hold words and align left
+
+    def for_terminal(self) -> Table:
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
+        for place, name in enumerate(self.header):
+            justify = "left" if place < self.labels else "right"
+            table.add_column(Text(visible(name)), justify=justify, overflow="fold")  # type: ignore[arg-type]
+        for row in self.rows:
+            table.add_row(*(Text(visible(cell)) for cell in row))
+        return table
+
+    def as_csv(self, raw: bool) -> str:
+        return csv_text(self.header, self.rows, raw)
+
+    def as_latex(self) -> str:
+        alignment = "l" * self.labels + "r" * (len(self.header) - self.labels)
+        # The braces keep a row's first character from being read as an argument of the \\ above.
+        head, *body = (
+            "{}" + " & ".join(map(_latex, row)) + r" \\" for row in (self.header, *self.rows)
+        )
+        caption = _latex(f"{self.title}. {self.caption}".strip())
+        lines = [r"\begin{table}", r"\centering\small", rf"\caption{{{caption}}}"]
+        lines += [
+            rf"\begin{{tabular}}{{{alignment}}}",
+            r"\hline",
+            head,
+            r"\hline",
+            *body,
+            r"\hline",
+        ]
+        return "\n".join([*lines, r"\end{tabular}", r"\end{table}", ""])
+
+
+def mean_sd(figure: Json, digits: int = 1, gap: str = " ") -> str:
+    """A measure as mean (sd), in percent."""
+    spread = "" if figure["sd"] is None else f"{gap}({percent(figure['sd'], digits)})"
+    return percent(figure["mean"], digits) + spread
+
+
+def number(value: float | None, digits: int = 0) -> str:
+    return "-" if value is None else f"{value:,.{digits}f}"
+
+
+def p_value(p: float | None) -> str:
+    return "-" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def _latex(text: str) -> str:
+    def escape(match: re.Match[str]) -> str:
+        command = _LATEX_COMMANDS.get(match[0])
+        return f"\\{command}{{}}" if command else f"\\{match[0]}"
+
+    return re.sub(r"[\\~^<>|&%$#_{}]", escape, visible(text))
