@@ -1,6 +1,5 @@
 """Run one kernel over slices of a range, on threads."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -25,7 +24,7 @@ class Threads:
     """A pool that lasts for one `with` block, so that none outlives a fork."""
 
     def __init__(self, count: int) -> None:
-        self.count = min(count, 4 * (os.cpu_count() or 1))
+        self.count = count
         self._pool = ThreadPoolExecutor(self.count - 1) if self.count > 1 else None
 
     def __enter__(self) -> "Threads":

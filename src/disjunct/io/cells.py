@@ -61,7 +61,7 @@ class TextColumn:
         """Each cell's entry in `values`; NaN for None, or where there is none."""
         keys = pl.Enum(pl.Series(list(values), dtype=pl.String))
         codes = self.text.cast(keys, strict=False).to_physical().cast(pl.Int64).fill_null(-1)
-        return np.array([*values.values(), None], np.float64)[codes.to_numpy()]
+        return np.array([*values.values(), None], np.float64).take(codes.to_numpy())
 
     def finite(self, values: Floats) -> Floats:
         if np.isinf(values).any():

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from disjunct import limits
 from disjunct.data.schema import loose_key
@@ -90,7 +90,7 @@ def _records(lines: Iterable[str], dialect: Dialect) -> Iterator[TextRow]:
             yield "\n" if latest.startswith("```") else latest
         latest = ""
 
-    def reader(text: Iterable[str], strict: bool) -> "csv._reader":
+    def reader(text: Iterable[str], strict: bool) -> Any:
         padded = dialect.padded or dialect.separator == " "
         return csv.reader(
             text,

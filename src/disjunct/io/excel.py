@@ -52,7 +52,7 @@ def _sheets(source: Source, wanted: str | None) -> dict[str, list[list[Any]]]:
             workbook = CalamineWorkbook.from_filelike(file)
             names = workbook.sheet_names
             chosen = names if wanted is None else [_sheet_named(wanted, names)]
-            sheets = {
+            sheets: dict[str, list[list[Any]]] = {
                 n: workbook.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in chosen
             }
     except (CalamineError, zipfile.BadZipFile, OSError, NotImplementedError, UnicodeError) as error:

@@ -75,7 +75,9 @@ def read_table(
     [(1.5, 'basic'), (None, 'plus')]
     """
     options = ReadOptions(
-        *map(_texts, (nominal, numeric, ignore)),
+        nominal=_texts(nominal),
+        numeric=_texts(numeric),
+        ignore=_texts(ignore),
         separator=separator,
         decimal=decimal,
         encoding=encoding,

@@ -41,7 +41,7 @@ def lay_out(rows: Iterator[TextRow], options: ReadOptions, notes: list[str], uni
         header = [""] * width
     else:
         header = _fitted_header(header_row, body, width, unit)
-    data = chain(body, rows)
+    data: Iterator[TextRow] = chain(body, rows)
     data = _without_repeats(data, header_row[1], notes, unit) if header_row else data
     return RawTable(header, in_batches(data, width, unit), notes, unit=unit)
 

@@ -70,7 +70,7 @@ class ResampledFile:
             return self.loaded.values[place, self._source]
         names = [column.name for column in self.rows.table.schema]
         name = self.loaded.schema[place].name
-        return self.rows.table.values[names.index(name)] if name in names else None
+        return np.asarray(self.rows.table.values[names.index(name)]) if name in names else None
 
     def _text(self, place: int) -> pl.Series:
         column, original = self.loaded.schema[place], self.loaded.text[place].alias(f"{place}")

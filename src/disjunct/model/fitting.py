@@ -73,7 +73,7 @@ def _out_of_fold(predictors: list[Predictor], training: Training) -> tuple[Flags
 def _calibration_line(positive: Flags, scores: Floats, labels: Ints) -> Floats:
     """Platt's (intercept, slope) in log-odds, from balanced scores to real probabilities."""
     distinct, group, trials = np.unique(scores, return_inverse=True, return_counts=True)
-    hits = np.bincount(group, positive, len(distinct))
+    hits = np.bincount(group, positive, len(distinct)) * 1.0
     features = np.column_stack([np.ones(len(distinct)), logit(distinct)])
     prior = np.array([logit(labels.mean(keepdims=True))[0], 0.5])
     line, _ = fit_logistic(features, hits, 1.0 * trials, prior, np.array([0.5, 2.0]))

@@ -108,7 +108,7 @@ def _model(document: Json) -> Model:
 
 
 def _column(entry: Json) -> Column:
-    texts = {key: tuple(entry[key]) for key in ("levels", "spellings")}
+    texts: Json = {key: tuple(entry[key]) for key in ("levels", "spellings")}
     column = Column(**(entry | texts))
     _require(column.kind in ("numeric", "nominal"), "a column is of an unknown kind")
     every_text = (column.name, column.notation, *column.levels, *column.spellings)

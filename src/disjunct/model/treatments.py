@@ -25,11 +25,6 @@ class Treatment:
         """Its neighbour search over all rows, as a rough share of one SMOTE + ENN."""
         return {"enn": 1.0, "tomek": 0.3}.get(self.cleaning, 0.3 * (self.scoring == "hybrid"))
 
-    @property
-    def is_plain(self) -> bool:
-        """Whether a row's rule alone gives its score."""
-        return self.scoring not in ("soft", "hybrid")
-
 
 TREATMENTS = {
     treatment.name: treatment

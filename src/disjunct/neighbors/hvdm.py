@@ -8,6 +8,8 @@ import numpy as np
 from disjunct._arrays import Floats
 from disjunct.data.table import Table
 
+BLOCK_CELLS = 65_536
+
 
 class Space(NamedTuple):
     """Rows as points. Where either point is NaN, a coordinate adds its `gap_cost` instead."""
@@ -31,25 +33,30 @@ class Hvdm:
         return cls(
             centres=np.array([_centre(column) for column in table.values]),
             scales=np.where(spreads > 0, 4 * spreads, np.inf),
-            levels={int(c): _level_points(table, c) for c in np.flatnonzero(table.n_levels)},
+            levels={c: _level_points(table, c) for c in np.flatnonzero(table.n_levels).tolist()},
         )
 
     def embed(self, values: Floats) -> Space:
         """Place the rows of `values[column, row]`."""
-        numeric = [column for column in range(len(values)) if column not in self.levels]
-        coordinates = values[numeric]
-        coordinates -= self.centres[numeric, None]
-        coordinates /= self.scales[numeric, None]
-        blocks, gap_cost = [coordinates], [1.0] * len(numeric)
-        for column, points in self.levels.items():
-            codes = np.where(np.isnan(values[column]), -1, values[column]).astype(np.int64)
-            blocks.append(points.T.take(codes, axis=1))
-            gap_cost += [1 / points.shape[1]] * points.shape[1]
-        coordinates = np.concatenate(blocks) if self.levels else coordinates
-        has_gaps = np.isnan(coordinates.min(axis=1))
-        order = np.argsort(has_gaps, kind="stable")
-        coordinates = coordinates[order] if has_gaps.any() else coordinates
-        return Space(coordinates.T.copy(), np.array(gap_cost)[order], int((~has_gaps).sum()))
+        axes: list[tuple[Floats, float, float, float]] = []  # cells, centre, scale, gap cost
+        for column, cells in enumerate(values):
+            if (points := self.levels.get(column)) is None:
+                axes.append((cells, self.centres[column], self.scales[column], 1.0))
+            else:
+                codes = np.where(np.isnan(cells), -1, cells).astype(np.int64)
+                axes += [(shares[codes], 0.0, 1.0, 1 / points.shape[1]) for shares in points.T]
+        has_gaps = [bool(np.isnan(cells.min())) for cells, *_ in axes]
+        axes = [axes[place] for place in np.argsort(has_gaps, kind="stable")]
+        points = np.empty((values.shape[1], len(axes)))
+        block = max(BLOCK_CELLS // len(axes), 4_096)
+        for start in range(0, len(points), block):  # a block of points stays in the cache
+            for place, (cells, centre, scale, _) in enumerate(axes):
+                np.divide(
+                    cells[start : start + block] - centre,
+                    scale,
+                    out=points[start : start + block, place],
+                )
+        return Space(points, np.array([axis[3] for axis in axes]), has_gaps.count(False))
 
 
 def _centre(column: Floats) -> float:

@@ -30,7 +30,9 @@ from disjunct.neighbors.lanes import WIDTH
 
 TIE = 1e-12
 NOBODY = 2**62  # the row of a neighbour that is yet to be found
-EVERY_LEAF = 2**62
+# Rounding to float32 moves a point by under 1e-7 of its norm. With the relative part of `widened`,
+# this share of a query's squared norm covers what that can do to a squared distance.
+SLACK_PER_NORM = 1e-9
 
 
 class Neighbours(NamedTuple):
@@ -40,8 +42,9 @@ class Neighbours(NamedTuple):
     distances: Floats
 
     @classmethod
-    def unknown(cls, n_queries: int, k: int) -> "Neighbours":
-        return cls(np.full((n_queries, k), NOBODY), np.full((n_queries, k), np.inf))
+    def within(cls, bounds: Floats, k: int) -> "Neighbours":
+        """`k` empty places for each query, open to rows no farther than its bound."""
+        return cls(np.full((len(bounds), k), NOBODY), bounds[:, None].repeat(k, 1))
 
     def to_beat(self, k: int) -> "Neighbours":
         """`k` places, each held by our farthest neighbour until a nearer row takes it."""
@@ -63,7 +66,9 @@ def nearest(space: Space, among: Ints, k: int, queries: Ints | None = None, jobs
     """The k nearest of the ascending rows `among`, for each query (by default, those rows)."""
     index = build_index(space, among, k)
     ordered = index.rows if queries is None else build_index(space, queries, k).rows
-    found = improve(space, index, ordered, Neighbours.unknown(len(ordered), k), jobs)
+    found = improve(
+        space, index, ordered, Neighbours.within(np.full(len(ordered), np.inf), k), jobs
+    )
     return found.rows[np.argsort(ordered)]
 
 
@@ -74,13 +79,11 @@ def improve(
     found: Neighbours,
     jobs: int = 1,
     *,
-    most_leaves: int = EVERY_LEAF,
     any_will_do: bool = False,
 ) -> Neighbours:
     """Merge the index's nearer rows into `found`, in place. A row is not its own neighbour.
 
-    Two short cuts serve callers who need only a bound: `most_leaves` stops each packet early,
-    and `any_will_do` stops each query as soon as all of its starting neighbours are beaten.
+    With `any_will_do`, a query stops as soon as all of its starting neighbours are beaten.
     """
     n_coordinates = space.points.shape[1]
     with Threads(jobs if len(queries) > 16 * WIDTH else 1) as threads:
@@ -98,7 +101,7 @@ def improve(
             # A few packets a call, so that Ctrl-C is heard during a long search.
             for batch in range(0, len(starts), 512):
                 chosen = starts[batch : batch + 512]
-                _search(space, index, queries, found, packet, chosen, most_leaves, any_will_do)
+                _search(space, index, queries, found, packet, chosen, any_will_do)
 
         threads.share(search, threads.count)
     return found
@@ -129,8 +132,8 @@ def _insert(found: Neighbours, query: int, row: int, distance: float) -> None:
 
 
 @helper
-def _reach(distance: float, slack: float, n_coordinates: int) -> float:
-    """An upper bound on the float32 distance of any row within this exact distance."""
+def widened(distance: float, slack: float, n_coordinates: int) -> float:
+    """An upper bound on a float32 distance from the exact one, or the other way round."""
     return (distance + TIE) * (1.0002 + 2e-7 * n_coordinates) + slack
 
 
@@ -192,8 +195,8 @@ def _load_packet(space: Space, rows: Ints, farthest: Floats, packet: Packet) -> 
         for axis in range(len(packet.points)):
             value = packet.points[axis, lane] = space.points[rows[lane], axis]
             norm += 0.0 if np.isnan(value) else value * value
-        packet.slack[lane] = 1e-9 * norm
-        packet.reach[lane] = _reach(farthest[lane], packet.slack[lane], len(packet.points))
+        packet.slack[lane] = SLACK_PER_NORM * norm
+        packet.reach[lane] = widened(farthest[lane], packet.slack[lane], len(packet.points))
 
 
 @kernel
@@ -204,7 +207,6 @@ def _search(
     found: Neighbours,
     packet: Packet,
     starts: Ints,
-    most_leaves: int,
     any_will_do: bool,
 ) -> None:
     """Search for the packets at `starts`. No row that beats a query's farthest is skipped."""
@@ -214,7 +216,7 @@ def _search(
         _load_packet(space, rows, found.distances[start:, last], packet)
         for lane in range(len(rows)):
             to_beat[lane] = found.rows[start + lane, last] if any_will_do else -1
-        _descend(space, index, rows, start, found, packet, to_beat, most_leaves)
+        _descend(space, index, rows, start, found, packet, to_beat)
 
 
 @helper
@@ -226,11 +228,10 @@ def _descend(
     found: Neighbours,
     packet: Packet,
     to_beat: Ints,
-    most_leaves: int,
 ) -> None:
     """Take one packet through the index, the side that most of it lies on first."""
     packet.pending[0], n_pending, last = 0, 1, found.rows.shape[1] - 1
-    while n_pending and most_leaves:
+    while n_pending:
         n_pending -= 1
         node = packet.pending[n_pending]
         needing = _needing(space, index.boxes[node], packet)
@@ -244,7 +245,6 @@ def _descend(
             continue
         leaf = index.nodes[node, FIRST_LEAF]
         occupied = (1 << min(WIDTH, index.n_searchable - leaf * WIDTH)) - 1
-        most_leaves -= needing != 0
         while needing:
             four, count, needing = _next_four(needing)
             for i in range(count if _measure(space, index.leaves[leaf], packet, four) else 0):
@@ -262,6 +262,6 @@ def _descend(
                     if row != rows[lane]:
                         _insert(found, query, row, _exact_distance(space, rows[lane], row))
                         farthest, slack = found.distances[query, last], packet.slack[lane]
-                        packet.reach[lane] = _reach(farthest, slack, len(packet.points))
+                        packet.reach[lane] = widened(farthest, slack, len(packet.points))
                         if to_beat[lane] >= 0 and found.rows[query, last] != to_beat[lane]:
                             packet.reach[lane] = -1.0

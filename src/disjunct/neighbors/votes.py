@@ -8,11 +8,10 @@ import numpy as np
 
 from disjunct._arrays import Flags, Ints
 from disjunct._threads import Threads
+from disjunct.neighbors.bounds import kth_distance_bounds
 from disjunct.neighbors.hvdm import Space
 from disjunct.neighbors.index import Index, build_index
 from disjunct.neighbors.search import NOBODY, Neighbours, improve
-
-QUICK_LOOK_LEAVES = 8
 
 
 class Neighbourhood:
@@ -36,13 +35,11 @@ class Neighbourhood:
         own = self.indexes[label]
         rows, n_rivals = own.rows, k // 2 + 1
         n_allies = k + 1 - n_rivals
-        allies = Neighbours.unknown(len(rows), n_allies)
-        improve(self.space, own, rows, allies, self.jobs, most_leaves=QUICK_LOOK_LEAVES)
-        rivals = allies.to_beat(n_rivals)
+        rivals = Neighbours.within(kth_distance_bounds(self.space, own, n_allies), n_rivals)
         for other, index in self.indexes.items():
             if other != label:
                 improve(self.space, index, rows, rivals, self.jobs)
-        doubtful = rivals.rows[:, -1] != allies.rows[:, -1]
+        doubtful = rivals.rows[:, -1] != NOBODY
         rows, rivals = rows[doubtful], Neighbours(rivals.rows[doubtful], rivals.distances[doubtful])
         allies = improve(
             self.space, own, rows, rivals.to_beat(n_allies), self.jobs, any_will_do=True
@@ -54,8 +51,7 @@ class Neighbourhood:
         """Whether each candidate is the nearest neighbour, in any class, of its row."""
         squares = (self.space.points[rows] - self.space.points[candidates]) ** 2
         distances = np.where(np.isnan(squares), self.space.gap_cost, squares).sum(axis=1)
-        # Starting from a nameless row at the candidate's distance lets every tie be settled.
-        found = Neighbours(np.full((len(rows), 1), NOBODY), distances[:, None].copy())
+        found = Neighbours.within(distances, 1)
         for index in self.indexes.values():
             improve(self.space, index, rows, found, self.jobs)
         return np.asarray(found.rows[:, 0] == candidates)

@@ -68,7 +68,8 @@ def draw_curves(ax: Any, kind: str, treatments: Json) -> None:
     frame_curve(ax, CURVES[kind])
     for series, (name, style) in enumerate(styles_for(treatments).items()):
         if curve := treatments[name]["curves"].get(kind):
-            x, y, extra = curve["x"], curve["y"], {}
+            x, y = curve["x"], curve["y"]
+            extra: dict[str, Any] = {}
             if kind == "precision_recall":  # average precision is the area under these steps
                 x, y, extra = [0, *x], [y[0], *y], {"drawstyle": "steps-pre"}
             elif kind == "calibration":

@@ -9,7 +9,7 @@ from disjunct.results.comparison import ALPHA, corrected_difference, holm
 from disjunct.results.folds import FoldResult
 
 BASELINE = "pruned"
-OUR_KINDS = ("tree", "soft tree")  # simplest first
+OUR_KINDS = ("tree", "hybrid")  # simplest first: a hybrid carries its training rows about
 
 
 def reach_verdict(treatments: Json, folds: list[FoldResult]) -> Json:
@@ -49,7 +49,7 @@ def reach_verdict(treatments: Json, folds: list[FoldResult]) -> Json:
 def _simplest_equal(
     best_first: list[str], treatments: Json, aucs: dict[str, Floats], ratio: float
 ) -> str:
-    """Of those not shown to trail the best, a plain tree if there is one, with the fewest rules."""
+    """Of those not shown to trail the best, the one with the fewest rules."""
     best = aucs[best_first[0]]
     equals = [
         name for name in best_first if corrected_difference(aucs[name] - best, ratio).p >= ALPHA

@@ -22,7 +22,7 @@ class Checkpoints:
         table, splitter = plan.data.table, plan.splitter
         data = (table.values, table.labels, repr(table.schema), splitter.groups, splitter.times)
         settings = repr((plan.learners, plan.design, plan.options, __version__))
-        self.folder = folder / joblib.hash((data, settings), "sha1")
+        self.folder: Path = folder / joblib.hash((data, settings), "sha1")
         self.count = len(plan.folds)
 
     def load(self) -> dict[int, FoldResult]:

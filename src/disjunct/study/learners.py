@@ -12,7 +12,7 @@ from disjunct.model.training import Training
 from disjunct.model.treatments import Treatment
 from disjunct.results.folds import Outcome
 
-Kind = Literal["tree", "soft tree", "yardstick", "custom"]
+Kind = Literal["tree", "hybrid", "yardstick", "custom"]
 
 
 class Unlabelled(NamedTuple):
@@ -50,7 +50,7 @@ class TreeLearner:
 
     @property
     def kind(self) -> Kind:
-        return "tree" if self.treatment.is_plain else "soft tree"
+        return "hybrid" if self.treatment.scoring == "hybrid" else "tree"
 
     def evaluate(self, training: Training, test: Unlabelled) -> Outcome:
         fitted = (fit_treatment if self.choices else fit_without_choices)(self.treatment, training)

@@ -68,8 +68,12 @@ def prune(tree: Tree, table: Table, weights: Floats, confidence: float) -> Tree:
         z=float(np.interp(confidence, CONFIDENCES, DEVIATES)),
     )
     buckets = Buckets(
-        *(np.empty(n_rows, kind) for kind in (np.int64, np.int64, np.float64)),
-        *(np.zeros(n_buckets, kind) for kind in (np.int64, np.int64, np.float64)),
+        of_row=np.empty(n_rows, np.int64),
+        rows=np.empty(n_rows, np.int64),
+        weights=np.empty(n_rows),
+        used=np.zeros(n_buckets, np.int64),
+        end=np.zeros(n_buckets, np.int64),
+        weight=np.zeros(n_buckets),
     )
     rows, weights = np.arange(n_rows), weights.astype(np.float64)
     filled = _walk(tree, state, buckets, table.values, table.labels, rows, weights)
