@@ -9,7 +9,6 @@ from disjunct.cli import options
 from disjunct.io.options import ReadOptions
 from disjunct.model.treatments import TREATMENTS, treatment_named
 
-FIT_FOLDS = 6  # the fit itself and, on a large table, five for the audit
 
 
 @options.reads_tables
@@ -38,14 +37,14 @@ def fit(
     from disjunct.model.storage import write_model
     from disjunct.model.training import TrainingOptions
     from disjunct.rules.text import trust_sentence, trust_summary
-    from disjunct.study.final import fit_model, with_test_audit
+    from disjunct.study.final import TREES_PER_FIT, fit_model, with_test_audit
     from disjunct.study.forecast import search_forecast
 
     chosen = treatment_named(treatment)
     training = TrainingOptions(cost_ratio=cost_ratio, jobs=thread_count(jobs))
     refuse_to_overwrite([out], inputs.input_files(data, test))
     problem = inputs.read_problem(data, reading, NamedRoles(target, positive, group, time))[1]
-    if forecast := search_forecast(problem.table, FIT_FOLDS * chosen.search_passes, training.jobs):
+    if forecast := search_forecast(problem.table, TREES_PER_FIT * chosen.search_passes, training.jobs):
         terminal.note(forecast)
     model, notes = fit_model(
         problem.table, problem.target, problem.splitter, chosen, seed, training

@@ -67,7 +67,7 @@ class ResampledFile:
     def _values(self, place: int) -> Floats | None:
         """A column's resampled values; None if resampling did not use it."""
         if place == self.target:
-            return self.loaded.values[place, self._source]
+            return np.asarray(self.loaded.values[place, self._source])
         names = [column.name for column in self.rows.table.schema]
         name = self.loaded.schema[place].name
         return np.asarray(self.rows.table.values[names.index(name)]) if name in names else None

@@ -63,7 +63,8 @@ def decision_threshold(positive: Flags, probabilities: Floats, training: Trainin
 
 
 def _out_of_fold(predictors: list[Predictor], training: Training) -> tuple[Flags, Floats]:
-    labels, scores = [np.empty(0, np.int64)], [np.empty(0)]
+    labels: list[Ints] = [np.empty(0, np.int64)]
+    scores: list[Floats] = [np.empty(0)]
     for predictor, fold in zip(predictors, training.inner, strict=True):
         labels.append(fold.held_out.labels)
         scores.append(predictor.predict(fold.held_out.values).mixed[:, 1])

@@ -5,8 +5,8 @@ Nothing here ever sees a test row: a `Training` is built from training rows alon
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from disjunct.tree.prune import DEFAULT_CONFIDENCE, prune
 from disjunct.tree.sorting import SortedTable, sort_table
 from disjunct.tree.structure import Tree
 
-Shared = TypeVar("Shared")
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 # Each use of chance has its own stream, so that no treatment depends on which others run.
 STREAMS = ("random_over", "random_under", "smote", "inner")
@@ -51,15 +51,31 @@ class InnerFold(NamedTuple):
     split: Split
 
 
+def _shared(method: Method) -> Method:
+    """Compute once per training set and arguments.
+
+    `functools.cached_property` would not do: on Python 3.11 it holds one lock for all instances.
+    """
+
+    @wraps(method)
+    def once(self: "Training", *arguments: Hashable) -> Any:
+        known = self._known.setdefault(method.__name__, {})
+        if arguments not in known:
+            known[arguments] = method(self, *arguments)
+        return known[arguments]
+
+    return cast(Method, once)
+
+
 class Training:
     def __init__(
         self, data: SortedTable, splitter: Splitter, seed: tuple[int, ...], options: TrainingOptions
     ) -> None:
         self.data, self.table = data, data.table
-        self.rows: Ints = np.arange(data.table.n_rows)  # as numbered in the whole problem
         self.splitter, self.seed, self.options = splitter, seed, options
+        self.rows: Ints = np.arange(data.table.n_rows)  # as numbered in the whole problem
         self.notes: list[str] = []  # what resampling has had to say
-        self._shared: dict[Hashable, Any] = {}
+        self._known: dict[str, dict[Hashable, Any]] = {}
 
     def part(self, rows: Ints, number: int) -> "Training":
         """A training set of some of our rows."""
@@ -68,11 +84,8 @@ class Training:
         part.rows = self.rows[rows]
         return part
 
-    @cached_property
-    def metric(self) -> Hvdm:
-        return Hvdm.fit(self.table)
-
-    @cached_property
+    @property
+    @_shared
     def inner(self) -> list[InnerFold]:
         """Folds for choices and audits, split as the outer ones are. Empty if rows are too few."""
         splits = self._inner_splits(self._random("inner"))
@@ -81,19 +94,13 @@ class Training:
             for number, (train, test) in enumerate(splits)
         ]
 
+    @_shared
     def tree(self, treatment: Treatment) -> Tree:
-        recipe = (treatment.balance, treatment.cleaning, treatment.growth)
-
-        def build() -> Tree:
-            data, weights = self._weighted_rows(treatment.balance, treatment.cleaning)
-            return grow(data, weights, self._growth(treatment), self.options.jobs)
-
-        def build_pruned() -> Tree:
-            data, weights = self._weighted_rows(treatment.balance, treatment.cleaning)
-            return prune(grown, data.table, weights, DEFAULT_CONFIDENCE)
-
-        grown = self._once(("grown", *recipe), build)
-        return self._once(("pruned", *recipe), build_pruned) if treatment.prune else grown
+        tree = self._grown(treatment.balance, treatment.cleaning, self._growth(treatment))
+        if not treatment.prune:
+            return tree
+        data, weights = self._weighted_rows(treatment.balance, treatment.cleaning)
+        return prune(tree, data.table, weights, DEFAULT_CONFIDENCE)
 
     def real_rows_used(self, treatment: Treatment) -> Table | None:
         """The real rows that the tree was grown on, or None if no rows were added to them."""
@@ -104,11 +111,10 @@ class Training:
         cleaned = self._cleaned(treatment.cleaning)
         return self.table.take(cleaned[cleaned < self.table.n_rows])
 
-    def _once(self, key: Hashable, build: Callable[[], Shared]) -> Shared:
-        if key not in self._shared:
-            self._shared[key] = build()
-        shared: Shared = self._shared[key]
-        return shared
+    def forget_resampled_rows(self) -> None:
+        """Free their memory, once no more trees are to be grown."""
+        for method in (self._smote, self._smote_sorted, self._neighbourhood):
+            self._known.pop(method.__name__, None)
 
     def _random(self, stream: str) -> np.random.Generator:
         key = (STREAMS.index(stream), len(self.seed))
@@ -143,40 +149,44 @@ class Training:
             copies = at_random.draw_copies(labels, np.full(2, counts.max()), self._random(balance))
             return data, 1.0 + np.bincount(copies, minlength=len(labels))
         if balance == "random_under":
-            data = data.take(self._under_sampled.source)
+            data = data.take(self._under_sampled())
         elif balance == "smote":
-            data = self._smote_sorted
+            data = self._smote_sorted()
             data = data if cleaned == "none" else data.take(self._cleaned(cleaned))
         return data, np.ones(data.table.n_rows)
 
-    @cached_property
-    def _under_sampled(self) -> Resampled:
-        wanted = np.full(2, self.table.class_counts().min())
-        return at_random.under_sample(self.table, wanted, self._random("random_under"))
+    @_shared
+    def _grown(self, balance: Balance, cleaned: Cleaning, settings: GrowthSettings) -> Tree:
+        return grow(*self._weighted_rows(balance, cleaned), settings, self.options.jobs)
 
-    @cached_property
+    def _under_sampled(self) -> Ints:
+        wanted = np.full(2, self.table.class_counts().min())
+        return at_random.under_sample(self.table, wanted, self._random("random_under")).source
+
+    @_shared
+    def _metric(self) -> Hvdm:
+        return Hvdm.fit(self.table)
+
+    @_shared
     def _smote(self) -> Resampled:
         wanted = np.full(2, self.table.class_counts().max())
         settings = SmoteSettings(round_integers=self.options.round_integers, jobs=self.options.jobs)
-        rows = smote(self.table, wanted, self.metric, self._random("smote"), settings)
+        rows = smote(self.table, wanted, self._metric(), self._random("smote"), settings)
         self.notes += rows.notes
         return rows
 
-    @cached_property
+    @_shared
     def _smote_sorted(self) -> SortedTable:
-        return sort_table(self._smote.table, self.options.jobs)
+        return sort_table(self._smote().table, self.options.jobs)
 
-    @cached_property
+    @_shared
     def _neighbourhood(self) -> Neighbourhood:
-        return cleaning.neighbourhood_of(self._smote, self.metric, jobs=self.options.jobs)
+        return cleaning.neighbourhood_of(self._smote(), self._metric(), jobs=self.options.jobs)
 
+    @_shared
     def _cleaned(self, method: Cleaning) -> Ints:
         """The SMOTE rows that survive cleaning."""
-
-        def clean() -> Ints:
-            find = cleaning.outvoted if method == "enn" else cleaning.tomek_links
-            kept, notes = cleaning.survivors(self._smote, find(self._smote, self._neighbourhood))
-            self.notes += notes
-            return kept
-
-        return self._once(("cleaned", method), clean)
+        rows, find = self._smote(), cleaning.outvoted if method == "enn" else cleaning.tomek_links
+        kept, notes = cleaning.survivors(rows, find(rows, self._neighbourhood()))
+        self.notes += notes
+        return kept

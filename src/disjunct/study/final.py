@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from disjunct._arrays import Floats
+from disjunct._threads import Threads
 from disjunct.data.folds import Splitter
 from disjunct.data.table import Table
 from disjunct.data.target import Target, require_two_of_each
@@ -18,6 +19,8 @@ from disjunct.tree.route import own_leaves, tally
 from disjunct.tree.sorting import sort_table
 from disjunct.tree.structure import Tree
 
+TREES_PER_FIT = 6  # the model's own and, on a large table, five for the audit
+
 
 def fit_model(
     table: Table,
@@ -29,8 +32,9 @@ def fit_model(
 ) -> tuple[Model, list[str]]:
     """The model, and notes on how it was made."""
     require_two_of_each(target, table.labels)
-    options = replace(options, thorough=True)
-    training = Training(sort_table(table, options.jobs), splitter, (seed,), options)
+    each = replace(options, thorough=True, jobs=max(1, options.jobs // TREES_PER_FIT))
+    training = Training(sort_table(table, options.jobs), splitter, (seed,), each)
+    _grow_side_by_side([training, *(fold.training for fold in training.inner)], treatment, options.jobs)
     fitted = fit_treatment(treatment, training)
 
     def leaves(predictor: Predictor, real: Floats) -> Leaves:
@@ -66,6 +70,16 @@ def with_test_audit(model: Model, test: Table) -> Model:
     leaves = own_leaves(model.predictor.tree, test.values)
     classes = (model.rules.classes == model.positive).astype(np.int64)
     return replace(model, audit=audit_on_test_rows(model.audit, classes, leaves, test.labels))
+
+
+def _grow_side_by_side(trainings: list[Training], treatment: Treatment, jobs: int) -> None:
+    def grow(start: int, stop: int) -> None:
+        for training in trainings[start:stop]:
+            training.tree(treatment)
+            training.forget_resampled_rows()
+
+    with Threads(jobs) as threads:
+        threads.share(grow, len(trainings))
 
 
 def _synthetic_share(tree: Tree, real_rows: Table | None) -> Floats:

@@ -43,7 +43,7 @@ def grow(data: SortedTable, weights: Floats, settings: GrowthSettings, jobs: int
     limit = THREADED_CELLS // n_columns + 1 if jobs > 1 else table.n_rows + 1
     spare = np.empty(table.n_rows, np.int64)
     with Threads(jobs) as threads:
-        pack = partial(_pack, table.values, data.order, table.labels, recipe, growth)
+        pack = partial(_pack, table.values, data.order, table.labels.astype(np.int16), recipe, growth)
         threads.share(pack, n_columns)
         while size := kernels.next_size(growth):
             if size < 0:
@@ -65,7 +65,7 @@ def _recipe(data: SortedTable, settings: GrowthSettings) -> Recipe:
     table = data.table
     class_bits, row_bits = (table.n_classes - 1).bit_length(), table.n_rows.bit_length()
     gap_rank = max(table.n_rows, int(table.n_levels.max()))
-    if class_bits + row_bits + gap_rank.bit_length() > 63:
+    if class_bits > 15 or class_bits + row_bits + gap_rank.bit_length() > 63:
         raise DisjunctError(
             f"{table.n_rows:,} rows with {table.n_classes:,} classes are too many for one tree. "
             "Merge classes or use fewer rows."
@@ -94,6 +94,7 @@ def _start(data: SortedTable, weights: Floats, settings: GrowthSettings) -> Grow
         weight_of=weights.astype(np.float64),
         gap_weights=np.empty(table.n_rows),
         slot_of=np.empty(table.n_rows, np.int32),
+        side_of=np.empty(table.n_rows, np.int8),
         slot_starts=np.empty(most_slots, np.int64),
         tasks=np.zeros((256 + most_slots, kernels.GAP_STOP + 1), np.int64),
         task_shares=np.empty(256 + most_slots),

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Flags, Floats, Ints
+from disjunct._arrays import Array, Flags, Floats, Ints
 from disjunct._jit import helper, kernel
 
 GAIN_RATIO, GAIN, HELLINGER = range(3)
@@ -22,12 +22,15 @@ GAIN_TOLERANCE = 1e-12
 NOT_OFFERED = -1.0
 # With more groups of levels than this, only neighbours in class share are tried for a merge.
 ALL_PAIRS_LIMIT = 24
+SHORTEST_BLOCK = 16
+
+Best = tuple[float, int, float]  # a cut's impurity, position, and weight on the left
 
 # The fields of a node, and of a task: a node that is waiting to be grown.
 PARENT, KEY, DEPTH, COLUMN, RANK_BELOW, RANK_ABOVE = range(6)
-START, STOP, GAP_START, GAP_STOP = range(3, 7)
+UNIT, START, STOP, GAP_START, GAP_STOP = range(3, 8)
 # The fields of `Growth.state`.
-N_TASKS, N_NODES, N_ROUTES, SPAN_START, SPAN_STOP, UNIT_WEIGHTS, N_SLOTS = range(7)
+N_TASKS, N_NODES, N_ROUTES, SPAN_START, SPAN_STOP, UNIT_WEIGHTS, TWO_WAY, N_SLOTS = range(8)
 
 
 class Recipe(NamedTuple):
@@ -52,6 +55,7 @@ class Growth(NamedTuple):
     weight_of: Floats  # each row's weight in the open node
     gap_weights: Floats  # by position: what a row with a gap weighed in the node that split
     slot_of: Ints  # each row's part of the open node: 0 for a gap, 1 + key for a branch
+    side_of: Array  # in its place at a cut with no gaps: 0 or 1, in bytes that stay in the cache
     slot_starts: Ints
     tasks: Ints
     task_shares: Floats
@@ -137,60 +141,132 @@ def _cut_range(cells: Ints, least: float, weight_of: Floats, recipe: Recipe) -> 
     return first, last
 
 
+class Scan(NamedTuple):
+    """What the search for a column's best cut works with."""
+
+    known: Floats  # class weights: of the rows with a value, and on each side of a cut
+    left: Floats
+    right: Floats
+    marks: Floats  # [block]: its first cut, the two class weights left of that, and its impurity
+    unit: bool  # whether every row weighs 1
+    weight_of: Floats
+    xlogx: Floats
+
+
 @helper
-def _best_cut(
-    cells: Ints, sums: Floats, unit: bool, weight_of: Floats, table: Floats, recipe: Recipe
-) -> tuple[float, float, int]:
-    """A numeric column's (gain, x log x of the branch weights, cut), gain being times weight.
+def _cut_impurity(scan: Scan, criterion: int) -> float:
+    for k in range(len(scan.known)):
+        scan.right[k] = scan.known[k] - scan.left[k]
+    left = _impurity(scan.left, scan.known, criterion, scan.xlogx)
+    return left + _impurity(scan.right, scan.known, criterion, scan.xlogx)
+
+
+@helper
+def _try_cuts(cells: Ints, cut: int, last: int, best: Best, scan: Scan, recipe: Recipe) -> Best:
+    """Improve on `best` with the cuts from `cut`, where `scan.left` stands, to `last`.
 
     Gain is convex along a run of one class, so only the ends of runs are evaluated.
     """
-    known, left, right = sums[0], sums[1], sums[2]
-    total = _total(known)
-    least = 0.1 * total / len(known)
-    least = recipe.min_cases if least <= recipe.min_cases else min(least, 25.0)
-    cut, last = _cut_range(cells, max(least, recipe.min_cases), weight_of, recipe)
-    if cut > last:
-        return NOT_OFFERED, 0.0, 0
-    for position in range(cut):
-        left[cells[position] & recipe.class_mask] += weight_of[_row(cells[position], recipe)]
-
-    best, best_cut, best_left = np.inf, 0, 0.0
-    tolerance = GAIN_TOLERANCE * total
+    tolerance = GAIN_TOLERANCE * _total(scan.known)
     while True:
-        for k in range(len(known)):
-            right[k] = known[k] - left[k]
-        impurity = _impurity(left, known, recipe.criterion, table)
-        impurity += _impurity(right, known, recipe.criterion, table)
-        if impurity < best - tolerance:
-            best, best_cut, best_left = impurity, cut, _total(left)
+        impurity = _cut_impurity(scan, recipe.criterion)
+        if impurity < best[0] - tolerance:
+            best = (impurity, cut, _total(scan.left))
         if cut == last:
-            break
+            return best
         label, end = cells[cut] & recipe.class_mask, cut + 1
         while end < last and cells[np.uint64(end)] & recipe.class_mask == label:
             end += 1
         while end > cut and not _differ(cells[end], cells[end - 1], recipe):
             end -= 1
         if end == cut:  # the next value holds several classes
-            end = _add_value(cells, cut, weight_of, recipe, left)
-        elif unit:
-            left[label] += end - cut
+            end = _add_value(cells, cut, scan.weight_of, recipe, scan.left)
+        elif scan.unit:
+            scan.left[label] += end - cut
         else:
-            run = 0.0
-            for position in range(cut, end):
-                run += weight_of[_row(cells[np.uint64(position)], recipe)]
-            left[label] += run
+            for cell in cells[cut:end]:
+                scan.left[label] += scan.weight_of[_row(cell, recipe)]
         cut = end
 
-    gain = _impurity(known, known, recipe.criterion, table) - best
+
+@helper
+def _add_two_classes(cells: Ints, scan: Scan, recipe: Recipe) -> None:
+    """Add these rows to `scan.left`, without a branch per row."""
+    ones, first, second = 0, 0.0, 0.0
+    if scan.unit:
+        for position in range(len(cells)):
+            ones += cells[position] & 1
+        first, second = len(cells) - ones, ones
+    else:
+        for position in range(len(cells)):
+            weight, label = scan.weight_of[_row(cells[position], recipe)], cells[position] & 1
+            first += weight * (1 - label)
+            second += weight * label
+    scan.left[0] += first
+    scan.left[1] += second
+
+
+@helper
+def _try_blocks(cells: Ints, cut: int, last: int, scan: Scan, recipe: Recipe) -> Best:
+    """`_try_cuts` for two classes, skipping the blocks of cuts that cannot be best.
+
+    A block's cuts lie in a rectangle of class weights, and gain, being convex, peaks at a corner.
+    """
+    marks, count, to_beat = scan.marks, 0, np.inf
+    length = max(SHORTEST_BLOCK, int(math.sqrt(len(cells)) / 2))
+    while True:
+        marks[count, 0], marks[count, 1], marks[count, 2] = cut, scan.left[0], scan.left[1]
+        marks[count, 3] = _cut_impurity(scan, recipe.criterion)
+        to_beat = min(to_beat, marks[count, 3])
+        if cut == last:
+            break
+        end = min(cut + length, last)
+        while not _differ(cells[end], cells[end - 1], recipe):
+            end += 1
+        _add_two_classes(cells[cut:end], scan, recipe)
+        cut, count = end, count + 1
+
+    best, to_beat = (np.inf, 0, 0.0), to_beat + 1e3 * GAIN_TOLERANCE * _total(scan.known)
+    for block in range(count):
+        start, end = marks[block], marks[block + 1]
+        least = min(start[3], end[3])
+        for first, second in ((start[1], end[2]), (end[1], start[2])):
+            scan.left[0], scan.left[1] = first, second
+            least = min(least, _cut_impurity(scan, recipe.criterion))
+        if least <= min(to_beat, best[0]):
+            scan.left[0], scan.left[1] = start[1], start[2]
+            best = _try_cuts(cells, int(start[0]), int(end[0]), best, scan, recipe)
+    return best
+
+
+@helper
+def _best_cut(cells: Ints, scan: Scan, recipe: Recipe) -> tuple[float, float, int]:
+    """A numeric column's (gain times weight, x log x of the branch weights, cut)."""
+    total, n_classes = _total(scan.known), len(scan.known)
+    least = 0.1 * total / n_classes
+    least = recipe.min_cases if least <= recipe.min_cases else min(least, 25.0)
+    first, last = _cut_range(cells, max(least, recipe.min_cases), scan.weight_of, recipe)
+    if first > last:
+        return NOT_OFFERED, 0.0, 0
+    for k in range(n_classes):
+        scan.left[k] = 0.0
+    for cell in cells[:first]:
+        scan.left[cell & recipe.class_mask] += scan.weight_of[_row(cell, recipe)]
+    if n_classes == 2 and last - first > 4 * SHORTEST_BLOCK:
+        impurity, cut, left = _try_blocks(cells, first, last, scan, recipe)
+    else:
+        impurity, cut, left = _try_cuts(cells, first, last, (np.inf, 0, 0.0), scan, recipe)
+
+    gain = _impurity(scan.known, scan.known, recipe.criterion, scan.xlogx) - impurity
     if recipe.criterion != HELLINGER:
-        first, last = _cut_range(cells, least, weight_of, recipe)
+        if least < recipe.min_cases:  # some cuts are allowed, and so counted, but never taken
+            first, last = _cut_range(cells, least, scan.weight_of, recipe)
         allowed = 0
         for position in range(first, last + 1):
             allowed += _differ(cells[np.uint64(position)], cells[np.uint64(position - 1)], recipe)
         gain -= math.log2(allowed)
-    spread = _xlogx(best_left, table) + _xlogx(total - best_left, table)
-    return (gain if gain > tolerance else NOT_OFFERED), spread, best_cut
+    spread = _xlogx(left, scan.xlogx) + _xlogx(total - left, scan.xlogx)
+    return (gain if gain > GAIN_TOLERANCE * total else NOT_OFFERED), spread, cut
 
 
 @kernel
@@ -317,7 +393,8 @@ def scan_columns(growth: Growth, recipe: Recipe, first: int, stop: int) -> None:
     node_weights = growth.node_weights[state[N_NODES] - 1]
     total, unit = _total(node_weights), state[UNIT_WEIGHTS] == 1
     sums = np.empty((3, len(node_weights)))
-    known = sums[0]
+    marks = np.empty((2 * int(math.sqrt(state[SPAN_STOP] - state[SPAN_START])) + 2 * SHORTEST_BLOCK, 4))
+    known, scan = sums[0], Scan(sums[0], sums[1], sums[2], marks, unit, weight_of, table)
     for column in range(first, stop):
         span = growth.cells[column][state[SPAN_START] : state[SPAN_STOP]]
         cells = span[: _count_known(span, node_weights, weight_of, recipe, known)]
@@ -325,9 +402,7 @@ def scan_columns(growth: Growth, recipe: Recipe, first: int, stop: int) -> None:
         if len(cells) == 0 or not _differ(cells[0], cells[-1], recipe):
             continue
         if growth.n_levels[column] == 0:
-            for k in range(len(known)):
-                sums[1, k] = 0.0
-            gain, spread, cut = _best_cut(cells, sums, unit, weight_of, table, recipe)
+            gain, spread, cut = _best_cut(cells, scan, recipe)
         else:
             groups = _weigh_levels(cells, len(known), weight_of, recipe)
             if recipe.subsets:
@@ -389,8 +464,9 @@ def open_node(growth: Growth, recipe: Recipe) -> bool:
     growth.nodes[node, COLUMN] = -1
 
     weights, unit = growth.node_weights[node], task[GAP_START] == task[GAP_STOP]
+    known_unit = task[UNIT]
     for position in range(task[START], task[STOP]):
-        weight = weight_of[_row(cells[position], recipe)]
+        weight = 1.0 if known_unit else weight_of[_row(cells[position], recipe)]
         weights[cells[position] & recipe.class_mask] += weight
         unit &= weight == 1.0
     for position in range(task[GAP_START], task[GAP_STOP]):
@@ -451,7 +527,8 @@ def split_node(growth: Growth, recipe: Recipe) -> bool:
 
     # Walk the pieces of the column: the two sides of the cut, or one level after another.
     tasks, shares = growth.tasks[state[N_TASKS] :], growth.task_shares[state[N_TASKS] :]
-    n_branches, piece, position = 0, 0, 0
+    n_branches, piece, position, has_gaps = 0, 0, 0, len(cells) < len(span)
+    two_way = state[TWO_WAY] = not (nominal or has_gaps)
     while position < len(cells):
         first, level = position, cells[position] >> recipe.rank_shift
         stop = cut if position < cut else len(cells)
@@ -461,8 +538,12 @@ def split_node(growth: Growth, recipe: Recipe) -> bool:
             n_branches += 1
         weight = 0.0
         while position < stop and not (nominal and _differ(cells[position], cells[first], recipe)):
-            growth.slot_of[_row(cells[position], recipe)] = branch + 1
-            weight += weight_of[_row(cells[position], recipe)]
+            row = _row(cells[position], recipe)
+            if two_way:
+                growth.side_of[row] = branch
+            else:
+                growth.slot_of[row] = branch + 1
+            weight += weight_of[row] if has_gaps else 0.0
             position += 1
         tasks[branch, KEY] = level if nominal and not recipe.subsets else branch
         tasks[branch, STOP] += position - first
@@ -480,6 +561,7 @@ def split_node(growth: Growth, recipe: Recipe) -> bool:
         task, offset = tasks[branch], state[SPAN_START]
         starts[branch + 2] = starts[branch + 1] + task[STOP]
         task[PARENT], task[DEPTH] = node, growth.nodes[node, DEPTH] + 1
+        task[UNIT] = state[UNIT_WEIGHTS]
         task[START], task[STOP] = offset + starts[branch + 1], offset + starts[branch + 2]
         task[GAP_START], task[GAP_STOP] = offset, offset + starts[1]
     state[N_TASKS] += n_branches
@@ -495,11 +577,11 @@ def partition_columns(growth: Growth, recipe: Recipe, spare: Ints, first: int, s
     for column in range(first, stop):
         cells = growth.cells[column][state[SPAN_START] : state[SPAN_STOP]]
         n_left = 0
-        if len(places) == 3 and starts[1] == 0:  # two branches and no gaps: no need to branch
+        if state[TWO_WAY]:
             for position in range(len(cells)):
                 cell = cells[position]
                 cells[np.uint64(n_left)] = spare[np.uint64(position - n_left)] = cell
-                n_left += 2 - slot_of[_row(cell, recipe)]
+                n_left += 1 - growth.side_of[_row(cell, recipe)]
         else:
             for slot in range(len(places)):
                 places[slot] = starts[slot]

@@ -38,9 +38,33 @@ def sort_table(table: Table, jobs: int = 1) -> SortedTable:
 
 
 def _argsort(values: Floats) -> Ints:
-    # NumPy leaves its vectorised sort when it meets a NaN; no cell is infinite.
-    gaps = np.isnan(values)
-    return np.argsort(np.where(gaps, np.inf, values) if gaps.any() else values)
+    """Sorting integers that hold a rounded value and its row is several times faster than argsort."""
+    row_bits, keys = len(values).bit_length(), np.empty(len(values), np.int64)
+    _make_keys(values, np.fmin.reduce(values), np.fmax.reduce(values), row_bits, keys)
+    keys.sort()
+    return keys if _keys_to_rows(values, row_bits, keys) else np.argsort(values)
+
+
+@kernel
+def _make_keys(values: Floats, low: float, high: float, row_bits: int, keys: Ints) -> None:
+    """A larger value never gets a smaller key, and gaps get the largest."""
+    steps = 1 << (62 - row_bits)
+    for row in range(len(values)):
+        share = (values[row] / 2 - low / 2) / (high / 2 - low / 2)  # halved, so as not to overflow
+        step = 2 * steps - 1 if np.isnan(values[row]) else int(share * steps) if share > 0 else 0
+        keys[row] = step << row_bits | row
+
+
+@kernel
+def _keys_to_rows(values: Floats, row_bits: int, keys: Ints) -> bool:
+    """Strip sorted keys to their rows; False if rounding has put two close values out of order."""
+    previous = -1
+    for place in range(len(keys)):
+        step, keys[place] = keys[place] >> row_bits, keys[place] & ((1 << row_bits) - 1)
+        if step == previous and values[keys[place]] < values[keys[place - 1]]:
+            return False
+        previous = step
+    return True
 
 
 @kernel
