@@ -10,7 +10,6 @@ from disjunct.io.options import ReadOptions
 from disjunct.model.treatments import TREATMENTS, treatment_named
 
 
-
 @options.reads_tables
 def fit(
     data: options.Data,
@@ -44,7 +43,9 @@ def fit(
     training = TrainingOptions(cost_ratio=cost_ratio, jobs=thread_count(jobs))
     refuse_to_overwrite([out], inputs.input_files(data, test))
     problem = inputs.read_problem(data, reading, NamedRoles(target, positive, group, time))[1]
-    if forecast := search_forecast(problem.table, TREES_PER_FIT * chosen.search_passes, training.jobs):
+    if forecast := search_forecast(
+        problem.table, TREES_PER_FIT * chosen.search_passes, training.jobs
+    ):
         terminal.note(forecast)
     model, notes = fit_model(
         problem.table, problem.target, problem.splitter, chosen, seed, training

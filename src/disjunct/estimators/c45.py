@@ -140,11 +140,11 @@ class C45Classifier(ModelClassifier):
         weights = np.asarray(1.0 if sample_weight is None else sample_weight, np.float64)
         weights = np.full(table.n_rows, weights) if weights.ndim == 0 else weights
         require_same_length(table.values, weights, "sample_weight")
-        if weights.ndim == 1 and self.class_weight == "balanced":
+        if weights.ndim == 1 and self.class_weight == "balanced" and weights.any():
             totals = np.bincount(table.labels, weights)
             shares = np.divide(1, totals, out=np.zeros(len(totals)), where=totals > 0)
             weights = weights * (shares * totals.sum() / np.count_nonzero(totals))[table.labels]
-        elif weights.ndim == 1 and self.class_weight is not None:
+        elif weights.ndim == 1 and self.class_weight not in (None, "balanced"):
             weights = weights * compute_sample_weight(self.class_weight, classes)[table.labels]
         if weights.ndim != 1 or not np.isfinite(weights).all() or weights.min() < 0:
             raise DisjunctError("Weights must be one finite number per row, and none negative.")

@@ -76,7 +76,9 @@ class SchemaReader:
     def _ordered(self, cells: TextColumn, column: Column) -> Floats:
         settled = self._notations.get(column.name, "")
         if column.is_date:
-            values, notation = cells.as_dates(settled or self.options.date_order or column.notation)
+            values, notation = cells.as_dates(
+                settled or self.options.date_order or "", column.notation
+            )
         else:
             stated = self.raw.declared.get(self.raw.position(cells.name), Column("")).notation
             trained = column.notation if self.raw.separator != "," else ""

@@ -71,8 +71,8 @@ class TextColumn:
             )
         return values
 
-    def as_dates(self, order: str) -> tuple[Floats, str]:
-        """The dates, and the order of day and month: the evident one, or else `order`."""
+    def as_dates(self, order: str, last_resort: str = "") -> tuple[Floats, str]:
+        """The dates, and the order of day and month: the one that reads more of them, or else `order`."""
 
         def read(each: str) -> Floats:
             return self.look_up({text: dates.read_date(text, each) for text in self.counts})
@@ -82,11 +82,12 @@ class TextColumn:
         if not ordered:
             return day_first, ""
         month_first = read("mdy")
-        lead = np.isnan(month_first).sum() - np.isnan(day_first).sum()
-        evident = (
-            "dmy" if lead > 0 or (lead == 0 and dates.is_dotted(ordered[0])) else "mdy" * (lead < 0)
-        )
-        order = evident or order
+        lead = int(np.isnan(month_first).sum() - np.isnan(day_first).sum())
+        if lead:
+            order = "dmy" if lead > 0 else "mdy"
+        elif not order and dates.is_dotted(ordered[0]):
+            order = "dmy"
+        order = order or last_resort
         disputed = np.flatnonzero((day_first < month_first) | (day_first > month_first))
         if not order and len(disputed):
             raise DisjunctError(

@@ -35,6 +35,10 @@ def lay_out(rows: Iterator[TextRow], options: ReadOptions, notes: list[str], uni
     ]:
         notes.append(f"Skipped {unit} {', '.join(titles)}: a title, notes or units, not data.")
     if header_row is None:
+        if top and 1 < _filled(last := top[-1][1]) == len(last) != width and last[0][:1] != "#":
+            raise ragged(
+                unit, body[0][0], width, len(last)
+            )  # a header that does not fit, not a title
         notes.append(
             "No header: the columns are column_1, column_2 and so on. If wrong, give --header."
         )

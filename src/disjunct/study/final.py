@@ -34,7 +34,9 @@ def fit_model(
     require_two_of_each(target, table.labels)
     each = replace(options, thorough=True, jobs=max(1, options.jobs // TREES_PER_FIT))
     training = Training(sort_table(table, options.jobs), splitter, (seed,), each)
-    _grow_side_by_side([training, *(fold.training for fold in training.inner)], treatment, options.jobs)
+    _grow_side_by_side(
+        [training, *(fold.training for fold in training.inner)], treatment, options.jobs
+    )
     fitted = fit_treatment(treatment, training)
 
     def leaves(predictor: Predictor, real: Floats) -> Leaves:

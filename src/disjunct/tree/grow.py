@@ -43,7 +43,9 @@ def grow(data: SortedTable, weights: Floats, settings: GrowthSettings, jobs: int
     limit = THREADED_CELLS // n_columns + 1 if jobs > 1 else table.n_rows + 1
     spare = np.empty(table.n_rows, np.int64)
     with Threads(jobs) as threads:
-        pack = partial(_pack, table.values, data.order, table.labels.astype(np.int16), recipe, growth)
+        pack = partial(
+            _pack, table.values, data.order, table.labels.astype(np.int16), recipe, growth
+        )
         threads.share(pack, n_columns)
         while size := kernels.next_size(growth):
             if size < 0:

@@ -393,7 +393,9 @@ def scan_columns(growth: Growth, recipe: Recipe, first: int, stop: int) -> None:
     node_weights = growth.node_weights[state[N_NODES] - 1]
     total, unit = _total(node_weights), state[UNIT_WEIGHTS] == 1
     sums = np.empty((3, len(node_weights)))
-    marks = np.empty((2 * int(math.sqrt(state[SPAN_STOP] - state[SPAN_START])) + 2 * SHORTEST_BLOCK, 4))
+    marks = np.empty(
+        (2 * int(math.sqrt(state[SPAN_STOP] - state[SPAN_START])) + 2 * SHORTEST_BLOCK, 4)
+    )
     known, scan = sums[0], Scan(sums[0], sums[1], sums[2], marks, unit, weight_of, table)
     for column in range(first, stop):
         span = growth.cells[column][state[SPAN_START] : state[SPAN_STOP]]

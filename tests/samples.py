@@ -1,0 +1,69 @@
+"""Seeded tables for the tests, and the folders that hold reference data."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from disjunct.data.schema import Column
+from disjunct.data.table import Table
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the ../shared folder is absent")
+
+
+def random_table(seed, n_rows=120, n_classes=None):
+    """Numeric and nominal columns with ties and, in most tables, gaps. Labels follow them loosely."""
+    random = np.random.default_rng(seed)
+    n_classes = n_classes or int(random.choice([2, 2, 3, 4]))
+    gap_share, schema, columns = random.choice([0, 0.1, 0.3]), [], []
+    signal = random.normal(size=n_rows) * random.choice([0.3, 1.5])
+    for place in range(random.integers(1, 6)):
+        if n_levels := int(random.choice([0, 0, 2, 5, 12])):
+            cells = random.integers(n_levels, size=n_rows) * 1.0
+            signal += random.normal(size=n_levels)[cells.astype(int)]
+            schema.append(
+                Column(f"c{place}", "nominal", tuple(f"v{i:02}" for i in range(n_levels + 1)))
+            )
+        else:
+            cells = random.normal(size=n_rows).round(random.choice([0, 1, 6]))
+            signal += np.sin(2 * cells)
+            schema.append(Column(f"c{place}"))
+        columns.append(
+            np.where(random.random(n_rows) < gap_share * random.integers(2), np.nan, cells)
+        )
+    edges = np.quantile(signal, np.linspace(random.uniform(0.3, 0.7), 0.85, n_classes - 1))
+    return Table(tuple(schema), np.array(columns), np.digitize(signal, edges), n_classes)
+
+
+def customers(n_rows=300, seed=0):
+    """A frame with numbers, text, a flag, a date and gaps, and a rare `churn` that depends on them."""
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "age": random.integers(18, 80, n_rows),
+            "income": random.uniform(500, 9000, n_rows).round(2),
+            "city": random.choice(["Zürich", "New York", "São Paulo", "Oslo"], n_rows),
+            "member": random.random(n_rows) < 0.4,
+            "joined": pd.Timestamp("2022-01-01")
+            + pd.to_timedelta(random.integers(900, size=n_rows), "D"),
+        }
+    )
+    risk = (
+        1.5 * (frame.age < 35) + 1.5 * (frame.city == "Oslo") + (frame.income < 2500) - frame.member
+    )
+    risk += 1.2 * (frame.joined > "2024-01-15") + random.normal(0, 0.5, n_rows)
+    frame.loc[random.random(n_rows) < 0.1, "income"] = np.nan
+    frame.loc[random.random(n_rows) < 0.1, "city"] = None
+    return frame.assign(churn=np.where(risk > np.quantile(risk, 0.78), "yes", "no"))
+
+
+def split_off(frame, target="churn"):
+    return frame.drop(columns=target), frame[target]
+
+
+def noise(n_rows, share, seed=0):
+    random = np.random.default_rng(seed)
+    return random.normal(size=(n_rows, 5)), (np.arange(n_rows) < share * n_rows).astype(int)
