@@ -15,7 +15,7 @@ needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the ../shared fol
 
 
 def random_table(seed, n_rows=120, n_classes=None):
-    """Numeric and nominal columns with ties and, in most tables, gaps. Labels follow them loosely."""
+    """Numeric and nominal columns with ties and often gaps. Labels follow them loosely."""
     random = np.random.default_rng(seed)
     n_classes = n_classes or int(random.choice([2, 2, 3, 4]))
     gap_share, schema, columns = random.choice([0, 0.1, 0.3]), [], []
@@ -39,7 +39,7 @@ def random_table(seed, n_rows=120, n_classes=None):
 
 
 def customers(n_rows=300, seed=0):
-    """A frame with numbers, text, a flag, a date and gaps, and a rare `churn` that depends on them."""
+    """Numbers, text, a flag, a date and gaps, and a rare `churn` that depends on them."""
     random = np.random.default_rng(seed)
     frame = pd.DataFrame(
         {

@@ -155,6 +155,7 @@ def test_awkward_headers(read, header, names):
         ("1.234|999|12.345", [1.234, 999, 12.345]),
         ("1|2|2.0|5+|5+", ["1", "2", "2", "5+", "5+"]),
         ("1.2.10|1.3.11", ["1.2.10", "1.3.11"]),
+        (">50K|>50K.|\uff1e50K|low", [">50K", ">50K", ">50K", "low"]),
         ("10-19|20-29", ["10-19", "20-29"]),
         ("2024-03|2023-12", [date(2024, 3, 1), date(2023, 12, 1)]),
         (
@@ -251,9 +252,11 @@ def test_sheets(read):
 
 def test_sparse_arff_keel_and_c45(read, tmp_path):
     expected = [(0, "it's", "no"), (2.5, "a, b", "yes"), (None, "it's", "yes")]
-    head = "% note\n@RELATION r\n@attribute 'the x' REAL\n@attribute t {'it\\'s', \"a, b\"}\n@attribute y {no,yes}\n@data\n"
+    head = "% note\n@RELATION r\n@attribute 'the x' REAL\n"
+    head += "@attribute t {'it\\'s', \"a, b\"}\n@attribute y {no,yes}\n@data\n"
     assert read(head + "{}\n{0 2.5, 1 'a, b', 2 yes}\n{0 ?,2 yes}\n").rows() == expected
-    keel = "@relation r\n@attribute x real[0.0, 9]\n@attribute y{no, yes}\n@inputs x\n@outputs y\n@data\n1.5, no \n<null>, yes\n"
+    keel = "@relation r\n@attribute x real[0.0, 9]\n@attribute y{no, yes}\n"
+    keel += "@inputs x\n@outputs y\n@data\n1.5, no \n<null>, yes\n"
     assert read(keel, "t.dat").rows() == [(1.5, "no"), (None, "yes")]
     (tmp_path / "t.names").write_text(
         "| about\nno, yes.\n\nx: continuous.\nt: it's,\n a\\, b.\nid: ignore.\n"

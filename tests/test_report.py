@@ -109,8 +109,10 @@ def test_no_labels_overlap_or_leave_their_chart(visit, study):
     faults = visit(study.to_html()).evaluate(
         """[...document.querySelectorAll("figure svg")].flatMap(svg => {
             const frame = svg.getBoundingClientRect();
-            const boxes = [...svg.querySelectorAll("text")].map(t => [t.textContent, t.getBoundingClientRect()]);
-            const meet = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+            const boxes = [...svg.querySelectorAll("text")]
+                .map(t => [t.textContent, t.getBoundingClientRect()]);
+            const meet = (a, b) => a.left < b.right - 1 && b.left < a.right - 1
+                && a.top < b.bottom - 1 && b.top < a.bottom - 1;
             return boxes.filter(([, a], i) => a.left < frame.left - 1 || a.right > frame.right + 1
                 || boxes.slice(i + 1).some(([, b]) => meet(a, b))).map(([text]) => text);
         })"""

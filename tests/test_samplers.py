@@ -18,11 +18,19 @@ from disjunct import (
     TomekLinks,
 )
 
-NAMES = "RandomOverSampler RandomUnderSampler SMOTE TomekLinks EditedNearestNeighbours SMOTETomek SMOTEENN"
+NAMES = [
+    "RandomOverSampler",
+    "RandomUnderSampler",
+    "SMOTE",
+    "TomekLinks",
+    "EditedNearestNeighbours",
+    "SMOTETomek",
+    "SMOTEENN",
+]
 X, y = split_off(customers())
 
 
-@pytest.fixture(params=NAMES.split())
+@pytest.fixture(params=NAMES)
 def sampler(request):
     sampler = getattr(disjunct, request.param)()
     return sampler.set_params(random_state=0) if "random_state" in sampler.get_params() else sampler

@@ -126,9 +126,8 @@ def test_jobs_and_other_treatments_change_nothing(cli, churn):
 
 def test_the_recorded_command_repeats_the_run(cli, churn):
     cli(
-        f"study churn.csv {QUICK} --ignore age --no-header --skip-rows 1 --seed 3 --cost-ratio 2".replace(
-            "age", "column_1"
-        )
+        f"study churn.csv {QUICK} --ignore column_1 --no-header --skip-rows 1 "
+        "--seed 3 --cost-ratio 2"
     )
     first = saved()
     cli(first["settings"]["command"].removeprefix("disjunct "), "--out", "again")

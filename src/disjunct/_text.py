@@ -45,5 +45,10 @@ def percent(fraction: float | None, digits: int = 1, sign: str = "") -> str:
     return f"{round(100 * fraction, digits) + 0.0:{sign}.{digits}f}"
 
 
+def chance(fraction: float | None) -> str:
+    """An estimated probability in whole points, never rounded up to certainty."""
+    return ">99" if fraction is not None and 0.995 <= fraction < 1 else percent(fraction, 0)
+
+
 def in_words(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -59,7 +59,8 @@ def main() -> None:
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the last flush would fail again
         _fail(
-            f"{error.strerror or error}: {error.filename or 'the output'}. Check the path and the free space."
+            f"{error.strerror or error}: {error.filename or 'the output'}. "
+            "Check the path and the free space."
         )
 
 

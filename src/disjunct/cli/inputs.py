@@ -26,7 +26,8 @@ def bundled(data: str) -> Entry | None:
         return None
     if data not in catalogue:
         raise DisjunctError(
-            f"There is no file {data!r}. Check the path, or name a bundled data set: {', '.join(catalogue)}."
+            f"There is no file {data!r}. Check the path, or name a bundled data set: "
+            f"{', '.join(catalogue)}."
         )
     return catalogue[data]
 
@@ -81,7 +82,8 @@ def _overview(problem: Problem, named: NamedRoles) -> list[str]:
         f"Read {table.n_rows:,} rows. Columns: {found}. Missing cells: {gaps:,}.",
         f"Target: {target.name!r}{'' if named.target else ' (by default; see --target)'}. Positive "
         f"class: {target.positive!r}{'' if named.positive else ' (the rarest; see --positive)'}, "
-        f"{positives:,} rows ({positives / table.n_rows:.1%}), against {listing(target.others, 5)}.",
+        f"{positives:,} rows ({positives / table.n_rows:.1%}), "
+        f"against {listing(target.others, 5)}.",
     ]
     if nominal := [f"{c.name} ({len(c.levels):,})" for c in table.schema if c.kind == "nominal"]:
         rest = f" and {len(nominal) - 8:,} more" if len(nominal) > 8 else ""

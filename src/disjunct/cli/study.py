@@ -101,7 +101,8 @@ def _print(found: "Json") -> None:
 
     settings, profile = found["settings"], found["data"]["profile"]
     terminal.say(
-        f"{found['data']['name']}: {settings['repeats']} x {settings['folds']} folds, seed {settings['seed']}"
+        f"{found['data']['name']}: {settings['repeats']} x {settings['folds']} folds, "
+        f"seed {settings['seed']}"
     )
     terminal.show(ranking_table(found))
     terminal.show(decision_table(found))

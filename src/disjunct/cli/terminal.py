@@ -81,7 +81,8 @@ class _CompilationNotice(event.Listener):  # type: ignore[misc]
         if not self.told:
             self.told = True
             note(
-                "Compiling kernels for this machine. This takes up to a minute, and they are then kept."
+                "Compiling kernels for this machine. This takes up to a minute, "
+                "and they are then kept."
             )
 
     def on_end(self, _: Any) -> None:

@@ -18,8 +18,9 @@ _PADDED_WHOLE_NUMBER = re.compile(r"([+-]?\d+)[.,]0{1,2}")
 
 
 def loose_key(text: str) -> str:
-    """What is left of a label once case, spacing and a trailing '.0' are set aside."""
-    text = " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split()).casefold()
+    """What is left of a label once case, width, spacing and a closing '.' or '.0' are set aside."""
+    text = " ".join(unicodedata.normalize("NFKC", text).replace("\0", "").split()).casefold()
+    text = text[:-1] if text.endswith(".") and text[-2:-1].isalnum() else text
     whole = _PADDED_WHOLE_NUMBER.fullmatch(text)
     return whole[1] if whole else text
 

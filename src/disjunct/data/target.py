@@ -49,7 +49,8 @@ def require_two_of_each(target: Target, labels: Ints) -> None:
     for name, count in zip((target.negative, target.positive), np.bincount(labels), strict=True):
         if count < 2:
             raise DisjunctError(
-                f"Too few rows of class {name!r} in {target.name!r}: it has {counted(count, 'row')}, "
+                f"Too few rows of class {name!r} in {target.name!r}: "
+                f"it has {counted(count, 'row')}, "
                 "and at least 2 are needed. Add rows, mend the label if it is a slip, or choose "
                 "another class with --positive."
             )

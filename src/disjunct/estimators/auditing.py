@@ -141,7 +141,7 @@ def _splits(splitter: Splitter, folds: int, repeats: int, seed: int) -> list[tup
 
 
 def _synthetic_share(view: TreeView, real: Floats) -> Floats:
-    """Another library's sampler does not tell origins, so this is the weight beyond the real rows."""
+    """Not every sampler tells its rows' origins, so this is the weight beyond the real rows."""
     if not view.samplers:
         return view.final._model.synthetic_share if view.is_ours else np.zeros(len(real))
     added = np.maximum(0, view.tree.weights - real).sum(axis=1)

@@ -58,8 +58,7 @@ class OutsideLearner:
             self._scores(self._fit(inner), self._rows(table.values, training.rows[split[1]]))
             for inner, table, split in training.inner
         ]
-        positive = np.concatenate([[], *(fold.held_out.labels for fold in training.inner)]) == 1
-        threshold = decision_threshold(positive, np.concatenate([[], *held_out]), training)
+        threshold = decision_threshold(np.concatenate([[], *held_out]), training)
         scores = self._scores(fitted, tested)
         outcome = Outcome(scores, scores, threshold)
         if not has_leaves(fitted):

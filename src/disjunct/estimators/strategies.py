@@ -35,7 +35,8 @@ def wanted_counts(strategy: Any, classes: Array, labels: Ints, adding: bool) -> 
     if (wrong := (wanted < counts) if adding else (wanted > counts) | (wanted < 0)).any():
         place = wrong.argmax()
         raise DisjunctError(
-            f"sampling_strategy asks for {wanted[place]} rows of class {classes.tolist()[place]!r}, which "
+            f"sampling_strategy asks for {wanted[place]} rows of class "
+            f"{classes.tolist()[place]!r}, which "
             f"has {counts[place]}, but this sampler only {'adds' if adding else 'removes'} rows."
         )
     return wanted

@@ -58,7 +58,11 @@ class TreeView:
         tree, places = model.predictor.tree, np.argsort(columns)
         tree = tree._replace(weights=tree.weights.take(columns, axis=1), label=places[tree.label])
         return cls(
-            steps, final, tree, model.predictor.scores[:, columns], places[model.rules.classes]
+            steps,
+            final,
+            tree,
+            model.predictor.leaf_probabilities()[:, columns],
+            places[model.rules.classes],
         )
 
     @property

@@ -145,6 +145,7 @@ def _refuse_other_kinds(raw: RawTable, columns: dict[int, Column], options: Read
         for place in raw.positions(names) & columns.keys():
             if columns[place].kind != kind:
                 raise DisjunctError(
-                    f"The model reads {columns[place].name!r} as {columns[place].kind}, so it cannot "
+                    f"The model reads {columns[place].name!r} as {columns[place].kind}, "
+                    "so it cannot "
                     f"be {kind} here. Leave that option out, or fit again with it."
                 )

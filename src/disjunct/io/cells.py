@@ -72,7 +72,7 @@ class TextColumn:
         return values
 
     def as_dates(self, order: str, last_resort: str = "") -> tuple[Floats, str]:
-        """The dates, and the order of day and month: the one that reads more of them, or else `order`."""
+        """The dates, and the order of day and month: whichever reads more, else `order`."""
 
         def read(each: str) -> Floats:
             return self.look_up({text: dates.read_date(text, each) for text in self.counts})

@@ -91,14 +91,16 @@ class Inference:
             if len(cells.counts) > 2 * FEW_NUMBERS:
                 self.warnings.append(
                     f"Column {cells.name!r} mixes numbers with text, such as "
-                    f"{cells.where(cells.unread(values)[0])}, so it is read as {len(cells.counts):,} "
+                    f"{cells.where(cells.unread(values)[0])}, "
+                    f"so it is read as {len(cells.counts):,} "
                     "levels. To read the numbers and treat the text as gaps, name it in --numeric."
                 )
             return False
         padded = cells.filled.str.contains("^0[0-9]+$|^[0-9]{17,}$")
         if padded.any() and not cells.filled.str.contains(r"[0-9][.,][0-9]").any():
             self.notes.append(
-                f"Column {cells.name!r} holds codes such as {cells.filled.filter(padded)[0]!r}, so it "
+                f"Column {cells.name!r} holds codes such as {cells.filled.filter(padded)[0]!r}, "
+                "so it "
                 "is nominal. To read numbers, name it in --numeric."
             )
             return False
@@ -118,7 +120,7 @@ class Inference:
 
     def _warn_of_strays(self, cells: TextColumn, values: Floats, kind: str) -> None:
         if len(strays := cells.unread(values)):
-            others = f", and so {'is' if len(strays) == 2 else 'are'} {counted(len(strays) - 1, 'other')}"
+            others = f", along with {counted(len(strays) - 1, 'other')}"
             self.warnings.append(
                 f"The cell {cells.where(strays[0])} is not a {kind}. It is read as a gap"
                 f"{others * (len(strays) > 1)}. Mend it, declare it with --missing, or name the "
@@ -135,7 +137,7 @@ class Inference:
         if merged:
             self.notes.append(
                 f"In {cells.name!r}, {listing(merged, 3)} joined the level with the same spelling "
-                "but for case or spacing. To keep them apart, give --keep-case."
+                "but for case, spacing or a full stop. To keep them apart, give --keep-case."
             )
         if "NA" in column.levels:
             self.notes.append(

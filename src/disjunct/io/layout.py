@@ -13,7 +13,7 @@ from disjunct.io.raw import RawTable, check_width, in_batches, no_rows, ragged
 
 TextRow = tuple[int, list[str]]
 SAMPLE_ROWS = 200
-_NUMBER_LIKE = re.compile(r"[^\w]{0,3}\d[\d\s.,:/'\-+eET]*[^\w]{0,3}")
+_NUMBER_LIKE = re.compile(r"[^\w]{0,3}\d[\d\s.,:/'\-+eET]*[^\w]{0,3}|[+-]?(?i:inf|infinity)")
 
 
 def lay_out(rows: Iterator[TextRow], options: ReadOptions, notes: list[str], unit: str) -> RawTable:

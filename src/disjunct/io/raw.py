@@ -45,7 +45,7 @@ class RawTable:
         return not self.header[position].strip()
 
     def find(self, name: str) -> int | None:
-        """The column with this name or, failing that, the only one that differs in case or spaces."""
+        """The column with this name, or else the only one that differs in case or spaces."""
         if name in self.names:
             return self.names.index(name)
         alike = [place for place, own in enumerate(self.names) if loose_key(own) == loose_key(name)]

@@ -79,7 +79,8 @@ def text_lines(source: Source, encoding: str | None, notes: list[str]) -> Iterat
                 yield line.lstrip("\ufeff") if number == 1 else line
         except UnicodeError as error:
             raise DisjunctError(
-                f"The file is not {encoding} text throughout, or is cut short (after line {number}). "
+                f"The file is not {encoding} text throughout, "
+                f"or is cut short (after line {number}). "
                 "Give its --encoding, or save it again as UTF-8."
             ) from error
 
@@ -137,7 +138,8 @@ def _detect_encoding(source: Source, notes: list[str]) -> str:
                     "the --encoding."
                 ) from error
             notes.append(
-                "The file is not UTF-8, so it was read as cp1252. If names look wrong, give --encoding."
+                "The file is not UTF-8, so it was read as cp1252. If names look wrong, "
+                "give --encoding."
             )
             return "cp1252"
     return "utf-8"

@@ -5,6 +5,10 @@ import numpy as np
 from disjunct._arrays import Flags, Floats
 from disjunct.metrics.ranking import Curve
 
+KNOTS = 24
+# The flattest map allowed: it must never reverse or erase the ranking.
+LEAST_SLOPE = 0.02
+
 
 def brier_score(positive: Flags, probabilities: Floats) -> float:
     return float(np.mean((probabilities - positive) ** 2))
@@ -29,6 +33,26 @@ def calibration_error(positive: Flags, probabilities: Floats) -> float:
     """The mean gap between the calibration curve and the diagonal."""
     predicted, observed, shares = _bins(positive, probabilities)
     return float((shares * np.abs(predicted - observed)).sum())
+
+
+def platt_knots(
+    positive: Flags, scores: Floats, span: Floats, neutral: float, base_rate: float
+) -> Floats:
+    """Platt's map from scores to probabilities, as knots [score, probability] across `span`.
+
+    Straight lines between knots, unlike logarithms, can be written in any SQL. With few rows,
+    the map stays near one that takes the `neutral` score to the base rate.
+    """
+    distinct, group, trials = np.unique(scores, return_inverse=True, return_counts=True)
+    hits, centre = np.bincount(group, positive, len(distinct)) * 1.0, logit(np.array(neutral))
+    features = np.column_stack([np.ones(len(distinct)), logit(distinct) - centre])
+    prior = np.array([logit(np.array(base_rate)), 1.0 if neutral == base_rate else 0.5])
+    line, _ = fit_logistic(features, hits, 1.0 * trials, prior, np.array([0.5, 2.0]))
+    if line[1] < LEAST_SLOPE:
+        prior[1] = LEAST_SLOPE
+        line, _ = fit_logistic(features, hits, 1.0 * trials, prior, np.array([0.5, 1e9]))
+    log_odds = np.linspace(logit(span).min() - 0.1, logit(span).max() + 0.1, KNOTS)
+    return np.array([sigmoid(log_odds), sigmoid(line[0] + line[1] * (log_odds - centre))])
 
 
 def logit(shares: Floats) -> Floats:

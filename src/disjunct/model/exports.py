@@ -23,4 +23,7 @@ def export(model: Model, form: str, raw: bool = False) -> str:
             "A hybrid model has no SQL form, because it searches its training rows. "
             "Use `disjunct predict`, or fit another treatment."
         )
-    return as_sql(model.rules, model.predictor.gates)
+    predictor = model.predictor
+    return as_sql(
+        model.rules, predictor.scores[:, model.positive], predictor.gates, predictor.knots
+    )

@@ -31,7 +31,7 @@ class Model:
     real: Floats
     synthetic_share: Floats
     audit: Audit
-    # Without a treatment and threshold, this is a plain C4.5 tree that predicts the likeliest class.
+    # Without a treatment and threshold, this is plain C4.5, predicting the likeliest class.
     treatment: str | None = None
     threshold: float | None = None
     settings: dict[str, Any] = field(default_factory=dict)
@@ -47,7 +47,7 @@ class Model:
 
     @cached_property
     def rules(self) -> RuleSet:
-        scores = self.predictor.scores
+        scores = self.predictor.leaf_probabilities()
         return RuleSet(
             self.schema,
             self.predictor.tree,

@@ -42,9 +42,24 @@ class Predictor:
     scores: Floats  # [node, class]
     gates: Floats | None = None
     fallback: Fallback | None = None
+    knots: Floats | None = None  # [score, probability]: the map to the real class balance
 
     def predict(self, values: Floats) -> Routed:
-        """Probabilities and own leaves. Gates blur the first, but a row's rule stays crisp."""
+        """Probabilities and own leaves."""
+        scores, leaf = self.score(values)
+        return Routed(self.calibrate(scores), leaf)
+
+    def calibrate(self, scores: Floats) -> Floats:
+        if self.knots is None:
+            return scores
+        positive = np.interp(scores[:, 1], *self.knots)
+        return np.column_stack([1 - positive, positive])
+
+    def leaf_probabilities(self) -> Floats:
+        return self.calibrate(self.scores)
+
+    def score(self, values: Floats) -> Routed:
+        """The tree's own scores, and own leaves. Gates blur the first; a row's rule stays crisp."""
         mixed, leaf = route(self.tree, values, self.scores, self.gates)
         if self.gates is not None:
             leaf = own_leaves(self.tree, values)

@@ -44,6 +44,7 @@ def write_model(model: Model, path: PathLike) -> None:
         "tree": predictor.tree._asdict(),
         "scores": predictor.scores,
         "gates": predictor.gates,
+        "knots": predictor.knots,
         "real": model.real,
         "synthetic_share": model.synthetic_share,
         "audit": model.audit._asdict(),
@@ -79,7 +80,9 @@ def _model(document: Json) -> Model:
     size, by_class = (tree.n_nodes,), (tree.n_nodes, len(classes))
     gates = None if document["gates"] is None else _numbers(document["gates"], size)
     rows, audit, target = document["training_rows"], document["audit"], document["target"]
-    _require(threshold is None or (0 <= threshold <= 1 and len(classes) == 2), "bad threshold")
+    _require(threshold is None or 0 <= threshold <= 1, "its threshold is not a probability")
+    binary_only = (threshold, rows, document["knots"])
+    _require(len(classes) == 2 or binary_only == (None,) * 3, "it should have two classes")
     model = Model(
         schema=schema,
         classes=classes,
@@ -89,6 +92,7 @@ def _model(document: Json) -> Model:
             _numbers(document["scores"], by_class),
             gates,
             rows and _fallback(rows, schema, size),
+            None if document["knots"] is None else _numbers(document["knots"], (2, -1)),
         ),
         real=_numbers(document["real"], by_class),
         synthetic_share=_numbers(document["synthetic_share"], size),

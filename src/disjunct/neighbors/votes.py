@@ -31,7 +31,7 @@ class Neighbourhood:
         self.indexes = {label: built[label] for label in present}
 
     def outvoted(self, label: int, k: int) -> tuple[Ints, Ints]:
-        """A class's rows with most of their k neighbours in other classes, and the nearest rival."""
+        """A class's rows whose k neighbours are mostly rivals, and each one's nearest rival."""
         own = self.indexes[label]
         rows, n_rivals = own.rows, k // 2 + 1
         n_allies = k + 1 - n_rivals

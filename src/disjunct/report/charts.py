@@ -17,6 +17,7 @@ from disjunct._text import visible
 from disjunct.report.palette import Style, styles_for
 
 SIZE = (4.4, 3.9)
+LEAST_RECALL = 0.03
 _LOOK: Any = {
     "font.size": 10,
     "text.parse_math": False,
@@ -71,7 +72,9 @@ def draw_curves(ax: Any, kind: str, treatments: Json) -> None:
             x, y = curve["x"], curve["y"]
             extra: dict[str, Any] = {}
             if kind == "precision_recall":  # average precision is the area under these steps
-                x, y, extra = [0, *x], [y[0], *y], {"drawstyle": "steps-pre"}
+                # Precision on the first few rows is only noise, and would draw a spike.
+                first = next(place for place, recall in enumerate(x) if recall >= LEAST_RECALL)
+                x, y, extra = [0, *x[first:]], [y[first], *y[first:]], {"drawstyle": "steps-pre"}
             elif kind == "calibration":
                 extra = {"marker": style.marker, "markersize": 4}
             dashes = (0, style.dashes) if style.dashes else "-"
@@ -134,7 +137,9 @@ def trade_off_chart(study: Json) -> Figure:
     ax.locator_params(nbins=4)
     ax.ticklabel_format(useOffset=False)
     if ax.lines:
-        ax.legend(loc="upper left", bbox_to_anchor=(0.98, 1), fontsize=9, handletextpad=0.1)
+        ax.legend(
+            loc="upper left", bbox_to_anchor=(1, 1), fontsize=8, handletextpad=0.1, frameon=True
+        )
     return figure
 
 

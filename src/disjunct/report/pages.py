@@ -2,7 +2,8 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, UndefinedError
 
-from disjunct._text import percent, visible
+from disjunct._text import chance, percent, visible
+from disjunct.errors import counted
 from disjunct.report.tables import mean_sd, number, p_value
 
 
@@ -17,6 +18,8 @@ def render(template: str, **context: object) -> str:
     )
     environment.filters |= {
         "percent": percent,
+        "chance": chance,
+        "counted": counted,
         "mean_sd": mean_sd,
         "number": number,
         "p_value": p_value,

@@ -58,7 +58,7 @@ def critical_difference_chart(friedman: Json) -> Figure:
                 0.8 if on_left else len(ranks) + 0.2,
             )
             ax.plot([rank, rank, edge], [0, line, line], color=styles[name].colour, clip_on=False)
-            ax.text(edge, line, f" {name} ", va="center", ha="right" if on_left else "left")
+            ax.text(edge, line, f"\xa0{name}\xa0", va="center", ha="right" if on_left else "left")
         ends = [max(v for v in values if v - start <= limit) for start in values]
         groups = {
             end: start

@@ -8,9 +8,10 @@ from disjunct.results.ranking import RANKED
 WAYS = {"held_out": "held out", "test_fold": "test fold (optimistic)", "published": "published"}
 EXPLANATION = (
     "Held out is the headline: leaves are scored on training rows and judged on unseen ones. Test "
-    "fold is optimistic: it scores and sizes leaves on the very rows that judge them. The published "
-    "figures lie much closer to the second, so we infer that they may have been computed that way. "
-    "The paper does not say so, and another difference of method could explain the gap."
+    "fold is optimistic: it scores and sizes leaves on the very rows that judge them. Over the "
+    "paper's ten data sets, the published figures lie much closer to the second, so we infer that "
+    "they may have been computed that way. The paper does not say so, and another difference of "
+    "method could explain the gap."
 )
 _INITIALS = dict(zip(RANKED, ("O", "R", "S", "S+E", "S+T"), strict=True))
 
@@ -36,8 +37,13 @@ def _ways(paper: Json, name: str) -> list[str]:
 
 def _data_sets(paper: Json) -> TextTable:
     rows = [
-        [name, data["positive"], *(number(data[key]) for key in ("rows", "numeric", "nominal"))]
-        + [percent(data["positives"] / data["rows"], 2), percent(data["published_share"], 2)]
+        [
+            name,
+            data["positive"],
+            *(number(data[key]) for key in ("rows", "numeric", "nominal")),
+            percent(data["positives"] / data["rows"], 2),
+            percent(data["published_share"], 2),
+        ]
         for name, data in paper["data"].items()
     ]
     header = [
@@ -99,8 +105,14 @@ def _agreement(paper: Json) -> TextTable:
 
 def _conclusions(paper: Json) -> TextTable:
     rows = [
-        [claim["claim"], WAYS[way], found["verdict"], "{for} / {tied} / {against}".format(**found)]
-        + [percent(found["mean_difference"], sign="+"), p_value(found["p"])]
+        [
+            claim["claim"],
+            WAYS[way],
+            found["verdict"],
+            "{for} / {tied} / {against}".format(**found),
+            percent(found["mean_difference"], sign="+"),
+            p_value(found["p"]),
+        ]
         for claim in paper["conclusions"]
         for way, found in ((way, claim[way]) for way in ("held_out", "test_fold"))
     ]
@@ -109,7 +121,8 @@ def _conclusions(paper: Json) -> TextTable:
         ["conclusion", "scoring", "verdict", "sets for / tied / against", "mean points", "p"],
         rows,
         "p is from a two-sided Wilcoxon test over the data sets, at the 5% level, which takes at "
-        "least six of them. 'Matches' and 'competitive' allow a loss of one point, as the paper does.",
+        "least six of them. 'Matches' and 'competitive' allow a loss of one point, "
+        "as the paper does.",
         labels=3,
     )
 

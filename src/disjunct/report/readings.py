@@ -23,14 +23,16 @@ def readings(study: Json, name: str) -> dict[str, str]:
     if curve := curves.get("precision_recall"):
         place = int(np.searchsorted(curve["x"], 0.5))
         sentences["precision_recall"] = (
-            f"Higher is better. When {name} catches {percent(curve['x'][place], 0)}% of the positive "
+            f"Higher is better. When {name} catches "
+            f"{percent(curve['x'][place], 0)}% of the positive "
             f"rows, {percent(curve['y'][place], 0)}% of its alarms are right; by chance, "
             f"{percent(data['positives'] / data['rows'], 0)}% would be."
         )
     if curve := curves.get("calibration"):
         sentences["calibration"] = (
             f"On the diagonal, probabilities mean what they say. Of the rows that {name} rates "
-            f"highest, at {percent(curve['x'][-1], 0)}% on average, {percent(curve['y'][-1], 0)}% are positive."
+            f"highest, at {percent(curve['x'][-1], 0)}% on average, "
+            f"{percent(curve['y'][-1], 0)}% are positive."
         )
     return sentences
 

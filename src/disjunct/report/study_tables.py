@@ -32,7 +32,8 @@ def undefined_folds(study: Json) -> str:
         ]
         if fewer:
             sentences.append(
-                f"{label} is undefined in a fold with {cause}. Folds counted, of {total}: {', '.join(fewer)}."
+                f"{label} is undefined in a fold with {cause}. Folds counted, of {total}: "
+                f"{', '.join(fewer)}."
             )
     return " ".join(sentences)
 
@@ -105,8 +106,6 @@ def evaluation_tables(found: Json) -> list[TextTable]:
             rule["trust"],
             number(rule["rows"]),
             number(rule["correct"]),
-        ]
-        + [
             percent(rule["correct"] / rule["rows"] if rule["rows"] else None, 0),
             percent(rule["precision"], 0),
         ]

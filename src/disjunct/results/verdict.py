@@ -89,7 +89,8 @@ def _findings(verdict: Json, treatments: Json) -> list[str]:
     sentences = [
         f"Use {chosen}: it raises AUC from {base_auc} with {baseline} to "
         f"{percent(ours['auc']['mean'])}, a gain of {_gain(comparisons[chosen])}.",
-        f"It has about {ours['rules']['mean']:,.0f} rules against {base['rules']['mean']:,.0f}, and "
+        f"It has about {ours['rules']['mean']:,.0f} rules against {base['rules']['mean']:,.0f}, "
+        "and "
         f"its Error Concentration by real size is {percent(ours['ec_real']['mean'], 0)} against "
         f"{percent(base['ec_real']['mean'], 0)} (the higher, the more errors sit in small rules).",
     ]

@@ -5,6 +5,7 @@ share is a product with one factor per column. Nested CASEs would have to repeat
 for NULLs, and would overflow SQLite's parser on deep trees.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from disjunct.tree.structure import NONE
 # A column with more levels than this has them listed once, in a helper column.
 MOST_INLINE_LEVELS = 50
 TERMS_PER_GROUP = 50
+SCORE = '"disjunct score"'
 
 
 class Path(NamedTuple):
@@ -28,7 +30,7 @@ class Path(NamedTuple):
     gated: tuple[str, ...]
 
 
-def as_sql(rules: RuleSet, gates: Floats | None) -> str:
+def as_sql(rules: RuleSet, scores: Floats, gates: Floats | None, knots: Floats | None) -> str:
     tree, branches, shares = rules.tree, branch_conditions(rules.tree), branch_shares(rules.tree)
     tested = np.unique(tree.column[tree.column != NONE]).tolist()
     columns = {place: _SqlColumn(rules.schema[place]) for place in tested}
@@ -38,7 +40,7 @@ def as_sql(rules: RuleSet, gates: Floats | None) -> str:
         place = int(tree.column[node])
         if place == NONE:
             factors = [columns[c].crisp(*known) for c, known in path.crisp.items()]
-            product = " * ".join([_number(rules.probability[node]), *factors, *path.gated])
+            product = " * ".join([_number(scores[node]), *factors, *path.gated])
             number = rules.numbers[node]
             terms.append(f"/* {f'rule {number}' if number else 'other levels'} */ {product}")
             continue
@@ -62,7 +64,23 @@ def as_sql(rules: RuleSet, gates: Floats | None) -> str:
 
     helpers = [column.helper for column in columns.values() if column.helper]
     source = f"(SELECT *, {', '.join(helpers)} FROM data) AS data" if helpers else "data"
-    return f"SELECT\n  {_sum(terms)}\n  AS probability,\n  data.*\nFROM {source}\n"
+    if knots is None:
+        return f"SELECT\n  {_sum(terms)}\n  AS probability,\n  data.*\nFROM {source}\n"
+    scored = f"SELECT\n  {_sum(terms)}\n  AS {SCORE},\n  data.*\nFROM {source}"
+    return (
+        f"SELECT\n  {_interpolated(knots)} AS probability,\n  data.*\nFROM (\n{scored}\n) AS data\n"
+    )
+
+
+def _interpolated(knots: Floats) -> str:
+    pieces = [
+        f"WHEN {SCORE} <= {_number(end)} "
+        f"THEN {_number(low)} + ({SCORE} - {_number(start)}) * "
+        f"{_number((high - low) / (end - start))}"
+        for (start, low), (end, high) in pairwise(knots.T)
+        if end > start
+    ]
+    return "\n    ".join(["CASE", *pieces, f"ELSE {_number(knots[1, -1])} END"])
 
 
 def _sum(terms: list[str]) -> str:

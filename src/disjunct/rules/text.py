@@ -2,7 +2,7 @@
 
 import math
 
-from disjunct._text import percent, visible
+from disjunct._text import chance, percent, visible
 from disjunct.errors import counted
 from disjunct.rules.conditions import quoted
 from disjunct.rules.ruleset import Record, RuleSet
@@ -57,8 +57,8 @@ def evidence(record: Record) -> str:
     """A rule's trust and the figures behind it, in brief."""
     parts = [record["trust"]]
     if not math.isnan(record["precision"]):
-        low, high = percent(record["precision_low"], 0), percent(record["precision_high"], 0)
-        parts.append(f"expect {percent(record['precision'], 0)}% right ({low}-{high}%)")
+        low, high = chance(record["precision_low"]), percent(record["precision_high"], 0)
+        parts.append(f"expect {chance(record['precision'])}% right ({low} to {high})")
     parts.append(
         f"real size {round(record['real_size'], 1):,.12g} of {round(record['real_rows'], 1):,.12g}"
     )

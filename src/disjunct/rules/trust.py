@@ -9,7 +9,6 @@ from disjunct._arrays import Floats, Ints
 TRUST_WORDS = ("unproven", "fragile", "solid")
 UNPROVEN, FRAGILE, SOLID = range(3)
 LEAST_EVIDENCE = 5
-LEAST_STABILITY = 0.3
 Z_95 = 1.959964
 
 
@@ -34,10 +33,10 @@ def judge(
     """Put an interval and a word to each precision, which is as sure as `worth_rows` rows.
 
     A solid rule is shown to be right more often than wrong, and more often than a guess of its
-    class would be (`base_rate`), and recurs. A rule with too few rows of `evidence` is unproven.
+    class would be (`base_rate`). A rule with too few rows of `evidence` is unproven.
     """
     low, high = wilson_interval(precision, worth_rows)
-    solid = (low > np.maximum(0.5, base_rate)) & ~(stability < LEAST_STABILITY)
+    solid = low > np.maximum(0.5, base_rate)
     trust = np.where(evidence < LEAST_EVIDENCE, UNPROVEN, np.where(solid, SOLID, FRAGILE))
     return Audit(stability, precision, low, high, trust)
 

@@ -40,7 +40,8 @@ def fit_model(
     fitted = fit_treatment(treatment, training)
 
     def leaves(predictor: Predictor, real: Floats) -> Leaves:
-        tree, classes = predictor.tree, (predictor.scores[:, 1] > fitted.threshold).astype(np.int64)
+        tree, probabilities = predictor.tree, predictor.leaf_probabilities()[:, 1]
+        classes = (probabilities > fitted.threshold).astype(np.int64)
         return Leaves(tree.parent, real, tree.weights, classes, own_leaves(tree, table.values))
 
     folds = [
@@ -51,10 +52,10 @@ def fit_model(
         schema=table.schema,
         classes=(target.negative, target.positive),
         target=target,
-        predictor=fitted.calibrated,
+        predictor=fitted.predictor,
         real=fitted.real,
-        synthetic_share=_synthetic_share(fitted.raw.tree, training.real_rows_used(treatment)),
-        audit=audit(leaves(fitted.calibrated, fitted.real), folds, table.labels),
+        synthetic_share=_synthetic_share(fitted.predictor.tree, training.real_rows_used(treatment)),
+        audit=audit(leaves(fitted.predictor, fitted.real), folds, table.labels),
         treatment=treatment.name,
         threshold=fitted.threshold,
         settings={"random_state": seed, "cost_ratio": options.cost_ratio},

@@ -54,10 +54,9 @@ class TreeLearner:
 
     def evaluate(self, training: Training, test: Unlabelled) -> Outcome:
         fitted = (fit_treatment if self.choices else fit_without_choices)(self.treatment, training)
-        tree = fitted.raw.tree
-        scores, leaf = fitted.raw.predict(test.values)
-        same = fitted.calibrated is fitted.raw
-        probabilities = scores if same else fitted.calibrated.predict(test.values).mixed
+        tree = fitted.predictor.tree
+        scores, leaf = fitted.predictor.score(test.values)
+        probabilities = fitted.predictor.calibrate(scores)
         return Outcome(
             scores=np.ascontiguousarray(scores[:, 1]),
             probabilities=np.ascontiguousarray(probabilities[:, 1]),

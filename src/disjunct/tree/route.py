@@ -118,7 +118,7 @@ def _spread(
     routed: Routed,
     counts: Floats,
 ) -> None:
-    """From where each row stopped, visit its leaves in reading order; count it if it has a label."""
+    """From where each row stopped, visit its leaves in reading order, and count it if labelled."""
     pending, parts = np.empty(len(shares), np.int64), np.empty(len(shares))
     for row in range(len(routed.leaf)):
         pending[0], parts[0], n_pending, most = routed.leaf[row], 1.0, 1, -1.0

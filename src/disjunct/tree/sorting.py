@@ -38,7 +38,7 @@ def sort_table(table: Table, jobs: int = 1) -> SortedTable:
 
 
 def _argsort(values: Floats) -> Ints:
-    """Sorting integers that hold a rounded value and its row is several times faster than argsort."""
+    """Sorting integers that hold a rounded value and its row is much faster than argsort."""
     row_bits, keys = len(values).bit_length(), np.empty(len(values), np.int64)
     _make_keys(values, np.fmin.reduce(values), np.fmax.reduce(values), row_bits, keys)
     keys.sort()

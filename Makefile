@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint wheel-check bench bench-quick clean
+
+demo: .venv-demo/ready
+	.venv-demo/bin/disjunct study german
+
+test: .venv/ready
+	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+wheel-check: .venv/ready
+	PYTHON=$(PYTHON) bash .ci/check-wheel
+
+bench-quick: QUICK := --quick
+bench bench-quick: .venv/ready
+	$(BIN)/pip install -q -r benchmarks/requirements.txt
+	set -e; for name in speed scaling others commands; do $(BIN)/python benchmarks/$$name.py $(QUICK); done
+
+clean:
+	rm -rf .venv .venv-demo german-study
+
+.venv-demo/ready: pyproject.toml
+	$(PYTHON) -m venv .venv-demo
+	.venv-demo/bin/pip install -q -e .
+	touch $@
+
+.venv/ready: pyproject.toml requirements-dev.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -r requirements-dev.txt -e .
+	touch $@
