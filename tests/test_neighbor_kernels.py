@@ -10,7 +10,10 @@ from samples import random_table
 from disjunct.data.schema import Column
 from disjunct.data.table import Table
 from disjunct.neighbors.hvdm import Hvdm
+from disjunct.neighbors.packets import Neighbours
 from disjunct.neighbors.search import nearest
+from disjunct.neighbors.segments import find_segments, improve_along
+from disjunct.sampling.cleaning import neighbourhood_of
 from disjunct.sampling.methods import Sampling, resample
 from disjunct.sampling.smote import SmoteSettings
 
@@ -68,6 +71,28 @@ def test_cleaning_agrees_with_the_twin(seed):
             np.testing.assert_equal(
                 (cleaned.values, cleaned.labels), (rows.values[:, kept], rows.labels[kept])
             )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_searching_along_segments_agrees_with_the_twin(seed):
+    random, k = np.random.default_rng(seed), 1 + seed % 3
+    labels = (np.arange(500) < [70, 33, 6, 1][seed % 4]).astype(np.int64)
+    values = random.normal(size=(24, 500)) + 1e4 * (seed > 5)
+    values[:, : 4 * (seed % 2)] = values[:, :1]  # some parents coincide
+    table = Table(tuple(Column(f"x{i}") for i in range(24)), values, labels)
+    rows = resample(table, Sampling("smote"), random)
+    near, rare = neighbourhood_of(rows, Hvdm.fit(table)), np.flatnonzero(rows.table.labels)
+    queries, found = (
+        np.flatnonzero(labels == 0),
+        Neighbours.within(np.full(500 - labels.sum(), np.inf), k),
+    )
+    improve_along(
+        near.space, find_segments(near.space, rare, near.parents), queries, found, 1 + seed % 2
+    )
+    distances = twin.squared_distances(rows.table.values, table.n_levels, rows.table.labels, 500)
+    assert found.rows.tolist() == [twin.neighbours(distances, row, k, rare) for row in queries]
+    near.space.points[-1, 0] += 1e-3  # as rounding would
+    assert find_segments(near.space, rare, near.parents) is None
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -1,15 +1,28 @@
 """How kernels are compiled: serial, free of the GIL, and cached where that is possible."""
 
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
+from zlib import crc32
 
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+@cache
+def _digest(package: str) -> str:
+    """Of a subpackage's source. Kernels call only within their own subpackage."""
+    paths = sorted(Path(__file__).parent.joinpath(package).rglob("*.py"))
+    return f"{crc32(b''.join(path.read_bytes() for path in paths)):08x}"
+
+
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls."""
+    """Compile a function that may allocate, and that Python may call."""
+    # Numba's cache notices changes to a kernel's own file, but not to the helpers that it inlines
+    # from others. It names its files after the function, so the name carries their digest.
+    function.__qualname__ += "_" + _digest(function.__module__.split(".")[1])
     try:
         compiled = numba.njit(function, nogil=True, cache=True, error_model="numpy")
     except RuntimeError:  # no folder that we may write to

@@ -39,7 +39,7 @@ CostRatio = Annotated[
     ),
 ]
 Seed = Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same results.")]
-Jobs = Annotated[int, Option(metavar="N", help="Threads; -1 uses every core.")]
+Jobs = Annotated[int, Option(metavar="N", help="Cores to use; -1 is all.")]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run the folds on this Dask cluster.")
 ]

@@ -65,7 +65,8 @@ def run_study(
         Columns to use even though they look like identifiers.
     random_state : int, default=0
     n_jobs : int, optional
-        Threads for the folds. Results do not depend on it.
+        Folds run side by side: on threads or, with outside estimators, in processes.
+        Results do not depend on it.
     scheduler : str, optional
         The address of a Dask scheduler. Inside ``joblib.parallel_config(backend="dask")``, that
         cluster is used.

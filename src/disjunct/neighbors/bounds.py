@@ -8,7 +8,7 @@ from disjunct.neighbors import lanes
 from disjunct.neighbors.hvdm import Space
 from disjunct.neighbors.index import Index, aligned
 from disjunct.neighbors.lanes import WIDTH
-from disjunct.neighbors.search import SLACK_PER_NORM, widened
+from disjunct.neighbors.packets import SLACK_PER_NORM, widened
 
 LEAVES_EACH_SIDE = 1
 

@@ -1,8 +1,7 @@
 """`Lanes`: 32 float32 values that a kernel treats as one, held in vector registers.
 
 Numba's own vectoriser keeps running sums in memory. Declaring the vector to LLVM keeps them in
-registers, on whichever vector instructions the host has. After editing this file, delete the
-cached kernels (`*.nbi`), which do not notice changes outside their own file.
+registers, on whichever vector instructions the host has.
 """
 
 from collections.abc import Callable

@@ -11,14 +11,24 @@ from disjunct._threads import Threads
 from disjunct.neighbors.bounds import kth_distance_bounds
 from disjunct.neighbors.hvdm import Space
 from disjunct.neighbors.index import Index, build_index
-from disjunct.neighbors.search import NOBODY, Neighbours, improve
+from disjunct.neighbors.packets import NOBODY, Neighbours
+from disjunct.neighbors.search import improve
+from disjunct.neighbors.segments import find_segments, improve_along
 
 
 class Neighbourhood:
     """One index per class, for questions about up to `most_neighbours` neighbours."""
 
-    def __init__(self, space: Space, labels: Ints, most_neighbours: int, jobs: int = 1) -> None:
-        self.space, self.labels, self.jobs = space, labels, jobs
+    def __init__(
+        self,
+        space: Space,
+        labels: Ints,
+        parents: tuple[Ints, Ints],
+        most_neighbours: int,
+        jobs: int = 1,
+    ) -> None:
+        """`parents` are the two rows that each row lies between; a real row's are itself."""
+        self.space, self.labels, self.parents, self.jobs = space, labels, parents, jobs
         present = np.flatnonzero(np.bincount(labels)).tolist()
         built: dict[int, Index] = {}
 
@@ -37,7 +47,11 @@ class Neighbourhood:
         n_allies = k + 1 - n_rivals
         rivals = Neighbours.within(kth_distance_bounds(self.space, own, n_allies), n_rivals)
         for other, index in self.indexes.items():
-            if other != label:
+            if other == label:
+                continue
+            if segments := find_segments(self.space, index.rows, self.parents):
+                improve_along(self.space, segments, rows, rivals, self.jobs)
+            else:
                 improve(self.space, index, rows, rivals, self.jobs)
         doubtful = rivals.rows[:, -1] != NOBODY
         rows, rivals = rows[doubtful], Neighbours(rivals.rows[doubtful], rivals.distances[doubtful])

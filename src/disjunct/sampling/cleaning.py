@@ -5,7 +5,7 @@ import numpy as np
 from disjunct._arrays import Flags, Ints
 from disjunct.neighbors.hvdm import Hvdm
 from disjunct.neighbors.votes import Neighbourhood
-from disjunct.sampling.resampled import Resampled
+from disjunct.sampling.resampled import NO_PARTNER, Resampled
 
 ENN_NEIGHBOURS = 3
 
@@ -13,7 +13,9 @@ ENN_NEIGHBOURS = 3
 def neighbourhood_of(
     rows: Resampled, metric: Hvdm, k: int = ENN_NEIGHBOURS, jobs: int = 1
 ) -> Neighbourhood:
-    return Neighbourhood(metric.embed(rows.table.values), rows.table.labels, k, jobs)
+    """`rows` are the input's rows, all of them and in order, and then any added ones."""
+    parents = rows.source, np.where(rows.partner == NO_PARTNER, rows.source, rows.partner)
+    return Neighbourhood(metric.embed(rows.table.values), rows.table.labels, parents, k, jobs)
 
 
 def tomek_links(rows: Resampled, near: Neighbourhood) -> Flags:

@@ -51,6 +51,10 @@ class Plan:
     options: TrainingOptions
     notes: list[str]
 
+    @property
+    def has_outside_learners(self) -> bool:
+        return any(learner.kind in ("yardstick", "custom") for learner in self.learners)
+
 
 def make_plan(
     problem: Problem,

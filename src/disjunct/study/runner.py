@@ -1,7 +1,7 @@
 """Run a plan's folds: on threads, on joblib's active back end, or on a Dask cluster."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,11 +56,15 @@ def _run(plan: Plan, pending: list[int], execution: Execution) -> Iterator[tuple
         if client is not None:
             yield from cluster.run_on(client, _numbered_fold, plan, pending)
             return
-        # The folds already fill the cores, so no learner may start threads of its own.
-        stack.enter_context(threadpool_limits(1))
-        parallel = joblib.Parallel(execution.jobs, prefer="threads", return_as="generator")
+        # scikit-learn holds the GIL, and changes global warning filters as it works.
+        prefer = "processes" if plan.has_outside_learners else "threads"
+        parallel = joblib.Parallel(
+            execution.jobs, prefer=prefer, max_nbytes=None, return_as="generator"
+        )
         yield from parallel(joblib.delayed(_numbered_fold)(plan, index) for index in pending)
 
 
 def _numbered_fold(plan: Plan, index: int) -> tuple[int, FoldResult]:
-    return index, run_fold(plan, index)
+    # The folds already fill the cores, so no library may start threads of its own.
+    with threadpool_limits(1) if plan.has_outside_learners else nullcontext():
+        return index, run_fold(plan, index)

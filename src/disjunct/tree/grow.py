@@ -10,12 +10,13 @@ from disjunct._arrays import Array, Floats, Ints
 from disjunct._jit import kernel
 from disjunct._threads import Threads
 from disjunct.errors import DisjunctError
-from disjunct.tree import growth_kernels as kernels
-from disjunct.tree.growth_kernels import Growth, Recipe
+from disjunct.tree.growth import nodes, state
+from disjunct.tree.growth.offers import scan_columns
+from disjunct.tree.growth.state import Growth, Recipe
 from disjunct.tree.sorting import SortedTable
 from disjunct.tree.structure import NONE, Draft, Tree, assemble
 
-CRITERIA = {"gain_ratio": kernels.GAIN_RATIO, "gain": kernels.GAIN, "hellinger": kernels.HELLINGER}
+CRITERIA = {"gain_ratio": state.GAIN_RATIO, "gain": state.GAIN, "hellinger": state.HELLINGER}
 # Below this many cells, handing a node to threads costs more than it saves.
 THREADED_CELLS = 100_000
 
@@ -47,20 +48,20 @@ def grow(data: SortedTable, weights: Floats, settings: GrowthSettings, jobs: int
             _pack, table.values, data.order, table.labels.astype(np.int16), recipe, growth
         )
         threads.share(pack, n_columns)
-        while size := kernels.next_size(growth):
+        while size := nodes.next_size(growth):
             if size < 0:
                 growth = _enlarged(growth)
             elif size < limit:
-                kernels.grow_small_nodes(growth, recipe, spare, 0, n_columns, limit)
-            elif kernels.open_node(growth, recipe):
-                threads.share(partial(kernels.scan_columns, growth, recipe), n_columns)
-                if kernels.split_node(growth, recipe):
+                nodes.grow_small_nodes(growth, recipe, spare, 0, n_columns, limit)
+            elif nodes.open_node(growth, recipe):
+                threads.share(partial(scan_columns, growth, recipe), n_columns)
+                if nodes.split_node(growth, recipe):
                     threads.share(partial(_partition, growth, recipe, size), n_columns)
     return _finish(growth, data, settings)
 
 
 def _partition(growth: Growth, recipe: Recipe, size: int, first: int, stop: int) -> None:
-    kernels.partition_columns(growth, recipe, np.empty(size, np.int64), first, stop)
+    nodes.partition_columns(growth, recipe, np.empty(size, np.int64), first, stop)
 
 
 def _recipe(data: SortedTable, settings: GrowthSettings) -> Recipe:
@@ -91,16 +92,16 @@ def _start(data: SortedTable, weights: Floats, settings: GrowthSettings) -> Grow
     most_slots = min(int(table.n_levels.max()), table.n_rows) + 4
     whole = np.arange(int(min(total, 4 * table.n_rows)) + 1.0)
     growth = Growth(
-        state=np.zeros(kernels.N_SLOTS + 1, np.int64),
+        state=np.zeros(state.N_SLOTS + 1, np.int64),
         cells=np.empty(table.values.shape, np.int64),
         weight_of=weights.astype(np.float64),
         gap_weights=np.empty(table.n_rows),
         slot_of=np.empty(table.n_rows, np.int32),
         side_of=np.empty(table.n_rows, np.int8),
         slot_starts=np.empty(most_slots, np.int64),
-        tasks=np.zeros((256 + most_slots, kernels.GAP_STOP + 1), np.int64),
+        tasks=np.zeros((256 + most_slots, state.GAP_STOP + 1), np.int64),
         task_shares=np.empty(256 + most_slots),
-        nodes=np.empty((1024, kernels.RANK_ABOVE + 1), np.int64),
+        nodes=np.empty((1024, state.RANK_ABOVE + 1), np.int64),
         node_weights=np.zeros((1024, table.n_classes)),
         routes=np.empty((1024 + most_slots, 3), np.int64),
         offers=np.empty((len(table.schema), 3)),
@@ -108,8 +109,8 @@ def _start(data: SortedTable, weights: Floats, settings: GrowthSettings) -> Grow
         averaged=few_levels if few_levels.any() else ~few_levels,
         xlogx=whole * np.log2(np.maximum(whole, 1)),
     )
-    growth.tasks[0, [kernels.PARENT, kernels.STOP]] = NONE, table.n_rows
-    growth.state[kernels.N_TASKS] = 1
+    growth.tasks[0, [state.PARENT, state.STOP]] = NONE, table.n_rows
+    growth.state[state.N_TASKS] = 1
     return growth
 
 
@@ -121,9 +122,9 @@ def _enlarged(growth: Growth) -> Growth:
             return array
         return np.concatenate([array, np.zeros((needed, *array.shape[1:]), array.dtype)])
 
-    n_tasks, n_nodes, n_routes = growth.state[: kernels.N_ROUTES + 1]
+    n_tasks, n_nodes, n_routes = growth.state[: state.N_ROUTES + 1]
     task, branches = growth.tasks[n_tasks - 1], len(growth.slot_starts)
-    stop = task[kernels.STOP] + task[kernels.GAP_STOP] - task[kernels.GAP_START]
+    stop = task[state.STOP] + task[state.GAP_STOP] - task[state.GAP_START]
     cells = growth.cells
     if stop > cells.shape[1]:
         cells = np.pad(cells, [(0, 0), (0, stop + stop // 2 - cells.shape[1])], "empty")
@@ -139,7 +140,7 @@ def _enlarged(growth: Growth) -> Growth:
 
 
 def _finish(growth: Growth, data: SortedTable, settings: GrowthSettings) -> Tree:
-    n_nodes = growth.state[kernels.N_NODES]
+    n_nodes = growth.state[state.N_NODES]
     parent, key, _, column, below, above = growth.nodes[:n_nodes].T.copy()
     weights = growth.node_weights[:n_nodes]
     heaviest = weights.max(axis=1)
@@ -150,8 +151,8 @@ def _finish(growth: Growth, data: SortedTable, settings: GrowthSettings) -> Tree
     threshold[numeric] = _thresholds(
         data.table.values, data.order, column[numeric], below[numeric], above[numeric]
     )
-    label = (weights >= heaviest[:, None] - kernels.WEIGHT_TOLERANCE).argmax(axis=1)
-    routes = growth.routes[: growth.state[kernels.N_ROUTES]]
+    label = (weights >= heaviest[:, None] - state.WEIGHT_TOLERANCE).argmax(axis=1)
+    routes = growth.routes[: growth.state[state.N_ROUTES]]
     draft = Draft(parent, key, column, threshold, label, weights, routes, empty_label=label)
     return assemble(draft, growth.n_levels, bool(settings.subsets))
 

@@ -1,0 +1,1 @@
+"""The kernels that grow a tree; `disjunct.tree.grow` drives them."""

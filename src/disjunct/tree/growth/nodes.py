@@ -1,0 +1,207 @@
+"""The life of a node: it is opened, given a test, and its rows are parted among its branches."""
+
+import numpy as np
+
+from disjunct._arrays import Ints
+from disjunct._jit import helper, kernel
+from disjunct.tree.growth.impurity import total_of
+from disjunct.tree.growth.levels import merge_levels, subset_branches, weigh_levels
+from disjunct.tree.growth.offers import choose_column, scan_columns
+from disjunct.tree.growth.state import (
+    COLUMN,
+    DEPTH,
+    GAP_START,
+    GAP_STOP,
+    KEY,
+    N_NODES,
+    N_ROUTES,
+    N_SLOTS,
+    N_TASKS,
+    PARENT,
+    RANK_ABOVE,
+    RANK_BELOW,
+    SPAN_START,
+    SPAN_STOP,
+    START,
+    STOP,
+    TWO_WAY,
+    UNIT,
+    UNIT_WEIGHTS,
+    WEIGHT_TOLERANCE,
+    Growth,
+    Recipe,
+    count_known,
+    differ,
+    row_of,
+)
+
+
+@helper
+def _merge_gaps(cells: Ints, start: int, stop: int, gap_start: int, gap_stop: int) -> None:
+    """Merge the sorted gap span into the sorted span that starts at `start`, from the back."""
+    own, gap = stop - 1, gap_stop - 1
+    place = stop + gap_stop - gap_start - 1
+    while gap >= gap_start:
+        mine, other = cells[own], cells[np.uint64(gap)]
+        take_mine = (own >= start) & (mine > other)
+        cells[np.uint64(place)] = mine if take_mine else other
+        own -= take_mine
+        gap -= 1 - take_mine
+        place -= 1
+
+
+@kernel
+def open_node(growth: Growth, recipe: Recipe) -> bool:
+    """Turn the top task into a leaf; if it may be split, make it the open node and say so."""
+    state, cells, weight_of = growth.state, growth.cells[0], growth.weight_of
+    state[N_TASKS] -= 1
+    task, node = growth.tasks[state[N_TASKS]], state[N_NODES]
+    state[N_NODES] += 1
+    for field in range(COLUMN):
+        growth.nodes[node, field] = task[field]
+    growth.nodes[node, COLUMN] = -1
+
+    weights, unit = growth.node_weights[node], task[GAP_START] == task[GAP_STOP]
+    known_unit = task[UNIT]
+    for position in range(task[START], task[STOP]):
+        weight = 1.0 if known_unit else weight_of[row_of(cells[position], recipe)]
+        weights[cells[position] & recipe.class_mask] += weight
+        unit &= weight == 1.0
+    for position in range(task[GAP_START], task[GAP_STOP]):
+        weight = growth.gap_weights[position] * growth.task_shares[state[N_TASKS]]
+        weight_of[row_of(cells[position], recipe)] = weight
+        weights[cells[position] & recipe.class_mask] += weight
+
+    total, heaviest = total_of(weights), 0.0
+    for k in range(len(weights)):
+        heaviest = max(heaviest, weights[k])
+    too_light = total < 2 * recipe.min_cases - WEIGHT_TOLERANCE
+    if too_light or total - heaviest <= WEIGHT_TOLERANCE or task[DEPTH] >= recipe.max_depth:
+        return False
+    for column in range(len(growth.cells)):
+        _merge_gaps(growth.cells[column], task[START], task[STOP], task[GAP_START], task[GAP_STOP])
+    state[SPAN_START], state[UNIT_WEIGHTS] = task[START], unit
+    state[SPAN_STOP] = task[STOP] + task[GAP_STOP] - task[GAP_START]
+    return True
+
+
+@kernel
+def split_node(growth: Growth, recipe: Recipe) -> bool:
+    """Give the open node its best test, if any: assign the rows to slots and queue the branches."""
+    column = choose_column(growth.offers, growth.averaged, recipe.criterion)
+    if column < 0:
+        return False
+    state, weight_of, starts = growth.state, growth.weight_of, growth.slot_starts
+    node, nominal = state[N_NODES] - 1, growth.n_levels[column] > 0
+    span = growth.cells[column][state[SPAN_START] : state[SPAN_STOP]]
+    known = np.empty(growth.node_weights.shape[1])
+    cells = span[: count_known(span, growth.node_weights[node], weight_of, recipe, known)]
+    cut = int(growth.offers[column, 2])
+    growth.nodes[node, COLUMN] = column
+    growth.nodes[node, RANK_BELOW] = cells[cut - 1] >> recipe.rank_shift
+    growth.nodes[node, RANK_ABOVE] = cells[cut] >> recipe.rank_shift
+    branch_of_level = starts[:0]
+    if nominal and recipe.subsets:
+        groups = weigh_levels(cells, len(known), weight_of, recipe)
+        home = merge_levels(
+            groups, known, total_of(growth.node_weights[node]), growth.xlogx, recipe
+        )
+        branch_of_level = subset_branches(groups, home)
+
+    # Walk the pieces of the column: the two sides of the cut, or one level after another.
+    tasks, shares = growth.tasks[state[N_TASKS] :], growth.task_shares[state[N_TASKS] :]
+    n_branches, piece, position, has_gaps = 0, 0, 0, len(cells) < len(span)
+    two_way = state[TWO_WAY] = not (nominal or has_gaps)
+    while position < len(cells):
+        first, level = position, cells[position] >> recipe.rank_shift
+        stop = cut if position < cut else len(cells)
+        branch = branch_of_level[piece] if len(branch_of_level) else piece
+        while n_branches <= branch:
+            tasks[n_branches, STOP], shares[n_branches] = 0, 0.0
+            n_branches += 1
+        weight = 0.0
+        while position < stop and not (nominal and differ(cells[position], cells[first], recipe)):
+            row = row_of(cells[position], recipe)
+            if two_way:
+                growth.side_of[row] = branch
+            else:
+                growth.slot_of[row] = branch + 1
+            weight += weight_of[row] if has_gaps else 0.0
+            position += 1
+        tasks[branch, KEY] = level if nominal and not recipe.subsets else branch
+        tasks[branch, STOP] += position - first
+        shares[branch] += weight / total_of(known)
+        if nominal:
+            route = growth.routes[state[N_ROUTES]]
+            route[0], route[1], route[2] = node, level, tasks[branch, KEY]
+            state[N_ROUTES] += 1
+        piece += 1
+    for position in range(len(cells), len(span)):
+        growth.slot_of[row_of(span[position], recipe)] = 0
+
+    starts[0], starts[1] = 0, len(span) - len(cells)
+    for branch in range(n_branches):
+        task, offset = tasks[branch], state[SPAN_START]
+        starts[branch + 2] = starts[branch + 1] + task[STOP]
+        task[PARENT], task[DEPTH] = node, growth.nodes[node, DEPTH] + 1
+        task[UNIT] = state[UNIT_WEIGHTS]
+        task[START], task[STOP] = offset + starts[branch + 1], offset + starts[branch + 2]
+        task[GAP_START], task[GAP_STOP] = offset, offset + starts[1]
+    state[N_TASKS] += n_branches
+    state[N_SLOTS] = n_branches + 1
+    return True
+
+
+@kernel
+def partition_columns(growth: Growth, recipe: Recipe, spare: Ints, first: int, stop: int) -> None:
+    """Reorder the open node's span of these columns by slot, keeping each slot sorted."""
+    state, slot_of, starts = growth.state, growth.slot_of, growth.slot_starts
+    places = np.empty(state[N_SLOTS], np.int64)
+    for column in range(first, stop):
+        cells = growth.cells[column][state[SPAN_START] : state[SPAN_STOP]]
+        n_left = 0
+        if state[TWO_WAY]:
+            for position in range(len(cells)):
+                cell = cells[position]
+                cells[np.uint64(n_left)] = spare[np.uint64(position - n_left)] = cell
+                n_left += 1 - growth.side_of[row_of(cell, recipe)]
+        else:
+            for slot in range(len(places)):
+                places[slot] = starts[slot]
+            for position in range(len(cells)):
+                slot = np.uint64(slot_of[row_of(cells[position], recipe)])  # type: ignore[assignment]
+                spare[np.uint64(places[slot])] = cells[position]
+                places[slot] += 1
+        moved = cells[n_left:]
+        for position in range(len(moved)):
+            moved[position] = spare[position]
+        if column == 0:
+            for position in range(starts[1]):
+                weight = growth.weight_of[row_of(cells[position], recipe)]
+                growth.gap_weights[state[SPAN_START] + position] = weight
+
+
+@kernel
+def next_size(growth: Growth) -> int:
+    """The rows of the top task: 0 if there is none, -1 if some array lacks the room for it."""
+    state, branches = growth.state, len(growth.slot_starts)
+    if state[N_TASKS] == 0:
+        return 0
+    task = growth.tasks[state[N_TASKS] - 1]
+    stop = task[STOP] + task[GAP_STOP] - task[GAP_START]
+    fits = stop <= growth.cells.shape[1] and state[N_NODES] < len(growth.nodes)
+    fits &= state[N_TASKS] + branches <= len(growth.tasks)
+    fits &= state[N_ROUTES] + branches <= len(growth.routes)
+    return int(stop - task[START]) if fits else -1
+
+
+@kernel
+def grow_small_nodes(
+    growth: Growth, recipe: Recipe, spare: Ints, first: int, stop: int, limit: int
+) -> None:
+    """Grow nodes until none is left, room runs out, or the next has `limit` rows or more."""
+    while 0 < next_size(growth) < limit:
+        if open_node(growth, recipe):
+            scan_columns(growth, recipe, first, stop)
+            if split_node(growth, recipe):
+                partition_columns(growth, recipe, spare, first, stop)
