@@ -169,6 +169,15 @@ def test_one_column(read, cells, expected):
     assert read(text)["x"].to_list() == expected
 
 
+@pytest.mark.parametrize(
+    ("first", "rows", "note"),
+    [("1.5,2,new", 21, "No header"), ("7,2,new", 20, "--no-header"), ("x,y,z\n-,-,new", 21, "")],
+)
+def test_a_doubtful_first_row_is_kept_or_announced(read, first, rows, note):
+    assert len(read(first + "\n" + "".join(f"{n},{3 * n},no\n" for n in range(20)))) == rows
+    assert note in read.notes
+
+
 def test_a_stray_word_is_named_and_becomes_a_gap(read):
     frame = read(
         FRAME.assign(age=FRAME.age.astype(object).mask(FRAME.index == 5, "forty")).to_csv(

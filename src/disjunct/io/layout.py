@@ -45,6 +45,11 @@ def lay_out(rows: Iterator[TextRow], options: ReadOptions, notes: list[str], uni
         header = [""] * width
     else:
         header = _fitted_header(header_row, body, width, unit)
+        if options.header is None and 2 * sum(map(_is_number, header)) >= width:
+            notes.append(
+                f"Took {unit} {header_row[0]} as the header although it holds numbers. "
+                "If it is data, give --no-header."
+            )
     data: Iterator[TextRow] = chain(body, rows)
     data = _without_repeats(data, header_row[1], notes, unit) if header_row else data
     return RawTable(header, in_batches(data, width, unit), notes, unit=unit)
@@ -179,14 +184,11 @@ class _Columns:
         words = sum(_is_word(cells[place]) for place in self.numeric)
         if self.levels and recurring > len(self.levels) / 2:
             return words <= len(self.numeric) / 2
-        if words or self.levels or not self.numeric:
-            return False
-        # Numbers name columns when they count up: 0, 1, 2 or 2019, 2020, 2021.
         names = [cells[place].strip() for place in self.numeric if cells[place].strip()]
-        first = int(names[0]) if names and names[0].isdecimal() and len(names[0]) < 9 else None
-        return (
-            first is None or len(names) < 3 or names != [str(first + n) for n in range(len(names))]
-        )
+        if words or not names or _counts_up(names):
+            return False
+        # Whole numbers, such as years, may name columns beside a name that is no known level.
+        return not self.levels or not all(name.isdecimal() for name in names)
 
     def is_more_header(self, cells: list[str]) -> bool:
         """Whether a row under the first holds names or units: no numbers, and no known level."""
@@ -196,4 +198,11 @@ class _Columns:
         if any(key and seen[key] > 1 for key, seen in levels):
             return False
         marks = [cells[place].strip() for place in self.numeric]
-        return any(_is_word(mark) or mark == "-" for mark in marks) or not _filled(cells)
+        return any(map(_is_word, marks)) or {cell.strip() for cell in cells} <= {"", "-"}
+
+
+def _counts_up(names: list[str]) -> bool:
+    """Whether numbers run as column names do: 0, 1 or 2019, 2020, 2021."""
+    if not names[0].isdecimal() or len(names[0]) > 8 or len(names) < (2 if names[0] == "0" else 3):
+        return False
+    return names == [str(int(names[0]) + step) for step in range(len(names))]

@@ -5,6 +5,7 @@ import numpy as np
 from disjunct._arrays import Floats
 from disjunct._files import Json
 from disjunct._text import in_words, percent
+from disjunct.errors import counted
 from disjunct.results.comparison import ALPHA, corrected_difference, holm
 from disjunct.results.folds import FoldResult
 
@@ -82,7 +83,7 @@ def _findings(verdict: Json, treatments: Json) -> list[str]:
             closest = max(unshown, key=lambda name: comparisons[name]["mean"])
             sentences.append(
                 f"{closest} leads by {_gain(comparisons[closest])}, but with "
-                f"{len(comparisons)} compared on these rows, that could be chance."
+                f"these rows and {counted(len(comparisons), 'comparison')}, that could be chance."
             )
         return sentences
     ours, base = treatments[chosen], treatments[baseline]
