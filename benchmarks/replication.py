@@ -1,0 +1,42 @@
+"""Print the tables of docs/replication.md from a paper.json, as Markdown."""
+
+import json
+import sys
+from pathlib import Path
+
+import pandas as pd
+from timing import heading, row
+
+from disjunct.report.paper_tables import paper_tables
+
+REFERENCE = Path(__file__).parent.parent / "tests/reference/study.csv"
+
+paper = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
+tables = paper_tables(paper)
+for name in (
+    "conclusions",
+    "agreement",
+    "friedman",
+    "table2",
+    "table3",
+    "table4",
+    "table5",
+    "table6",
+):
+    print(f"\n### {tables[name].title}")
+    heading(*tables[name].header)
+    for cells in tables[name].rows:
+        row(*cells)
+    if tables[name].caption:
+        print(f"\n{tables[name].caption}")
+
+reference = pd.read_csv(REFERENCE)
+reference = reference[reference.dataset.isin(list(paper["datasets"]))]
+ours = [
+    paper["datasets"][cell.dataset][cell.treatment]["held_out"] for cell in reference.itertuples()
+]
+print("\n### Against the original C4.5 program, held out")
+heading("measure", "cells", "mean absolute difference, in points")
+for measure in ("auc", "ec"):
+    gaps = [100 * cell[measure]["mean"] for cell in ours] - reference[measure]
+    row(measure.upper(), len(gaps), f"{gaps.abs().mean():.2f}")
