@@ -241,7 +241,9 @@ def test_broken_files_are_refused(read, content, message):
         read(content)
 
 
-def test_the_limit_on_decompressed_size(read, monkeypatch):
+def test_the_limits_on_decompressed_size(read, monkeypatch):
+    with pytest.raises(DisjunctError, match="past the limit of 64 MiB"):
+        read(gzip.compress(b"1,2\n" * 2**20) * 17)
     monkeypatch.setattr(limits, "DECOMPRESSED_BYTES", 1_000)
     for content in (gzip.compress(CLEAN.encode()), saved_by("to_excel")):
         with pytest.raises(DisjunctError, match="expands past the limit"):

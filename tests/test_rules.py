@@ -83,6 +83,14 @@ def test_sql_gives_the_models_probabilities(model):
     assert_sql_gives(model, new)
 
 
+def test_sql_on_dates_stored_with_or_without_a_time():
+    frame = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=10)})
+    tree = C45Classifier().fit(frame, np.arange(10) > 4)
+    assert tree.export("tree").startswith("day <= 2024-01-05:")
+    for stored in (frame, frame.astype(str), frame.assign(day=frame.day.dt.date)):
+        assert_sql_gives(tree, stored)
+
+
 def test_sql_for_thousands_of_leaves_and_many_levels():
     random = np.random.default_rng(0)
     frame = pd.DataFrame(

@@ -26,10 +26,12 @@ class Splitter:
 
     def most_folds(self) -> int:
         """The most folds that can each be given a row of each class."""
+        rarest = int(np.bincount(self.labels, minlength=2).min())
         if self.times is not None:
-            return min(len(np.unique(self.times)) - 1, int(np.bincount(self.labels).min()))
-        units = np.arange(len(self.labels)) if self.groups is None else self.groups
-        return min(len(np.unique(units[self.labels == label])) for label in (0, 1))
+            return min(len(np.unique(self.times)) - 1, rarest)
+        if self.groups is None:
+            return rarest
+        return min(len(np.unique(self.groups[self.labels == label])) for label in (0, 1))
 
     def split(self, n_folds: int, random: np.random.Generator) -> list[Split]:
         """The folds, less any that has no test rows or only one class to train on."""

@@ -5,13 +5,12 @@ import zipfile
 from datetime import datetime
 from typing import Any
 
-from disjunct import limits
 from disjunct.data.schema import loose_key, number_text
 from disjunct.errors import DisjunctError, listing, unknown
 from disjunct.io.layout import lay_out
 from disjunct.io.options import ReadOptions
 from disjunct.io.raw import RawTable
-from disjunct.io.source import Source, too_large
+from disjunct.io.source import Source, check_expansion
 
 _DECIMAL_COMMA = re.compile(r"-?(\d{1,3}([.\s]\d{3})+,\d+|\d+,(\d{1,2}|\d{4,})|0,\d+)")
 
@@ -46,8 +45,7 @@ def _sheets(source: Source, wanted: str | None) -> dict[str, list[list[Any]]]:
     try:
         if source.head.startswith(b"PK"):
             with zipfile.ZipFile(source.file) as archive:
-                if sum(entry.file_size for entry in archive.infolist()) > limits.DECOMPRESSED_BYTES:
-                    raise too_large()
+                check_expansion(source.file, sum(entry.file_size for entry in archive.infolist()))
         with source.file.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)
             names = workbook.sheet_names

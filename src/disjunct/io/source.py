@@ -56,11 +56,14 @@ def open_source(path: str) -> Iterator[Source]:
         yield Source(file, named.with_suffix("") if named.suffix.lower() == ".gz" else named, head)
 
 
-def too_large() -> DisjunctError:
-    return DisjunctError(
-        f"The file expands past the limit of {limits.DECOMPRESSED_BYTES / 2**30:g} GiB. "
-        "If it really is that large, save it as a plain CSV."
-    )
+def check_expansion(packed: Path, size: int) -> None:
+    """Refuse a file that unpacks to this many bytes, if that is more than any real table would."""
+    by_ratio = max(limits.ANY_RATIO_BYTES, limits.COMPRESSION_RATIO * packed.stat().st_size)
+    if size > (most := min(limits.DECOMPRESSED_BYTES, by_ratio)):
+        raise DisjunctError(
+            f"The file expands past the limit of {most / 2**20:,.0f} MiB for its size. "
+            "If it really is that large, save it as a plain CSV."
+        )
 
 
 def text_lines(source: Source, encoding: str | None, notes: list[str]) -> Iterator[str]:
@@ -94,13 +97,7 @@ def _decompressed(file: Path, plain: Path) -> Path:
     try:
         with gzip.open(file) as packed, plain.open("wb") as unpacked:
             while chunk := packed.read(CHUNK):
-                if unpacked.tell() + len(chunk) > limits.DECOMPRESSED_BYTES:
-                    raise too_large()
-                if len(chunk) == CHUNK and chunk.count(chunk[:1]) == CHUNK != chunk.count(b"\n"):
-                    raise DisjunctError(
-                        "The file decompresses to one byte repeated past the limit of "
-                        f"{limits.CELL_CHARACTERS:,} characters in a cell. It is not a table."
-                    )
+                check_expansion(file, unpacked.tell() + len(chunk))
                 unpacked.write(chunk)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise DisjunctError(

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -97,6 +98,7 @@ def describe_all(schema: Schema, conditions: dict[int, Condition]) -> str:
     return " and ".join(parts) or "always"
 
 
+@lru_cache(maxsize=4_096)
 def quoted(text: str) -> str:
     """A name or level, in quotes if it could be taken for part of the rule around it."""
     if _NEEDS_NO_QUOTES.fullmatch(text):

@@ -5,13 +5,14 @@ share is a product with one factor per column. Nested CASEs would have to repeat
 for NULLs, and would overflow SQLite's parser on deep trees.
 """
 
+from datetime import timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from disjunct._arrays import Floats
-from disjunct.data.schema import Column, loose_key
+from disjunct.data.schema import EPOCH, Column, loose_key
 from disjunct.rules.conditions import Condition, Range, both, branch_conditions
 from disjunct.rules.ruleset import RuleSet
 from disjunct.tree.route import branch_shares
@@ -147,7 +148,10 @@ class _SqlColumn:
         return f"CASE {inside} {outside} ELSE {_number(share)} END"
 
     def _value(self, value: float) -> str:
-        return _string(self.column.show(value)) if self.column.is_date else _number(value)
+        if not self.column.is_date:
+            return _number(value)
+        # With its time, so that it compares rightly as text with dates stored either way.
+        return _string((EPOCH + timedelta(seconds=value)).isoformat(sep=" "))
 
 
 def _number(value: float) -> str:

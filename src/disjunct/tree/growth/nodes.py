@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from disjunct._arrays import Ints
+from disjunct._arrays import Floats, Ints
 from disjunct._jit import helper, kernel
 from disjunct.tree.growth.impurity import total_of
 from disjunct.tree.growth.levels import merge_levels, subset_branches, weigh_levels
@@ -50,6 +50,23 @@ def _merge_gaps(cells: Ints, start: int, stop: int, gap_start: int, gap_stop: in
         place -= 1
 
 
+@helper
+def _weigh(cells: Ints, unit: bool, weight_of: Floats, recipe: Recipe, into: Floats) -> bool:
+    """Find these rows' class weights, and whether each weighs 1, which `unit` may already tell."""
+    if unit and len(into) == 2:
+        ones = 0
+        for position in range(len(cells)):
+            ones += cells[position] & 1
+        into[0], into[1] = len(cells) - ones, ones
+        return True
+    unit = True
+    for position in range(len(cells)):
+        weight = weight_of[row_of(cells[position], recipe)]
+        into[cells[position] & recipe.class_mask] += weight
+        unit &= weight == 1.0
+    return unit
+
+
 @kernel
 def open_node(growth: Growth, recipe: Recipe) -> bool:
     """Turn the top task into a leaf; if it may be split, make it the open node and say so."""
@@ -62,11 +79,7 @@ def open_node(growth: Growth, recipe: Recipe) -> bool:
     growth.nodes[node, COLUMN] = -1
 
     weights, unit = growth.node_weights[node], task[GAP_START] == task[GAP_STOP]
-    known_unit = task[UNIT]
-    for position in range(task[START], task[STOP]):
-        weight = 1.0 if known_unit else weight_of[row_of(cells[position], recipe)]
-        weights[cells[position] & recipe.class_mask] += weight
-        unit &= weight == 1.0
+    unit &= _weigh(cells[task[START] : task[STOP]], task[UNIT] == 1, weight_of, recipe, weights)
     for position in range(task[GAP_START], task[GAP_STOP]):
         weight = growth.gap_weights[position] * growth.task_shares[state[N_TASKS]]
         weight_of[row_of(cells[position], recipe)] = weight
@@ -83,6 +96,28 @@ def open_node(growth: Growth, recipe: Recipe) -> bool:
     state[SPAN_START], state[UNIT_WEIGHTS] = task[START], unit
     state[SPAN_STOP] = task[STOP] + task[GAP_STOP] - task[GAP_START]
     return True
+
+
+@helper
+def _level_end(cells: Ints, start: int, recipe: Recipe) -> int:
+    stop = start + 1
+    while stop < len(cells) and not differ(cells[stop], cells[start], recipe):
+        stop += 1
+    return stop
+
+
+@helper
+def _assign(growth: Growth, recipe: Recipe, cells: Ints, branch: int, weigh: bool) -> float:
+    """Send these rows to a branch (-1 for those with a gap), and weigh them if asked."""
+    weight = 0.0
+    if growth.state[TWO_WAY]:
+        for position in range(len(cells)):
+            growth.side_of[row_of(cells[position], recipe)] = branch
+        return weight
+    for position in range(len(cells)):
+        growth.slot_of[row_of(cells[position], recipe)] = branch + 1
+        weight += growth.weight_of[row_of(cells[position], recipe)] if weigh else 0.0
+    return weight
 
 
 @kernel
@@ -111,7 +146,7 @@ def split_node(growth: Growth, recipe: Recipe) -> bool:
     # Walk the pieces of the column: the two sides of the cut, or one level after another.
     tasks, shares = growth.tasks[state[N_TASKS] :], growth.task_shares[state[N_TASKS] :]
     n_branches, piece, position, has_gaps = 0, 0, 0, len(cells) < len(span)
-    two_way = state[TWO_WAY] = not (nominal or has_gaps)
+    state[TWO_WAY] = not (nominal or has_gaps)
     while position < len(cells):
         first, level = position, cells[position] >> recipe.rank_shift
         stop = cut if position < cut else len(cells)
@@ -119,15 +154,9 @@ def split_node(growth: Growth, recipe: Recipe) -> bool:
         while n_branches <= branch:
             tasks[n_branches, STOP], shares[n_branches] = 0, 0.0
             n_branches += 1
-        weight = 0.0
-        while position < stop and not (nominal and differ(cells[position], cells[first], recipe)):
-            row = row_of(cells[position], recipe)
-            if two_way:
-                growth.side_of[row] = branch
-            else:
-                growth.slot_of[row] = branch + 1
-            weight += weight_of[row] if has_gaps else 0.0
-            position += 1
+        if nominal:
+            stop = _level_end(cells, first, recipe)
+        weight, position = _assign(growth, recipe, cells[first:stop], branch, has_gaps), stop
         tasks[branch, KEY] = level if nominal and not recipe.subsets else branch
         tasks[branch, STOP] += position - first
         shares[branch] += weight / total_of(known)
@@ -136,8 +165,7 @@ def split_node(growth: Growth, recipe: Recipe) -> bool:
             route[0], route[1], route[2] = node, level, tasks[branch, KEY]
             state[N_ROUTES] += 1
         piece += 1
-    for position in range(len(cells), len(span)):
-        growth.slot_of[row_of(span[position], recipe)] = 0
+    _assign(growth, recipe, span[len(cells) :], -1, False)
 
     starts[0], starts[1] = 0, len(span) - len(cells)
     for branch in range(n_branches):
