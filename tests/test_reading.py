@@ -129,6 +129,7 @@ def test_no_header(read, columns):
     ("header", "names"),
     [
         ("a,a,,A ,a_2,churn", ["a", "a_3", "column_3", "A", "a_2", "churn"]),
+        ("a,,,,,y", ["a", "column_2", "column_3", "column_4", "column_5", "y"]),
         ("0,1,2,3,4,5", list("012345")),
         ("2019,2020,city,x,y,z", ["2019", "2020", "city", "x", "y", "z"]),
     ],

@@ -253,6 +253,11 @@ def test_a_column_that_gives_the_target_away(leak):
         run_study(X.assign(leak=leak), y, "pruned", repeats=1)
 
 
+def test_numbers_with_units_do_not_become_levels_unannounced():
+    warnings = problem_of(X.assign(age=X.age.astype(str) + " years"), y).warnings
+    assert "'age' is read as 62 levels, such as '18 years'" in warnings[0]
+
+
 def test_rows_with_no_target_are_dropped_and_counted(cli, churn):
     churn.assign(churn=churn.churn.mask(churn.index % 50 == 3)).to_csv("churn.csv", index=False)
     assert "Dropped 6 rows" in cli(f"study churn.csv {QUICK}").err

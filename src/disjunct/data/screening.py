@@ -1,4 +1,4 @@
-"""Find what would make a study misleading: identifiers, give-aways and duplicates."""
+"""Find what would make a study misleading: identifiers, give-aways, crowded columns, duplicates."""
 
 import re
 
@@ -7,12 +7,14 @@ import numpy as np
 from disjunct._arrays import Floats, Ints
 from disjunct.data.schema import Column
 from disjunct.data.table import Table
+from disjunct.errors import listing
 
 _NAMED_AS_ID = re.compile(r"(?i:(^|[\W_])(id|index|uuid|row|rownum))$|[a-z]I[dD]$|^(?i:id[\W_])")
 LEAST_ROWS = 10
 GIVE_AWAY = 0.99  # the balanced accuracy of one column alone
 SAMPLE_ROWS = 100_000
 MANY_DUPLICATES = 0.1
+MANY_LEVELS = 50
 
 
 def is_identifier(column: Column, cells: Floats) -> bool:
@@ -38,6 +40,13 @@ def find_warnings(table: Table) -> list[str]:
         "outcome, leave it out with --ignore."
         for column, cells in zip(table.schema, table.values, strict=True)
         if _gives_away(column, cells[rows], table.labels[rows])
+    ]
+    warnings += [
+        f"Column {column.name!r} is read as {len(column.levels):,} levels, such as "
+        f"{listing(column.levels[:2])}, which a tree learns little from. If they are numbers or "
+        "times, mend their spelling; otherwise merge them, or leave it out with --ignore."
+        for column in table.schema
+        if len(column.levels) > max(MANY_LEVELS, table.n_rows / 20)
     ]
     if (repeats := _count_duplicates(table)) >= MANY_DUPLICATES * table.n_rows:
         warnings.append(

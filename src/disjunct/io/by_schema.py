@@ -146,6 +146,5 @@ def _refuse_other_kinds(raw: RawTable, columns: dict[int, Column], options: Read
             if columns[place].kind != kind:
                 raise DisjunctError(
                     f"The model reads {columns[place].name!r} as {columns[place].kind}, "
-                    "so it cannot "
-                    f"be {kind} here. Leave that option out, or fit again with it."
+                    f"so it cannot be {kind} here. Leave that option out, or fit again with it."
                 )

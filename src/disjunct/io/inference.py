@@ -33,7 +33,7 @@ class Inference:
             return Column(cells.name, "ignored"), np.full(len(cells.lines), np.nan)
         if stated and stated.kind == "nominal":
             return self._declared_levels(cells, stated) if stated.levels else self._levels(cells)
-        if (stated and stated.is_date) or looks_like_dates(cells):
+        if (stated and stated.is_date) or _looks_like_dates(cells):
             order = stated.notation if stated and stated.is_date else self.options.date_order
             values, order = cells.as_dates(order or "")
             if stated or self._mostly_read(cells, values):
@@ -91,8 +91,7 @@ class Inference:
             if len(cells.counts) > 2 * FEW_NUMBERS:
                 self.warnings.append(
                     f"Column {cells.name!r} mixes numbers with text, such as "
-                    f"{cells.where(cells.unread(values)[0])}, "
-                    f"so it is read as {len(cells.counts):,} "
+                    f"{cells.where(cells.unread(values)[0])}, so it has {len(cells.counts):,} "
                     "levels. To read the numbers and treat the text as gaps, name it in --numeric."
                 )
             return False
@@ -100,8 +99,7 @@ class Inference:
         if padded.any() and not cells.filled.str.contains(r"[0-9][.,][0-9]").any():
             self.notes.append(
                 f"Column {cells.name!r} holds codes such as {cells.filled.filter(padded)[0]!r}, "
-                "so it "
-                "is nominal. To read numbers, name it in --numeric."
+                "so it is nominal. To read numbers, name it in --numeric."
             )
             return False
         return True
@@ -163,7 +161,7 @@ def _probe(cells: TextColumn) -> list[str]:
     return known.gather_every(len(known) // PROBE_CELLS + 1).to_list()
 
 
-def looks_like_dates(cells: TextColumn) -> bool:
+def _looks_like_dates(cells: TextColumn) -> bool:
     probe = _probe(cells)[::10] if cells.n_filled > 100 else _probe(cells)
     read = sum(
         any(dates.read_date(t, order) is not None for order in ("dmy", "mdy")) for t in probe

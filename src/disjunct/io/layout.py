@@ -27,22 +27,13 @@ def lay_out(rows: Iterator[TextRow], options: ReadOptions, notes: list[str], uni
         width = max(len(cells) for _, cells in sample)
     check_width(width)
     top, body = _split_top(sample, width, options)
-    header_row = max(top, key=lambda row: _header_merit(row[1], options), default=None)
-    if options.header is False or (header_row and not _could_name(header_row[1], width, options)):
-        header_row = None
-    if titles := [
-        str(line) for line, cells in top if (line, cells) != header_row and _filled(cells)
-    ]:
+    header_row = _header_among(top, width, options)
+    titles = [str(line) for line, cells in top if (line, cells) != header_row and _filled(cells)]
+    if titles:
         notes.append(f"Skipped {unit} {', '.join(titles)}: a title, notes or units, not data.")
     if header_row is None:
-        if top and 1 < _filled(last := top[-1][1]) == len(last) != width and last[0][:1] != "#":
-            raise ragged(
-                unit, body[0][0], width, len(last)
-            )  # a header that does not fit, not a title
-        notes.append(
-            "No header: the columns are column_1, column_2 and so on. If wrong, give --header."
-        )
         header = [""] * width
+        notes.append("No header: the columns are column_1 and so on. If wrong, give --header.")
     else:
         header = _fitted_header(header_row, body, width, unit)
         if options.header is None and 2 * sum(map(_is_number, header)) >= width:
@@ -102,12 +93,11 @@ def _split_top(
     sample: list[TextRow], width: int, options: ReadOptions
 ) -> tuple[list[TextRow], list[TextRow]]:
     """The rows above the data (titles, a header, units), and the data."""
-    fullest = max(_filled(cells) for _, cells in sample)
-    start = 0
-    while start < len(sample) - 1 and _is_title(sample[start][1], width, fullest):
-        start += 1
     if options.header is False:
         return [], sample
+    start, fullest = 0, max(_filled(cells) for _, cells in sample)
+    while start < len(sample) - 1 and _is_title(sample[start][1], width, fullest):
+        start += 1
     body = [cells for _, cells in sample[start + 1 :] if len(cells) == width]
     columns = _Columns(body)
     # A row that has the expected names, among the first few, is the header.
@@ -127,9 +117,9 @@ def _split_top(
 def _is_title(cells: list[str], width: int, fullest: int) -> bool:
     filled = _filled(cells)
     if len(cells) != width:
-        return (filled <= min(2, width - 1) and not (filled == 2 == width - 1)) or cells[
-            0
-        ].startswith("#")
+        is_header_of_row_names = filled == 2 == width - 1  # R leaves out their name
+        is_short = filled <= min(2, width - 1) and not is_header_of_row_names
+        return is_short or cells[0].startswith("#")
     starts_with_text = not any(map(_is_number, [cell for cell in cells if cell.strip()][:1]))
     return filled <= min(2, fullest / 2) and starts_with_text
 
@@ -138,15 +128,18 @@ def _known_names(cells: list[str], options: ReadOptions) -> int:
     return len({loose_key(cell) for cell in cells} & {loose_key(name) for name in options.expected})
 
 
-def _header_merit(cells: list[str], options: ReadOptions) -> tuple[int, int]:
-    return _known_names(cells, options), len({cell.strip() for cell in cells} - {"", "-"})
+def _header_among(top: list[TextRow], width: int, options: ReadOptions) -> TextRow | None:
+    """The row with the expected names, or else with the most; None if there are only titles."""
 
+    def merit(row: TextRow) -> tuple[int, bool, int]:
+        names = {cell.strip() for cell in row[1]} - {"", "-"}
+        return _known_names(row[1], options), abs(len(row[1]) - width) <= 1, len(names)
 
-def _could_name(cells: list[str], width: int, options: ReadOptions) -> bool:
-    """False for a title above a table that has no header."""
-    return bool(options.header or _known_names(cells, options)) or not _is_title(
-        cells, width, width
-    )
+    best = max(top, key=merit, default=None)
+    if best is None or options.header or _known_names(best[1], options):
+        return best
+    is_title = _filled(best[1]) < min(2, width) or (len(best[1]) != width and best[1][0][:1] == "#")
+    return None if is_title else best
 
 
 def _fitted_header(row: TextRow, body: list[TextRow], width: int, unit: str) -> list[str]:

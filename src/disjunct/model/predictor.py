@@ -29,9 +29,8 @@ class Fallback:
         """Class shares among the k nearest training rows and one imagined average row."""
         known = np.arange(self.table.n_rows)
         space = self._metric.embed(np.concatenate([self.table.values, values], axis=1))
-        found = self.table.labels[
-            nearest(space, known, self.k, len(known) + np.arange(values.shape[1]))
-        ]
+        queries = len(known) + np.arange(values.shape[1])
+        found = self.table.labels[nearest(space, known, self.k, queries)]
         positive = (found.sum(axis=1) + self.table.labels.mean()) / (self.k + 1)
         return np.column_stack([1 - positive, positive])
 

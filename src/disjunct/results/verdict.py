@@ -91,9 +91,9 @@ def _findings(verdict: Json, treatments: Json) -> list[str]:
         f"Use {chosen}: it raises AUC from {base_auc} with {baseline} to "
         f"{percent(ours['auc']['mean'])}, a gain of {_gain(comparisons[chosen])}.",
         f"It has about {ours['rules']['mean']:,.0f} rules against {base['rules']['mean']:,.0f}, "
-        "and "
-        f"its Error Concentration by real size is {percent(ours['ec_real']['mean'], 0)} against "
-        f"{percent(base['ec_real']['mean'], 0)} (the higher, the more errors sit in small rules).",
+        f"and its Error Concentration by real size is {percent(ours['ec_real']['mean'], 0)} "
+        f"against {percent(base['ec_real']['mean'], 0)} "
+        "(the higher, the more errors sit in small rules).",
     ]
     if others := [
         n for n in verdict["better"] if n != chosen and treatments[n]["kind"] in OUR_KINDS
