@@ -141,6 +141,21 @@ def test_growing_pruning_and_routing_agree_with_the_twin(seed):
         np.testing.assert_allclose(leaf_scores(tree)[leaf], own)
 
 
+@pytest.mark.parametrize("signal", [0.0, 3.0])
+def test_hellinger_takes_a_column_of_many_levels_only_if_it_beats_chance(signal):
+    random = np.random.default_rng(0)
+    codes, numbers = random.integers(40, size=500), random.normal(size=500).round(1)
+    labels = (numbers / 2 + signal * (codes % 4 == 0) + random.normal(size=500) > 1.5).astype(
+        np.int64
+    )
+    schema = (Column("c", "nominal", tuple(map(str, range(40)))), Column("x"))
+    table = Table(schema, np.array([codes, numbers]), labels)
+    cases = list(zip(table.values.T.tolist(), labels, np.ones(500), strict=True))
+    tree = fit(table, criterion="hellinger")
+    assert_is_twin(tree, 0, twin_tree.Twin(cases, [40, 0], 2, "hellinger").grow(cases), table)
+    assert tree.column[0] == (0 if signal else 1)
+
+
 @pytest.mark.parametrize("seed", range(25))
 def test_merging_levels_agrees_with_the_twin(seed):
     random = np.random.default_rng(seed)

@@ -9,6 +9,7 @@ from disjunct.tree.growth.state import GAIN_TOLERANCE, WEIGHT_TOLERANCE, Recipe,
 
 # With more groups of levels than this, only neighbours in class share are tried for a merge.
 ALL_PAIRS_LIMIT = 24
+FREE_BRANCHES = 12
 
 
 @kernel
@@ -35,6 +36,21 @@ def score_groups(
         spread += x_log_x(weight, table)
         heavy += weight >= recipe.min_cases - WEIGHT_TOLERANCE
     return max(gain, 0.0), spread, heavy
+
+
+@helper
+def hellinger_by_chance(groups: Floats, known: Floats) -> float:
+    """A bound on the gain (times weight) that luck gives to the branches beyond the first dozen.
+
+    Gain ratio guards against many-valued columns; Hellinger distance has no such guard.
+    """
+    branches, classes, scarcity = 0, 0, 0.0
+    for group in range(len(groups)):
+        branches += total_of(groups[group]) > 0
+    for k in range(len(known)):
+        if known[k] > WEIGHT_TOLERANCE:
+            classes, scarcity = classes + 1, scarcity + 1 / known[k]
+    return total_of(known) * max(0, branches - FREE_BRANCHES) * scarcity / (2 * classes)
 
 
 @kernel

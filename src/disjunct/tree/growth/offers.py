@@ -9,6 +9,7 @@ from disjunct._jit import helper, kernel
 from disjunct.tree.growth.cuts import SHORTEST_BLOCK, Scan, best_cut
 from disjunct.tree.growth.impurity import total_of, x_log_x
 from disjunct.tree.growth.levels import (
+    hellinger_by_chance,
     merge_levels,
     score_groups,
     weigh_levels,
@@ -55,6 +56,8 @@ def scan_columns(growth: Growth, recipe: Recipe, first: int, stop: int) -> None:
             if recipe.subsets:
                 merge_levels(groups, known, total, table, recipe)
             gain, spread, heavy = score_groups(groups, known, table, recipe)
+            if recipe.criterion == HELLINGER:
+                gain = max(0.0, gain - hellinger_by_chance(groups, known))
             gain, cut = (gain if heavy >= 2 else NOT_OFFERED), 0
         if gain != NOT_OFFERED:
             spread += x_log_x(total - total_of(known), table)
