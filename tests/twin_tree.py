@@ -85,17 +85,13 @@ class Twin:
         values = sorted({case[0][column] for case in known})
         by_value = [self.weigh([case for case in known if case[0][column] == v]) for v in values]
         if self.levels[column]:
-            enough = sum(weights.sum() >= least for weights in by_value) >= 2
+            if sum(weights.sum() >= least for weights in by_value) < 2:
+                return None
             gain, weights = self.gain(by_value, total), self.weigh(known)
-            if self.criterion == "hellinger" and len(values) > 12:
-                gain -= (
-                    weights.sum()
-                    / total
-                    * (len(values) - 12)
-                    * np.mean(1 / weights[weights > 0])
-                    / 2
-                )
-            return (max(0, gain), by_value, None) if enough else None
+            if self.criterion == "hellinger":
+                luck = max(0, len(values) - 12) * np.mean(1 / weights[weights > 0]) / 2
+                gain -= luck * weights.sum() / total
+            return max(0, gain), by_value, None
         side = 0.1 * self.weigh(known).sum() / self.n_classes
         side = self.min_cases if side <= self.min_cases else min(side, 25)
         best, allowed = None, 0
