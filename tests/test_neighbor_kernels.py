@@ -9,6 +9,7 @@ from samples import random_table
 
 from disjunct.data.schema import Column
 from disjunct.data.table import Table
+from disjunct.neighbors import votes
 from disjunct.neighbors.hvdm import Hvdm
 from disjunct.neighbors.packets import Neighbours
 from disjunct.neighbors.search import nearest
@@ -46,8 +47,10 @@ def test_nearest_neighbours_agree_with_the_twin(seed):
     assert found.tolist() == [twin.neighbours(distances, row, k, rows[::2]) for row in rows[::3]]
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_cleaning_agrees_with_the_twin(seed):
+@pytest.mark.parametrize("seed", range(60))
+def test_cleaning_agrees_with_the_twin(seed, monkeypatch):
+    if seed >= 40:  # the bounds for wide tables must hold with gaps and duplicates too
+        monkeypatch.setattr(votes, "MANY_COORDINATES", 0)
     table, k = awkward_table(seed), [3, 3, 1, 4, 5][seed % 5]
     settings = SmoteSettings(round_integers=seed % 3 > 0, jobs=1 + seed % 2)
 

@@ -1,14 +1,14 @@
-"""A quick upper bound on the distance from each indexed row to its k-th nearest neighbour."""
+"""Quick upper bounds on the distance from each indexed row to its k-th nearest neighbour."""
 
 import numpy as np
 
-from disjunct._arrays import Floats, Singles
+from disjunct._arrays import Floats, Ints, Singles
 from disjunct._jit import helper, kernel
 from disjunct.neighbors import lanes
 from disjunct.neighbors.hvdm import Space
 from disjunct.neighbors.index import Index, aligned
 from disjunct.neighbors.lanes import WIDTH
-from disjunct.neighbors.packets import SLACK_PER_NORM, widened
+from disjunct.neighbors.packets import SLACK_PER_NORM, Neighbours, exact_distance, insert, widened
 
 LEAVES_EACH_SIDE = 1
 
@@ -22,6 +22,23 @@ def kth_distance_bounds(space: Space, index: Index, k: int) -> Floats:
     repeats = space.points[index.rows[index.n_searchable :]]
     bounds[index.n_searchable :] = (np.isnan(repeats) * space.gap_cost).sum(axis=1) * (1 + 1e-9)
     return bounds
+
+
+def family_bounds(space: Space, rows: Ints, parents: tuple[Ints, Ints], k: int) -> Floats:
+    """Squared, from each row's parents and children; infinite where it has fewer than k."""
+    found = Neighbours.within(np.full(len(space.points), np.inf), k)
+    _meet_parents(space, np.sort(rows), *parents, found)
+    return found.distances[rows, -1]
+
+
+@kernel
+def _meet_parents(space: Space, rows: Ints, first: Ints, second: Ints, found: Neighbours) -> None:
+    for row in rows:
+        for parent in (first[row], row if second[row] == first[row] else second[row]):
+            if parent != row:
+                distance = exact_distance(space, row, parent)
+                insert(found, row, parent, distance)
+                insert(found, parent, row, distance)
 
 
 @helper

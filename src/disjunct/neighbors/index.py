@@ -30,7 +30,7 @@ class Index(NamedTuple):
 def build_index(space: Space, rows: Ints, most_neighbours: int) -> Index:
     """Index these ascending rows, for searches of up to `most_neighbours` neighbours."""
     ordered = np.empty(len(rows), np.int64)
-    slots = np.full((2 << len(rows).bit_length(), 2), -1, np.int32)
+    slots = np.zeros((2 << len(rows).bit_length(), 2), np.int32)
     count = _set_repeats_aside(
         space.points.view(np.int64), rows, most_neighbours + 1, slots, ordered
     )
@@ -54,30 +54,41 @@ def aligned(size: int) -> Singles:
     return buffer[-buffer.ctypes.data % 64 // 4 :][:size]
 
 
+@helper
+def _count_copy(bits: Ints, row: int, slot: int, slots: Ints) -> int:
+    """Enter a row in a hash table of (first row + 1, copies); return its point's copies so far."""
+    while slots[slot, 0]:
+        same = 0
+        while same < bits.shape[1] and bits[row, same] == bits[slots[slot, 0] - 1, same]:
+            same += 1
+        if same == bits.shape[1]:
+            break
+        slot = (slot + 1) & (len(slots) - 1)
+    slots[slot, 0] = slots[slot, 0] or row + 1
+    slots[slot, 1] += 1
+    return int(slots[slot, 1])
+
+
 @kernel
 def _set_repeats_aside(bits: Ints, rows: Ints, most: int, slots: Ints, ordered: Ints) -> int:
     """Put the first `most` copies of each point at the front of `ordered`; return their count.
 
     Ties go to the lower row, so later copies are never a neighbour, and searching among them
-    would take quadratic time. `slots` is a hash table of (first row, copies).
+    would take quadratic time.
     """
-    front, back = 0, len(rows)
-    for row in rows:
+    codes, mask = np.empty(len(rows), np.int64), len(slots) - 1
+    crowd = np.zeros(len(slots), np.uint8)  # rows per slot: only a crowded one can hold repeats
+    for i in range(len(rows)):
         code = 0
-        for value in bits[row]:
+        for value in bits[rows[i]]:
             code = (code ^ value ^ (value >> 32)) * 0x2545F4914F6CDD1D
-        slot = (code >> 30) & (len(slots) - 1)
-        while slots[slot, 0] >= 0:
-            same = 0
-            while same < bits.shape[1] and bits[row, same] == bits[slots[slot, 0], same]:
-                same += 1
-            if same == bits.shape[1]:
-                break
-            slot = (slot + 1) & (len(slots) - 1)
-        if slots[slot, 0] < 0:
-            slots[slot, 0], slots[slot, 1] = row, 0
-        slots[slot, 1] += 1
-        if slots[slot, 1] <= most:
+        codes[i] = (code >> 30) & mask
+    for slot in codes:
+        crowd[slot] += crowd[slot] < 255
+    front, back = 0, len(rows)
+    for i in range(len(rows)):
+        row, slot = rows[i], codes[i]
+        if crowd[slot] <= min(most, 254) or _count_copy(bits, row, slot, slots) <= most:
             ordered[front] = row
             front += 1
         else:

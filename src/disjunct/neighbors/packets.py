@@ -10,9 +10,7 @@ from disjunct._jit import helper
 from disjunct._threads import Threads
 from disjunct.neighbors import lanes
 from disjunct.neighbors.hvdm import Space
-from disjunct.neighbors.index import (
-    aligned,
-)
+from disjunct.neighbors.index import aligned
 from disjunct.neighbors.lanes import WIDTH
 
 TIE = 1e-12
@@ -74,7 +72,7 @@ def in_packets(
 
 
 @helper
-def _exact_distance(space: Space, a: int, b: int) -> float:
+def exact_distance(space: Space, a: int, b: int) -> float:
     total = 0.0
     for axis in range(space.points.shape[1]):
         term = (space.points[a, axis] - space.points[b, axis]) ** 2
@@ -83,7 +81,7 @@ def _exact_distance(space: Space, a: int, b: int) -> float:
 
 
 @helper
-def _insert(found: Neighbours, query: int, row: int, distance: float) -> None:
+def insert(found: Neighbours, query: int, row: int, distance: float) -> None:
     """Put a row in its place among a query's neighbours, if it has one."""
     rows, distances = found.rows[query], found.distances[query]
     place = len(rows)
@@ -143,6 +141,6 @@ def consider(
     space: Space, found: Neighbours, query: int, own: int, row: int, packet: Packet, lane: int
 ) -> None:
     """Offer `row` as a neighbour to a query, whose own row is `own`, and narrow its reach."""
-    _insert(found, query, row, _exact_distance(space, own, row))
+    insert(found, query, row, exact_distance(space, own, row))
     farthest = found.distances[query, found.rows.shape[1] - 1]
     packet.reach[lane] = widened(farthest, packet.slack[lane], len(packet.points))

@@ -6,14 +6,18 @@ its own class bounds the search for rivals, and most rows have too few within th
 
 import numpy as np
 
-from disjunct._arrays import Flags, Ints
+from disjunct._arrays import Flags, Floats, Ints
 from disjunct._threads import Threads
-from disjunct.neighbors.bounds import kth_distance_bounds
+from disjunct.neighbors.bounds import family_bounds, kth_distance_bounds
 from disjunct.neighbors.hvdm import Space
 from disjunct.neighbors.index import Index, build_index
 from disjunct.neighbors.packets import NOBODY, Neighbours
 from disjunct.neighbors.search import improve
 from disjunct.neighbors.segments import find_segments, improve_along
+
+# From this many coordinates, a loose bound costs more than tightening it does.
+MANY_COORDINATES = 12
+REACH_QUANTILES = (0.5, 0.75, 0.9)
 
 
 class Neighbourhood:
@@ -42,10 +46,10 @@ class Neighbourhood:
 
     def outvoted(self, label: int, k: int) -> tuple[Ints, Ints]:
         """A class's rows whose k neighbours are mostly rivals, and each one's nearest rival."""
-        own = self.indexes[label]
-        rows, n_rivals = own.rows, k // 2 + 1
+        own, n_rivals = self.indexes[label], k // 2 + 1
         n_allies = k + 1 - n_rivals
-        rivals = Neighbours.within(kth_distance_bounds(self.space, own, n_allies), n_rivals)
+        rows, bounds = self._bounded(own, n_allies)
+        rivals = Neighbours.within(bounds, n_rivals)
         for other, index in self.indexes.items():
             if other == label:
                 continue
@@ -69,3 +73,14 @@ class Neighbourhood:
         for index in self.indexes.values():
             improve(self.space, index, rows, found, self.jobs)
         return np.asarray(found.rows[:, 0] == candidates)
+
+    def _bounded(self, own: Index, k: int) -> tuple[Ints, Floats]:
+        """A class's rows in the order to search from, and how far their k-th ally can be."""
+        rows, bounds = own.rows, kth_distance_bounds(self.space, own, k)
+        if self.space.points.shape[1] < MANY_COORDINATES or (self.parents[0][rows] == rows).all():
+            return rows, bounds
+        bounds = np.minimum(bounds, family_bounds(self.space, rows, self.parents, k))
+        # A packet goes wherever its farthest-reaching row must, so such rows travel together.
+        edges = np.quantile(bounds, REACH_QUANTILES, method="lower")
+        order = np.argsort(np.searchsorted(edges, bounds).astype(np.int8), kind="stable")
+        return rows[order], bounds[order]
