@@ -71,8 +71,18 @@ def refuse_to_overwrite(
             raise DisjunctError(f"{output} is an input of this command. Choose another --out.")
 
 
+def require_writable(folder: Path) -> None:
+    """Fail before long work, and not after it, if its results could not be put in this folder."""
+    existing = next(filter(os.path.exists, [folder, *folder.absolute().parents]))
+    if not existing.is_dir() or not os.access(existing, os.W_OK | os.X_OK):
+        cause = "you may not write there" if existing.is_dir() else f"{existing} is not a folder"
+        raise DisjunctError(f"Cannot write into {folder}: {cause}. Choose another --out.")
+
+
 def jsonable(value: Any) -> Any:
     """Plain Python values, with null for every undefined figure."""
+    if type(value) in (str, int):
+        return value
     if isinstance(value, np.ndarray | np.generic):
         simple = value.dtype.kind in "iub" or (value.dtype.kind == "f" and np.isfinite(value).all())
         return value.tolist() if simple else jsonable(value.tolist())

@@ -1,10 +1,14 @@
-"""Run one kernel over slices of a range, on threads."""
+"""Share work among threads: slices of a range, or the items of a list."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
+from typing import TypeVar
 
 from disjunct.errors import DisjunctError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def thread_count(jobs: int | None) -> int:
@@ -45,3 +49,16 @@ class Threads:
         work(*own)
         for future in running:
             future.result()
+
+
+def map_on_threads(
+    work: Callable[[Item], Result], items: Sequence[Item], jobs: int
+) -> list[Result]:
+    results: dict[int, Result] = {}
+
+    def fill(start: int, stop: int) -> None:
+        results.update({place: work(items[place]) for place in range(start, stop)})
+
+    with Threads(min(jobs, len(items))) as threads:
+        threads.share(fill, len(items))
+    return [results[place] for place in range(len(items))]

@@ -12,7 +12,7 @@ from disjunct.errors import listing
 _NAMED_AS_ID = re.compile(r"(?i:(^|[\W_])(id|index|uuid|row|rownum))$|[a-z]I[dD]$|^(?i:id[\W_])")
 LEAST_ROWS = 10
 GIVE_AWAY = 0.99  # the balanced accuracy of one column alone
-SAMPLE_ROWS = 100_000
+SAMPLE_ROWS = 20_000
 MANY_DUPLICATES = 0.1
 MANY_LEVELS = 50
 

@@ -7,7 +7,7 @@ its own class bounds the search for rivals, and most rows have too few within th
 import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints
-from disjunct._threads import Threads
+from disjunct._threads import map_on_threads
 from disjunct.neighbors.bounds import family_bounds, kth_distance_bounds
 from disjunct.neighbors.hvdm import Space
 from disjunct.neighbors.index import Index, build_index
@@ -34,15 +34,11 @@ class Neighbourhood:
         """`parents` are the two rows that each row lies between; a real row's are itself."""
         self.space, self.labels, self.parents, self.jobs = space, labels, parents, jobs
         present = np.flatnonzero(np.bincount(labels)).tolist()
-        built: dict[int, Index] = {}
 
-        def build(start: int, stop: int) -> None:
-            for label in present[start:stop]:
-                built[label] = build_index(space, np.flatnonzero(labels == label), most_neighbours)
+        def build(label: int) -> Index:
+            return build_index(space, np.flatnonzero(labels == label), most_neighbours)
 
-        with Threads(jobs) as threads:
-            threads.share(build, len(present))
-        self.indexes = {label: built[label] for label in present}
+        self.indexes = dict(zip(present, map_on_threads(build, present, jobs), strict=True))
 
     def outvoted(self, label: int, k: int) -> tuple[Ints, Ints]:
         """A class's rows whose k neighbours are mostly rivals, and each one's nearest rival."""

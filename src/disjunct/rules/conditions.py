@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -63,7 +64,7 @@ def both(a: Condition | None, b: Condition) -> Condition:
     return b
 
 
-def leaf_conditions(tree: Tree) -> Iterator[tuple[int, dict[int, Condition]]]:
+def _leaf_conditions(tree: Tree) -> Iterator[tuple[int, dict[int, Condition]]]:
     """Each leaf that has training rows, in reading order, with its condition on each column."""
     branches = branch_conditions(tree)
     path: list[dict[int, Condition]] = []
@@ -93,9 +94,12 @@ def describe(column: Column, condition: Condition) -> str:
     return f"{name} {'not in' if excluded else 'in'} {{{', '.join(levels)}}}"
 
 
-def describe_all(schema: Schema, conditions: dict[int, Condition]) -> str:
-    parts = [describe(schema[column], condition) for column, condition in conditions.items()]
-    return " and ".join(parts) or "always"
+def describe_leaves(schema: Schema, tree: Tree) -> Iterator[tuple[int, str]]:
+    """Each leaf that has training rows, in reading order, with its conditions in words."""
+    # Neighbouring leaves share most of their conditions.
+    words = cache(lambda column, condition: describe(schema[column], condition))
+    for node, conditions in _leaf_conditions(tree):
+        yield node, " and ".join(starmap(words, conditions.items())) or "always"
 
 
 @lru_cache(maxsize=4_096)

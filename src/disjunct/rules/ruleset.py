@@ -8,7 +8,7 @@ import numpy as np
 
 from disjunct._arrays import Floats, Ints
 from disjunct.data.schema import Schema
-from disjunct.rules.conditions import branch_conditions, describe, describe_all, leaf_conditions
+from disjunct.rules.conditions import branch_conditions, describe, describe_leaves
 from disjunct.rules.trust import TRUST_WORDS, Audit
 from disjunct.tree.structure import NONE, Tree
 
@@ -38,9 +38,8 @@ class RuleSet:
 
     def records(self) -> list[Record]:
         return [
-            {"rule": int(self.numbers[node]), "conditions": describe_all(self.schema, conditions)}
-            | self._figures(node)
-            for node, conditions in leaf_conditions(self.tree)
+            {"rule": int(self.numbers[node]), "conditions": conditions} | self._figures(node)
+            for node, conditions in describe_leaves(self.schema, self.tree)
         ]
 
     def outline(self) -> list[Record]:

@@ -4,6 +4,7 @@ import shlex
 from dataclasses import asdict, dataclass, replace
 
 from disjunct._files import Json
+from disjunct._threads import map_on_threads
 from disjunct._version import __version__
 from disjunct.data.problem import Problem
 from disjunct.model.training import TrainingOptions
@@ -52,7 +53,7 @@ def conduct_study(
     for note in fold_notes:
         execution.on_note(f"In some folds: {note}")
 
-    treatments = _treatments(learners, folds)
+    treatments = _treatments(learners, folds, execution.jobs)
     verdict = reach_verdict(treatments, folds)
     chosen, model = verdict["recommended"], None
     shared = [
@@ -108,15 +109,16 @@ def _forecast(plan: Plan, jobs: int) -> str | None:
     return search_forecast(plan.data.table, passes * len(plan.folds), jobs)
 
 
-def _treatments(learners: list[Learner], folds: list[FoldResult]) -> Json:
+def _treatments(learners: list[Learner], folds: list[FoldResult], jobs: int) -> Json:
+    summaries = map_on_threads(lambda learner: summarise(learner.name, folds), learners, jobs)
     treatments = {
         learner.name: {
             "summary": learner.summary,
             "kind": learner.kind,
             "rebalances": isinstance(learner, TreeLearner) and learner.treatment.balance != "none",
-            **summarise(learner.name, folds),
+            **summary,
         }
-        for learner in learners
+        for learner, summary in zip(learners, summaries, strict=True)
     }
     for measure in ("auc", "ec"):
         means = {name: summary[measure]["mean"] for name, summary in treatments.items()}

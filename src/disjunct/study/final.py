@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from disjunct._arrays import Floats
-from disjunct._threads import Threads
+from disjunct._threads import map_on_threads
 from disjunct.data.folds import Splitter
 from disjunct.data.table import Table
 from disjunct.data.target import Target, require_two_of_each
@@ -34,20 +34,24 @@ def fit_model(
     require_two_of_each(target, table.labels)
     each = replace(options, thorough=True, jobs=max(1, options.jobs // TREES_PER_FIT))
     training = Training(sort_table(table, options.jobs), splitter, (seed,), each)
-    _grow_side_by_side(
-        [training, *(fold.training for fold in training.inner)], treatment, options.jobs
-    )
+    trainings = [training, *(fold.training for fold in training.inner)]
+
+    def grow(rows: Training) -> None:
+        rows.tree(treatment)
+        rows.forget_resampled_rows()
+
+    map_on_threads(grow, trainings, options.jobs)
     fitted = fit_treatment(treatment, training)
 
-    def leaves(predictor: Predictor, real: Floats) -> Leaves:
-        tree, probabilities = predictor.tree, predictor.leaf_probabilities()[:, 1]
-        classes = (probabilities > fitted.threshold).astype(np.int64)
+    def leaves(pair: tuple[Predictor, Training]) -> Leaves:
+        predictor, rows = pair
+        tree, real = predictor.tree, real_weights(treatment, rows)
+        classes = (predictor.leaf_probabilities()[:, 1] > fitted.threshold).astype(np.int64)
         return Leaves(tree.parent, real, tree.weights, classes, own_leaves(tree, table.values))
 
-    folds = [
-        (leaves(predictor, real_weights(treatment, fold.training)), fold.split[1])
-        for predictor, fold in zip(fitted.inner, training.inner, strict=True)
-    ]
+    pairs = list(zip([fitted.predictor, *fitted.inner], trainings, strict=True))
+    final, *inner = map_on_threads(leaves, pairs, options.jobs)
+    folds = [(found, fold.split[1]) for found, fold in zip(inner, training.inner, strict=True)]
     model = Model(
         schema=table.schema,
         classes=(target.negative, target.positive),
@@ -55,7 +59,7 @@ def fit_model(
         predictor=fitted.predictor,
         real=fitted.real,
         synthetic_share=_synthetic_share(fitted.predictor.tree, training.real_rows_used(treatment)),
-        audit=audit(leaves(fitted.predictor, fitted.real), folds, table.labels),
+        audit=audit(final, folds, table.labels),
         treatment=treatment.name,
         threshold=fitted.threshold,
         settings={"random_state": seed, "cost_ratio": options.cost_ratio},
@@ -73,16 +77,6 @@ def with_test_audit(model: Model, test: Table) -> Model:
     leaves = own_leaves(model.predictor.tree, test.values)
     classes = (model.rules.classes == model.positive).astype(np.int64)
     return replace(model, audit=audit_on_test_rows(model.audit, classes, leaves, test.labels))
-
-
-def _grow_side_by_side(trainings: list[Training], treatment: Treatment, jobs: int) -> None:
-    def grow(start: int, stop: int) -> None:
-        for training in trainings[start:stop]:
-            training.tree(treatment)
-            training.forget_resampled_rows()
-
-    with Threads(jobs) as threads:
-        threads.share(grow, len(trainings))
 
 
 def _synthetic_share(tree: Tree, real_rows: Table | None) -> Floats:
