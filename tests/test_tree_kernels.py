@@ -186,10 +186,15 @@ def test_threads_grow_the_same_tree(seed, monkeypatch):
     )
 
 
-@pytest.mark.parametrize("outlier", [0, 1e300, -1.7e308])
-def test_sorting_and_its_subsets_agree_with_numpy(outlier):
-    table = random_table(3, 500)
-    table.values[:, 0] = outlier  # which squeezes all other values into one rounded key
+@pytest.mark.parametrize("offset", [0, 1e7, -1e12])
+@pytest.mark.parametrize("outlier", [0, -0.0, 5e-324, 1e300, -1.7e308])
+def test_sorting_and_its_subsets_agree_with_numpy(offset, outlier):
+    random = np.random.default_rng(3)
+    noise, gaps = random.normal(size=500), np.full(500, np.nan)
+    values = np.vstack([random_table(3, 500).values, noise, noise.round(), 1e307 * noise, gaps])
+    values += offset  # with an outlier near zero, some or all of the rest share a rounded key
+    values[:-1, 0] = outlier
+    table = Table(tuple(Column(f"x{i}") for i in range(len(values))), values, np.zeros(500, int))
     for data in (whole := sort_table(table), whole.take(np.arange(0, 500, 3))):
         ordered = np.take_along_axis(data.table.values, data.order, axis=1)
         np.testing.assert_equal(ordered, np.sort(data.table.values, axis=1))

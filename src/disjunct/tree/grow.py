@@ -164,16 +164,17 @@ def _pack(
     """Fill the cells. A number's rank is the first position of its value; a level's is its code."""
     for column in range(first, stop):
         previous, rank, nominal = np.nan, 0, growth.n_levels[column] > 0
-        for position in range(order.shape[1]):
-            row = order[column, position]
-            value = values[column, row]
+        own, rows, cells = values[column], order[column], growth.cells[column]
+        for position in range(len(rows)):
+            row = rows[position]
+            value = own[np.uint64(row)]
             if np.isnan(value):
                 rank = recipe.gap_rank
             elif value != previous:
                 rank = int(value) if nominal else position
             previous = value
-            cell = rank << recipe.rank_shift | row << recipe.row_shift | labels[row]
-            growth.cells[column, position] = cell
+            label = labels[np.uint64(row)]
+            cells[position] = rank << recipe.rank_shift | row << recipe.row_shift | label
 
 
 @kernel

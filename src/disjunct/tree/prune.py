@@ -8,6 +8,7 @@ import numpy as np
 from disjunct._arrays import Array, Flags, Floats, Ints
 from disjunct._jit import helper, kernel
 from disjunct.data.table import Table
+from disjunct.tree.buckets import Buckets, empty_buckets, sort_by_branch, sort_by_side
 from disjunct.tree.route import child_of_level
 from disjunct.tree.structure import DETACHED, NONE, Draft, Tree, assemble
 
@@ -40,20 +41,9 @@ class Pruning(NamedTuple):
     z: float
 
 
-class Buckets(NamedTuple):
-    """Scratch space for sorting rows by branch. Bucket 0 holds the rows with a gap."""
-
-    of_row: Ints
-    rows: Ints
-    weights: Floats
-    used: Ints
-    end: Ints
-    weight: Floats
-
-
 def prune(tree: Tree, table: Table, weights: Floats, confidence: float) -> Tree:
     """Prune a tree on the rows and weights that grew it."""
-    size, n_rows, n_buckets = tree.n_nodes, table.n_rows, int(table.n_levels.max()) + 3
+    size = tree.n_nodes
     state = Pruning(
         holder=np.arange(size),
         column=tree.column.copy(),
@@ -67,15 +57,8 @@ def prune(tree: Tree, table: Table, weights: Floats, confidence: float) -> Tree:
         confidence=float(confidence),
         z=float(np.interp(confidence, CONFIDENCES, DEVIATES)),
     )
-    buckets = Buckets(
-        of_row=np.empty(n_rows, np.int64),
-        rows=np.empty(n_rows, np.int64),
-        weights=np.empty(n_rows),
-        used=np.zeros(n_buckets, np.int64),
-        end=np.zeros(n_buckets, np.int64),
-        weight=np.zeros(n_buckets),
-    )
-    rows, weights = np.arange(n_rows), weights.astype(np.float64)
+    buckets = empty_buckets(table)
+    rows, weights = np.arange(table.n_rows), weights.astype(np.float64)
     filled = _walk(tree, state, buckets, table.values, table.labels, rows, weights)
     draft = _draft(tree, state, filled.reshape(-1, 3 + table.n_classes))
     return assemble(draft, table.n_levels, tree.subsets)
@@ -144,41 +127,6 @@ def _heaviest_class(weights: Floats, label: int) -> int:
         if weights[k] > weights[label] + TOLERANCE:
             label = k
     return label
-
-
-@helper
-def _sort_by_branch(
-    tree: Tree, node: int, cells: Floats, rows: Ints, weights: Floats, buckets: Buckets
-) -> int:
-    """Order the rows by bucket, gaps first, and return how many buckets are in use.
-
-    A row's bucket is 1 + its branch or, at a test with a branch per level, 1 + its level.
-    """
-    threshold, n_used = tree.threshold[node], 1
-    for i in range(len(rows)):
-        value = cells[np.uint64(rows[i])]
-        if np.isnan(value):
-            bucket = 0
-        elif not np.isnan(threshold):
-            bucket = 1 + (value > threshold)
-        elif tree.subsets:
-            bucket = 1 + child_of_level(tree, node, int(value)) - tree.first_child[node]
-        else:
-            bucket = 1 + int(value)
-        if buckets.end[bucket] == 0 and bucket > 0:
-            buckets.used[n_used] = bucket
-            n_used += 1
-        buckets.of_row[i], buckets.rows[i], buckets.weights[i] = bucket, rows[i], weights[i]
-        buckets.end[bucket] += 1
-        buckets.weight[bucket] += weights[i]
-    start = 0
-    for bucket in buckets.used[:n_used]:
-        start, buckets.end[bucket] = start + buckets.end[bucket], start
-    for i in range(len(rows)):
-        place = np.uint64(buckets.end[buckets.of_row[i]])
-        rows[place], weights[place] = buckets.rows[i], buckets.weights[i]
-        buckets.end[buckets.of_row[i]] += 1
-    return n_used
 
 
 @kernel
@@ -284,9 +232,15 @@ def _walk(
             state.estimate[node], state.additive[node] = 0.0, not state.has_gaps[column]
             tasks.append((COMPARE, place, owner, 0, start, stop, 0, 0, 1.0, top))
             owner = node
-        n_used = _sort_by_branch(
-            tree, node, values[column], rows[start:stop], weights[start:stop], buckets
+        own_rows, own_weights, threshold = (
+            rows[start:stop],
+            weights[start:stop],
+            tree.threshold[node],
         )
+        if state.has_gaps[column] or np.isnan(threshold):
+            n_used = sort_by_branch(tree, node, values[column], own_rows, own_weights, buckets)
+        else:
+            n_used = sort_by_side(threshold, values[column], own_rows, own_weights, buckets)
         known, most, most_bucket = 0.0, 0.0, 0
         for bucket in buckets.used[1:n_used]:
             known += buckets.weight[bucket]

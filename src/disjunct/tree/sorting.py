@@ -5,9 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Floats, Ints
-from disjunct._jit import kernel
+from disjunct._jit import helper, kernel
 from disjunct._threads import Threads
 from disjunct.data.table import Table
+
+# A sort key is a value's leading 33 bits, as three digits, and then its row.
+N_DIGITS, DIGIT_BITS, ROW_BITS = 3, 11, 31
+ROW_MASK, SIGN_BIT = (1 << ROW_BITS) - 1, -(1 << 63)
 
 
 class SortedTable(NamedTuple):
@@ -29,41 +33,71 @@ def sort_table(table: Table, jobs: int = 1) -> SortedTable:
     order = np.empty(table.values.shape, np.int32)
 
     def sort_columns(start: int, stop: int) -> None:
-        for column in range(start, stop):
-            order[column] = _argsort(table.values[column])
+        keys = np.empty((2, table.n_rows), np.int64)
+        for values, rows in zip(table.values[start:stop], order[start:stop], strict=True):
+            _make_keys(values, keys[0])
+            _radix_sort(keys[0], keys[1])
+            if not _keys_to_rows(values, keys[1], rows):
+                rows[:] = np.argsort(values)
 
     with Threads(jobs) as threads:
         threads.share(sort_columns, len(order))
     return SortedTable(table, order)
 
 
-def _argsort(values: Floats) -> Ints:
-    """Sorting integers that hold a rounded value and its row is much faster than argsort."""
-    row_bits, keys = len(values).bit_length(), np.empty(len(values), np.int64)
-    _make_keys(values, np.fmin.reduce(values), np.fmax.reduce(values), row_bits, keys)
-    keys.sort()
-    return keys if _keys_to_rows(values, row_bits, keys) else np.argsort(values)
-
-
 @kernel
-def _make_keys(values: Floats, low: float, high: float, row_bits: int, keys: Ints) -> None:
-    """A larger value never gets a smaller key, and gaps get the largest."""
-    steps = 1 << (62 - row_bits)
+def _make_keys(values: Floats, keys: Ints) -> None:
+    """A rounded value above its row. A larger value never rounds lower, and gaps come last."""
+    # Measured from one of their own, values far from zero, such as dates, round apart too.
+    origin = np.inf
+    for value in values:
+        origin = value if abs(value) < abs(origin) else origin
+    offsets = keys.view(np.float64)
     for row in range(len(values)):
-        share = (values[row] / 2 - low / 2) / (high / 2 - low / 2)  # halved, so as not to overflow
-        step = 2 * steps - 1 if np.isnan(values[row]) else int(share * steps) if share > 0 else 0
-        keys[row] = step << row_bits | row
+        offsets[row] = values[row] - origin
+    for row in range(len(values)):
+        bits = keys[row] ^ (keys[row] >> 63 | SIGN_BIT)  # as unsigned integers, these keep order
+        keys[row] = (-1 if np.isnan(values[row]) else bits) & ~ROW_MASK | row
 
 
 @kernel
-def _keys_to_rows(values: Floats, row_bits: int, keys: Ints) -> bool:
-    """Strip sorted keys to their rows; False if rounding has put two close values out of order."""
-    previous = -1
-    for place in range(len(keys)):
-        step, keys[place] = keys[place] >> row_bits, keys[place] & ((1 << row_bits) - 1)
-        if step == previous and values[keys[place]] < values[keys[place - 1]]:
+def _radix_sort(keys: Ints, spare: Ints) -> None:
+    """Sort by the bits above the row, keeping the order of ties. The result is in `spare`."""
+    places = np.zeros((N_DIGITS, 1 << DIGIT_BITS), np.uint32)
+    for key in keys:
+        for digit in range(N_DIGITS):
+            places[digit, _digit_of(key, digit)] += 1
+    for digit in range(N_DIGITS):
+        total, place = 0, places[digit]
+        for bucket in range(len(place)):
+            place[bucket], total = total, total + place[bucket]
+        for i in range(len(keys)):
+            bucket = _digit_of(keys[i], digit)
+            spare[place[bucket]] = keys[i]
+            place[bucket] += 1
+        keys, spare = spare, keys
+
+
+@helper
+def _digit_of(key: int, digit: int) -> int:
+    shifted = key >> (ROW_BITS + digit * DIGIT_BITS)
+    return np.uint64(shifted & ((1 << DIGIT_BITS) - 1))  # type: ignore[return-value]
+
+
+@kernel
+def _keys_to_rows(values: Floats, keys: Ints, rows: Ints) -> bool:
+    """Strip sorted keys to rows, and order those that rounding tied; False if they are many."""
+    moves_left = 4 * len(keys)
+    for position in range(len(keys)):
+        row, place = keys[position] & ROW_MASK, position
+        while place and (keys[place - 1] ^ keys[position]) >> ROW_BITS == 0:
+            if not values[rows[place - 1]] > values[row]:
+                break
+            rows[place], place = rows[place - 1], place - 1
+        rows[place] = row
+        moves_left -= position - place
+        if moves_left < 0:
             return False
-        previous = step
     return True
 
 
