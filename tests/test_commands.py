@@ -207,6 +207,18 @@ def test_no_command_overwrites_its_input(cli, model, line):
     assert "is an input" in cli(line, status=2).err
 
 
+@pytest.mark.parametrize(
+    "command",
+    ["fit none.csv", "study none.csv", "resample none.csv --method enn", "paper --data none"],
+)
+def test_an_output_that_cannot_be_written_is_refused_before_any_work(
+    cli, churn, command, monkeypatch
+):
+    assert "churn.csv is not a folder" in cli(f"{command} --out churn.csv/out", status=2).err
+    monkeypatch.setattr(os, "access", lambda *_: False)  # no real folder is closed to root
+    assert "read-only for you" in cli(f"{command} --out new/out", status=2).err
+
+
 def test_a_failed_run_or_a_full_disk_leaves_earlier_results_whole(cli, model, monkeypatch):
     def snapshot():
         return {path: path.read_bytes() for path in Path().iterdir()}

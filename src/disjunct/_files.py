@@ -26,8 +26,7 @@ _NOT_BRACKETS = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|[^\[\]{}"]+', re.DOTALL)
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path, which takes the place of `path` only if the block succeeds."""
     target = Path(path)
-    if target.is_dir():
-        raise DisjunctError(f"Cannot write {path}: it is a folder. Give a file name.")
+    require_writable(target)
     is_device = target.exists() and not target.is_file()
     target = target if is_device else target.resolve()
     scratch = target if is_device else target.with_name(f".{secrets.token_hex(6)}.part")
@@ -71,12 +70,16 @@ def refuse_to_overwrite(
             raise DisjunctError(f"{output} is an input of this command. Choose another --out.")
 
 
-def require_writable(folder: Path) -> None:
-    """Fail before long work, and not after it, if its results could not be put in this folder."""
-    existing = next(filter(os.path.exists, [folder, *folder.absolute().parents]))
-    if not existing.is_dir() or not os.access(existing, os.W_OK | os.X_OK):
-        cause = "you may not write there" if existing.is_dir() else f"{existing} is not a folder"
-        raise DisjunctError(f"Cannot write into {folder}: {cause}. Choose another --out.")
+def require_writable(path: Path) -> None:
+    """Fail before long work, and not after it, if its result could not be written here."""
+    if path.is_dir():
+        raise DisjunctError(f"Cannot write {path}: it is a folder. Give a file name.")
+    if path.exists() and not path.is_file():  # a device or a pipe
+        return
+    folder = next(filter(Path.exists, path.resolve().parents))
+    if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
+        cause = "is read-only for you" if folder.is_dir() else "is not a folder"
+        raise DisjunctError(f"Cannot write {path}: {folder} {cause}. Choose another place.")
 
 
 def jsonable(value: Any) -> Any:

@@ -10,6 +10,8 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+uncached: list[str] = []  # the kernels that every run must compile again
+
 
 @cache
 def _digest(package: str) -> str:
@@ -26,6 +28,7 @@ def kernel(function: Function) -> Function:
     try:
         compiled = numba.njit(function, nogil=True, cache=True, error_model="numpy")
     except RuntimeError:  # no folder that we may write to
+        uncached.append(function.__name__)
         compiled = numba.njit(function, nogil=True, error_model="numpy")
     return cast(Function, compiled)
 

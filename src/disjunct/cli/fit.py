@@ -29,7 +29,7 @@ def fit(
     reading: ReadOptions,
 ) -> None:
     """Fit one treatment on all rows, audit its rules, and save the model."""
-    from disjunct._files import refuse_to_overwrite
+    from disjunct._files import refuse_to_overwrite, require_writable
     from disjunct._threads import thread_count
     from disjunct.cli import inputs, terminal
     from disjunct.io.loading import NamedRoles
@@ -42,6 +42,7 @@ def fit(
     chosen = treatment_named(treatment)
     training = TrainingOptions(cost_ratio=cost_ratio, jobs=thread_count(jobs))
     refuse_to_overwrite([out], inputs.input_files(data, test))
+    require_writable(out)
     problem = inputs.read_problem(data, reading, NamedRoles(target, positive, group, time))[1]
     if forecast := search_forecast(
         problem.table, TREES_PER_FIT * chosen.search_passes, training.jobs

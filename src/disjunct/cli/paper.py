@@ -29,7 +29,7 @@ def paper(
     raw: options.Raw = False,
 ) -> None:
     """Replicate Prati, Batista and Monard (2004), and say which conclusions hold."""
-    from disjunct._files import refuse_to_overwrite, write_together
+    from disjunct._files import refuse_to_overwrite, require_writable, write_together
     from disjunct._threads import thread_count
     from disjunct.cli import terminal
     from disjunct.paper.experiment import choose_sets, replicate
@@ -39,6 +39,7 @@ def paper(
     from disjunct.study.runner import Execution
 
     design = Design(10, repeats, seed)
+    require_writable(out / "report.html")
     entries, notes = choose_sets(data, options.names_in(datasets), offline)
     terminal.tell(notes)
     with terminal.progress_bar() as update:

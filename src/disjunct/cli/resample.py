@@ -30,7 +30,7 @@ def resample(
     """Write a rebalanced or cleaned copy of a training table. Never resample test rows."""
     import numpy as np
 
-    from disjunct._files import refuse_to_overwrite
+    from disjunct._files import refuse_to_overwrite, require_writable
     from disjunct._threads import thread_count
     from disjunct.cli import inputs, terminal
     from disjunct.io.loading import NamedRoles
@@ -43,6 +43,7 @@ def resample(
     if method not in methods.METHODS:
         raise unknown("method", method, methods.METHODS)
     refuse_to_overwrite([out], inputs.input_files(data))
+    require_writable(out)
     named, threads = NamedRoles(target, positive), thread_count(jobs)
     loaded, problem, place = inputs.read_problem(data, reading, named)
     if forecast := search_forecast(problem.table, method.endswith(("enn", "tomek")), threads):

@@ -47,7 +47,7 @@ def study(
 
     Writes report.html, study.json and folds.csv. An interrupted study resumes when run again.
     """
-    from disjunct._files import refuse_to_overwrite
+    from disjunct._files import refuse_to_overwrite, require_writable
     from disjunct._threads import thread_count
     from disjunct.cli import inputs, terminal
     from disjunct.io.loading import NamedRoles
@@ -63,6 +63,7 @@ def study(
     design, training = Design(folds, repeats, seed), TrainingOptions(cost_ratio=cost_ratio)
     out = out or Path(f"{inputs.name_of(data)}-study")
     refuse_to_overwrite([out, *(out / name for name in FILES)], inputs.input_files(data))
+    require_writable(out / "report.html")
     problem = inputs.read_problem(data, reading, NamedRoles(target, positive, group, time))[1]
 
     roles = {

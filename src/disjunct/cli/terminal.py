@@ -10,6 +10,7 @@ from numba.core import event
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
+from disjunct import _jit
 from disjunct._text import visible
 from disjunct.report.tables import TextTable
 
@@ -80,10 +81,10 @@ class _CompilationNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, _: Any) -> None:
         if not self.told:
             self.told = True
-            note(
-                "Compiling kernels for this machine. This takes up to a minute, "
-                "and they are then kept."
-            )
+            later = "They are then kept."
+            if _jit.uncached:
+                later = "To keep them, set NUMBA_CACHE_DIR to a folder that you can write to."
+            note(f"Compiling kernels for this machine, which takes up to a minute. {later}")
 
     def on_end(self, _: Any) -> None:
         pass
