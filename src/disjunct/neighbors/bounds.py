@@ -28,7 +28,7 @@ def family_bounds(space: Space, rows: Ints, parents: tuple[Ints, Ints], k: int) 
     """Squared, from each row's parents and children; infinite where it has fewer than k."""
     found = Neighbours.within(np.full(len(space.points), np.inf), k)
     _meet_parents(space, np.sort(rows), *parents, found)
-    return found.distances[rows, -1]
+    return np.asarray(found.distances[rows, -1])
 
 
 @kernel
