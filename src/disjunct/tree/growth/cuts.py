@@ -7,14 +7,13 @@ import numpy as np
 
 from disjunct._arrays import Floats, Ints
 from disjunct._jit import helper
-from disjunct.tree.growth.impurity import impurity_of, total_of, x_log_x
+from disjunct.tree.growth.impurity import impurity_of, impurity_of_pair, total_of, x_log_x
 from disjunct.tree.growth.state import (
     GAIN_TOLERANCE,
     HELLINGER,
     NOT_OFFERED,
     WEIGHT_TOLERANCE,
     Recipe,
-    add_value,
     differ,
     row_of,
 )
@@ -47,8 +46,7 @@ def best_cut(cells: Ints, scan: Scan, recipe: Recipe) -> tuple[float, float, int
         return NOT_OFFERED, 0.0, 0
     for k in range(n_classes):
         scan.left[k] = 0.0
-    for cell in cells[:first]:
-        scan.left[cell & recipe.class_mask] += scan.weight_of[row_of(cell, recipe)]
+    _add_rows(cells[:first], scan, recipe)
     if n_classes == 2 and last - first > 4 * SHORTEST_BLOCK:
         impurity, cut, left = _try_blocks(cells, first, last, scan, recipe)
     else:
@@ -85,7 +83,18 @@ def _cut_range(cells: Ints, least: float, weight_of: Floats, recipe: Recipe) -> 
 
 
 @helper
+def _two_class_impurity(first: float, second: float, scan: Scan, criterion: int) -> float:
+    """Of the cut with these class weights on its left."""
+    known = scan.known
+    left = impurity_of_pair(first, second, known, criterion, scan.unit, scan.xlogx)
+    first, second = known[0] - first, known[1] - second
+    return left + impurity_of_pair(first, second, known, criterion, scan.unit, scan.xlogx)
+
+
+@helper
 def _cut_impurity(scan: Scan, criterion: int) -> float:
+    if len(scan.known) == 2:
+        return _two_class_impurity(scan.left[0], scan.left[1], scan, criterion)
     for k in range(len(scan.known)):
         scan.right[k] = scan.known[k] - scan.left[k]
     left = impurity_of(scan.left, scan.known, criterion, scan.xlogx)
@@ -111,18 +120,30 @@ def _try_cuts(cells: Ints, cut: int, last: int, best: Best, scan: Scan, recipe: 
         while end > cut and not differ(cells[end], cells[end - 1], recipe):
             end -= 1
         if end == cut:  # the next value holds several classes
-            end = add_value(cells, cut, scan.weight_of, recipe, scan.left)
+            end = _next_cut(cells, cut + 1, recipe)
         elif scan.unit:
             scan.left[label] += end - cut
-        else:
-            for cell in cells[cut:end]:
-                scan.left[label] += scan.weight_of[row_of(cell, recipe)]
+            cut = end
+        _add_rows(cells[cut:end], scan, recipe)
         cut = end
 
 
 @helper
-def _add_two_classes(cells: Ints, scan: Scan, recipe: Recipe) -> None:
-    """Add these rows to `scan.left`, without a branch per row."""
+def _next_cut(cells: Ints, position: int, recipe: Recipe) -> int:
+    """The first cut from this position on. There must be one."""
+    before = cells[np.uint64(position - 1)]
+    while not differ(cells[np.uint64(position)], before, recipe):
+        position += 1
+    return position
+
+
+@helper
+def _add_rows(cells: Ints, scan: Scan, recipe: Recipe) -> None:
+    """Add these rows to `scan.left`; with two classes, without a branch or a store per row."""
+    if len(scan.left) > 2:
+        for cell in cells:
+            scan.left[cell & recipe.class_mask] += scan.weight_of[row_of(cell, recipe)]
+        return
     ones, first, second = 0, 0.0, 0.0
     if scan.unit:
         for position in range(len(cells)):
@@ -131,8 +152,7 @@ def _add_two_classes(cells: Ints, scan: Scan, recipe: Recipe) -> None:
     else:
         for position in range(len(cells)):
             weight, label = scan.weight_of[row_of(cells[position], recipe)], cells[position] & 1
-            first += weight * (1 - label)
-            second += weight * label
+            first, second = first + (weight - weight * label), second + weight * label
     scan.left[0] += first
     scan.left[1] += second
 
@@ -151,10 +171,8 @@ def _try_blocks(cells: Ints, cut: int, last: int, scan: Scan, recipe: Recipe) ->
         to_beat = min(to_beat, marks[count, 3])
         if cut == last:
             break
-        end = min(cut + length, last)
-        while not differ(cells[end], cells[end - 1], recipe):
-            end += 1
-        _add_two_classes(cells[cut:end], scan, recipe)
+        end = _next_cut(cells, min(cut + length, last), recipe)
+        _add_rows(cells[cut:end], scan, recipe)
         cut, count = end, count + 1
 
     best, to_beat = (np.inf, 0, 0.0), to_beat + 1e3 * GAIN_TOLERANCE * total_of(scan.known)
@@ -162,8 +180,7 @@ def _try_blocks(cells: Ints, cut: int, last: int, scan: Scan, recipe: Recipe) ->
         start, end = marks[block], marks[block + 1]
         least = min(start[3], end[3])
         for first, second in ((start[1], end[2]), (end[1], start[2])):
-            scan.left[0], scan.left[1] = first, second
-            least = min(least, _cut_impurity(scan, recipe.criterion))
+            least = min(least, _two_class_impurity(first, second, scan, recipe.criterion))
         if least <= min(to_beat, best[0]):
             scan.left[0], scan.left[1] = start[1], start[2]
             best = _try_cuts(cells, int(start[0]), int(end[0]), best, scan, recipe)

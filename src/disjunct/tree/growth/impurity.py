@@ -2,12 +2,11 @@
 
 import math
 
+import numpy as np
+
 from disjunct._arrays import Floats
 from disjunct._jit import helper
-from disjunct.tree.growth.state import (
-    HELLINGER,
-    WEIGHT_TOLERANCE,
-)
+from disjunct.tree.growth.state import HELLINGER, WEIGHT_TOLERANCE
 
 
 @helper
@@ -42,3 +41,18 @@ def impurity_of(weights: Floats, known: Floats, criterion: int, table: Floats) -
             total += math.sqrt(weights[k] / known[k])
             parts += weights[k] / known[k]
     return total_of(known) * (total * total - parts) / max(1, present * (present - 1))
+
+
+@helper
+def impurity_of_pair(
+    a: float, b: float, known: Floats, criterion: int, counts: bool, table: Floats
+) -> float:
+    """`impurity_of` for two classes, in registers. `counts` says that a and b count rows."""
+    if criterion == HELLINGER:
+        if min(a, b) <= WEIGHT_TOLERANCE:
+            return 0.0
+        return float((known[0] + known[1]) * math.sqrt(a / known[0] * b / known[1]))
+    if counts:
+        m, n = np.uint64(int(a)), np.uint64(int(b))
+        return float(table[m + n] - (table[m] + table[n]))
+    return x_log_x(a + b, table) - (x_log_x(a, table) + x_log_x(b, table))

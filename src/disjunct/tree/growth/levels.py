@@ -5,7 +5,7 @@ import numpy as np
 from disjunct._arrays import Floats, Ints
 from disjunct._jit import helper, kernel
 from disjunct.tree.growth.impurity import impurity_of, total_of, x_log_x
-from disjunct.tree.growth.state import GAIN_TOLERANCE, WEIGHT_TOLERANCE, Recipe, add_value, differ
+from disjunct.tree.growth.state import GAIN_TOLERANCE, WEIGHT_TOLERANCE, Recipe, differ, row_of
 
 # With more groups of levels than this, only neighbours in class share are tried for a merge.
 ALL_PAIRS_LIMIT = 24
@@ -18,9 +18,10 @@ def weigh_levels(cells: Ints, n_classes: int, weight_of: Floats, recipe: Recipe)
     count = 1
     for position in range(1, len(cells)):
         count += differ(cells[position], cells[position - 1], recipe)
-    groups, start = np.zeros((count, n_classes)), 0
-    for level in range(count):
-        start = add_value(cells, start, weight_of, recipe, groups[level])
+    groups, level, previous = np.zeros((count, n_classes)), 0, cells[0]
+    for cell in cells:
+        level, previous = level + differ(cell, previous, recipe), cell
+        groups[level, cell & recipe.class_mask] += weight_of[row_of(cell, recipe)]
     return groups
 
 

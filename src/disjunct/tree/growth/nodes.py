@@ -180,6 +180,30 @@ def split_node(growth: Growth, recipe: Recipe) -> bool:
     return True
 
 
+@helper
+def _copy(source: Ints, into: Ints) -> None:
+    for position in range(len(into)):
+        into[position] = source[position]
+
+
+@helper
+def _part_in_two(cells: Ints, n_left: int, side_of: Ints, spare: Ints, recipe: Recipe) -> None:
+    """The larger side closes up in place, toward its own end; only the smaller is set aside."""
+    aside, last = 0, len(cells) - 1
+    if 2 * n_left >= len(cells):
+        for position in range(len(cells)):
+            cell = cells[position]
+            cells[np.uint64(position - aside)] = spare[np.uint64(aside)] = cell
+            aside += side_of[row_of(cell, recipe)]
+        _copy(spare, cells[n_left:])
+    else:
+        for step in range(len(cells)):
+            cell = cells[np.uint64(last - step)]
+            cells[np.uint64(last - step + aside)] = spare[np.uint64(n_left - aside)] = cell
+            aside += 1 - side_of[row_of(cell, recipe)]
+        _copy(spare[1:], cells[:n_left])
+
+
 @kernel
 def partition_columns(growth: Growth, recipe: Recipe, spare: Ints, first: int, stop: int) -> None:
     """Reorder the open node's span of these columns by slot, keeping each slot sorted."""
@@ -187,22 +211,16 @@ def partition_columns(growth: Growth, recipe: Recipe, spare: Ints, first: int, s
     places = np.empty(state[N_SLOTS], np.int64)
     for column in range(first, stop):
         cells = growth.cells[column][state[SPAN_START] : state[SPAN_STOP]]
-        n_left = 0
         if state[TWO_WAY]:
-            for position in range(len(cells)):
-                cell = cells[position]
-                cells[np.uint64(n_left)] = spare[np.uint64(position - n_left)] = cell
-                n_left += 1 - growth.side_of[row_of(cell, recipe)]
-        else:
-            for slot in range(len(places)):
-                places[slot] = starts[slot]
-            for position in range(len(cells)):
-                slot = np.uint64(slot_of[row_of(cells[position], recipe)])  # type: ignore[assignment]
-                spare[np.uint64(places[slot])] = cells[position]
-                places[slot] += 1
-        moved = cells[n_left:]
-        for position in range(len(moved)):
-            moved[position] = spare[position]
+            _part_in_two(cells, starts[2], growth.side_of, spare, recipe)
+            continue
+        for slot in range(len(places)):
+            places[slot] = starts[slot]
+        for position in range(len(cells)):
+            slot = np.uint64(slot_of[row_of(cells[position], recipe)])  # type: ignore[assignment]
+            spare[np.uint64(places[slot])] = cells[position]
+            places[slot] += 1
+        _copy(spare, cells)
         if column == 0:
             for position in range(starts[1]):
                 weight = growth.weight_of[row_of(cells[position], recipe)]

@@ -73,16 +73,6 @@ def differ(cell: int, other: int, recipe: Recipe) -> bool:
 
 
 @helper
-def add_value(cells: Ints, start: int, weight_of: Floats, recipe: Recipe, into: Floats) -> int:
-    """Add the rows that share the value at `start` to `into`; return where the next one starts."""
-    stop = start
-    while stop < len(cells) and not differ(cells[stop], cells[start], recipe):
-        into[cells[stop] & recipe.class_mask] += weight_of[row_of(cells[stop], recipe)]
-        stop += 1
-    return stop
-
-
-@helper
 def count_known(
     cells: Ints, node_weights: Floats, weight_of: Floats, recipe: Recipe, known: Floats
 ) -> int:
