@@ -12,6 +12,7 @@ from disjunct._threads import Threads
 from disjunct.errors import DisjunctError
 from disjunct.tree.growth import nodes, state
 from disjunct.tree.growth.offers import scan_columns
+from disjunct.tree.growth.partition import partition_columns
 from disjunct.tree.growth.state import Growth, Recipe
 from disjunct.tree.sorting import SortedTable
 from disjunct.tree.structure import NONE, Draft, Tree, assemble
@@ -61,7 +62,7 @@ def grow(data: SortedTable, weights: Floats, settings: GrowthSettings, jobs: int
 
 
 def _partition(growth: Growth, recipe: Recipe, size: int, first: int, stop: int) -> None:
-    nodes.partition_columns(growth, recipe, np.empty(size, np.int64), first, stop)
+    partition_columns(growth, recipe, np.empty(size, np.int64), first, stop)
 
 
 def _recipe(data: SortedTable, settings: GrowthSettings) -> Recipe:
@@ -97,7 +98,7 @@ def _start(data: SortedTable, weights: Floats, settings: GrowthSettings) -> Grow
         weight_of=weights.astype(np.float64),
         gap_weights=np.empty(table.n_rows),
         slot_of=np.empty(table.n_rows, np.int32),
-        side_of=np.empty(table.n_rows, np.int8),
+        side_of=np.empty(table.n_rows // 64 + 1, np.int64),
         slot_starts=np.empty(most_slots, np.int64),
         tasks=np.zeros((256 + most_slots, state.GAP_STOP + 1), np.int64),
         task_shares=np.empty(256 + most_slots),

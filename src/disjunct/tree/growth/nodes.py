@@ -7,6 +7,7 @@ from disjunct._jit import helper, kernel
 from disjunct.tree.growth.impurity import total_of
 from disjunct.tree.growth.levels import merge_levels, subset_branches, weigh_levels
 from disjunct.tree.growth.offers import choose_column, scan_columns
+from disjunct.tree.growth.partition import partition_columns, set_side
 from disjunct.tree.growth.state import (
     COLUMN,
     DEPTH,
@@ -112,7 +113,7 @@ def _assign(growth: Growth, recipe: Recipe, cells: Ints, branch: int, weigh: boo
     weight = 0.0
     if growth.state[TWO_WAY]:
         for position in range(len(cells)):
-            growth.side_of[row_of(cells[position], recipe)] = branch
+            set_side(growth.side_of, cells[position], branch, recipe)
         return weight
     for position in range(len(cells)):
         growth.slot_of[row_of(cells[position], recipe)] = branch + 1
@@ -178,53 +179,6 @@ def split_node(growth: Growth, recipe: Recipe) -> bool:
     state[N_TASKS] += n_branches
     state[N_SLOTS] = n_branches + 1
     return True
-
-
-@helper
-def _copy(source: Ints, into: Ints) -> None:
-    for position in range(len(into)):
-        into[position] = source[position]
-
-
-@helper
-def _part_in_two(cells: Ints, n_left: int, side_of: Ints, spare: Ints, recipe: Recipe) -> None:
-    """The larger side closes up in place, toward its own end; only the smaller is set aside."""
-    aside, last = 0, len(cells) - 1
-    if 2 * n_left >= len(cells):
-        for position in range(len(cells)):
-            cell = cells[position]
-            cells[np.uint64(position - aside)] = spare[np.uint64(aside)] = cell
-            aside += side_of[row_of(cell, recipe)]
-        _copy(spare, cells[n_left:])
-    else:
-        for step in range(len(cells)):
-            cell = cells[np.uint64(last - step)]
-            cells[np.uint64(last - step + aside)] = spare[np.uint64(n_left - aside)] = cell
-            aside += 1 - side_of[row_of(cell, recipe)]
-        _copy(spare[1:], cells[:n_left])
-
-
-@kernel
-def partition_columns(growth: Growth, recipe: Recipe, spare: Ints, first: int, stop: int) -> None:
-    """Reorder the open node's span of these columns by slot, keeping each slot sorted."""
-    state, slot_of, starts = growth.state, growth.slot_of, growth.slot_starts
-    places = np.empty(state[N_SLOTS], np.int64)
-    for column in range(first, stop):
-        cells = growth.cells[column][state[SPAN_START] : state[SPAN_STOP]]
-        if state[TWO_WAY]:
-            _part_in_two(cells, starts[2], growth.side_of, spare, recipe)
-            continue
-        for slot in range(len(places)):
-            places[slot] = starts[slot]
-        for position in range(len(cells)):
-            slot = np.uint64(slot_of[row_of(cells[position], recipe)])  # type: ignore[assignment]
-            spare[np.uint64(places[slot])] = cells[position]
-            places[slot] += 1
-        _copy(spare, cells)
-        if column == 0:
-            for position in range(starts[1]):
-                weight = growth.weight_of[row_of(cells[position], recipe)]
-                growth.gap_weights[state[SPAN_START] + position] = weight
 
 
 @kernel

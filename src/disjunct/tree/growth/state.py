@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Array, Flags, Floats, Ints
+from disjunct._arrays import Flags, Floats, Ints
 from disjunct._jit import helper
 
 GAIN_RATIO, GAIN, HELLINGER = range(3)
@@ -48,7 +48,7 @@ class Growth(NamedTuple):
     weight_of: Floats  # each row's weight in the open node
     gap_weights: Floats  # by position: what a row with a gap weighed in the node that split
     slot_of: Ints  # each row's part of the open node: 0 for a gap, 1 + key for a branch
-    side_of: Array  # in its place at a cut with no gaps: 0 or 1, in bytes that stay in the cache
+    side_of: Ints  # in its place at a cut with no gaps: one bit a row, which stays in the cache
     slot_starts: Ints
     tasks: Ints
     task_shares: Floats
