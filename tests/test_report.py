@@ -144,3 +144,11 @@ def test_the_papers_report(visit, cli, tmp_path):
 
 def test_a_study_displays_itself_in_a_notebook(study):
     assert study.to_html() in html.unescape(study._repr_html_())
+
+
+def test_folded_tables_are_printed(visit, study):
+    page = visit(study.to_html())
+    folded = page.locator("#treatments details table")
+    assert not folded.evaluate("table => table.checkVisibility()")
+    page.emulate_media(media="print")
+    assert folded.evaluate("table => table.checkVisibility()")
