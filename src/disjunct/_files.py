@@ -27,7 +27,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path, which takes the place of `path` only if the block succeeds."""
     target = Path(path)
     require_writable(target)
-    is_device = target.exists() and not target.is_file()
+    is_device = _is_device(target)
     target = target if is_device else target.resolve()
     scratch = target if is_device else target.with_name(f".{secrets.token_hex(6)}.part")
     try:
@@ -74,12 +74,17 @@ def require_writable(path: Path) -> None:
     """Fail before long work, and not after it, if its result could not be written here."""
     if path.is_dir():
         raise DisjunctError(f"Cannot write {path}: it is a folder. Give a file name.")
-    if path.exists() and not path.is_file():  # a device or a pipe
+    if _is_device(path):
         return
     folder = next(filter(Path.exists, path.resolve().parents))
     if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
         cause = "is read-only for you" if folder.is_dir() else "is not a folder"
         raise DisjunctError(f"Cannot write {path}: {folder} {cause}. Choose another place.")
+
+
+def _is_device(path: Path) -> bool:
+    """A device or a pipe, which is written in place. Folders have been refused before this."""
+    return path.exists() and not path.is_file()
 
 
 def jsonable(value: Any) -> Any:

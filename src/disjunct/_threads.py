@@ -1,6 +1,6 @@
 """Share work among threads: slices of a range, or the items of a list."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import TypeVar
@@ -52,13 +52,9 @@ class Threads:
 
 
 def map_on_threads(
-    work: Callable[[Item], Result], items: Sequence[Item], jobs: int
+    work: Callable[[Item], Result], items: Iterable[Item], jobs: int
 ) -> list[Result]:
-    results: dict[int, Result] = {}
-
-    def fill(start: int, stop: int) -> None:
-        results.update({place: work(items[place]) for place in range(start, stop)})
-
-    with Threads(min(jobs, len(items))) as threads:
-        threads.share(fill, len(items))
-    return [results[place] for place in range(len(items))]
+    if jobs == 1:
+        return list(map(work, items))
+    with ThreadPoolExecutor(jobs) as pool:
+        return list(pool.map(work, items))

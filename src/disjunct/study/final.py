@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from disjunct._arrays import Floats
+from disjunct._arrays import Floats, Ints
 from disjunct._threads import map_on_threads
 from disjunct.data.folds import Splitter
 from disjunct.data.table import Table
@@ -12,7 +12,7 @@ from disjunct.data.target import Target, require_two_of_each
 from disjunct.model.fitting import fit_treatment, real_weights
 from disjunct.model.model import Model
 from disjunct.model.predictor import Predictor
-from disjunct.model.training import Training, TrainingOptions
+from disjunct.model.training import InnerFold, Training, TrainingOptions
 from disjunct.model.treatments import Treatment
 from disjunct.study.audit import Leaves, audit, audit_on_test_rows
 from disjunct.tree.route import own_leaves, tally
@@ -43,15 +43,17 @@ def fit_model(
     map_on_threads(grow, trainings, options.jobs)
     fitted = fit_treatment(treatment, training)
 
-    def leaves(pair: tuple[Predictor, Training]) -> Leaves:
-        predictor, rows = pair
-        tree, real = predictor.tree, real_weights(treatment, rows)
-        classes = (predictor.leaf_probabilities()[:, 1] > fitted.threshold).astype(np.int64)
+    def leaves(predictor: Predictor, real: Floats) -> Leaves:
+        tree, probabilities = predictor.tree, predictor.leaf_probabilities()[:, 1]
+        classes = (probabilities > fitted.threshold).astype(np.int64)
         return Leaves(tree.parent, real, tree.weights, classes, own_leaves(tree, table.values))
 
-    pairs = list(zip([fitted.predictor, *fitted.inner], trainings, strict=True))
-    final, *inner = map_on_threads(leaves, pairs, options.jobs)
-    folds = [(found, fold.split[1]) for found, fold in zip(inner, training.inner, strict=True)]
+    def with_held_out_rows(pair: tuple[Predictor, InnerFold]) -> tuple[Leaves, Ints]:
+        predictor, fold = pair
+        return leaves(predictor, real_weights(treatment, fold.training)), fold.split[1]
+
+    pairs = zip(fitted.inner, training.inner, strict=True)
+    folds = map_on_threads(with_held_out_rows, pairs, options.jobs)
     model = Model(
         schema=table.schema,
         classes=(target.negative, target.positive),
@@ -59,7 +61,7 @@ def fit_model(
         predictor=fitted.predictor,
         real=fitted.real,
         synthetic_share=_synthetic_share(fitted.predictor.tree, training.real_rows_used(treatment)),
-        audit=audit(final, folds, table.labels),
+        audit=audit(leaves(fitted.predictor, fitted.real), folds, table.labels),
         treatment=treatment.name,
         threshold=fitted.threshold,
         settings={"random_state": seed, "cost_ratio": options.cost_ratio},

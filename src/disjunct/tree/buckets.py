@@ -81,11 +81,9 @@ def sort_by_side(
         row, weight, above = rows[i], weights[i], buckets.of_row[i]
         rows[np.uint64(n_left)] = buckets.rows[np.uint64(i - n_left)] = row
         weights[np.uint64(n_left)] = buckets.weights[np.uint64(i - n_left)] = weight
-        n_left, left, right = (
-            n_left + 1 - above,
-            left + weight * (1 - above),
-            right + weight * above,
-        )
+        n_left += 1 - above
+        left += weight * (1 - above)
+        right += weight * above
     for i in range(len(rows) - n_left):
         rows[np.uint64(n_left + i)] = buckets.rows[i]
         weights[np.uint64(n_left + i)] = buckets.weights[i]

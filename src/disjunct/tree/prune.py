@@ -232,11 +232,8 @@ def _walk(
             state.estimate[node], state.additive[node] = 0.0, not state.has_gaps[column]
             tasks.append((COMPARE, place, owner, 0, start, stop, 0, 0, 1.0, top))
             owner = node
-        own_rows, own_weights, threshold = (
-            rows[start:stop],
-            weights[start:stop],
-            tree.threshold[node],
-        )
+        own_rows, own_weights = rows[start:stop], weights[start:stop]
+        threshold = tree.threshold[node]
         if state.has_gaps[column] or np.isnan(threshold):
             n_used = sort_by_branch(tree, node, values[column], own_rows, own_weights, buckets)
         else:

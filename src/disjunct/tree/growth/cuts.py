@@ -16,6 +16,7 @@ from disjunct.tree.growth.state import (
     Recipe,
     differ,
     row_of,
+    value_end,
 )
 
 SHORTEST_BLOCK = 16
@@ -120,21 +121,13 @@ def _try_cuts(cells: Ints, cut: int, last: int, best: Best, scan: Scan, recipe: 
         while end > cut and not differ(cells[end], cells[end - 1], recipe):
             end -= 1
         if end == cut:  # the next value holds several classes
-            end = _next_cut(cells, cut + 1, recipe)
+            end = value_end(cells, cut, recipe)
+            _add_rows(cells[cut:end], scan, recipe)
         elif scan.unit:
             scan.left[label] += end - cut
-            cut = end
-        _add_rows(cells[cut:end], scan, recipe)
+        else:
+            _add_rows(cells[cut:end], scan, recipe)
         cut = end
-
-
-@helper
-def _next_cut(cells: Ints, position: int, recipe: Recipe) -> int:
-    """The first cut from this position on. There must be one."""
-    before = cells[np.uint64(position - 1)]
-    while not differ(cells[np.uint64(position)], before, recipe):
-        position += 1
-    return position
 
 
 @helper
@@ -171,7 +164,7 @@ def _try_blocks(cells: Ints, cut: int, last: int, scan: Scan, recipe: Recipe) ->
         to_beat = min(to_beat, marks[count, 3])
         if cut == last:
             break
-        end = _next_cut(cells, min(cut + length, last), recipe)
+        end = value_end(cells, min(cut + length, last) - 1, recipe)
         _add_rows(cells[cut:end], scan, recipe)
         cut, count = end, count + 1
 

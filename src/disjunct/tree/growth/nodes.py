@@ -32,8 +32,8 @@ from disjunct.tree.growth.state import (
     Growth,
     Recipe,
     count_known,
-    differ,
     row_of,
+    value_end,
 )
 
 
@@ -100,14 +100,6 @@ def open_node(growth: Growth, recipe: Recipe) -> bool:
 
 
 @helper
-def _level_end(cells: Ints, start: int, recipe: Recipe) -> int:
-    stop = start + 1
-    while stop < len(cells) and not differ(cells[stop], cells[start], recipe):
-        stop += 1
-    return stop
-
-
-@helper
 def _assign(growth: Growth, recipe: Recipe, cells: Ints, branch: int, weigh: bool) -> float:
     """Send these rows to a branch (-1 for those with a gap), and weigh them if asked."""
     weight = 0.0
@@ -156,7 +148,7 @@ def split_node(growth: Growth, recipe: Recipe) -> bool:
             tasks[n_branches, STOP], shares[n_branches] = 0, 0.0
             n_branches += 1
         if nominal:
-            stop = _level_end(cells, first, recipe)
+            stop = value_end(cells, first, recipe)
         weight, position = _assign(growth, recipe, cells[first:stop], branch, has_gaps), stop
         tasks[branch, KEY] = level if nominal and not recipe.subsets else branch
         tasks[branch, STOP] += position - first

@@ -73,6 +73,15 @@ def differ(cell: int, other: int, recipe: Recipe) -> bool:
 
 
 @helper
+def value_end(cells: Ints, start: int, recipe: Recipe) -> int:
+    """Where the run of cells that share the value at `start` stops."""
+    own, stop = cells[np.uint64(start)], start + 1
+    while stop < len(cells) and not differ(cells[np.uint64(stop)], own, recipe):
+        stop += 1
+    return stop
+
+
+@helper
 def count_known(
     cells: Ints, node_weights: Floats, weight_of: Floats, recipe: Recipe, known: Floats
 ) -> int:
