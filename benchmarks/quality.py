@@ -10,8 +10,9 @@ from sklearn.model_selection import StratifiedKFold
 from timing import against, heading, row
 
 import disjunct
+from disjunct.api.auditing import rules_frame
+from disjunct.api.tables import as_frame
 from disjunct.datasets.catalogue import BUNDLED, read_catalogue
-from disjunct.io.frames import as_frame
 
 COMPARED = ["pruned", "unpruned", "smote_enn", "shrunk", "soft", "forest"]
 
@@ -45,10 +46,10 @@ def held_out_rules(X, y, treatment):
         )
         fitted, values = model._model, model._values(X[test])
         predictions = fitted.predict(values)
-        numbers, trust = fitted.explain(values, predictions)
-        rules = pl.DataFrame(fitted.rules.records())[numbers - 1]
+        numbers, trust = predictions.rules, predictions.trust
+        rules = rules_frame(fitted.records())[numbers - 1]
         classes = rules["class"].cast(int).to_numpy()
-        laplace = fitted.predictor.score(values).mixed
+        laplace = fitted.scorer.route(values).mixed
         yield rules.select("precision").with_columns(
             positive=classes == 1,
             solid=trust == 2,

@@ -4,15 +4,17 @@ import json
 import sys
 from pathlib import Path
 
+import msgspec
 import pandas as pd
 from timing import heading, row
 
+from disjunct.paper.results import PaperResults
 from disjunct.report.paper_tables import paper_tables
 
 REFERENCE = Path(__file__).parent.parent / "tests/reference/study.csv"
 
 paper = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
-tables = paper_tables(paper)
+tables = paper_tables(msgspec.convert(paper, PaperResults))
 for name in (
     "conclusions",
     "agreement",

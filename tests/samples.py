@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from disjunct.data.schema import Column
-from disjunct.data.table import Table
+from disjunct.table.schema import Column
+from disjunct.table.table import Table
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"

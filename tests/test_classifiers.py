@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from disjunct import C45Classifier, DisjunctError, TreatmentClassifier, load_model, save_model
-from disjunct.model.treatments import TREATMENTS
+from disjunct.models.treatments import TREES
 
 X, y = split_off(customers())
 
@@ -197,7 +197,7 @@ def test_bad_parameters_are_refused(settings):
         C45Classifier(**settings).fit(X, y)
 
 
-@pytest.mark.parametrize("treatment", TREATMENTS)
+@pytest.mark.parametrize("treatment", TREES)
 def test_each_treatment_learns_and_survives_saving(treatment, tmp_path, recwarn):
     model = TreatmentClassifier(treatment).fit(X, y)
     new_x, new_y = split_off(customers(1_000, seed=1))

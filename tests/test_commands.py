@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -18,7 +19,17 @@ import pytest
 from samples import customers, split_off
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
-from disjunct import C45Classifier, limits, load_model, read_table, save_model
+from disjunct import (
+    C45Classifier,
+    DisjunctWarning,
+    TreatmentClassifier,
+    limits,
+    load_model,
+    load_study,
+    read_table,
+    run_study,
+    save_model,
+)
 from disjunct.io import raw
 
 NEW = customers(200, seed=1)
@@ -255,3 +266,28 @@ def test_other_refusals(cli, model, monkeypatch):
         "report model.json": "not a disjunct.study",
     }.items():
         assert message in cli(line, status=2).err
+
+
+@pytest.mark.parametrize("treatment", ["pruned", "smote_enn", "soft"])
+def test_the_command_and_python_fit_the_same_model(cli, churn, treatment):
+    cli(f"fit churn.csv --treatment {treatment} --seed 4 --out m.json")
+    fitted = TreatmentClassifier(treatment, random_state=4).fit(*split_off(churn))
+    assert cli("rules m.json --format csv").out == fitted.export("csv")
+    assert load_model("m.json").threshold_ == fitted.threshold_
+
+
+def test_the_command_and_python_give_the_same_study(cli, churn):
+    cli("study churn.csv --treatments paper,soft,cart --folds 3 --repeats 1 --cost-ratio 2")
+    theirs = run_study(*split_off(churn), "paper,soft,cart", folds=3, repeats=1, cost_ratio=2)
+    ours = load_study("churn-study")
+    assert (ours.treatments, ours.rules) == (theirs.treatments, theirs.rules)
+    assert ours.verdict | {"command": None} == theirs.verdict
+
+
+def test_each_front_door_words_advice_in_its_own_terms(cli, churn):
+    frame = churn.assign(**{"{leak}": churn.churn})
+    frame.to_csv("t.csv", index=False)
+    advice = "'{leak}' alone gives the target away. If it is only known after the outcome, "
+    assert f"{advice}leave it out with --ignore." in cli("fit t.csv --target churn --out m").err
+    with pytest.warns(DisjunctWarning, match=re.escape(f"{advice}drop it from X.")):
+        run_study(*split_off(frame), "pruned", folds=2, repeats=1)

@@ -46,7 +46,7 @@ def test_every_public_name_is_documented():
     [
         ("import disjunct, disjunct.cli", {"numpy", "numba", "polars", "sklearn", "matplotlib"}),
         (
-            "import disjunct.cli.inputs, disjunct.study.conduct, disjunct.report.study_page",
+            "import disjunct.cli.inputs, disjunct.study.compare, disjunct.report.study_page",
             {"sklearn", "pandas"},
         ),
     ],

@@ -10,10 +10,9 @@ from sklearn.linear_model import LogisticRegression
 
 from disjunct import DisjunctError, error_concentration
 from disjunct.metrics.calibration import brier_score, calibration_error, fit_logistic
+from disjunct.metrics.comparison import corrected_difference, holm, paper_ranks
 from disjunct.metrics.confusion import Confusion, choose_threshold
 from disjunct.metrics.ranking import auc, average_precision
-from disjunct.results.comparison import corrected_difference, holm
-from disjunct.results.ranking import paper_ranks
 from disjunct.rules.trust import wilson_interval
 
 
@@ -59,7 +58,7 @@ def test_confusion_rates():
     confusion = Confusion.of(
         np.array([1, 1, 1, 1, 0, 0, 0, 0, 0]) == 1, np.array([1, 1, 1, 0, 1, 0, 0, 0, 0]) == 1
     )
-    assert confusion == (3, 1, 1, 4)
+    assert confusion == Confusion(tp=3, fn=1, fp=1, tn=4)
     rates = confusion.rates()
     assert [rates[f"{name}_rate"] for name in ("tp", "fn", "fp", "tn")] == pytest.approx(
         [0.75, 0.25, 0.2, 0.8]

@@ -7,16 +7,15 @@ import pytest
 import twin_neighbors as twin
 from samples import random_table
 
-from disjunct.data.schema import Column
-from disjunct.data.table import Table
 from disjunct.neighbors import votes
 from disjunct.neighbors.hvdm import Hvdm
 from disjunct.neighbors.packets import Neighbours
 from disjunct.neighbors.search import nearest
 from disjunct.neighbors.segments import find_segments, improve_along
 from disjunct.sampling.cleaning import neighbourhood_of
-from disjunct.sampling.methods import Sampling, resample
-from disjunct.sampling.smote import SmoteSettings
+from disjunct.sampling.resamplers import Enn, Smote, Tomek, resample
+from disjunct.table.schema import Column
+from disjunct.table.table import Table
 
 
 def awkward_table(seed):
@@ -52,12 +51,10 @@ def test_cleaning_agrees_with_the_twin(seed, monkeypatch):
     if seed >= 40:  # the bounds for wide tables must hold with gaps and duplicates too
         monkeypatch.setattr(votes, "MANY_COORDINATES", 0)
     table, k = awkward_table(seed), [3, 3, 1, 4, 5][seed % 5]
-    settings = SmoteSettings(round_integers=seed % 3 > 0, jobs=1 + seed % 2)
+    steps = {"smote": Smote(round_integers=seed % 3 > 0), "enn": Enn(k=k), "tomek": Tomek()}
 
     def run(method):
-        return resample(
-            table, Sampling(method, smote=settings, enn_neighbours=k), np.random.default_rng(seed)
-        )
+        return resample(table, tuple(map(steps.get, method.split("_"))), seed, 1 + seed % 2)
 
     for prefix, rows in (("", table), ("smote_", run("smote").table)):
         distances = twin.squared_distances(rows.values, rows.n_levels, rows.labels, table.n_rows)
@@ -83,7 +80,7 @@ def test_searching_along_segments_agrees_with_the_twin(seed):
     values = random.normal(size=(24, 500)) + 1e4 * (seed > 5)
     values[:, : 4 * (seed % 2)] = values[:, :1]  # some parents coincide
     table = Table(tuple(Column(f"x{i}") for i in range(24)), values, labels)
-    rows = resample(table, Sampling("smote"), random)
+    rows = resample(table, (Smote(),), seed)
     near, rare = neighbourhood_of(rows, Hvdm.fit(table)), np.flatnonzero(rows.table.labels)
     queries, found = (
         np.flatnonzero(labels == 0),
@@ -101,11 +98,7 @@ def test_searching_along_segments_agrees_with_the_twin(seed):
 @pytest.mark.parametrize("seed", range(12))
 def test_smote_rows_lie_between_a_seed_and_one_of_its_neighbours(seed):
     table = random_table(seed, 150, 2)
-    rows = resample(
-        table,
-        Sampling("smote", smote=SmoteSettings(round_integers=False)),
-        np.random.default_rng(0),
-    )
+    rows = resample(table, (Smote(round_integers=False),), 0)
     distances = twin.squared_distances(table.values, table.n_levels, table.labels)
     minority = np.flatnonzero(table.labels == table.class_counts().argmin())
     assert np.ptp(rows.table.class_counts()) == 0

@@ -12,20 +12,26 @@ import pytest
 from samples import ROOT, SHARED, customers, needs_shared
 
 from disjunct import DisjunctError
+from disjunct._files import jsonable
 from disjunct.datasets.catalogue import read_catalogue
-from disjunct.model.treatments import PAPER
+from disjunct.errors import in_python
+from disjunct.models.learner import Disjuncts
+from disjunct.models.treatments import PAPER
 from disjunct.paper import flag
 from disjunct.paper.conclusions import friedman_ranks, judge_claims
 from disjunct.paper.experiment import choose_sets, replicate
 from disjunct.paper.optimistic import score_on_test_fold
-from disjunct.results.folds import Outcome
+from disjunct.paper.results import Cell
+from disjunct.study.outcome import Outcome
 from disjunct.study.plan import Design
+from disjunct.study.results import Figure
 from disjunct.study.runner import Execution
 
 
 @needs_shared
 def test_all_60_cells_against_the_reference_and_the_paper():
-    paper = replicate(read_catalogue(SHARED / "data/paper"), Design(10, 5), Execution(jobs=2), [])
+    sets = read_catalogue(SHARED / "data/paper")
+    paper = jsonable(replicate(sets, Design(10, 5), Execution(jobs=2), [], in_python))
     reference = pd.read_csv(ROOT / "tests/reference/study.csv")
     ours = [
         paper["datasets"][row.dataset][row.treatment]["held_out"] for row in reference.itertuples()
@@ -75,7 +81,7 @@ def test_test_fold_scoring_by_hand():
     leaf, positive = np.array([0, 0, 1, 1, 1, 2]), np.array([1, 0, 1, 1, 0, 0]) == 1
     classes = np.array([1, 0, 0])
     found = score_on_test_fold(
-        Outcome(classes[leaf] * 1.0, np.empty(0), 0.5, leaf, classes), positive
+        Outcome(classes[leaf] * 1.0, np.empty(0), 0.5, Disjuncts(leaf, classes[leaf])), positive
     )
     # The leaves rank 0, 1, 2, and each classifies one test row correctly.
     assert (found["auc"], found["ec"]) == pytest.approx((5.5 / 9, 0))
@@ -85,14 +91,14 @@ def test_conclusions_follow_the_figures():
     def cell(treatment, number):
         shift = {"unpruned": 0.02, "random_over": -0.05}.get(treatment, 0) * (1 + number / 10)
         figures = {
-            "auc": {"mean": 0.8 + shift},
-            "ec": {"mean": 0.3 - shift},
-            "ec_real": {"mean": 0.3},
+            "auc": Figure(0.8 + shift, None),
+            "ec": Figure(0.3 - shift, None),
+            "ec_real": Figure(0.3, None),
         }
-        return {"held_out": figures, "test_fold": figures}
+        return Cell(figures, figures, {}, {})
 
     datasets = {number: {name: cell(name, number) for name in PAPER} for number in range(8)}
-    found = [claim["held_out"] for claim in judge_claims(datasets)]
+    found = [claim["held_out"] for claim in jsonable(judge_claims(datasets))]
     assert [each["verdict"] for each in found] == [
         "holds",
         "reversed",
@@ -103,7 +109,7 @@ def test_conclusions_follow_the_figures():
         "reversed",
     ]
     assert (found[0]["for"], found[0]["p"]) == (8, 2 / 2**8)
-    assert list(friedman_ranks(datasets, "held_out")["ranks"].values()) == [
+    assert list(friedman_ranks(datasets, "held_out").ranks.values()) == [
         3.5,
         1,
         6,
@@ -146,5 +152,5 @@ def test_a_failed_or_wrong_download_is_not_kept(served):
     served.write_text("<html>Sign in to this network</html>")
     chosen, notes = choose_sets(None, [], offline=False)
     assert len(chosen) == 9
-    assert "not the 194 flags" in notes[0]
+    assert "not the 194 flags" in notes[0].text
     assert not flag.cached_path().exists()

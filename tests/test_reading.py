@@ -172,7 +172,7 @@ def test_one_column(read, cells, expected):
 
 @pytest.mark.parametrize(
     ("first", "rows", "note"),
-    [("1.5,2,new", 21, "No header"), ("7,2,new", 20, "--no-header"), ("x,y,z\n-,-,new", 21, "")],
+    [("1.5,2,new", 21, "No header"), ("7,2,new", 20, "`header=False`"), ("x,y,z\n-,-,new", 21, "")],
 )
 def test_a_doubtful_first_row_is_kept_or_announced(read, first, rows, note):
     assert len(read(first + "\n" + "".join(f"{n},{3 * n},no\n" for n in range(20)))) == rows
@@ -194,12 +194,12 @@ def test_a_stray_word_is_named_and_becomes_a_gap(read):
     [
         (
             "x,y\n01/02/2024,a\n03/04/2024,b\n",
-            "--date-order",
+            "`date_order=",
             {"date_order": "mdy"},
             date(2024, 1, 2),
         ),
-        ("x;y\n1,234;a\n17;b\n", "--decimal", {"decimal": ","}, 1.234),
-        ("x;y\n1.234;a\n17;b\n", "--decimal", {"decimal": ","}, 1234),
+        ("x;y\n1,234;a\n17;b\n", "`decimal=", {"decimal": ","}, 1.234),
+        ("x;y\n1.234;a\n17;b\n", "`decimal=", {"decimal": ","}, 1234),
         (
             "x,y\ninf,a\n1,b\n",
             "'inf' on line 2 of column 'x' is infinite",
@@ -229,7 +229,7 @@ def test_what_is_ambiguous_names_the_option_that_settles_it(read, text, message,
         (saved_by("to_excel")[:900], "not a workbook"),
         (saved_by("to_parquet")[:900], "damaged"),
         (np.random.default_rng(0).bytes(3_000), "not text"),
-        (CLEAN.encode() + b"\xff", "starts as UTF-8"),
+        (CLEAN.encode() + b"\xff", "not utf-8 text throughout"),
         ("a,b\n" + "x" * 1_000_005 + ",1\n", "longer than the limit"),
         (",".join(["a"] * 20_001) + "\n" + ",".join(["1"] * 20_001), "over the limit"),
         ("@relation r\n@attribute a {x,y}\n@data\nx\nz\n", "'z' on line 5"),

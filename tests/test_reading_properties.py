@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from samples import customers
 
 from disjunct import DisjunctError, read_table
-from disjunct.data.schema import Column
 from disjunct.io.arff import arff_lines
 from disjunct.io.formats import open_table
-from disjunct.io.options import ReadOptions
+from disjunct.io.read_options import ReadOptions
+from disjunct.table.schema import Column
 
 pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
 TEXT = st.text("ab ,;\t|'\"\\%{}\n=é中", max_size=6).map("x{}x".format)

@@ -13,10 +13,9 @@ from distributed import Client, LocalCluster
 from samples import customers, split_off
 
 from disjunct import run_study
-from disjunct.estimators.inputs import python_problem
-from disjunct.model.training import TrainingOptions
-from disjunct.model.treatments import PAPER, TREATMENTS
-from disjunct.study.learners import TreeLearner
+from disjunct.api.arguments import python_problem
+from disjunct.models.training import TrainingOptions
+from disjunct.models.treatments import PAPER, treatments_named
 from disjunct.study.plan import Design, make_plan
 from disjunct.study.runner import Execution, run_plan
 
@@ -106,10 +105,8 @@ class TestCluster:
         )
 
     def test_a_worker_killed_midway(self, client):
-        problem = python_problem(*split_off(customers()), None, None, None)
-        plan = make_plan(
-            problem, [TreeLearner(TREATMENTS[n]) for n in PAPER], Design(10, 3), TrainingOptions()
-        )
+        problem = python_problem(*split_off(customers()))
+        plan = make_plan(problem, treatments_named(PAPER), Design(10, 3), TrainingOptions())
         victim = psutil.Process(next(iter(client.run(lambda: psutil.Process().pid).values())))
         execution = Execution(
             scheduler=client.scheduler.address,

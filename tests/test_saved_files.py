@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from samples import ROOT, customers, split_off
 
 from disjunct import C45Classifier, DisjunctError, load_model, load_study, save_model
-from disjunct.model.storage import checksum
+from disjunct.storage.model_file import checksum
 
 FIXTURES = ROOT / "tests/fixtures"
 MODELS = sorted(FIXTURES.glob("v*/model-*.json"))

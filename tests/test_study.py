@@ -21,15 +21,14 @@ from disjunct import (
     load_study,
     run_study,
 )
-from disjunct.data.folds import Splitter
-from disjunct.estimators.inputs import python_problem
-from disjunct.estimators.outside import yardstick
-from disjunct.model.training import Training, TrainingOptions
-from disjunct.model.treatments import DEFAULT, PAPER, TREATMENTS, YARDSTICKS
-from disjunct.study import forecast
-from disjunct.study.learners import TreeLearner
+from disjunct._files import jsonable
+from disjunct.api.arguments import python_problem
+from disjunct.models.training import Training, TrainingOptions
+from disjunct.models.treatments import DEFAULT, PAPER, TREES, treatments_named
+from disjunct.sampling import forecast
 from disjunct.study.plan import Design, make_plan, run_fold
 from disjunct.study.profile import minority_profile
+from disjunct.table.splits import Splitter
 from disjunct.tree.sorting import sort_table
 
 X, y = split_off(customers())
@@ -47,10 +46,7 @@ def saved(folder="churn-study"):
 def test_nothing_from_a_test_fold_reaches_training():
     """Wreck every label in the fold, and all of its rows but five: those five score as before."""
     problem = problem_of(X, y)
-    learners = [
-        *map(TreeLearner, TREATMENTS.values()),
-        *(yardstick(n, problem.table) for n in ("cart", "logistic")),
-    ]
+    learners = treatments_named([*TREES, "cart", "logistic"])
     plan = make_plan(problem, learners, Design(3, 1), TrainingOptions())
     test, table = plan.folds[0].test, problem.table
     values, labels = table.values.copy(), table.labels.copy()
@@ -67,8 +63,10 @@ def test_nothing_from_a_test_fold_reaches_training():
     for name, outcome in before.outcomes.items():
         other = after.outcomes[name]
         assert (outcome.scores[5:] != other.scores[5:]).any()
-        for field, mine, theirs in zip(outcome._fields, outcome, other, strict=True):
-            rows = slice(5) if field in ("scores", "probabilities", "leaf") else ...
+        fields = (*outcome._fields[:-1], *outcome.disjuncts._fields)
+        flat = ((*each[:-1], *each.disjuncts) for each in (outcome, other))
+        for field, mine, theirs in zip(fields, *flat, strict=True):
+            rows = slice(5) if np.ndim(mine) else ...
             np.testing.assert_allclose(
                 np.asarray(mine)[rows],
                 np.asarray(theirs)[rows],
@@ -78,9 +76,9 @@ def test_nothing_from_a_test_fold_reaches_training():
 
 
 def test_on_noise_every_auc_is_near_a_half_and_nothing_is_shown_to_help():
-    study = run_study(*noise(1_500, 0.2), list(TREATMENTS), folds=5, repeats=1)
+    study = run_study(*noise(1_500, 0.2), list(TREES), folds=5, repeats=1)
     assert [t["auc"]["mean"] for t in study.treatments.values()] == pytest.approx(
-        [0.5] * len(TREATMENTS), abs=0.05
+        [0.5] * len(TREES), abs=0.05
     )
     assert (study.verdict["better"], study.verdict["recommended"]) == ([], "pruned")
     assert study.verdict["text"].startswith("Nothing is shown to help")
@@ -111,7 +109,7 @@ def test_jobs_and_other_treatments_change_nothing(cli, churn):
     for jobs in (1, 2):
         cli(f"study churn.csv --treatments all --folds 3 --repeats 1 --jobs {jobs} --out {jobs}")
     assert saved("1") == saved("2")
-    assert saved("1")["verdict"]["recommended"] not in YARDSTICKS
+    assert saved("1")["verdict"]["recommended"] in TREES
     cli("study churn.csv --treatments smote_enn --folds 3 --repeats 1")
     assert (
         saved()["treatments"]["smote_enn"]["curves"]
@@ -204,13 +202,13 @@ def test_the_profile_by_hand():
         "outlier": 1 / 12,
         "examined": 12,
     }
-    assert minority_profile(problem.table, 0) == expected
+    assert jsonable(minority_profile(problem.table, 0)) == expected
 
 
 def test_a_long_search_is_announced_and_a_short_one_is_not():
     table = problem_of(*noise(2_000, 0.2)).table
-    assert forecast.search_forecast(table, 10, 1) is None
-    assert "To go faster" in forecast.search_forecast(table, 1e7, 1)
+    assert forecast.search_forecast(table, 10, 1) == []
+    assert "To go faster" in forecast.search_forecast(table, 1e7, 1)[0].advice
 
 
 def test_six_positives_get_six_folds():
@@ -248,14 +246,14 @@ def test_identifiers_are_ignored_unless_kept(cli, churn):
     [y.map({"yes": "closed", "no": "open"}), X.age.where(y == "yes"), X.age + 100 * (y == "yes")],
 )
 def test_a_column_that_gives_the_target_away(leak):
-    assert problem_of(X, y).warnings == []
+    assert problem_of(X, y).notes == ()
     with pytest.warns(DisjunctWarning, match="'leak' alone gives the target away"):
         run_study(X.assign(leak=leak), y, "pruned", repeats=1)
 
 
 def test_numbers_with_units_do_not_become_levels_unannounced():
-    warnings = problem_of(X.assign(age=X.age.astype(str) + " years"), y).warnings
-    assert "'age' is read as 62 levels, such as '18 years'" in warnings[0]
+    warnings = problem_of(X.assign(age=X.age.astype(str) + " years"), y).notes
+    assert "'age' is read as 62 levels, such as '18 years'" in warnings[0].text
 
 
 def test_rows_with_no_target_are_dropped_and_counted(cli, churn):

@@ -7,13 +7,13 @@ import pytest
 import twin_tree
 from samples import ROOT, SHARED, needs_shared, random_table
 
-from disjunct.data.schema import Column
-from disjunct.data.table import Table
 from disjunct.datasets.catalogue import read_catalogue
 from disjunct.io.formats import open_table
 from disjunct.io.loading import load
-from disjunct.io.options import ReadOptions
-from disjunct.rules.conditions import branch_conditions
+from disjunct.io.read_options import ReadOptions
+from disjunct.models.tree_model import branch_conditions
+from disjunct.table.schema import Column
+from disjunct.table.table import Table
 from disjunct.tree import grow as growing
 from disjunct.tree.grow import GrowthSettings, grow
 from disjunct.tree.prune import prune

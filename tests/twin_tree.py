@@ -89,8 +89,8 @@ class Twin:
                 return None
             gain, weights = self.gain(by_value, total), self.weigh(known)
             if self.criterion == "hellinger":
-                luck = max(0, len(values) - 12) * np.mean(1 / weights[weights > 0]) / 2
-                gain -= luck * weights.sum() / total
+                uniform = max(0, len(values) - 12) * np.mean(1 / weights[weights > 0]) / 2
+                gain -= uniform * weights.sum() / total
             return max(0, gain), by_value, None
         side = 0.1 * self.weigh(known).sum() / self.n_classes
         side = self.min_cases if side <= self.min_cases else min(side, 25)

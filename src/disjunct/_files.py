@@ -3,7 +3,6 @@
 import json
 import math
 import os
-import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
@@ -11,15 +10,13 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
-from disjunct import limits
 from disjunct.errors import DisjunctError
 
 PathLike = str | os.PathLike[str]
 Json = dict[str, Any]
-
-_NOT_BRACKETS = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|[^\[\]{}"]+', re.DOTALL)
 
 
 @contextmanager
@@ -67,7 +64,7 @@ def refuse_to_overwrite(
             and Path(output).exists()
             and any(map(Path(output).samefile, sources))
         ):
-            raise DisjunctError(f"{output} is an input of this command. Choose another --out.")
+            raise DisjunctError(f"{output} is an input of this command.", "Choose another {out}.")
 
 
 def require_writable(path: Path) -> None:
@@ -94,6 +91,8 @@ def jsonable(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         simple = value.dtype.kind in "iub" or (value.dtype.kind == "f" and np.isfinite(value).all())
         return value.tolist() if simple else jsonable(value.tolist())
+    if isinstance(value, msgspec.Struct):
+        return jsonable(msgspec.to_builtins(value, enc_hook=jsonable))
     if isinstance(value, dict):
         return {key: jsonable(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -101,7 +100,7 @@ def jsonable(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def json_text(document: Json) -> str:
+def json_text(document: Json | msgspec.Struct) -> str:
     """One line per top-level key: compact, yet easy to scan."""
     lines = [
         f"{json.dumps(key)}: {json.dumps(value, allow_nan=False)}"
@@ -112,37 +111,13 @@ def json_text(document: Json) -> str:
 
 def read_json(path: PathLike) -> Any:
     try:
-        text = Path(path).read_text(encoding="utf-8-sig")
-        brackets = np.frombuffer(_NOT_BRACKETS.sub("", text).encode(), np.uint8)
-        depths = np.cumsum(np.where(np.isin(brackets, (ord("["), ord("{"))), 1, -1))
-        if depths.max(initial=0) > limits.JSON_NESTING:
-            raise ValueError(f"its nesting is deeper than the limit of {limits.JSON_NESTING}")
-        return json.loads(text)
+        return json.loads(Path(path).read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise DisjunctError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except RecursionError as error:
+        raise damaged(path, "its nesting is too deep") from error
     except ValueError as error:
         raise damaged(path, error) from error
-
-
-def read_versioned(path: PathLike, versions: dict[str, int]) -> Json:
-    """A document in one of these formats, no newer than the version given for it."""
-    document = read_json(path)
-    found = document.get("format") if isinstance(document, dict) else None
-    if not isinstance(found, str) or found not in versions:
-        wanted = " or ".join(versions)
-        raise DisjunctError(
-            f"{path} is not a {wanted} file: its format is {found!r}. Check the path."
-        )
-    version = document.get("version")
-    if type(version) is not int or version < 1:
-        raise damaged(path, "its version is not a positive whole number")
-    if version > versions[found]:
-        raise DisjunctError(
-            f"{path} has format version {version}, which is newer than this program knows "
-            f"({versions[found]}). Upgrade disjunct to open it."
-        )
-    result: Json = document
-    return result
 
 
 def damaged(path: PathLike, cause: object) -> DisjunctError:
@@ -151,7 +126,7 @@ def damaged(path: PathLike, cause: object) -> DisjunctError:
 
 
 @contextmanager
-def blaming(path: PathLike) -> Iterator[None]:
+def reporting_damage(path: PathLike) -> Iterator[None]:
     """Report whatever goes wrong while unpacking a document as damage to its file."""
     try:
         yield

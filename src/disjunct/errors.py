@@ -1,15 +1,74 @@
-"""The one error and the one warning that disjunct raises on its own account."""
+"""Notes and errors. Each front door words their advice in its own terms."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from numbers import Integral
+from typing import Literal, NamedTuple
+from warnings import warn
+
+# A "format" is an ordinary fact about a file; a "warning" puts the results in doubt.
+NoteKind = Literal["format", "note", "warning"]
+# Spells an option, and the value to give it if there is one.
+Wording = Callable[[str, str | None], str]
+
+_OPTION = r"\{\{|\{(\w+)(?:=(.+?))?\}"
+_IN_PYTHON = {
+    "leave_out": "drop it from X",
+    "keep": "`keep`",
+    "target": "`y`",
+    "group": "`groups`",
+    "jobs": "`n_jobs`",
+    "no_header": "`header=False`",
+}
+
+
+def in_python(option: str, value: str | None) -> str:
+    return _IN_PYTHON.get(option, f"`{option}`" if value is None else f"`{option}={value!r}`")
+
+
+class Note(NamedTuple):
+    """Something to tell the user. `advice` names options as {option} or {option=value}.
+
+    The user's own names and cells belong in `text`, which is never rewritten.
+    """
+
+    text: str
+    advice: str = ""
+    kind: NoteKind = "note"
+
+    def worded(self, wording: Wording = in_python) -> str:
+        advice = re.sub(_OPTION, lambda m: wording(m[1], m[2]) if m[1] else "{", self.advice)
+        return f"{self.text} {advice}".strip()
+
+
+def literal(text: str) -> str:
+    """The user's text, made safe to stand inside advice."""
+    return text.replace("{", "{{")
 
 
 class DisjunctError(ValueError):
     """Bad input. The message names the cause, the place and the fix."""
 
+    def __init__(self, text: str = "", advice: str = "") -> None:
+        self.note = Note(text, advice)
+        super().__init__(self.note.worded())
+
 
 class DisjunctWarning(UserWarning):
     """The work went ahead, but not quite as asked."""
+
+
+def warn_of(notes: Iterable[Note]) -> None:
+    """Tell a Python caller, two frames up."""
+    for note in notes:
+        if note.kind != "format":
+            warn(note.worded(), DisjunctWarning, stacklevel=3)
+
+
+def require_whole(name: str, value: object, least: int) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise DisjunctError(f"{name} must be a whole number of {least} or more, not {value!r}.")
 
 
 def listing(names: Iterable[object], most: int = 8) -> str:

@@ -7,4 +7,3 @@ CELL_CHARACTERS = 1_000_000
 DECOMPRESSED_BYTES = 8 * 2**30
 # A file that unpacks to more than ANY_RATIO_BYTES may do so by at most this factor.
 COMPRESSION_RATIO, ANY_RATIO_BYTES = 400, 64 * 2**20
-JSON_NESTING = 32

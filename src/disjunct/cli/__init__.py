@@ -10,6 +10,7 @@ import typer
 from disjunct._text import visible
 from disjunct._version import __version__
 from disjunct.cli import evaluate, fit, paper, predict, report, resample, rules, study
+from disjunct.cli.options import as_flag
 from disjunct.errors import DisjunctError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -53,7 +54,7 @@ def main() -> None:
     try:
         app(prog_name="disjunct")
     except DisjunctError as error:
-        _fail(str(error))
+        _fail(error.note.worded(as_flag))
     except MemoryError:
         _fail("Out of memory. Use fewer --jobs, fewer rows, or --ignore some columns.")
     except OSError as error:

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from disjunct.cli import options
-from disjunct.io.options import ReadOptions
+from disjunct.io.read_options import ReadOptions
 
 
 @options.reads_tables
@@ -23,16 +23,14 @@ def evaluate(
     reading: ReadOptions,
 ) -> None:
     """Score a model on new labelled rows: confusion matrix, AUC, EC and each rule's record."""
-    from disjunct._files import json_text, jsonable
+    from disjunct._files import json_text
     from disjunct.cli import inputs, terminal
-    from disjunct.model.storage import read_model
+    from disjunct.models import evaluation
     from disjunct.report.study_tables import evaluation_tables
-    from disjunct.study import evaluation
+    from disjunct.storage.model_file import read_model
 
     model = read_model(model_file)
-    found = jsonable(
-        evaluation.evaluate(model, inputs.read_test_rows(data, reading, model, target))
-    )
+    found = evaluation.evaluate(model, inputs.read_test_rows(data, reading, model, target))
     if as_json:
         print(json_text(found), end="")
         return

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Option
 
 from disjunct.cli import options
-from disjunct.io.options import ReadOptions
-from disjunct.model.treatments import TREATMENTS, treatment_named
+from disjunct.io.read_options import ReadOptions
+from disjunct.models.treatments import TREES, treatment_named
 
 
 @options.reads_tables
@@ -18,7 +18,7 @@ def fit(
     target: options.Target = None,
     positive: options.Positive = None,
     treatment: Annotated[
-        str, Option(metavar="NAME", help=f"One of: {', '.join(TREATMENTS)}.")
+        str, Option(metavar="NAME", help=f"One of: {', '.join(TREES)}.")
     ] = "pruned",
     test: options.TestFile = None,
     group: options.Group = None,
@@ -33,29 +33,26 @@ def fit(
     from disjunct._threads import thread_count
     from disjunct.cli import inputs, terminal
     from disjunct.io.loading import NamedRoles
-    from disjunct.model.storage import write_model
-    from disjunct.model.training import TrainingOptions
-    from disjunct.rules.text import trust_sentence, trust_summary
-    from disjunct.study.final import TREES_PER_FIT, fit_model, with_test_audit
-    from disjunct.study.forecast import search_forecast
+    from disjunct.models.fit import FITS_PER_MODEL, fit_model, rule_learner
+    from disjunct.models.training import TrainingOptions
+    from disjunct.rules.records import trust_summary
+    from disjunct.rules.text import trust_sentence
+    from disjunct.sampling.forecast import search_forecast
+    from disjunct.storage.model_file import write_model
 
-    chosen = treatment_named(treatment)
+    rule_learner(chosen := treatment_named(treatment))
     training = TrainingOptions(cost_ratio=cost_ratio, jobs=thread_count(jobs))
     refuse_to_overwrite([out], inputs.input_files(data, test))
     require_writable(out)
     problem = inputs.read_problem(data, reading, NamedRoles(target, positive, group, time))[1]
-    if forecast := search_forecast(
-        problem.table, TREES_PER_FIT * chosen.search_passes, training.jobs
-    ):
-        terminal.note(forecast)
-    model, notes = fit_model(
-        problem.table, problem.target, problem.splitter, chosen, seed, training
-    )
+    passes = FITS_PER_MODEL * chosen.search_passes
+    terminal.tell(search_forecast(problem.table, passes, training.jobs))
+    model, notes = fit_model(problem, chosen, seed, training)
     terminal.tell(notes)
     if test:
-        model = with_test_audit(model, inputs.read_test_rows(test, reading, model))
+        model = model.tested_on(inputs.read_test_rows(test, reading, model))
     write_model(model, out)
-    terminal.say(f"Fitted {treatment}, with {trust_sentence(trust_summary(model.rules.records()))}")
+    terminal.say(f"Fitted {treatment}, with {trust_sentence(trust_summary(model.records()))}")
     terminal.say(
         f"It predicts {model.target.positive!r} above a probability of {model.threshold:.1%}."
     )

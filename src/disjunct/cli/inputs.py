@@ -7,16 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from disjunct.cli import terminal
-from disjunct.data.problem import Problem
-from disjunct.data.table import Table
 from disjunct.datasets.catalogue import Entry, read_catalogue
-from disjunct.errors import DisjunctError, listing
+from disjunct.errors import DisjunctError, Note, listing
 from disjunct.io.by_schema import read_labelled
 from disjunct.io.formats import open_table
 from disjunct.io.loading import Loaded, NamedRoles, load_problem
-from disjunct.io.options import ReadOptions
 from disjunct.io.raw import RawTable
-from disjunct.model.model import Model
+from disjunct.io.read_options import ReadOptions
+from disjunct.models.model import Model
+from disjunct.table.problem import Problem
+from disjunct.table.table import Table
 
 
 def bundled(data: str) -> Entry | None:
@@ -58,7 +58,7 @@ def read_problem(data: str, reading: ReadOptions, named: NamedRoles) -> tuple[Lo
     expected = tuple(name for name in (named.target, named.group, named.time) if name)
     with open_data(data, reading, expected) as raw:
         loaded, problem, target = load_problem(raw, reading, named)
-    terminal.tell([*_overview(problem, named), *problem.notes], problem.warnings)
+    terminal.tell([*map(Note, _overview(problem, named)), *problem.notes])
     return loaded, problem, target
 
 
@@ -68,7 +68,7 @@ def read_test_rows(
     known = replace(model.target, name=target or model.target.name)
     with open_data(data, reading, (*(column.name for column in model.schema), known.name)) as raw:
         table, warnings = read_labelled(raw, model.schema, known, reading)
-    terminal.tell(raw.notes, warnings)
+    terminal.tell([*raw.notes, *warnings])
     return table
 
 

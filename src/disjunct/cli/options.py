@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from disjunct.io.options import ReadOptions
+from disjunct.io.read_options import ReadOptions
 
 Data = Annotated[
     str,
@@ -111,3 +111,10 @@ def as_arguments(reading: ReadOptions) -> list[str]:
 
 def names_in(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def as_flag(option: str, value: str | None) -> str:
+    """How the command words an option that a note or an error names."""
+    if option in ("keep", "leave_out"):
+        return f"--{value}" if option == "keep" else "leave it out with --ignore"
+    return f"--{option.replace('_', '-')} {value or ''}".strip()

@@ -29,12 +29,14 @@ def paper(
     raw: options.Raw = False,
 ) -> None:
     """Replicate Prati, Batista and Monard (2004), and say which conclusions hold."""
-    from disjunct._files import refuse_to_overwrite, require_writable, write_together
+    from disjunct._files import json_text, refuse_to_overwrite, require_writable, write_together
     from disjunct._threads import thread_count
     from disjunct.cli import terminal
+    from disjunct.errors import Note
     from disjunct.paper.experiment import choose_sets, replicate
     from disjunct.report.paper_page import paper_files
     from disjunct.report.paper_tables import EXPLANATION, paper_tables
+    from disjunct.storage.results_file import as_document
     from disjunct.study.plan import Design
     from disjunct.study.runner import Execution
 
@@ -43,12 +45,10 @@ def paper(
     entries, notes = choose_sets(data, options.names_in(datasets), offline)
     terminal.tell(notes)
     with terminal.progress_bar() as update:
-        execution = Execution(
-            thread_count(jobs), scheduler, out / ".folds", terminal.note, on_progress=update
-        )
-        results = replicate(entries, design, execution, notes)
-    terminal.tell(results["notes"][len(notes) :])
-    files = paper_files(results, out, raw)
+        execution = Execution(thread_count(jobs), scheduler, out / ".folds", terminal.tell, update)
+        results = replicate(entries, design, execution, notes, options.as_flag)
+    terminal.tell([Note(text) for text in results.notes[len(notes) :]])
+    files = {out / "paper.json": json_text(as_document(results)), **paper_files(results, out, raw)}
     refuse_to_overwrite(files, [entry.path for entry in entries.values()])
     write_together(files)
     terminal.say(EXPLANATION)

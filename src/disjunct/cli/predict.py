@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from disjunct.cli import options
-from disjunct.io.options import ReadOptions
+from disjunct.io.read_options import ReadOptions
 
 
 @options.reads_tables
@@ -24,16 +24,16 @@ def predict(
     """Add prediction, probability, rule and trust to each row of a table."""
     from disjunct._files import refuse_to_overwrite
     from disjunct.cli import inputs, terminal
-    from disjunct.cli.predictions import with_predictions
     from disjunct.io.by_schema import SchemaReader
     from disjunct.io.writers import is_parquet, write_frames
-    from disjunct.model.storage import read_model
+    from disjunct.models.scoring import with_predictions
+    from disjunct.storage.model_file import read_model
 
     refuse_to_overwrite([out], [model_file, *inputs.input_files(data)])
     model = read_model(model_file)
     with inputs.open_data(data, reading, tuple(column.name for column in model.schema)) as table:
         reader = SchemaReader(table, model.schema, reading)
         write_frames(with_predictions(reader, model, typed=is_parquet(out)), out, raw=raw)
-    terminal.tell(table.notes, reader.warnings())
+    terminal.tell([*table.notes, *reader.warnings()])
     if out:
         terminal.note(f"Wrote {out}.")

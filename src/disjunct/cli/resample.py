@@ -7,7 +7,7 @@ from typer import Option
 
 from disjunct.cli import options
 from disjunct.errors import unknown
-from disjunct.io.options import ReadOptions
+from disjunct.io.read_options import ReadOptions
 
 _METHODS = "random_over, random_under, smote, tomek, enn, smote_tomek or smote_enn."
 
@@ -28,29 +28,28 @@ def resample(
     reading: ReadOptions,
 ) -> None:
     """Write a rebalanced or cleaned copy of a training table. Never resample test rows."""
-    import numpy as np
-
     from disjunct._files import refuse_to_overwrite, require_writable
     from disjunct._threads import thread_count
     from disjunct.cli import inputs, terminal
     from disjunct.io.loading import NamedRoles
-    from disjunct.io.resampled import ResampledFile
     from disjunct.report.tables import TextTable, number
-    from disjunct.sampling import methods
-    from disjunct.sampling.smote import SmoteSettings
-    from disjunct.study.forecast import search_forecast
+    from disjunct.sampling import resamplers
+    from disjunct.sampling.forecast import search_forecast
+    from disjunct.storage.resampled_file import ResampledFile
 
-    if method not in methods.METHODS:
-        raise unknown("method", method, methods.METHODS)
+    methods = [
+        name for name in resamplers.RESAMPLERS if name != "weighted"
+    ]  # a file has no weights
+    if method not in methods:
+        raise unknown("method", method, methods)
+    chain = resamplers.RESAMPLERS[method]
     refuse_to_overwrite([out], inputs.input_files(data))
     require_writable(out)
     named, threads = NamedRoles(target, positive), thread_count(jobs)
     loaded, problem, place = inputs.read_problem(data, reading, named)
-    if forecast := search_forecast(problem.table, method.endswith(("enn", "tomek")), threads):
-        terminal.note(forecast)
-    how = methods.Sampling(method, smote=SmoteSettings(jobs=threads))
-    rows = methods.resample(problem.table, how, np.random.default_rng(seed))
-    terminal.tell(rows.notes, ResampledFile(loaded, problem, place, rows).write(out, origin))
+    terminal.tell(search_forecast(problem.table, sum(step.search for step in chain), threads))
+    rows = resamplers.resample(problem.table, chain, seed, threads)
+    terminal.tell([*rows.notes, *ResampledFile(loaded, problem, place, rows).write(out, origin)])
     counts = [[stage, number(each[1]), number(each[0])] for stage, each in rows.stages]
     header = ["after", problem.target.positive, problem.target.negative]
     terminal.show(

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from disjunct.cli import options
-from disjunct.io.options import ReadOptions
+from disjunct.io.read_options import ReadOptions
 
 
 @options.reads_tables
@@ -27,14 +27,13 @@ def rules(
     from disjunct._files import refuse_to_overwrite
     from disjunct.cli import inputs
     from disjunct.io.writers import byte_sink
-    from disjunct.model.exports import export
-    from disjunct.model.storage import read_model
-    from disjunct.study.final import with_test_audit
+    from disjunct.models.export import export
+    from disjunct.storage.model_file import read_model
 
     refuse_to_overwrite([out], [model_file, *inputs.input_files(test)])
     model = read_model(model_file)
     if test:
-        model = with_test_audit(model, inputs.read_test_rows(test, reading, model))
+        model = model.tested_on(inputs.read_test_rows(test, reading, model))
     text = export(model, form, raw)
     with byte_sink(out) as write:
         write(text)

@@ -1,5 +1,6 @@
 """`disjunct study`."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,15 +8,13 @@ from typer import Option
 
 from disjunct.cli import options
 from disjunct.errors import DisjunctError
-from disjunct.io.options import ReadOptions
-from disjunct.model.treatments import TREATMENTS, YARDSTICKS, expand_names
+from disjunct.io.read_options import ReadOptions
+from disjunct.models.treatments import TREATMENTS, treatments_named
 
 if TYPE_CHECKING:
-    from disjunct._files import Json
-    from disjunct.data.table import Table
-    from disjunct.study.learners import Learner
+    from disjunct.study.results import StudyResults
 
-_TREATMENTS_HELP = f"paper, default, all, or some of: {', '.join([*TREATMENTS, *YARDSTICKS])}."
+_TREATMENTS_HELP = f"paper, default, all, or some of: {', '.join(TREATMENTS)}."
 
 
 @options.reads_tables
@@ -51,74 +50,72 @@ def study(
     from disjunct._threads import thread_count
     from disjunct.cli import inputs, terminal
     from disjunct.io.loading import NamedRoles
-    from disjunct.model.training import TrainingOptions
-    from disjunct.results.study import FILES
-    from disjunct.study.conduct import Origin, conduct_study
+    from disjunct.models.training import TrainingOptions
+    from disjunct.storage.results_file import STUDY_FILES, as_document, write_study
+    from disjunct.study.compare import compare_treatments
     from disjunct.study.plan import Design
     from disjunct.study.runner import Execution
 
-    names = expand_names(options.names_in(treatments))
-    if not names:
+    if not (chosen := treatments_named(options.names_in(treatments))):
         raise DisjunctError(f"--treatments names nothing. Give {_TREATMENTS_HELP}")
     design, training = Design(folds, repeats, seed), TrainingOptions(cost_ratio=cost_ratio)
-    out = out or Path(f"{inputs.name_of(data)}-study")
-    refuse_to_overwrite([out, *(out / name for name in FILES)], inputs.input_files(data))
+    name = inputs.name_of(data)
+    out = out or Path(f"{name}-study")
+    refuse_to_overwrite([out, *(out / each for each in STUDY_FILES)], inputs.input_files(data))
     require_writable(out / "report.html")
     problem = inputs.read_problem(data, reading, NamedRoles(target, positive, group, time))[1]
-
-    roles = {
-        "--target": problem.target.name,
-        "--positive": problem.target.positive,
-        "--group": group,
-        "--time": time,
-    }
-    given = [part for flag, value in roles.items() if value for part in (flag, value)]
-    origin = Origin(inputs.name_of(data), (data, *given, *options.as_arguments(reading)))
-    learners = [_learner(name, problem.table) for name in names]
     with terminal.progress_bar() as update:
-        execution = Execution(
-            thread_count(jobs), scheduler, out / ".folds", terminal.note, terminal.note, update
+        execution = Execution(thread_count(jobs), scheduler, out / ".folds", terminal.tell, update)
+        found = compare_treatments(
+            problem, chosen, design, training, execution, name, options.as_flag
         )
-        found = conduct_study(problem, learners, design, training, execution, origin)
-    found.save(out, raw=raw)
-    _print(found.to_dict())
-    terminal.note(f"Wrote {', '.join(str(out / name) for name in reversed(FILES))}.")
+
+    shared = [
+        data,
+        *_flags(
+            target=problem.target.name, positive=problem.target.positive, group=group, time=time
+        ),
+        *options.as_arguments(reading),
+        *_flags(seed=seed, cost_ratio=cost_ratio),
+    ]
+    again = _flags(
+        treatments=",".join(found.treatments),
+        folds=found.settings.folds,
+        repeats=found.settings.repeats,
+    )
+    found.settings.command = shlex.join(["disjunct", "study", *shared, *again])
+    if found.verdict.recommended:
+        fit = _flags(treatment=found.verdict.recommended, out="model.json")
+        found.verdict.command = shlex.join(["disjunct", "fit", *shared, *fit])
+    write_study(as_document(found), out, raw)
+    _print(found)
+    terminal.note(f"Wrote {', '.join(str(out / each) for each in reversed(STUDY_FILES))}.")
 
 
-def _learner(name: str, table: "Table") -> "Learner":
-    from disjunct.study.learners import TreeLearner
-
-    if name in TREATMENTS:
-        return TreeLearner(TREATMENTS[name])
-    from disjunct.estimators.outside import yardstick  # only these need scikit-learn
-
-    return yardstick(name, table)
+def _flags(**values: object) -> list[str]:
+    given = {options.as_flag(name, None): str(value) for name, value in values.items() if value}
+    return [part for pair in given.items() for part in pair]
 
 
-def _print(found: "Json") -> None:
+def _print(found: "StudyResults") -> None:
     from disjunct.cli import terminal
     from disjunct.report.study_tables import decision_table, ranking_table
     from disjunct.rules.text import trust_sentence
 
-    settings, profile = found["settings"], found["data"]["profile"]
+    settings, kinds = found.settings, ("safe", "borderline", "rare", "outlier")
     terminal.say(
-        f"{found['data']['name']}: {settings['repeats']} x {settings['folds']} folds, "
-        f"seed {settings['seed']}"
+        f"{found.data.name}: {settings.repeats} x {settings.folds} folds, seed {settings.seed}"
     )
     terminal.show(ranking_table(found))
     terminal.show(decision_table(found))
     terminal.say()
-    shares = ", ".join(
-        f"{profile[kind]:.0%} {kind}" for kind in ("safe", "borderline", "rare", "outlier")
-    )
+    shares = ", ".join(f"{getattr(found.data.profile, kind):.0%} {kind}" for kind in kinds)
     terminal.say(f"Positive rows, by their five nearest neighbours: {shares}.")
-    if model := found["model"]:
-        terminal.say(
-            f"Fitted on all rows, {model['treatment']} has {trust_sentence(model['trust'])}"
-        )
+    if model := found.model:
+        terminal.say(f"Fitted on all rows, {model.treatment} has {trust_sentence(model.trust)}")
     terminal.say()
     terminal.say("Verdict", "bold")
-    terminal.say(found["verdict"]["text"])
-    if found["verdict"]["command"]:
+    terminal.say(found.verdict.text)
+    if found.verdict.command:
         terminal.say("Next:")
-        terminal.say_command(found["verdict"]["command"])
+        terminal.say_command(found.verdict.command)

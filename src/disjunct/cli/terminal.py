@@ -2,7 +2,7 @@
 
 import sys
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,6 +12,8 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemaining
 
 from disjunct import _jit
 from disjunct._text import visible
+from disjunct.cli.options import as_flag
+from disjunct.errors import Note
 from disjunct.report.tables import TextTable
 
 
@@ -47,8 +49,9 @@ def note(text: str) -> None:
     print(visible(text), file=sys.stderr)
 
 
-def tell(notes: Iterable[str], warnings: Iterable[str] = (), most: int = 20) -> None:
-    for prefix, texts in (("", list(notes)), ("Warning: ", list(warnings))):
+def tell(notes: Sequence[Note], most: int = 20) -> None:
+    for prefix in ("", "Warning: "):
+        texts = [each.worded(as_flag) for each in notes if (each.kind == "warning") == bool(prefix)]
         for text in texts[:most]:
             note(prefix + text)
         if len(texts) > most:

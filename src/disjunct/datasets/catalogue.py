@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from disjunct._files import blaming, read_json
-from disjunct.data.problem import Problem
-from disjunct.errors import DisjunctError, unknown
+from disjunct._files import read_json, reporting_damage
+from disjunct.errors import DisjunctError
 from disjunct.io.formats import open_table
-from disjunct.io.frames import Library, as_frame
 from disjunct.io.loading import Loaded, NamedRoles, load_problem
-from disjunct.io.options import ReadOptions
+from disjunct.io.read_options import ReadOptions
+from disjunct.table.problem import Problem
 
 BUNDLED = Path(__file__).parent / "files"
 
@@ -46,7 +44,7 @@ def read_catalogue(folder: Path = BUNDLED) -> dict[str, Entry]:
             '{"churn": {"target": "left", "positive": "yes", "nominal": []}} for churn.csv.'
         )
     listed = read_json(path)
-    with blaming(path):
+    with reporting_damage(path):
         return {
             name: Entry(
                 path=folder / entry.get("file", f"{name}.csv"),
@@ -56,31 +54,3 @@ def read_catalogue(folder: Path = BUNDLED) -> dict[str, Entry]:
             )
             for name, entry in listed.items()
         }
-
-
-def load_dataset(name: str, *, library: Library = "polars") -> tuple[Any, Any]:
-    """Load one of the paper's data sets, from the UCI Machine Learning Repository.
-
-    Parameters
-    ----------
-    name : str
-        sonar, bupa, pima, german, haberman, new-thyroid, ecoli, satimage or glass.
-    library : {"polars", "pandas"}, default="polars"
-
-    Returns
-    -------
-    X : DataFrame
-    y : ndarray
-        1 for the paper's positive class, and 0 for all others.
-
-    Examples
-    --------
-    >>> X, y = load_dataset("german")
-    >>> X.shape, int(y.sum())
-    ((1000, 20), 300)
-    """
-    catalogue = read_catalogue()
-    if name not in catalogue:
-        raise unknown("bundled data set", name, catalogue)
-    loaded, problem, target = catalogue[name].load()
-    return as_frame(loaded, library, without={target}), problem.table.labels

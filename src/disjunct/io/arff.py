@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from disjunct.data.schema import Column, Schema
-from disjunct.errors import DisjunctError
-from disjunct.io.options import ReadOptions
+from disjunct.errors import DisjunctError, Note
 from disjunct.io.raw import RawTable, Row, check_width, in_batches
+from disjunct.io.read_options import ReadOptions
 from disjunct.io.source import Source, text_lines
+from disjunct.table.schema import Column, Schema
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _CELL = re.compile(rf"""\s*({_QUOTED}|(?!['"])[^,%]*)\s*(,|%.*|$)""")
@@ -24,7 +24,7 @@ def is_arff(source: Source) -> bool:
 
 
 def read_arff(source: Source, options: ReadOptions) -> RawTable:
-    notes: list[str] = []
+    notes: list[Note] = []
     numbered = enumerate(map(str.strip, text_lines(source, options.encoding, notes)), start=1)
     lines = ((number, line) for number, line in numbered if line and not line.startswith("%"))
     columns, outputs = _read_header(lines)

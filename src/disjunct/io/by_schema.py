@@ -6,14 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from disjunct._arrays import Floats
-from disjunct.data.schema import Column, Schema, loose_key
-from disjunct.data.table import Table
-from disjunct.data.target import Target
-from disjunct.errors import DisjunctError, counted, listing
+from disjunct.errors import DisjunctError, Note, counted, listing
 from disjunct.io.cells import TextColumn
 from disjunct.io.inference import Inference
-from disjunct.io.options import ReadOptions
 from disjunct.io.raw import Batch, RawTable, no_rows
+from disjunct.io.read_options import ReadOptions
+from disjunct.table.schema import Column, Schema, loose_key
+from disjunct.table.table import Table
+from disjunct.table.target import Target
 
 
 class SchemaReader:
@@ -52,11 +52,14 @@ class SchemaReader:
         name, unit = self.raw.names[place], self.raw.unit
         return TextColumn(name, batch.columns[place], batch.lines, unit, self.options.missing)
 
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[Note]:
         """The cells so far that were read as gaps although they held something."""
         return [
-            f"Read {counted(count, 'cell')} as missing, such as {self._first_unread[column]}: "
-            + ("the model has not seen that level." if column.kind == "nominal" else _not_a(column))
+            Note(
+                f"Read {counted(count, 'cell')} as missing, such as {self._first_unread[column]}: "
+                + _why_unread(column),
+                kind="warning",
+            )
             for column, count in self._unread.items()
         ]
 
@@ -66,7 +69,8 @@ class SchemaReader:
         if column.kind == "numeric" and len(unread) > max(1, cells.n_filled / 2):
             raise DisjunctError(
                 f"Most of a column does not fit the model, such as {cells.where(unread[0])}: "
-                f"{_not_a(column)} Save it as it was for training, or declare gaps with --missing."
+                f"{_why_unread(column)}",
+                "Save it as it was for training, or declare gaps with {missing}.",
             )
         if len(unread):
             self._unread[column] += len(unread)
@@ -88,7 +92,8 @@ class SchemaReader:
         if settled and notation and notation != settled:
             raise DisjunctError(
                 f"Column {cells.name!r} was read as {settled!r} at first, but from {cells.unit} "
-                f"{cells.lines[0]} on it shows {notation!r}. Give --decimal or --date-order."
+                f"{cells.lines[0]} on it shows {notation!r}.",
+                "Give {decimal} or {date_order}.",
             )
         self._notations[column.name] = settled or notation
         return values
@@ -96,43 +101,48 @@ class SchemaReader:
 
 def read_labelled(
     raw: RawTable, schema: Schema, target: Target, options: ReadOptions
-) -> tuple[Table, list[str]]:
+) -> tuple[Table, list[Note]]:
     """New rows with their labels (1 is positive), and warnings about them."""
     if (place := raw.find(target.name)) is None:
         raise DisjunctError(
-            f"The data lacks the target column {target.name!r}. It has {listing(raw.names)}. "
-            "Add it, or name it with --target."
+            f"The data lacks the target column {target.name!r}. It has {listing(raw.names)}.",
+            "Add it, or name it with {target}.",
         )
     reader, classes = SchemaReader(raw, schema, options), (target.positive, *target.others)
     known = Column(target.name, "nominal", tuple(dict.fromkeys((*classes, target.negative))))
-    parts, codes, strangers = [], [], Counter[str]()
+    parts, codes, unknown_classes = [], [], Counter[str]()
     for batch, values in reader:
         cells = reader.cells(batch, place)
         coded = cells.coded(known)
         unknown = np.setdiff1d(cells.unread(coded), np.flatnonzero(cells.text == "None"))
-        strangers.update(map(loose_key, cells.text[unknown]))
+        unknown_classes.update(map(loose_key, cells.text[unknown]))
         coded[unknown] = len(known.levels)
         parts.append(values)
         codes.append(coded)
     coded, warnings = np.concatenate(codes), reader.warnings()
-    if strangers and (len(target.others) == 1 or strangers.total() == len(coded)):
+    if unknown_classes and (len(target.others) == 1 or unknown_classes.total() == len(coded)):
         raise DisjunctError(
-            f"The target {target.name!r} holds {listing(strangers)}, but the model knows only "
-            f"{listing(classes)}. Relabel those rows, or treat them as gaps with --missing."
+            f"The target {target.name!r} holds {listing(unknown_classes)}, but the model knows "
+            f"only {listing(classes)}.",
+            "Relabel those rows, or treat them as gaps with {missing}.",
         )
-    if strangers:
-        warnings.append(f"The new class(es) {listing(strangers)} count as {target.negative!r}.")
+    if unknown_classes:
+        text = f"The new class(es) {listing(unknown_classes)} count as {target.negative!r}."
+        warnings.append(Note(text, kind="warning"))
     rows = np.flatnonzero(~np.isnan(coded))
     if len(rows) == 0:
         raise DisjunctError(f"The target {target.name!r} has no values. Give labelled rows.")
     if len(rows) < len(coded):
-        warnings.append(f"Dropped {counted(len(coded) - len(rows), 'row')} with no target.")
+        text = f"Dropped {counted(len(coded) - len(rows), 'row')} with no target."
+        warnings.append(Note(text, kind="warning"))
     return Table(schema, np.concatenate(parts, axis=1), (coded == 0).astype(np.int64)).take(
         rows
     ), warnings
 
 
-def _not_a(column: Column) -> str:
+def _why_unread(column: Column) -> str:
+    if column.kind == "nominal":
+        return "the model has not seen that level."
     return f"it is not a {'date' if column.is_date else 'number'}."
 
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from disjunct.data.schema import Column
-from disjunct.errors import DisjunctError
-from disjunct.io.options import ReadOptions
+from disjunct.errors import DisjunctError, Note
 from disjunct.io.raw import RawTable, Row, in_batches
+from disjunct.io.read_options import ReadOptions
 from disjunct.io.source import Source, open_source, text_lines
+from disjunct.table.schema import Column
 
 _COMMENT = re.compile(r"(?<!\\)\|.*")
 
@@ -32,7 +32,7 @@ def is_c45(source: Source) -> bool:
 
 def read_c45(source: Source, options: ReadOptions) -> RawTable:
     columns, target = _describe(source, options.encoding)
-    notes = [f"Columns come from {source.named.stem}.names."]
+    notes = [Note(f"Columns come from {source.named.stem}.names.")]
 
     def rows() -> Iterator[Row]:
         for number, line in enumerate(text_lines(source, options.encoding, notes), start=1):

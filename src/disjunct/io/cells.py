@@ -10,11 +10,11 @@ import numpy as np
 import polars as pl
 
 from disjunct._arrays import Floats, Ints
-from disjunct.data.schema import Column, loose_key
 from disjunct.errors import DisjunctError
 from disjunct.io import dates
 from disjunct.io.gaps import GAPS, NUMERIC_GAPS, gaps_among
 from disjunct.io.numbers import Readings, read_numbers
+from disjunct.table.schema import Column, loose_key
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +66,8 @@ class TextColumn:
     def finite(self, values: Floats) -> Floats:
         if np.isinf(values).any():
             raise DisjunctError(
-                f"The value {self.where(int(np.isinf(values).argmax()))} is infinite. Replace it "
-                "with a number, or treat it as a gap with --missing."
+                f"The value {self.where(int(np.isinf(values).argmax()))} is infinite.",
+                "Replace it with a number, or treat it as a gap with {missing}.",
             )
         return values
 
@@ -92,7 +92,8 @@ class TextColumn:
         if not order and len(disputed):
             raise DisjunctError(
                 f"The date {self.where(disputed[0])} could have the day or the month first, and "
-                "nothing in the column settles it. Give --date-order dmy or --date-order mdy."
+                "nothing in the column settles it.",
+                "Give {date_order=dmy} or {date_order=mdy}.",
             )
         return (month_first if order == "mdy" else day_first), order
 

@@ -3,7 +3,7 @@
 import re
 from datetime import datetime, timedelta
 
-from disjunct.data.schema import EPOCH
+from disjunct.table.schema import EPOCH
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {

@@ -8,12 +8,12 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from disjunct import limits
-from disjunct.data.schema import loose_key
-from disjunct.errors import DisjunctError
+from disjunct.errors import DisjunctError, Note
 from disjunct.io.layout import TextRow, lay_out
-from disjunct.io.options import SEPARATOR_NAMES, ReadOptions
 from disjunct.io.raw import RawTable, cell_too_long
+from disjunct.io.read_options import SEPARATOR_NAMES, ReadOptions
 from disjunct.io.source import Source, text_lines
+from disjunct.table.schema import loose_key
 
 SAMPLE_LINES = 300
 # In order of preference: a semicolon file may well have a comma in every row, but not the reverse.
@@ -28,7 +28,7 @@ class Dialect(NamedTuple):
 
 def read_delimited(source: Source, options: ReadOptions) -> RawTable:
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS + 1))
-    notes: list[str] = []
+    notes: list[Note] = []
     lines = text_lines(source, options.encoding, notes)
     sample, separator = list(islice(lines, SAMPLE_LINES)), options.delimiter
     if sample and (stated := re.fullmatch(r'"?sep=(.)"?\s*', sample[0], re.IGNORECASE)):
@@ -36,7 +36,8 @@ def read_delimited(source: Source, options: ReadOptions) -> RawTable:
     dialect = _detect(sample[options.skip_rows :], separator, options.expected)
     if dialect.separator != ",":
         names = {character: name for name, character in SEPARATOR_NAMES.items()}
-        notes.append(f"Separator: {names.get(dialect.separator, dialect.separator)}.")
+        name = names.get(dialect.separator, dialect.separator)
+        notes.append(Note(f"Separator: {name}.", kind="format"))
     table = lay_out(_records(chain(sample, lines), dialect), options, notes, "line")
     table.separator = dialect.separator
     return table

@@ -5,12 +5,12 @@ import zipfile
 from datetime import datetime
 from typing import Any
 
-from disjunct.data.schema import loose_key, number_text
-from disjunct.errors import DisjunctError, listing, unknown
+from disjunct.errors import DisjunctError, Note, listing, unknown
 from disjunct.io.layout import lay_out
-from disjunct.io.options import ReadOptions
 from disjunct.io.raw import RawTable
+from disjunct.io.read_options import ReadOptions
 from disjunct.io.source import Source, check_expansion
+from disjunct.table.schema import loose_key, number_text
 
 _DECIMAL_COMMA = re.compile(r"-?(\d{1,3}([.\s]\d{3})+,\d+|\d+,(\d{1,2}|\d{4,})|0,\d+)")
 
@@ -23,7 +23,9 @@ def read_workbook(source: Source, options: ReadOptions) -> RawTable:
     sheets, notes = _sheets(source, options.sheet), []
     name = max(sheets, key=lambda each: _merit(sheets[each], options.expected))
     if len(sheets) > 1:
-        notes.append(f"Read sheet {name!r} of {listing(sheets)}. To choose another, give --sheet.")
+        notes.append(
+            Note(f"Read sheet {name!r} of {listing(sheets)}.", "To choose another, give {sheet}.")
+        )
     grid = sheets[name]
     # Numbers are spelled as the sheet's own text spells them, so one decimal mark serves for both.
     texts = (cell for row in grid for cell in row if isinstance(cell, str))

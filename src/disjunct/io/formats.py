@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from disjunct.io import arff, c45, delimited, excel, parquet
-from disjunct.io.options import ReadOptions
 from disjunct.io.raw import RawTable
+from disjunct.io.read_options import ReadOptions
 from disjunct.io.source import Source, open_source
 
 # (Recognise, read). Content decides where it can, since standard input has no name.

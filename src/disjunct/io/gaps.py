@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from disjunct.data.schema import loose_key
+from disjunct.table.schema import loose_key
 
 _SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
 _WORDS = ("NA", "N/A", "N.A.", "NULL", "<NULL>", "<NA>", "NAN")

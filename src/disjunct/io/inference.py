@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from disjunct._arrays import Floats
-from disjunct.data.schema import Column, loose_key
-from disjunct.errors import DisjunctError, counted, listing
+from disjunct.errors import DisjunctError, Note, NoteKind, counted, listing
 from disjunct.io import dates
 from disjunct.io.cells import TextColumn
 from disjunct.io.gaps import GAPS
-from disjunct.io.options import ReadOptions
+from disjunct.io.read_options import ReadOptions
+from disjunct.table.schema import Column, loose_key
 
 PROBE_CELLS = 200
 FEW_NUMBERS = 10  # a column with no more distinct numbers than this, and words, holds levels
@@ -24,8 +24,7 @@ class Inference:
     options: ReadOptions
     separator: str | None
     decimal: str = ""  # the mark that the file as a whole uses, where that is known
-    notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
     def read(self, cells: TextColumn, stated: Column | None) -> tuple[Column, Floats]:
         """`stated` is what the user or the file says the column is."""
@@ -47,7 +46,7 @@ class Inference:
         values = cells.finite(cells.numbers.under(mark))
         self._warn_of_strays(cells, values, "number")
         if cells.filled.drop_nulls().head(PROBE_CELLS).str.ends_with("%").any():
-            self.notes.append(f"Percentages in {cells.name!r} are read as fractions: 12% is 0.12.")
+            self._note(f"Percentages in {cells.name!r} are read as fractions: 12% is 0.12.")
         return Column(cells.name, notation=mark), values
 
     def survey_decimal_marks(self, columns: list[TextColumn]) -> None:
@@ -58,7 +57,7 @@ class Inference:
         if len(marks) == 1:
             self.decimal = marks.pop()
         if self.decimal == "," and not self.options.decimal:
-            self.notes.append("Decimal mark: comma.")
+            self._note("Decimal mark: comma.", kind="format")
 
     def decimal_mark(self, cells: TextColumn, assumed: str) -> str:
         """The column's decimal mark, or '' if none of its cells depends on that."""
@@ -74,14 +73,16 @@ class Inference:
         else:
             raise DisjunctError(
                 f"The mark in {cells.where(row)} could be a decimal mark or separate thousands, "
-                "and nothing in the file settles it. Give --decimal . or --decimal ,"
+                "and nothing in the file settles it.",
+                "Give {decimal=.} or {decimal=,}",
             )
         if has_comma or mark == "," or self.separator == ";":
             value = Column("").show(cells.numbers.under(mark)[row])
-            self.notes.append(
-                f"Read {cells.where(row)} as {value}. If that is wrong, give --decimal."
-            )
+            self._note(f"Read {cells.where(row)} as {value}.", "If that is wrong, give {decimal}.")
         return mark
+
+    def _note(self, text: str, advice: str = "", kind: NoteKind = "note") -> None:
+        self.notes.append(Note(text, advice, kind))
 
     def _is_numeric(self, cells: TextColumn) -> bool:
         if not _looks_like_numbers(cells):
@@ -89,17 +90,20 @@ class Inference:
         values = cells.numbers.under(self.options.decimal or cells.numbers.evident_mark())
         if not self._mostly_read(cells, values):
             if len(cells.counts) > 2 * FEW_NUMBERS:
-                self.warnings.append(
+                self._note(
                     f"Column {cells.name!r} mixes numbers with text, such as "
                     f"{cells.where(cells.unread(values)[0])}, so it has {len(cells.counts):,} "
-                    "levels. To read the numbers and treat the text as gaps, name it in --numeric."
+                    "levels.",
+                    "To read the numbers and treat the text as gaps, name it in {numeric}.",
+                    "warning",
                 )
             return False
         padded = cells.filled.str.contains("^0[0-9]+$|^[0-9]{17,}$")
         if padded.any() and not cells.filled.str.contains(r"[0-9][.,][0-9]").any():
-            self.notes.append(
+            self._note(
                 f"Column {cells.name!r} holds codes such as {cells.filled.filter(padded)[0]!r}, "
-                "so it is nominal. To read numbers, name it in --numeric."
+                "so it is nominal.",
+                "To read numbers, name it in {numeric}.",
             )
             return False
         return True
@@ -119,10 +123,11 @@ class Inference:
     def _warn_of_strays(self, cells: TextColumn, values: Floats, kind: str) -> None:
         if len(strays := cells.unread(values)):
             others = f", along with {counted(len(strays) - 1, 'other')}"
-            self.warnings.append(
+            self._note(
                 f"The cell {cells.where(strays[0])} is not a {kind}. It is read as a gap"
-                f"{others * (len(strays) > 1)}. Mend it, declare it with --missing, or name the "
-                "column in --nominal."
+                f"{others * (len(strays) > 1)}.",
+                "Mend it, declare it with {missing}, or name the column in {nominal}.",
+                "warning",
             )
 
     def _levels(self, cells: TextColumn) -> tuple[Column, Floats]:
@@ -133,13 +138,14 @@ class Inference:
             if column.levels[column.code(text) or 0] in cells.counts
         ]
         if merged:
-            self.notes.append(
+            self._note(
                 f"In {cells.name!r}, {listing(merged, 3)} joined the level with the same spelling "
-                "but for case, spacing or a full stop. To keep them apart, give --keep-case."
+                "but for case, spacing or a full stop.",
+                "To keep them apart, give {keep_case}.",
             )
         if "NA" in column.levels:
-            self.notes.append(
-                f"In {cells.name!r}, NA is read as a level. If it is a gap, give --missing NA."
+            self._note(
+                f"In {cells.name!r}, NA is read as a level.", "If it is a gap, give {missing=NA}."
             )
         return column, values
 

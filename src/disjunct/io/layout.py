@@ -5,18 +5,20 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from disjunct.data.schema import loose_key
-from disjunct.errors import counted
+from disjunct.errors import Note, counted
 from disjunct.io.gaps import NUMERIC_GAPS
-from disjunct.io.options import ReadOptions
 from disjunct.io.raw import RawTable, check_width, in_batches, no_rows, ragged
+from disjunct.io.read_options import ReadOptions
+from disjunct.table.schema import loose_key
 
 TextRow = tuple[int, list[str]]
 SAMPLE_ROWS = 200
 _NUMBER_LIKE = re.compile(r"[^\w]{0,3}\d[\d\s.,:/'\-+eET]*[^\w]{0,3}|[+-]?(?i:inf|infinity)")
 
 
-def lay_out(rows: Iterator[TextRow], options: ReadOptions, notes: list[str], unit: str) -> RawTable:
+def lay_out(
+    rows: Iterator[TextRow], options: ReadOptions, notes: list[Note], unit: str
+) -> RawTable:
     rows = _without_blanks((row for row in rows if row[0] > options.skip_rows), notes, unit)
     sample = list(islice(rows, SAMPLE_ROWS))
     if not any(_filled(cells) for _, cells in sample):
@@ -30,17 +32,19 @@ def lay_out(rows: Iterator[TextRow], options: ReadOptions, notes: list[str], uni
     header_row = _header_among(top, width, options)
     titles = [str(line) for line, cells in top if (line, cells) != header_row and _filled(cells)]
     if titles:
-        notes.append(f"Skipped {unit} {', '.join(titles)}: a title, notes or units, not data.")
+        notes.append(
+            Note(f"Skipped {unit} {', '.join(titles)}: a title, notes or units, not data.")
+        )
     if header_row is None:
         header = [""] * width
-        notes.append("No header: the columns are column_1 and so on. If wrong, give --header.")
+        notes.append(
+            Note("No header: the columns are column_1 and so on.", "If wrong, give {header}.")
+        )
     else:
         header = _fitted_header(header_row, body, width, unit)
         if options.header is None and 2 * sum(map(_is_number, header)) >= width:
-            notes.append(
-                f"Took {unit} {header_row[0]} as the header although it holds numbers. "
-                "If it is data, give --no-header."
-            )
+            text = f"Took {unit} {header_row[0]} as the header although it holds numbers."
+            notes.append(Note(text, "If it is data, give {no_header}."))
     data: Iterator[TextRow] = chain(body, rows)
     data = _without_repeats(data, header_row[1], notes, unit) if header_row else data
     return RawTable(header, in_batches(data, width, unit), notes, unit=unit)
@@ -50,7 +54,7 @@ def _filled(cells: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def _without_blanks(rows: Iterator[TextRow], notes: list[str], unit: str) -> Iterator[TextRow]:
+def _without_blanks(rows: Iterator[TextRow], notes: list[Note], unit: str) -> Iterator[TextRow]:
     """Drop empty lines, and empty rows at the end. Bare separators among data are a row of gaps."""
     waiting: list[TextRow] = []
     skipped = 0
@@ -67,16 +71,16 @@ def _without_blanks(rows: Iterator[TextRow], notes: list[str], unit: str) -> Ite
     if len(waiting) == 1:  # a spreadsheet's leftovers come in numbers; one is a record
         yield waiting.pop()
     if skipped := skipped + len(waiting):
-        notes.append(f"Skipped {counted(skipped, f'blank {unit}')}.")
+        notes.append(Note(f"Skipped {counted(skipped, f'blank {unit}')}."))
 
 
 def _without_repeats(
-    rows: Iterator[TextRow], header: list[str], notes: list[str], unit: str
+    rows: Iterator[TextRow], header: list[str], notes: list[Note], unit: str
 ) -> Iterator[TextRow]:
     """Files that were joined end to end repeat their header."""
     for row in rows:
         if row[1] == header and len(header) > 2 and not any(map(_is_number, header)):
-            notes.append(f"Skipped {unit} {row[0]}, which repeats the header.")
+            notes.append(Note(f"Skipped {unit} {row[0]}, which repeats the header."))
         else:
             yield row
 

@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from disjunct._arrays import Floats
-from disjunct.data.problem import Problem, Roles, make_problem
-from disjunct.data.schema import Column, Schema
-from disjunct.errors import DisjunctError, listing
+from disjunct.errors import DisjunctError, Note, listing
 from disjunct.io.cells import TextColumn
 from disjunct.io.inference import Inference
-from disjunct.io.options import ReadOptions
 from disjunct.io.raw import Batch, RawTable
+from disjunct.io.read_options import ReadOptions
+from disjunct.table.problem import Problem, Roles, make_problem
+from disjunct.table.schema import Column, Schema
 
 
 class NamedRoles(NamedTuple):
@@ -33,7 +33,6 @@ class Loaded:
     text: list[pl.Series]  # every cell as the file has it
     schema: Schema
     values: Floats
-    warnings: list[str]
 
 
 def load(raw: RawTable, options: ReadOptions) -> Loaded:
@@ -47,7 +46,7 @@ def load_problem(
     """The file, the problem that it poses, and the position of its target."""
     if len(raw.names) == 1:
         raise DisjunctError(
-            "The table has just one column. If it should have more, give --separator."
+            "The table has just one column.", "If it should have more, give {separator}."
         )
     chosen = _chosen_kinds(raw, options)
     target, group, time = (
@@ -63,13 +62,12 @@ def load_problem(
         )
     if target in ignored:
         raise DisjunctError(
-            f"{raw.names[target]!r} is the target, so --ignore cannot also name it."
+            f"{raw.names[target]!r} is the target,", "so {ignore} cannot also name it."
         )
     loaded = _infer(raw, batch, options, chosen, (target, group))
     roles = Roles(target, named.positive, group, time, kept=frozenset(chosen))
     problem = make_problem(loaded.schema, loaded.values, roles)
-    problem.notes[:0], problem.warnings[:0] = raw.notes, loaded.warnings
-    return loaded, problem, target
+    return loaded, replace(problem, notes=(*raw.notes, *problem.notes)), target
 
 
 def _chosen_kinds(raw: RawTable, options: ReadOptions) -> dict[int, Column]:
@@ -78,7 +76,7 @@ def _chosen_kinds(raw: RawTable, options: ReadOptions) -> dict[int, Column]:
     )
     if twice := nominal & numeric:
         names = listing(raw.names[place] for place in sorted(twice))
-        raise DisjunctError(f"{names} is named in both --nominal and --numeric. Choose one.")
+        raise DisjunctError(f"{names} is named in both", "{nominal} and {numeric}. Choose one.")
     chosen = {place: Column("", "nominal") for place in nominal} | dict.fromkeys(
         numeric, Column("")
     )
@@ -119,7 +117,9 @@ def _infer(
     if 0 not in stated and len(columns) > 2 and _is_exported_index(raw, columns[0]):
         stated[0] = Column("", "ignored")
         raw.notes.append(
-            f"Ignored {raw.names[0]!r}, an exported index. To keep it, name it in --numeric."
+            Note(
+                f"Ignored {raw.names[0]!r}, an exported index.", "To keep it, name it in {numeric}."
+            )
         )
 
     inference = Inference(options, raw.separator, raw.decimal, raw.notes)
@@ -131,8 +131,8 @@ def _infer(
         )  # frees as it goes
         schema.append(column)
         if column.kind == "ignored" and place not in stated and not raw.is_unnamed(place):
-            raw.notes.append(f"Ignored {column.name!r}, which has no values.")
-    return Loaded(raw, batch.columns, tuple(schema), values, inference.warnings)
+            raw.notes.append(Note(f"Ignored {column.name!r}, which has no values."))
+    return Loaded(raw, batch.columns, tuple(schema), values)
 
 
 def _is_exported_index(raw: RawTable, first: TextColumn) -> bool:

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 import numpy as np
 import polars as pl
 
-from disjunct.data.schema import Column
 from disjunct.errors import DisjunctError
-from disjunct.io.options import ReadOptions
 from disjunct.io.raw import BATCH_CELLS, Batch, RawTable, checked
+from disjunct.io.read_options import ReadOptions
 from disjunct.io.source import Source
+from disjunct.table.schema import Column
 
 
 def is_parquet(source: Source) -> bool:

@@ -11,8 +11,8 @@ import polars as pl
 
 from disjunct import limits
 from disjunct._arrays import Ints
-from disjunct.data.schema import Column, loose_key
-from disjunct.errors import DisjunctError, unknown
+from disjunct.errors import DisjunctError, Note, unknown
+from disjunct.table.schema import Column, loose_key
 
 BATCH_CELLS = 200_000
 
@@ -29,7 +29,7 @@ class Batch(NamedTuple):
 class RawTable:
     header: list[str]  # as the file has it
     batches: Iterator[Batch]
-    notes: list[str]  # may grow until the last batch is read
+    notes: list[Note]  # may grow until the last batch is read
     declared: dict[int, Column] = field(default_factory=dict)  # kinds that the file states
     target: int | None = None
     separator: str | None = None
@@ -115,13 +115,13 @@ def checked(batch: Batch, unit: str) -> Batch:
 
 def ragged(unit: str, line: int, found: int, width: int) -> DisjunctError:
     return DisjunctError(
-        f"The row on {unit} {line} has {found} cell(s) where the table has {width}. Mend or "
-        "remove it; a cell that holds the separator needs quotes. If the table was misjudged, "
-        "give --separator or --skip-rows."
+        f"The row on {unit} {line} has {found} cell(s) where the table has {width}.",
+        "Mend or remove it; a cell that holds the separator needs quotes. If the table was "
+        "misjudged, give {separator} or {skip_rows}.",
     )
 
 
-def _distinct_names(header: list[str], notes: list[str]) -> list[str]:
+def _distinct_names(header: list[str], notes: list[Note]) -> list[str]:
     tidy = [" ".join(unicodedata.normalize("NFC", name).split()) for name in header]
     names: dict[str, None] = {}
     taken = set(tidy)
@@ -133,7 +133,7 @@ def _distinct_names(header: list[str], notes: list[str]) -> list[str]:
             fresh = f"{wanted}_{number}"
         if name and fresh != name:
             notes.append(
-                f"Column {position + 1} repeats the name {name!r}, so it is called {fresh!r}."
+                Note(f"Column {position + 1} repeats the name {name!r}, so it is called {fresh!r}.")
             )
         names[fresh] = None
     return list(names)

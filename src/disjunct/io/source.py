@@ -1,7 +1,7 @@
 """From a path or standard input to a plain file, and from its bytes to text."""
 
-import codecs
 import gzip
+import re
 import shutil
 import sys
 import tempfile
@@ -12,17 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from disjunct import limits
-from disjunct.errors import DisjunctError
+from disjunct.errors import DisjunctError, Note
 
 CHUNK = 1 << 20
-# The 32-bit marks come first, since they begin with the 16-bit ones.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+SAMPLE_BYTES = 64  # on each side. Given rows of digits, chardet mistakes UTF-16's byte order
 
 
 class Source(NamedTuple):
@@ -66,7 +60,7 @@ def check_expansion(packed: Path, size: int) -> None:
         )
 
 
-def text_lines(source: Source, encoding: str | None, notes: list[str]) -> Iterator[str]:
+def text_lines(source: Source, encoding: str | None, notes: list[Note]) -> Iterator[str]:
     """The file's lines with their ends, whichever ends it uses."""
     encoding = encoding or _detect_encoding(source, notes)
     longest, number = 64 * limits.CELL_CHARACTERS, 0
@@ -83,8 +77,8 @@ def text_lines(source: Source, encoding: str | None, notes: list[str]) -> Iterat
         except UnicodeError as error:
             raise DisjunctError(
                 f"The file is not {encoding} text throughout, "
-                f"or is cut short (after line {number}). "
-                "Give its --encoding, or save it again as UTF-8."
+                f"or is cut short (after line {number}).",
+                "Give its {encoding}, or save it again as UTF-8.",
             ) from error
 
 
@@ -106,37 +100,24 @@ def _decompressed(file: Path, plain: Path) -> Path:
     return plain
 
 
-def _detect_encoding(source: Source, notes: list[str]) -> str:
-    """A byte-order mark, else strict UTF-8, else cp1252. Statistics misjudge short files."""
-    head = source.head
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            return encoding
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) / 4 and min(even, odd) < len(head) / 50:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    if sum(head.count(code) for code in (*range(1, 9), *range(14, 26))) > 2 + len(head) / 50:
-        raise DisjunctError(
-            "The file is not text, nor Excel, Parquet or gzip. Save it as CSV, or unpack it first."
-        )
-    decoder, seen_utf8, line = codecs.getincrementaldecoder("utf-8")(), False, 1
+def _detect_encoding(source: Source, notes: list[Note]) -> str:
+    """Only text beyond ASCII tells encodings apart, so the first of that is what is judged."""
     with source.file.open("rb") as file:
-        try:
-            while chunk := file.read(CHUNK):
-                seen_utf8 |= not decoder.decode(chunk).isascii()
-                line += chunk.count(b"\n")
-            decoder.decode(b"", final=True)
-        except UnicodeDecodeError as error:
-            valid = error.object[: error.start]
-            if seen_utf8 or not valid.isascii():
-                line += valid.count(b"\n")
-                raise DisjunctError(
-                    f"The file starts as UTF-8, but line {line} is not. Mend that line, or give "
-                    "the --encoding."
-                ) from error
-            notes.append(
-                "The file is not UTF-8, so it was read as cp1252. If names look wrong, "
-                "give --encoding."
-            )
-            return "cp1252"
-    return "utf-8"
+        while (chunk := file.read(CHUNK)).isascii() and b"\0" not in chunk[:2]:
+            if not chunk:
+                return "utf-8"
+        start = re.search(rb"[^\x01-\x7f]", chunk).start()  # type: ignore[union-attr]
+        file.seek(max(0, file.tell() - len(chunk) + start - SAMPLE_BYTES))
+        sample = file.read(2 * SAMPLE_BYTES)
+    import chardet
+
+    encoding = chardet.detect(sample, include_encodings=ENCODINGS, compat_names=False)["encoding"]
+    if encoding is None:
+        raise DisjunctError(
+            "The file is not text, nor Excel, Parquet or gzip.",
+            "Save it as CSV, or unpack it first. If it is text, give its {encoding}.",
+        )
+    if encoding == "cp1252":
+        text = "The file is not UTF-8, so it was read as cp1252."
+        notes.append(Note(text, "If names look wrong, give {encoding}."))
+    return encoding

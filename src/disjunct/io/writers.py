@@ -13,8 +13,8 @@ import polars as pl
 from disjunct._arrays import Floats
 from disjunct._files import replacing
 from disjunct._text import FORMULA, HARMLESS, defused, visible
-from disjunct.data.schema import SECONDS_PER_DAY, Column
 from disjunct.errors import DisjunctError
+from disjunct.table.schema import SECONDS_PER_DAY, Column
 
 UNWRITABLE = (".xlsx", ".xls", ".xlsm", ".ods", ".json", ".arff")
 
@@ -34,7 +34,7 @@ def write_frames(
     """Write batches to a file, or as CSV to standard output. `header` overrides their names."""
     if path and path.suffix.lower() in UNWRITABLE:
         raise DisjunctError(
-            f"Cannot write {path.suffix} files here. End --out in .csv or .parquet."
+            f"Cannot write {path.suffix} files here.", "End {out} in .csv or .parquet."
         )
     if path and is_parquet(path):
         _write_parquet(frames, path)

@@ -1,5 +1,7 @@
 """Whether probabilities mean what they say, and the regression that mends them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from disjunct._arrays import Flags, Floats
@@ -35,14 +37,23 @@ def calibration_error(positive: Flags, probabilities: Floats) -> float:
     return float((shares * np.abs(predicted - observed)).sum())
 
 
-def platt_knots(
-    positive: Flags, scores: Floats, span: Floats, neutral: float, base_rate: float
-) -> Floats:
-    """Platt's map from scores to probabilities, as knots [score, probability] across `span`.
+class Platt(NamedTuple):
+    """A straight line from the log-odds of a score to the log-odds of the positive class."""
 
-    Straight lines between knots, unlike logarithms, can be written in any SQL. With few rows,
-    the map stays near one that takes the `neutral` score to the base rate.
-    """
+    intercept: float
+    slope: float
+    span: tuple[float, float]  # the log-odds of the lowest and highest scores
+
+    def knots(self) -> Floats:
+        """[score, probability]. Straight lines between knots can be written in any SQL."""
+        log_odds = np.linspace(self.span[0] - 0.1, self.span[1] + 0.1, KNOTS)
+        return np.array([sigmoid(log_odds), sigmoid(self.intercept + self.slope * log_odds)])
+
+
+def fit_platt(
+    positive: Flags, scores: Floats, span: Floats, neutral: float, base_rate: float
+) -> Platt:
+    """With few rows, the line stays near one that takes the `neutral` score to the base rate."""
     distinct, group, trials = np.unique(scores, return_inverse=True, return_counts=True)
     hits, centre = np.bincount(group, positive, len(distinct)) * 1.0, logit(np.array(neutral))
     features = np.column_stack([np.ones(len(distinct)), logit(distinct) - centre])
@@ -51,8 +62,7 @@ def platt_knots(
     if line[1] < LEAST_SLOPE:
         prior[1] = LEAST_SLOPE
         line, _ = fit_logistic(features, hits, 1.0 * trials, prior, np.array([0.5, 1e9]))
-    log_odds = np.linspace(logit(span).min() - 0.1, logit(span).max() + 0.1, KNOTS)
-    return np.array([sigmoid(log_odds), sigmoid(line[0] + line[1] * (log_odds - centre))])
+    return Platt(float(line[0] - line[1] * centre), line[1], (logit(span).min(), logit(span).max()))
 
 
 def logit(shares: Floats) -> Floats:

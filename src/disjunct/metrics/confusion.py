@@ -1,14 +1,13 @@
 """The confusion matrix, its rates, and the choice of a decision threshold."""
 
-from typing import NamedTuple
-
 import numpy as np
+from msgspec import Struct
 
 from disjunct._arrays import Flags, Floats
 from disjunct.metrics.ranking import counts_by_score
 
 
-class Confusion(NamedTuple):
+class Confusion(Struct):
     tp: int
     fn: int
     fp: int

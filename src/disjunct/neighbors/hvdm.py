@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Floats
-from disjunct.data.table import Table
+from disjunct.table.table import Table
 
 BLOCK_CELLS = 65_536
 

@@ -1,15 +1,15 @@
 """Judge the paper's conclusions from a run's own figures, across its data sets."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
 
-from disjunct._files import Json
-from disjunct.model.treatments import PAPER
-from disjunct.results.comparison import ALPHA
-from disjunct.results.ranking import ONE_POINT
+from disjunct.metrics.comparison import ALPHA, ONE_POINT
+from disjunct.models.treatments import PAPER
+from disjunct.paper.results import WAYS, Cells, Conclusion, Finding, Friedman, Gap
 
 # Nemenyi's critical value for six treatments at the 5% level.
 NEMENYI_Q = 2.850
@@ -62,73 +62,63 @@ CLAIMS = (
 )
 
 
-def judge_claims(datasets: Json) -> list[Json]:
+def judge_claims(datasets: Cells) -> list[Conclusion]:
     return [
-        {
-            "claim": claim.text,
-            "measure": claim.measure,
-            "comparison": claim.comparison,
-            "margin": claim.margin,
-        }
-        | {
-            way: _judge(claim, _means(datasets, way, claim.measure))
-            for way in ("held_out", "test_fold")
-        }
+        Conclusion(
+            claim.text,
+            claim.measure,
+            claim.comparison,
+            claim.margin,
+            *(_judge(claim, _means(datasets, way, claim.measure)) for way in WAYS[:2]),
+        )
         for claim in CLAIMS
     ]
 
 
-def friedman_ranks(datasets: Json, way: str) -> Json:
+def friedman_ranks(datasets: Cells, way: str) -> Friedman:
     """Mean ranks by AUC (1 is best), Friedman's p-value, and Nemenyi's critical difference."""
     aucs = np.array([list(means.values()) for means in _means(datasets, way, "auc")]).round(12)
     ranks, k = stats.rankdata(-aucs, axis=1), len(PAPER)
     testable = len(aucs) > 1 and np.ptp(ranks, axis=1).any()
-    return {
-        "ranks": dict(zip(PAPER, ranks.mean(axis=0), strict=True)),
-        "p": stats.friedmanchisquare(*aucs.T).pvalue if testable else None,
-        "critical_difference": NEMENYI_Q * np.sqrt(k * (k + 1) / (6 * len(aucs))),
-    }
+    return Friedman(
+        dict(zip(PAPER, ranks.mean(axis=0).tolist(), strict=True)),
+        float(stats.friedmanchisquare(*aucs.T).pvalue) if testable else None,
+        NEMENYI_Q * (k * (k + 1) / (6 * len(aucs))) ** 0.5,
+    )
 
 
-def agreement(datasets: Json) -> Json:
+def agreement(datasets: Cells) -> dict[str, dict[str, Gap]]:
     """The bias and mean absolute difference of our cells against the published ones."""
-    found: Json = {}
-    for way in ("held_out", "test_fold"):
-        for measure in ("auc", "ec"):
-            pairs = [
-                (cell[way][measure]["mean"], cell["published"][measure]["mean"])
-                for cells in datasets.values()
-                for cell in cells.values()
-            ]
-            if gaps := [ours - theirs for ours, theirs in pairs if None not in (ours, theirs)]:
-                figures = {
-                    "bias": np.mean(gaps),
-                    "mean_absolute": np.abs(gaps).mean(),
-                    "cells": len(gaps),
-                }
-                found.setdefault(way, {})[measure] = figures
+    found: dict[str, dict[str, Gap]] = {}
+    cells = [cell for by_treatment in datasets.values() for cell in by_treatment.values()]
+    for way, measure in product(WAYS[:2], ("auc", "ec")):
+        pairs = [(c.figure(way, measure).mean, c.published[measure].mean) for c in cells]
+        if gaps := [a - b for a, b in pairs if a is not None and b is not None]:
+            gap = Gap(float(np.mean(gaps)), float(np.abs(gaps).mean()), len(gaps))
+            found.setdefault(way, {})[measure] = gap
     return found
 
 
-def _means(datasets: Json, way: str, measure: str) -> list[Means]:
+def _means(datasets: Cells, way: str, measure: str) -> list[Means]:
     """By data set, leaving out those in which some treatment's figure is undefined."""
-    rows = [
-        {name: cells[name][way][measure]["mean"] for name in PAPER} for cells in datasets.values()
+    rows: list[Any] = [
+        {name: cells[name].figure(way, measure).mean for name in PAPER}
+        for cells in datasets.values()
     ]
     return [row for row in rows if None not in row.values()]
 
 
-def _judge(claim: Claim, means: list[Means]) -> Json:
+def _judge(claim: Claim, means: list[Means]) -> Finding:
     differences = np.array([claim.difference(row) for row in means])
     slack = (differences + claim.margin).round(12)
     moved = slack[slack != 0]
     p = float(stats.wilcoxon(moved).pvalue) if len(moved) else 1.0
     upward = (np.sign(moved) * stats.rankdata(np.abs(moved))).sum() > 0
-    return {
-        "for": int((slack > 0).sum()),
-        "against": int((slack < 0).sum()),
-        "tied": int((slack == 0).sum()),
-        "mean_difference": differences.mean() if len(means) else None,
-        "p": p,
-        "verdict": "not shown" if p >= ALPHA else "holds" if upward else "reversed",
-    }
+    return Finding(
+        int((slack > 0).sum()),
+        int((slack < 0).sum()),
+        int((slack == 0).sum()),
+        float(differences.mean()) if len(means) else None,
+        p,
+        "not shown" if p >= ALPHA else "holds" if upward else "reversed",
+    )

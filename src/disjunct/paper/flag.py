@@ -34,7 +34,7 @@ def flag_entry(offline: bool) -> Entry:
     cached = path.read_bytes().partition(b"\n")[2] if path.is_file() else b""
     if hashlib.sha256(cached).hexdigest() != DIGEST:
         if offline:
-            raise DisjunctError("it has not been downloaded, and --offline was given")
+            raise DisjunctError("it has not been downloaded, and the run is offline")
         write_together({path: HEADER.encode() + b"\n" + _checked_rows(_download())})
     nominal = tuple(name for name in HEADER.split(",")[:-1] if name not in NUMERIC.split(","))
     return Entry(path, "class", "white", nominal)

@@ -4,7 +4,7 @@ import csv
 from pathlib import Path
 from typing import NamedTuple
 
-from disjunct._files import Json
+from disjunct.study.results import Figure
 
 
 class PaperSet(NamedTuple):
@@ -32,16 +32,17 @@ def is_paper_set(name: str, rows: int, positives: int) -> bool:
     return name in SETS and SETS[name][:2] == (rows, positives)
 
 
-def published_figures(name: str | None, treatment: str) -> Json:
+def published_figures(name: str | None, treatment: str) -> dict[str, Figure]:
     """A cell of Tables 3 to 5, as fractions; undefined for any other data set."""
     with Path(__file__).with_name("published.csv").open(encoding="utf-8") as file:
         rows = [
             r for r in csv.DictReader(file) if (r["dataset"], r["treatment"]) == (name, treatment)
         ]
     return {
-        measure: {
-            key: round(float(rows[0][column]) / 100, 6) if rows else None
-            for key, column in (("mean", measure), ("sd", f"{measure}_sd"))
-        }
-        for measure in ("auc", "ec")
+        key: Figure(
+            round(float(rows[0][key]) / 100, 6), round(float(rows[0][f"{key}_sd"]) / 100, 6), 10
+        )
+        if rows
+        else Figure(None, None)
+        for key in ("auc", "ec")
     }

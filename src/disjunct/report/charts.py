@@ -3,7 +3,7 @@
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -12,9 +12,10 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from disjunct._files import Json
 from disjunct._text import visible
+from disjunct.paper.results import Cell
 from disjunct.report.palette import Style, styles_for
+from disjunct.study.results import StudyResults, TreatmentResult
 
 SIZE = (4.4, 3.9)
 LEAST_RECALL = 0.03
@@ -65,11 +66,11 @@ def frame_curve(ax: Any, kind: CurveKind) -> None:
         axis.set_major_formatter(PercentFormatter(1, decimals=0))
 
 
-def draw_curves(ax: Any, kind: str, treatments: Json) -> None:
+def draw_curves(ax: Any, kind: str, treatments: Mapping[str, TreatmentResult | Cell]) -> None:
     frame_curve(ax, CURVES[kind])
     for series, (name, style) in enumerate(styles_for(treatments).items()):
-        if curve := treatments[name]["curves"].get(kind):
-            x, y = curve["x"], curve["y"]
+        if curve := treatments[name].curves.get(kind):
+            x, y = curve.x, curve.y
             extra: dict[str, Any] = {}
             if kind == "precision_recall":  # average precision is the area under these steps
                 # Precision on the first few rows is only noise, and would draw a spike.
@@ -89,47 +90,47 @@ def draw_curves(ax: Any, kind: str, treatments: Json) -> None:
             )
 
 
-def curve_chart(kind: str, treatments: Json) -> Figure:
+def curve_chart(kind: str, treatments: Mapping[str, TreatmentResult | Cell]) -> Figure:
     figure = Figure(figsize=SIZE)
     draw_curves(figure.add_axes((0.17, 0.14, 0.77, 0.83)), kind, treatments)
     return figure
 
 
-def gain_chart(study: Json) -> Figure:
+def gain_chart(study: StudyResults) -> Figure:
     """Each treatment's AUC difference from the baseline, with its interval."""
-    comparisons, styles = study["verdict"]["comparisons"], styles_for(study["treatments"])
+    comparisons, styles = study.verdict.comparisons, styles_for(study.treatments)
     names = sorted(
-        (n for n, c in comparisons.items() if c["mean"] is not None),
-        key=lambda n: comparisons[n]["mean"],
+        (n for n, c in comparisons.items() if c.mean is not None),
+        key=lambda n: comparisons[n].mean or 0,
     )
     figure = Figure(figsize=SIZE)
     ax = figure.add_axes((0.3, 0.14, 0.66, 0.83))
     ax.axvline(0, color="#777777", linewidth=1)
     for line, name in enumerate(names):
         gain = comparisons[name]
-        if gain["low"] is not None:
+        if gain.low is not None and gain.high is not None:
             ax.plot(
-                [100 * gain["low"], 100 * gain["high"]],
+                [100 * gain.low, 100 * gain.high],
                 [line, line],
                 color=styles[name].colour,
                 linewidth=2,
             )
-        _point(ax, 100 * gain["mean"], line, styles[name])
+        _point(ax, 100 * (gain.mean or 0), line, styles[name])
     ax.set_yticks(range(len(names)), map(_label, names))
     ax.set(
-        xlabel=f"AUC points above {_label(study['verdict']['baseline'])}",
+        xlabel=f"AUC points above {_label(study.verdict.baseline)}",
         ylim=(-0.7, len(names) + 0.01 - 0.3),
     )
     ax.locator_params(axis="x", nbins=5)
     return figure
 
 
-def trade_off_chart(study: Json) -> Figure:
+def trade_off_chart(study: StudyResults) -> Figure:
     """AUC against EC by real size. Names go in a legend, since points can coincide."""
     figure = Figure(figsize=SIZE)
     ax = figure.add_axes((0.15, 0.14, 0.52, 0.83))
-    for name, style in styles_for(study["treatments"]).items():
-        ec, auc = (study["treatments"][name][key]["mean"] for key in ("ec_real", "auc"))
+    for name, style in styles_for(study.treatments).items():
+        ec, auc = study.treatments[name].ec_real.mean, study.treatments[name].auc.mean
         if ec is not None and auc is not None:
             _point(ax, 100 * ec, 100 * auc, style, _label(name))
     ax.set(xlabel="EC by real size", ylabel="AUC")

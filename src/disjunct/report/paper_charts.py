@@ -4,22 +4,22 @@ import re
 
 from matplotlib.figure import Figure
 
-from disjunct._files import Json
 from disjunct._text import visible
+from disjunct.paper.results import Cell, Friedman, PaperResults
 from disjunct.report.charts import as_file, draw_curves, house_style
 from disjunct.report.palette import styles_for
 from disjunct.report.paper_tables import WAYS
 
 
-def figure_files(paper: Json) -> dict[str, bytes]:
+def figure_files(paper: PaperResults) -> dict[str, bytes]:
     """Every figure as SVG and as PNG, by file name."""
     with house_style():
-        figures = {"critical-difference": critical_difference_chart(paper["friedman"])}
-        if pima := paper["datasets"].get("pima"):
+        figures = {"critical-difference": critical_difference_chart(paper.friedman)}
+        if pima := paper.datasets.get("pima"):
             figures["figure1"] = roc_and_ec_chart(
                 "Figure 1. pima, pruned", {"pruned": pima["pruned"]}
             )
-        for name, cells in paper["datasets"].items():
+        for name, cells in paper.datasets.items():
             stem = "curves-" + re.sub(r"[^\w-]", "_", name)[:80]
             while stem in figures:
                 stem += "_"
@@ -31,7 +31,7 @@ def figure_files(paper: Json) -> dict[str, bytes]:
         }
 
 
-def roc_and_ec_chart(title: str, treatments: Json) -> Figure:
+def roc_and_ec_chart(title: str, treatments: dict[str, Cell]) -> Figure:
     figure = Figure(figsize=(8.8, 4.1))
     figure.suptitle(f"{visible(title)[:70]} (held out)")
     for kind, left in (("ec", 0.585), ("roc", 0.085)):
@@ -41,14 +41,14 @@ def roc_and_ec_chart(title: str, treatments: Json) -> Figure:
     return figure
 
 
-def critical_difference_chart(friedman: Json) -> Figure:
+def critical_difference_chart(friedman: dict[str, Friedman]) -> Figure:
     """Mean ranks on a line; a bar joins treatments that are not shown to differ."""
     figure = Figure(figsize=(6.4, 2.6 * len(friedman)))
     for place, (way, found) in enumerate(friedman.items()):
         ax = figure.add_axes((0.2, 1 - (place + 0.95) / len(friedman), 0.6, 0.66 / len(friedman)))
         ranks, limit = (
-            dict(sorted(found["ranks"].items(), key=lambda item: item[1])),
-            found["critical_difference"],
+            dict(sorted(found.ranks.items(), key=lambda item: item[1])),
+            found.critical_difference,
         )
         values, styles, half = list(ranks.values()), styles_for(ranks), len(ranks) // 2
         for order, (name, rank) in enumerate(ranks.items()):

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
-from disjunct._files import Json, json_text
+from msgspec.structs import asdict
+
 from disjunct._text import csv_text
+from disjunct.paper.results import PaperResults
 from disjunct.report import charts
 from disjunct.report.pages import render
 from disjunct.report.palette import styles_for
@@ -11,9 +13,8 @@ from disjunct.report.paper_charts import critical_difference_chart, figure_files
 from disjunct.report.paper_tables import EXPLANATION, paper_tables
 
 
-def paper_files(paper: Json, folder: Path, raw: bool) -> dict[Path, str | bytes]:
+def paper_files(paper: PaperResults, folder: Path, raw: bool) -> dict[Path, str | bytes]:
     files: dict[str, str | bytes] = {
-        "paper.json": json_text(paper),
         "report.html": paper_page(paper),
     }
     for name, table in paper_tables(paper).items():
@@ -23,23 +24,21 @@ def paper_files(paper: Json, folder: Path, raw: bool) -> dict[Path, str | bytes]
     return {folder / name: content for name, content in files.items()}
 
 
-def paper_page(paper: Json) -> str:
+def paper_page(paper: PaperResults) -> str:
     with charts.house_style():
-        diagram = charts.inline(
-            critical_difference_chart(paper["friedman"]), "Critical differences"
-        )
+        diagram = charts.inline(critical_difference_chart(paper.friedman), "Critical differences")
         curves = {
             name: [
                 charts.inline(charts.curve_chart(kind, cells), f"{kind.upper()} curves")
                 for kind in ("roc", "ec")
             ]
-            for name, cells in paper["datasets"].items()
+            for name, cells in paper.datasets.items()
         }
-    styles = styles_for(paper["friedman"]["held_out"]["ranks"])
+    styles = styles_for(paper.friedman["held_out"].ranks)
     tables = paper_tables(paper)
     return render(
         "paper.html",
-        **paper,
+        **asdict(paper),
         tables=tables,
         explanation=EXPLANATION,
         diagram=diagram,
@@ -48,12 +47,17 @@ def paper_page(paper: Json) -> str:
     )
 
 
-def _cells_csv(paper: Json, raw: bool) -> str:
+def _cells_csv(paper: PaperResults, raw: bool) -> str:
     """Every cell as plain fractions, for further analysis."""
     columns = [(measure, key) for measure in ("auc", "ec") for key in ("mean", "sd")]
     rows = [
-        [name, treatment, way, *(cell[way][measure][key] for measure, key in columns)]
-        for name, cells in paper["datasets"].items()
+        [
+            name,
+            treatment,
+            way,
+            *(getattr(cell.figure(way, measure), key) for measure, key in columns),
+        ]
+        for name, cells in paper.datasets.items()
         for treatment, cell in cells.items()
         for way in ("held_out", "test_fold", "published")
     ]

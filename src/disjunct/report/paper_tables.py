@@ -1,9 +1,9 @@
 """The paper's tables, and the judgement of its conclusions."""
 
-from disjunct._files import Json
 from disjunct._text import percent
+from disjunct.metrics.comparison import RANKED
+from disjunct.paper.results import PaperResults
 from disjunct.report.tables import TextTable, mean_sd, number, p_value
-from disjunct.results.ranking import RANKED
 
 WAYS = {"held_out": "held out", "test_fold": "test fold (optimistic)", "published": "published"}
 EXPLANATION = (
@@ -16,7 +16,7 @@ EXPLANATION = (
 _INITIALS = dict(zip(RANKED, ("O", "R", "S", "S+E", "S+T"), strict=True))
 
 
-def paper_tables(paper: Json) -> dict[str, TextTable]:
+def paper_tables(paper: PaperResults) -> dict[str, TextTable]:
     """By the name of the file that each is saved as."""
     tables = {
         "table2": _data_sets(paper),
@@ -31,20 +31,20 @@ def paper_tables(paper: Json) -> dict[str, TextTable]:
     return {name: table for name, table in tables.items() if table.rows}
 
 
-def _ways(paper: Json, name: str) -> list[str]:
-    return [way for way in WAYS if way != "published" or paper["data"][name]["published_share"]]
+def _ways(paper: PaperResults, name: str) -> list[str]:
+    return [way for way in WAYS if way != "published" or paper.data[name].published_share]
 
 
-def _data_sets(paper: Json) -> TextTable:
+def _data_sets(paper: PaperResults) -> TextTable:
     rows = [
         [
             name,
-            data["positive"],
-            *(number(data[key]) for key in ("rows", "numeric", "nominal")),
-            percent(data["positives"] / data["rows"], 2),
-            percent(data["published_share"], 2),
+            data.positive,
+            *map(number, (data.rows, data.numeric, data.nominal)),
+            percent(data.positives / data.rows, 2),
+            percent(data.published_share, 2),
         ]
-        for name, data in paper["data"].items()
+        for name, data in paper.data.items()
     ]
     header = [
         "data set",
@@ -58,22 +58,30 @@ def _data_sets(paper: Json) -> TextTable:
     return TextTable("Table 2. Data sets", header, rows, labels=2)
 
 
-def _results(paper: Json, title: str, treatments: tuple[str, str]) -> TextTable:
+def _results(paper: PaperResults, title: str, treatments: tuple[str, str]) -> TextTable:
     columns = [(treatment, measure) for treatment in treatments for measure in ("auc", "ec")]
     rows = [
-        [name, WAYS[way], *(mean_sd(cells[t][way][measure], 2, gap="") for t, measure in columns)]
-        for name, cells in paper["datasets"].items()
+        [
+            name,
+            WAYS[way],
+            *(mean_sd(cells[t].figure(way, measure), 2, gap="") for t, measure in columns),
+        ]
+        for name, cells in paper.datasets.items()
         for way in _ways(paper, name)
     ]
     header = ["data set", "scoring", *(f"{t} {measure.upper()}" for t, measure in columns)]
     return TextTable(title, header, rows, "Mean(sd) over folds, in percent.", labels=2)
 
 
-def _ranking(paper: Json) -> TextTable:
+def _ranking(paper: PaperResults) -> TextTable:
     columns = [(treatment, measure) for measure in ("auc", "ec") for treatment in RANKED]
     rows = [
-        [name, WAYS[way], *(str(cells[t][way][measure]["rank"] or "") for t, measure in columns)]
-        for name, cells in paper["datasets"].items()
+        [
+            name,
+            WAYS[way],
+            *(str(cells[t].figure(way, measure).rank or "") for t, measure in columns),
+        ]
+        for name, cells in paper.datasets.items()
         for way in _ways(paper, name)
     ]
     return TextTable(
@@ -87,34 +95,34 @@ def _ranking(paper: Json) -> TextTable:
     )
 
 
-def _agreement(paper: Json) -> TextTable:
+def _agreement(paper: PaperResults) -> TextTable:
     rows = [
         [
             WAYS[way],
             measure.upper(),
-            str(gap["cells"]),
-            percent(gap["bias"], sign="+"),
-            percent(gap["mean_absolute"]),
+            str(gap.cells),
+            percent(gap.bias, sign="+"),
+            percent(gap.mean_absolute),
         ]
-        for way, measures in paper["agreement"].items()
+        for way, measures in paper.agreement.items()
         for measure, gap in measures.items()
     ]
     header = ["scoring", "measure", "cells", "bias", "mean absolute difference"]
     return TextTable("Against the published cells, in points", header, rows, labels=2)
 
 
-def _conclusions(paper: Json) -> TextTable:
+def _conclusions(paper: PaperResults) -> TextTable:
     rows = [
         [
-            claim["claim"],
+            claim.claim,
             WAYS[way],
-            found["verdict"],
-            "{for} / {tied} / {against}".format(**found),
-            percent(found["mean_difference"], sign="+"),
-            p_value(found["p"]),
+            found.verdict,
+            f"{found.in_favour} / {found.tied} / {found.against}",
+            percent(found.mean_difference, sign="+"),
+            p_value(found.p),
         ]
-        for claim in paper["conclusions"]
-        for way, found in ((way, claim[way]) for way in ("held_out", "test_fold"))
+        for claim in paper.conclusions
+        for way, found in (("held_out", claim.held_out), ("test_fold", claim.test_fold))
     ]
     return TextTable(
         "The paper's conclusions",
@@ -127,14 +135,14 @@ def _conclusions(paper: Json) -> TextTable:
     )
 
 
-def _friedman(paper: Json) -> TextTable:
-    found = paper["friedman"]
+def _friedman(paper: PaperResults) -> TextTable:
+    found = paper.friedman
     rows = [
-        [name, *(number(each["ranks"][name], 2) for each in found.values())]
-        for name in found["held_out"]["ranks"]
+        [name, *(number(each.ranks[name], 2) for each in found.values())]
+        for name in found["held_out"].ranks
     ]
-    rows.append(["Friedman p", *(p_value(each["p"]) for each in found.values())])
-    difference = found["held_out"]["critical_difference"]
+    rows.append(["Friedman p", *(p_value(each.p) for each in found.values())])
+    difference = found["held_out"].critical_difference
     caption = (
         f"1 is best. Ranks must differ by {difference:.2f} to differ at the 5% level (Nemenyi)."
     )

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from disjunct._files import Json
 from disjunct._text import percent
+from disjunct.study.results import Points, StudyResults
 
 
-def readings(study: Json, name: str) -> dict[str, str]:
+def readings(study: StudyResults, name: str) -> dict[str, str]:
     """For each curve that the named treatment has."""
-    curves, data = study["treatments"][name]["curves"], study["data"]
+    curves, data = study.treatments[name].curves, study.data
     sentences = {}
     if curve := curves.get("roc"):
         sentences["roc"] = (
@@ -21,21 +21,21 @@ def readings(study: Json, name: str) -> dict[str, str]:
             f"that cover 20% of the correct rows make {_at(curve, 0.2)}% of the errors."
         )
     if curve := curves.get("precision_recall"):
-        place = int(np.searchsorted(curve["x"], 0.5))
+        place = int(np.searchsorted(curve.x, 0.5))
         sentences["precision_recall"] = (
             f"Higher is better. When {name} catches "
-            f"{percent(curve['x'][place], 0)}% of the positive "
-            f"rows, {percent(curve['y'][place], 0)}% of its alarms are right; by chance, "
-            f"{percent(data['positives'] / data['rows'], 0)}% would be."
+            f"{percent(curve.x[place], 0)}% of the positive "
+            f"rows, {percent(curve.y[place], 0)}% of its alarms are right; by chance, "
+            f"{percent(data.positives / data.rows, 0)}% would be."
         )
     if curve := curves.get("calibration"):
         sentences["calibration"] = (
             f"On the diagonal, probabilities mean what they say. Of the rows that {name} rates "
-            f"highest, at {percent(curve['x'][-1], 0)}% on average, "
-            f"{percent(curve['y'][-1], 0)}% are positive."
+            f"highest, at {percent(curve.x[-1], 0)}% on average, "
+            f"{percent(curve.y[-1], 0)}% are positive."
         )
     return sentences
 
 
-def _at(curve: Json, x: float) -> str:
-    return percent(float(np.interp(x, curve["x"], curve["y"])), 0)
+def _at(curve: Points, x: float) -> str:
+    return percent(float(np.interp(x, curve.x, curve.y)), 0)

@@ -1,34 +1,33 @@
 """A study's figures, and an evaluation's, as tables."""
 
-from disjunct._files import Json
 from disjunct._text import percent
+from disjunct.models.evaluation import Evaluation
 from disjunct.report.tables import TextTable, mean_sd, number
+from disjunct.study.results import Figure, StudyResults
 
 
-def gain(study: Json, name: str) -> str:
+def gain(study: StudyResults, name: str) -> str:
     """A treatment's AUC difference from the baseline, with its interval."""
-    verdict = study["verdict"]
-    if name not in verdict["comparisons"]:
+    verdict = study.verdict
+    if name not in verdict.comparisons:
         return "baseline"
     mean, low, high = (
-        percent(verdict["comparisons"][name][k], sign="+") for k in ("mean", "low", "high")
+        percent(getattr(verdict.comparisons[name], k), sign="+") for k in ("mean", "low", "high")
     )
-    return f"{mean} [{low}, {high}]" + (
-        "*" if name in (*verdict["better"], *verdict["worse"]) else " "
-    )
+    return f"{mean} [{low}, {high}]" + ("*" if name in (*verdict.better, *verdict.worse) else " ")
 
 
-def undefined_folds(study: Json) -> str:
+def undefined_folds(study: StudyResults) -> str:
     """Says for which treatments a mean rests on fewer than all of the folds."""
-    total, sentences = len(study["folds"]) // len(study["treatments"]), []
+    total, sentences = len(study.folds) // len(study.treatments), []
     for key, label, cause in (
         ("auc", "AUC", "only one class"),
         ("ec", "EC", "no errors or no correct rows"),
     ):
         fewer = [
-            f"{name} {summary[key]['folds']}"
-            for name, summary in study["treatments"].items()
-            if summary[key]["folds"] < total and (key == "auc" or summary["rules"]["folds"])
+            f"{name} {getattr(summary, key).folds}"
+            for name, summary in study.treatments.items()
+            if getattr(summary, key).folds < total and (key == "auc" or summary.rules.folds)
         ]
         if fewer:
             sentences.append(
@@ -38,20 +37,20 @@ def undefined_folds(study: Json) -> str:
     return " ".join(sentences)
 
 
-def ranking_table(study: Json) -> TextTable:
-    def ranked(figure: Json) -> str:
-        return mean_sd(figure) + (f" #{figure['rank']}" if figure["rank"] else "   ")
+def ranking_table(study: StudyResults) -> TextTable:
+    def ranked(figure: Figure) -> str:
+        return mean_sd(figure) + (f" #{figure.rank}" if figure.rank else "   ")
 
     rows = [
         [
             name,
-            ranked(t["auc"]),
+            ranked(t.auc),
             gain(study, name),
-            ranked(t["ec"]),
-            percent(t["ec_real"]["mean"]),
-            number(t["rules"]["mean"]),
+            ranked(t.ec),
+            percent(t.ec_real.mean),
+            number(t.rules.mean),
         ]
-        for name, t in study["treatments"].items()
+        for name, t in study.treatments.items()
     ]
     return TextTable(
         "Held-out results, in percent",
@@ -63,7 +62,7 @@ def ranking_table(study: Json) -> TextTable:
     )
 
 
-def decision_table(study: Json) -> TextTable:
+def decision_table(study: StudyResults) -> TextTable:
     columns = {
         "average_precision": "avg prec",
         "brier": "Brier",
@@ -74,10 +73,10 @@ def decision_table(study: Json) -> TextTable:
         "precision": "precision",
     }
     rows = [
-        [name, *(percent(t[key]["mean"]) for key in columns)]
-        for name, t in study["treatments"].items()
+        [name, *(percent(getattr(t, key).mean) for key in columns)]
+        for name, t in study.treatments.items()
     ]
-    ratio = study["settings"]["cost_ratio"]
+    ratio = study.settings.cost_ratio
     aim = f"a miss costing {ratio:g} false alarms" if ratio else "balanced accuracy"
     caption = f"Each threshold is chosen inside the training folds, for {aim}."
     return TextTable(
@@ -85,31 +84,31 @@ def decision_table(study: Json) -> TextTable:
     )
 
 
-def evaluation_tables(found: Json) -> list[TextTable]:
-    counts, positive, negative = found["confusion"], found["positive"], found["negative"]
+def evaluation_tables(found: Evaluation) -> list[TextTable]:
+    counts, positive, negative = found.confusion, found.positive, found.negative
     confusion = TextTable(
-        f"Confusion matrix of {found['rows']:,} rows",
+        f"Confusion matrix of {found.rows:,} rows",
         ["", f"predicted {positive}", f"predicted {negative}"],
         [
-            [f"actually {positive}", number(counts["tp"]), number(counts["fn"])],
-            [f"actually {negative}", number(counts["fp"]), number(counts["tn"])],
+            [f"actually {positive}", number(counts.tp), number(counts.fn)],
+            [f"actually {negative}", number(counts.fp), number(counts.tn)],
         ],
     )
     names = {"auc": "AUC", "average_precision": "average precision", "brier": "Brier score"}
     names |= {"ec": "EC", "ec_real": "EC by real size", "precision": "precision"}
     names |= {f"{rate}_rate": f"{rate.upper()} rate" for rate in ("tp", "fn", "fp", "tn")}
-    measures = [[name, percent(found[key])] for key, name in names.items()]
+    measures = [[name, percent(getattr(found, key))] for key, name in names.items()]
     records = [
         [
-            str(rule["rule"]),
-            rule["class"],
-            rule["trust"],
-            number(rule["rows"]),
-            number(rule["correct"]),
-            percent(rule["correct"] / rule["rows"] if rule["rows"] else None, 0),
-            percent(rule["precision"], 0),
+            str(rule.rule),
+            rule.label,
+            rule.trust,
+            number(rule.rows),
+            number(rule.correct),
+            percent(rule.correct / rule.rows if rule.rows else None, 0),
+            percent(rule.precision, 0),
         ]
-        for rule in found["rules"]
+        for rule in found.rules
     ]
     header = ["rule", "class", "trust", "rows", "correct", "% right", "% expected"]
     return [

@@ -7,8 +7,8 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from disjunct._files import Json
 from disjunct._text import csv_text, percent, visible
+from disjunct.study.results import Figure
 
 _LATEX_COMMANDS = {"\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum"}
 _LATEX_COMMANDS |= {"<": "textless", ">": "textgreater", "|": "textbar"}
@@ -52,10 +52,10 @@ class TextTable(NamedTuple):
         return "\n".join([*lines, r"\end{tabular}", r"\end{table}", ""])
 
 
-def mean_sd(figure: Json, digits: int = 1, gap: str = " ") -> str:
+def mean_sd(figure: Figure, digits: int = 1, gap: str = " ") -> str:
     """A measure as mean (sd), in percent."""
-    spread = "" if figure["sd"] is None else f"{gap}({percent(figure['sd'], digits)})"
-    return percent(figure["mean"], digits) + spread
+    spread = "" if figure.sd is None else f"{gap}({percent(figure.sd, digits)})"
+    return percent(figure.mean, digits) + spread
 
 
 def number(value: float | None, digits: int = 0) -> str:

@@ -1,1 +1,1 @@
-"""Leaves as rules, what is known of each, and the text, SQL and DOT forms."""
+"""Rules: their conditions, what is known of each, and their text and SQL."""

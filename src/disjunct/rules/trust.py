@@ -1,4 +1,4 @@
-"""What an audit found for each leaf, and the word that sums it up."""
+"""What an audit found for each rule, and the word that sums it up."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ Z_95 = 1.959964
 
 
 class Audit(NamedTuple):
-    """Arrays by node; only the leaves' entries mean anything. NaN is 'not measured'."""
+    """Arrays by rule. NaN is 'not measured'."""
 
     stability: Floats
     precision: Floats
@@ -22,9 +22,12 @@ class Audit(NamedTuple):
     trust: Ints
 
     @classmethod
-    def absent(cls, n_nodes: int) -> "Audit":
-        nothing = np.full(n_nodes, np.nan)
-        return cls(nothing, nothing, nothing, nothing, np.full(n_nodes, UNPROVEN))
+    def absent(cls, n_rules: int) -> "Audit":
+        nothing = np.full(n_rules, np.nan)
+        return cls(nothing, nothing, nothing, nothing, np.full(n_rules, UNPROVEN))
+
+    def take(self, rules: Ints) -> "Audit":
+        return Audit._make(figures[rules] for figures in self)
 
 
 def judge(
@@ -39,6 +42,16 @@ def judge(
     solid = low > np.maximum(0.5, base_rate)
     trust = np.where(evidence < LEAST_EVIDENCE, UNPROVEN, np.where(solid, SOLID, FRAGILE))
     return Audit(stability, precision, low, high, trust)
+
+
+def judge_on_test_rows(before: Audit, right: Floats, rows: Floats, base_rate: Floats) -> Audit:
+    """Take each rule's precision from labelled rows that training never saw.
+
+    A rule that none of them reach keeps its earlier estimate, and is unproven.
+    """
+    tested = judge(right / np.maximum(rows, 1), rows, rows, before.stability, base_rate)
+    figures = (np.where(rows > 0, new, old) for new, old in zip(tested, before, strict=True))
+    return Audit._make(figures)._replace(trust=tested.trust)
 
 
 def wilson_interval(share: Floats, rows: Floats) -> tuple[Floats, Floats]:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from disjunct._arrays import Flags, Ints
+from disjunct._arrays import Flags
+from disjunct.errors import Note
 from disjunct.neighbors.hvdm import Hvdm
 from disjunct.neighbors.votes import Neighbourhood
 from disjunct.sampling.resampled import NO_PARTNER, Resampled
@@ -38,12 +39,15 @@ def outvoted(rows: Resampled, near: Neighbourhood, k: int = ENN_NEIGHBOURS) -> F
     return lost
 
 
-def survivors(rows: Resampled, marked: Flags) -> tuple[Ints, list[str]]:
-    """The unmarked rows and any class that would otherwise vanish, with a note on each such."""
+def without(
+    rows: Resampled, marked: Flags, classes: tuple[bool, ...] | None, stage: str
+) -> Resampled:
+    """Remove the marked rows of these classes, but spare a class that would vanish."""
     labels, counts = rows.table.labels, rows.table.class_counts()
+    marked = marked if classes is None else marked & np.array(classes)[labels]
     emptied = (np.bincount(labels[marked], minlength=len(counts)) == counts) & (counts > 0)
     notes = [
-        f"Cleaning would have emptied a class (all {count:,} of its rows), so it was spared."
+        Note(f"Cleaning would have emptied a class (all {count:,} of its rows), so it was spared.")
         for count in counts[emptied]
     ]
-    return np.flatnonzero(~marked | emptied[labels]), notes
+    return rows.keeping(np.flatnonzero(~marked | emptied[labels]), stage).noting(notes)

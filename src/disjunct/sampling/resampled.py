@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from disjunct._arrays import Flags, Ints
-from disjunct.data.table import Table
+from disjunct.errors import Note
+from disjunct.table.table import Table
 
 NO_PARTNER = -1
 
@@ -19,7 +20,8 @@ class Resampled:
     partner: Ints  # an interpolated row's second parent
     added: Flags  # copies and interpolated rows
     stages: tuple[tuple[str, Ints], ...]  # each stage's name, and the class counts after it
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
+    kept: Ints | None = None  # if the last stage only removed rows, those of its input that stay
 
     @classmethod
     def of(cls, table: Table) -> "Resampled":
@@ -28,11 +30,15 @@ class Resampled:
         added, stages = np.zeros(len(rows), np.bool_), (("input", table.class_counts()),)
         return cls(table, rows, np.full(len(rows), NO_PARTNER), added, stages)
 
+    @property
+    def is_interpolated(self) -> bool:
+        return bool((self.partner != NO_PARTNER).any())
+
     def keeping(self, rows: Ints, stage: str) -> "Resampled":
         table = self.table.take(rows)
         stages = (*self.stages, (stage, table.class_counts()))
         return Resampled(
-            table, self.source[rows], self.partner[rows], self.added[rows], stages, self.notes
+            table, self.source[rows], self.partner[rows], self.added[rows], stages, self.notes, rows
         )
 
     def extended(self, table: Table, source: Ints, partner: Ints, stage: str) -> "Resampled":
@@ -46,7 +52,7 @@ class Resampled:
             self.notes,
         )
 
-    def noting(self, notes: list[str]) -> "Resampled":
+    def noting(self, notes: list[Note]) -> "Resampled":
         return replace(self, notes=(*self.notes, *notes))
 
     def removed(self) -> Ints:

@@ -1,34 +1,35 @@
 """SMOTE on mixed columns with gaps."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from disjunct._arrays import Floats, Ints
 from disjunct._jit import kernel
-from disjunct.data.schema import SECONDS_PER_DAY
-from disjunct.data.table import Table
+from disjunct.errors import Note
 from disjunct.neighbors.hvdm import Hvdm
 from disjunct.neighbors.search import nearest
 from disjunct.sampling.resampled import NO_PARTNER, Resampled
-
-
-@dataclass(frozen=True)
-class SmoteSettings:
-    k: int = 5
-    round_integers: bool = True
-    jobs: int = 1
+from disjunct.table.schema import SECONDS_PER_DAY
+from disjunct.table.table import Table
 
 
 def smote(
-    table: Table, wanted: Ints, metric: Hvdm, random: np.random.Generator, settings: SmoteSettings
+    before: Resampled,
+    wanted: Ints,
+    metric: Hvdm,
+    random: np.random.Generator,
+    most_neighbours: int,
+    round_integers: bool,
+    jobs: int,
 ) -> Resampled:
     """Interpolate new rows until each class has `wanted` of them."""
+    table = before.table
     counts, notes = table.class_counts(), []
     seeds, partners = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
     for label in np.flatnonzero(wanted > counts):
         rows, needed = np.flatnonzero(table.labels == label), wanted[label] - counts[label]
-        k = min(settings.k, len(rows) - 1)
+        k = min(most_neighbours, len(rows) - 1)
         extra = random.choice(len(rows), needed % len(rows), replace=False)
         own = np.repeat(
             np.arange(len(rows)), needed // len(rows) + np.bincount(extra, minlength=len(rows))
@@ -40,10 +41,10 @@ def smote(
             )
             partners.append(rows[own])
             continue
-        if k < settings.k:
+        if k < most_neighbours:
             notes.append(f"A class has only {len(rows)} rows, so SMOTE uses k = {k}.")
         space = metric.embed(table.values.take(rows, axis=1))
-        neighbours = nearest(space, np.arange(len(rows)), k, jobs=settings.jobs)
+        neighbours = nearest(space, np.arange(len(rows)), k, jobs=jobs)
         partners.append(rows[neighbours[own, random.integers(k, size=needed)]])
 
     seed, partner = np.concatenate(seeds), np.concatenate(partners)
@@ -52,14 +53,14 @@ def smote(
     along, no_rounding = random.random(len(seed)), np.empty(0)
     for column, cells in enumerate(values):
         nominal = bool(table.n_levels[column])
-        unit = _whole_unit(table, column) if settings.round_integers and not nominal else 0.0
-        luck = random.random(len(seed)) if unit else no_rounding
-        _interpolate(cells, seed, partner, along, nominal, unit, luck)
+        unit = _whole_unit(table, column) if round_integers and not nominal else 0.0
+        uniform = random.random(len(seed)) if unit else no_rounding
+        _interpolate(cells, seed, partner, along, nominal, unit, uniform)
     larger = replace(
         table, values=values, labels=np.concatenate([table.labels, table.labels[seed]])
     )
     partner[partner == seed] = NO_PARTNER
-    return Resampled.of(table).extended(larger, seed, partner, "smote").noting(notes)
+    return before.extended(larger, seed, partner, "smote").noting([Note(text) for text in notes])
 
 
 def _whole_unit(table: Table, column: int) -> float:
@@ -84,7 +85,7 @@ def _interpolate(
     along: Floats,
     nominal: bool,
     unit: float,
-    luck: Floats,
+    uniform: Floats,
 ) -> None:
     """Fill the end of one column. Rounding up with the remainder's chance has no bias."""
     new = cells[len(cells) - len(seed) :]
@@ -95,5 +96,5 @@ def _interpolate(
             value = a if along[i] < 0.5 else b
         elif unit:
             below = np.floor(value / unit)
-            value = (below + (luck[i] < value / unit - below)) * unit
+            value = (below + (uniform[i] < value / unit - below)) * unit
         new[i] = value

@@ -1,1 +1,1 @@
-"""Cross-validation: one fold's evaluation, the runner, and the rule audit."""
+"""Cross-validation: the plan, the runner, the results and the verdict."""

@@ -3,6 +3,7 @@
 import json
 import shutil
 import zipfile
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ import numpy as np
 
 from disjunct._files import replacing
 from disjunct._version import __version__
-from disjunct.results.folds import FoldResult, Outcome
+from disjunct.errors import Note
+from disjunct.models.learner import Disjuncts
+from disjunct.study.outcome import FoldResult, Outcome
 from disjunct.study.plan import Plan
 
 
@@ -21,7 +24,7 @@ class Checkpoints:
     def __init__(self, folder: Path, plan: Plan) -> None:
         table, splitter = plan.data.table, plan.splitter
         data = (table.values, table.labels, repr(table.schema), splitter.groups, splitter.times)
-        settings = repr((plan.learners, plan.design, plan.options, __version__))
+        settings = repr((plan.treatments, plan.design, plan.options, __version__))
         self.folder: Path = folder / joblib.hash((data, settings), "sha1")
         self.count = len(plan.folds)
 
@@ -38,7 +41,8 @@ class Checkpoints:
     def save(self, index: int, result: FoldResult) -> None:
         facts = result._asdict() | {"positive": None, "outcomes": list(result.outcomes)}
         # Few arrays and not one per field: on a small table, each costs as much as a tree.
-        fields = [np.asarray(field) for outcome in result.outcomes.values() for field in outcome]
+        flat = [(*outcome[:-1], *outcome.disjuncts) for outcome in result.outcomes.values()]
+        fields = [np.asarray(field) for outcome in flat for field in outcome]
         facts["fields"] = [(field.dtype.str, field.shape) for field in fields]
         numbers = np.concatenate([field.ravel() for field in fields], dtype=np.float64)
         with replacing(self._path(index)) as scratch, scratch.open("wb") as file:
@@ -60,9 +64,12 @@ def _unpack(arrays: Any) -> FoldResult:
         stop = start + int(np.prod(shape))
         fields.append(numbers[start:stop].astype(dtype).reshape(shape)[()])
         start = stop
-    width = len(Outcome._fields)
-    outcomes = {
-        name: Outcome(*fields[place * width : (place + 1) * width])
-        for place, name in enumerate(facts["outcomes"])
-    }
-    return FoldResult(**facts | {"positive": arrays["positive"], "outcomes": outcomes})
+    parts, outcomes = iter(fields), {}
+    for name in facts["outcomes"]:
+        scores, probabilities, threshold = islice(parts, 3)
+        disjuncts = Disjuncts._make(islice(parts, len(Disjuncts._fields)))
+        outcomes[name] = Outcome(scores, probabilities, threshold, disjuncts)
+    notes = [Note(*note) for note in facts["notes"]]
+    return FoldResult(
+        **facts | {"positive": arrays["positive"], "outcomes": outcomes, "notes": notes}
+    )

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Ints
-from disjunct.data.folds import Splitter
-from disjunct.data.problem import Problem
-from disjunct.data.target import require_two_of_each
-from disjunct.errors import DisjunctError
-from disjunct.model.training import Training, TrainingOptions
-from disjunct.results.folds import FoldResult, measure
-from disjunct.study.learners import Learner, Unlabelled
+from disjunct.errors import DisjunctError, Note, require_whole
+from disjunct.models.fit import fit_treatment
+from disjunct.models.learner import Fitted, Treatment
+from disjunct.models.training import Training, TrainingOptions, Unlabelled
+from disjunct.study.outcome import FoldResult, Outcome, measure
+from disjunct.table.problem import Problem
+from disjunct.table.splits import Splitter
+from disjunct.table.target import require_two_of_each
 from disjunct.tree.sorting import SortedTable, sort_table
 
 # Small tables give noisy folds and cost little, so their cross-validation is repeated.
@@ -26,12 +27,9 @@ class Design:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for name, least in (("folds", 2), ("repeats", 1), ("seed", 0)):
-            value = getattr(self, name)
-            if value is not None and (not isinstance(value, int | np.integer) or value < least):
-                raise DisjunctError(
-                    f"{name} must be a whole number of {least} or more, not {value!r}."
-                )
+        require_whole("folds", self.folds, 2)
+        require_whole("repeats", 1 if self.repeats is None else self.repeats, 1)
+        require_whole("seed", self.seed, 0)
 
 
 class Fold(NamedTuple):
@@ -45,20 +43,21 @@ class Fold(NamedTuple):
 class Plan:
     data: SortedTable
     splitter: Splitter
-    learners: list[Learner]
+    treatments: list[Treatment]
     folds: list[Fold]
     design: Design  # as it will really be run
     options: TrainingOptions
-    notes: list[str]
+    notes: list[Note]
+    decides: bool = True  # whether to calibrate and choose thresholds, on inner folds
 
     @property
-    def has_outside_learners(self) -> bool:
-        return any(learner.kind in ("yardstick", "custom") for learner in self.learners)
+    def has_estimators(self) -> bool:
+        return any(each.learner.kind in ("yardstick", "custom") for each in self.treatments)
 
 
 def make_plan(
     problem: Problem,
-    learners: list[Learner],
+    treatments: list[Treatment],
     asked: Design,
     options: TrainingOptions,
     jobs: int = 1,
@@ -76,9 +75,9 @@ def make_plan(
     labels = problem.table.labels
     if not any(0 < labels[fold.test].sum() < len(fold.test) for fold in folds):
         raise DisjunctError(
-            f"No fold has both {problem.target.positive!r} and other rows to train on and to test. "
-            "The classes follow the groups or the time too closely: use fewer --folds, or "
-            "another column."
+            f"No fold has both {problem.target.positive!r} and other rows to train on and to test.",
+            "The classes follow the groups or the time too closely: use fewer {folds}, or "
+            "another column.",
         )
     if len(folds) < n_folds * repeats:
         notes.append(
@@ -87,7 +86,8 @@ def make_plan(
         )
     design = Design(n_folds, repeats, asked.seed)
     data = sort_table(problem.table, jobs)
-    return Plan(data, problem.splitter, learners, folds, design, options, [*notes, *reason])
+    told = [Note(text) for text in (*notes, *reason)]
+    return Plan(data, problem.splitter, treatments, folds, design, options, told)
 
 
 def run_fold(plan: Plan, index: int) -> FoldResult:
@@ -96,12 +96,27 @@ def run_fold(plan: Plan, index: int) -> FoldResult:
     whole = Training(plan.data, plan.splitter, (plan.design.seed, fold.repeat), plan.options)
     training = whole.part(fold.training, fold.number)
     test = Unlabelled(table.values.take(fold.test, axis=1), fold.test)
-    outcomes = {learner.name: learner.evaluate(training, test) for learner in plan.learners}
+    outcomes, notes = {}, list[Note]()
+    for done, treatment in enumerate(plan.treatments, start=1):
+        outcomes[treatment.name] = _outcome(treatment, training, test, plan.decides)
+        notes += training.resampling.rows(treatment.chain).notes
+        training.keep_only([later.chain for later in plan.treatments[done:]])
     positive = table.labels[fold.test] == 1
     measures = {name: measure(outcome, positive) for name, outcome in outcomes.items()}
     return FoldResult(
-        fold.repeat, fold.number, len(fold.training), positive, outcomes, measures, training.notes
+        fold.repeat, fold.number, len(fold.training), positive, outcomes, measures, notes
     )
+
+
+def _outcome(treatment: Treatment, training: Training, test: Unlabelled, decides: bool) -> Outcome:
+    learner, chain = treatment.learner, treatment.chain
+    if decides:
+        fitted = fit_treatment(treatment, training)
+    else:
+        fitted = Fitted(training, chain, learner.fit(training, chain), 0.5, [])
+    scores = fitted.scorer.scores(test)
+    probabilities = fitted.scorer.probabilities(scores)
+    return Outcome(scores, probabilities, fitted.threshold, learner.disjuncts(fitted, test))
 
 
 def _fold_count(problem: Problem, asked: int) -> tuple[int, list[str]]:

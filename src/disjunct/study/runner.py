@@ -8,9 +8,10 @@ from pathlib import Path
 import joblib
 from threadpoolctl import threadpool_limits
 
-from disjunct.results.folds import FoldResult
+from disjunct.errors import Note
 from disjunct.study import cluster
 from disjunct.study.checkpoints import Checkpoints
+from disjunct.study.outcome import FoldResult
 from disjunct.study.plan import Plan, run_fold
 
 
@@ -25,8 +26,7 @@ class Execution:
     jobs: int = 1
     scheduler: str | None = None
     folder: Path | None = None  # where finished folds are kept
-    on_note: Callable[[str], None] = _say_nothing
-    on_forecast: Callable[[str], None] = _say_nothing  # hears that the work will take long
+    tell: Callable[[list[Note]], None] = _say_nothing
     on_progress: Callable[[int, int], None] = _say_nothing
 
 
@@ -34,7 +34,9 @@ def run_plan(plan: Plan, execution: Execution) -> list[FoldResult]:
     checkpoints = Checkpoints(execution.folder, plan) if execution.folder else None
     results = checkpoints.load() if checkpoints else {}
     if results:
-        execution.on_note(f"Resuming: {len(results)} of {len(plan.folds)} folds are already done.")
+        execution.tell(
+            [Note(f"Resuming: {len(results)} of {len(plan.folds)} folds are already done.")]
+        )
     execution.on_progress(len(results), len(plan.folds))
     pending = [index for index in range(len(plan.folds)) if index not in results]
     for index, result in _run(plan, pending, execution):
@@ -57,7 +59,7 @@ def _run(plan: Plan, pending: list[int], execution: Execution) -> Iterator[tuple
             yield from cluster.run_on(client, _numbered_fold, plan, pending)
             return
         # scikit-learn holds the GIL, and changes global warning filters as it works.
-        prefer = "processes" if plan.has_outside_learners else "threads"
+        prefer = "processes" if plan.has_estimators else "threads"
         parallel = joblib.Parallel(
             execution.jobs, prefer=prefer, max_nbytes=None, return_as="generator"
         )
@@ -66,5 +68,5 @@ def _run(plan: Plan, pending: list[int], execution: Execution) -> Iterator[tuple
 
 def _numbered_fold(plan: Plan, index: int) -> tuple[int, FoldResult]:
     # The folds already fill the cores, so no library may start threads of its own.
-    with threadpool_limits(1) if plan.has_outside_learners else nullcontext():
+    with threadpool_limits(1) if plan.has_estimators else nullcontext():
         return index, run_fold(plan, index)

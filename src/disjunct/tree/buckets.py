@@ -6,7 +6,7 @@ import numpy as np
 
 from disjunct._arrays import Floats, Ints
 from disjunct._jit import helper
-from disjunct.data.table import Table
+from disjunct.table.table import Table
 from disjunct.tree.route import child_of_level
 from disjunct.tree.structure import Tree
 

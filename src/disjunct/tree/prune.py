@@ -1,21 +1,18 @@
 """C4.5's pessimistic pruning, with subtree raising."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from disjunct._arrays import Array, Flags, Floats, Ints
 from disjunct._jit import helper, kernel
-from disjunct.data.table import Table
+from disjunct.table.table import Table
 from disjunct.tree.buckets import Buckets, empty_buckets, sort_by_branch, sort_by_side
+from disjunct.tree.pessimism import CONFIDENCES, DEVIATES, leaf_estimate
 from disjunct.tree.route import child_of_level
 from disjunct.tree.structure import DETACHED, NONE, Draft, Tree, assemble
 
 DEFAULT_CONFIDENCE = 0.25
-# C4.5 interpolates its normal deviate between these (confidence, z) points.
-CONFIDENCES = (0, 0.001, 0.005, 0.01, 0.05, 0.10, 0.20, 0.40, 1)
-DEVIATES = (4.0, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0)
 SLACK = 0.1
 TOLERANCE = 1e-9
 
@@ -23,6 +20,24 @@ TOLERANCE = 1e-9
 # heaviest one on all of the node's rows (TRY), or on the other branches' rows where those can
 # simply be added to its own (ADD). DECIDE then keeps the test, makes a leaf, or raises the branch.
 VISIT, COMPARE, TRY, ADD, DECIDE = range(5)
+
+
+class Span(NamedTuple):
+    start: int
+    stop: int
+
+
+class Task(NamedTuple):
+    """One step at one place. It works on its `own` rows, and on `share` of each `extra` row."""
+
+    step: int
+    place: int
+    owner: int  # the node that the result is added to
+    level: int  # the level or side that leads here
+    own: Span
+    extra: Span
+    share: float
+    top: int  # the first position past all the rows that waiting tasks still need
 
 
 class Pruning(NamedTuple):
@@ -78,7 +93,7 @@ def _draft(tree: Tree, state: Pruning, filled: Floats) -> Draft:
     parent[nodes], key[nodes] = tree.parent[places], key[places]
     parent[tree.is_empty()] = DETACHED
 
-    _, latest = np.unique(filled[::-1, 0] + 1j * filled[::-1, 1], return_index=True)
+    _, latest = np.unique(filled[::-1, :2], axis=0, return_index=True)
     filled = filled[::-1][latest]
     test, level, label = filled[:, :3].T.astype(np.int64)
     return Draft(
@@ -91,33 +106,6 @@ def _draft(tree: Tree, state: Pruning, filled: Floats) -> Draft:
         routes=np.concatenate([routes, np.column_stack([test, level, level])]),
         empty_label=np.concatenate([tree.label, label]),
     )
-
-
-@helper
-def _upper_limit(total: float, errors: float, z: float) -> float:
-    if errors + 0.5 >= total:
-        return 0.67 * (total - errors)
-    f = errors + 0.5
-    root = math.sqrt(z * z * (f * (1 - f / total) + z * z / 4))
-    return total * (f + z * z / 2 + root) / (total + z * z) - errors
-
-
-@helper
-def _leaf_estimate(weights: Floats, confidence: float, z: float) -> float:
-    """The errors that a leaf with these class weights is expected to make."""
-    total, heaviest = 0.0, 0.0
-    for k in range(len(weights)):
-        total += weights[k]
-        heaviest = max(heaviest, weights[k])
-    errors = total - heaviest
-    if errors >= 0.9999:
-        return errors + _upper_limit(total, errors, z)
-    if total == 0:
-        return 0.0
-    flawless: float = total * (1 - confidence ** (1 / total))
-    if errors < 1e-6:
-        return errors + flawless
-    return errors + flawless + errors * (_upper_limit(total, 1.0, z) - flawless)
 
 
 @helper
@@ -149,112 +137,183 @@ def _walk(
     rows: Ints,
     weights: Floats,
 ) -> Floats:
-    """Prune `state` bottom up; return a flat log of the empty leaves that received rows.
-
-    A task works on rows[start:stop], and on `share` of rows[extra:extra_stop] if there are any.
-    Those two spans are then copied to `top`, past all that waiting tasks still need. The task's
-    result is added to the node `owner`.
-    """
+    """Prune `state` bottom up; return a flat log of the empty leaves that received rows."""
     sums = np.empty(state.weights.shape[1])
     filled, n_filled = np.empty(0), 0
-    tasks = [(VISIT, 0, NONE, 0, 0, len(rows), 0, 0, 1.0, len(rows))]
+    tasks = [Task(VISIT, 0, NONE, 0, Span(0, len(rows)), Span(0, 0), 1.0, len(rows))]
     while tasks:
-        step, place, owner, level, start, stop, extra, extra_stop, share, top = tasks.pop()
-        node = state.holder[place]
-        if extra_stop > extra:
-            needed = top + stop - start + extra_stop - extra
+        task = tasks.pop()
+        n_extra = task.extra.stop - task.extra.start
+        if n_extra > 0:
+            needed = task.top + task.own.stop - task.own.start + n_extra
             rows, weights = _with_room(rows, needed), _with_room(weights, needed)
-            free = top
-            for first, end, factor in ((start, stop, 1.0), (extra, extra_stop, share)):
-                for i in range(first, end):
-                    rows[free], weights[free] = rows[i], weights[i] * factor
-                    free += 1
-            start, stop, top = top, free, free
-
-        if step == COMPARE:
-            branch, first, end = state.heaviest[node]
-            inner = state.holder[branch]
-            tasks.append((DECIDE, place, owner, 0, start, stop, 0, 0, 1.0, top))
-            if state.column[inner] == NONE:
-                state.raised[node] = _leaf_estimate(state.weights[node], state.confidence, state.z)
-            elif state.additive[inner] and not state.has_gaps[state.column[node]]:
-                state.raised[node] = state.estimate[inner]
-                tasks.append((ADD, branch, node, 0, start, first, end, stop, 1.0, top))
+            task = _gathered(task, rows, weights)
+        node = state.holder[task.place]
+        if task.step == COMPARE:
+            tasks.append(_next_step(task, DECIDE))
+            if state.column[state.holder[state.heaviest[node, 0]]] != NONE:
+                tasks.append(_trial_of_heaviest(state, task))
             else:
-                state.raised[node] = 0.0
-                tasks.append((TRY, branch, node, 0, start, stop, 0, 0, 1.0, top))
-            continue
-
-        if step == DECIDE:
-            as_leaf = _leaf_estimate(state.weights[node], state.confidence, state.z)
-            if as_leaf <= min(state.raised[node], state.estimate[node]) + SLACK:
-                state.column[node], state.estimate[node], state.additive[node] = NONE, as_leaf, True
-            elif state.raised[node] <= state.estimate[node] + SLACK:
-                state.holder[place] = state.holder[state.heaviest[node, 0]]
-                tasks.append((VISIT, place, owner, 0, start, stop, 0, 0, 1.0, top))
-                continue
-            if owner != NONE:
-                state.estimate[owner] += state.estimate[node]
-                state.additive[owner] &= state.additive[node]
-            continue
-
-        column = state.column[node]
-        shared = node == tree.otherwise[tree.parent[node]] and not tree.subsets
-        if step == VISIT or column == NONE:
-            for k in range(len(sums)):
-                sums[k] = state.weights[node, k] if step == ADD else 0.0
-            for i in range(start, stop):
-                sums[labels[rows[i]]] += weights[i]
-        if step == VISIT and shared:
-            filled = _with_room(filled, n_filled + 3 + len(sums))
-            filled[n_filled], filled[n_filled + 1] = owner, level
-            filled[n_filled + 2] = _heaviest_class(sums, state.label[node])
-            for k in range(len(sums)):
-                filled[n_filled + 3 + k] = sums[k]
-            n_filled += 3 + len(sums)
-            state.additive[owner] = False
-        elif step == VISIT:
-            state.label[node] = _heaviest_class(sums, state.label[node])
-            for k in range(len(sums)):
-                state.weights[node, k] = sums[k]
-
-        if column == NONE:
-            errors = _leaf_estimate(sums, state.confidence, state.z)
-            if step == ADD:
-                errors -= _leaf_estimate(state.weights[node], state.confidence, state.z)
-            if step != VISIT:
-                state.raised[owner] += errors
-            elif owner != NONE:
-                state.estimate[owner] += errors
-            continue
-
-        if step == VISIT:
-            state.estimate[node], state.additive[node] = 0.0, not state.has_gaps[column]
-            tasks.append((COMPARE, place, owner, 0, start, stop, 0, 0, 1.0, top))
-            owner = node
-        own_rows, own_weights = rows[start:stop], weights[start:stop]
-        threshold = tree.threshold[node]
-        if state.has_gaps[column] or np.isnan(threshold):
-            n_used = sort_by_branch(tree, node, values[column], own_rows, own_weights, buckets)
+                state.raised[node] = leaf_estimate(state.weights[node], state.confidence, state.z)
+        elif task.step == DECIDE:
+            if _decide(state, task):
+                tasks.append(_next_step(task, VISIT))
+        elif state.column[node] == NONE:
+            _weigh(state, task, labels, rows, weights, sums)
+            _add_leaf_errors(state, task, sums)
+            is_empty = node == tree.otherwise[tree.parent[node]] and not tree.subsets
+            if task.step == VISIT and is_empty:
+                filled = _with_room(filled, n_filled + 3 + len(sums))
+                n_filled += _log_filled(state, task, sums, filled[n_filled:])
+            elif task.step == VISIT:
+                _refresh(state, node, sums)
         else:
-            n_used = sort_by_side(threshold, values[column], own_rows, own_weights, buckets)
-        known, most, most_bucket = 0.0, 0.0, 0
-        for bucket in buckets.used[1:n_used]:
-            known += buckets.weight[bucket]
-        gap_stop = first = start + buckets.end[0]
-        for bucket in buckets.used[1:n_used]:
-            end, weight = start + buckets.end[bucket], buckets.weight[bucket]
-            child = tree.first_child[node] + bucket - 1
-            if np.isnan(tree.threshold[node]) and not tree.subsets:
-                child = child_of_level(tree, node, bucket - 1)
-            tied = weight >= most - TOLERANCE and bucket > most_bucket
-            if step == VISIT and (weight > most + TOLERANCE or tied):
-                most, most_bucket = weight, bucket
-                state.heaviest[node, 0] = child
-                state.heaviest[node, 1], state.heaviest[node, 2] = first, end
-            share = weight / known
-            tasks.append((step, child, owner, bucket - 1, first, end, start, gap_stop, share, top))
-            first = end
-        for bucket in buckets.used[:n_used]:
-            buckets.end[bucket], buckets.weight[bucket] = 0, 0.0
+            if task.step == VISIT:
+                _weigh(state, task, labels, rows, weights, sums)
+                _refresh(state, node, sums)
+                state.estimate[node] = 0.0
+                state.additive[node] = not state.has_gaps[state.column[node]]
+                tasks.append(_next_step(task, COMPARE))
+            n_used = _sort_rows(tree, state, task, values, rows, weights, buckets)
+            if task.step == VISIT:
+                _note_heaviest(tree, state, task, buckets, n_used)
+            known = 0.0
+            for bucket in buckets.used[1:n_used]:
+                known += buckets.weight[bucket]
+            for position in range(1, n_used):
+                tasks.append(_branch_task(tree, state, task, buckets, position, known))
+            for bucket in buckets.used[:n_used]:
+                buckets.end[bucket], buckets.weight[bucket] = 0, 0.0
     return filled[:n_filled]
+
+
+@helper
+def _next_step(task: Task, step: int) -> Task:
+    return Task(step, task.place, task.owner, 0, task.own, Span(0, 0), 1.0, task.top)
+
+
+@helper
+def _gathered(task: Task, rows: Ints, weights: Floats) -> Task:
+    """The task, with both of its spans copied into one at the top."""
+    free = task.top
+    for span, factor in ((task.own, 1.0), (task.extra, task.share)):
+        for i in range(span.start, span.stop):
+            rows[free], weights[free] = rows[i], weights[i] * factor
+            free += 1
+    own = Span(task.top, free)
+    return Task(task.step, task.place, task.owner, task.level, own, Span(0, 0), 1.0, free)
+
+
+@helper
+def _trial_of_heaviest(state: Pruning, task: Task) -> Task:
+    """The task that finds what the heaviest branch would err on all of the node's rows."""
+    node = state.holder[task.place]
+    branch, first, end = state.heaviest[node, 0], state.heaviest[node, 1], state.heaviest[node, 2]
+    if state.additive[state.holder[branch]] and not state.has_gaps[state.column[node]]:
+        state.raised[node] = state.estimate[state.holder[branch]]
+        before, after = Span(task.own.start, first), Span(end, task.own.stop)
+        return Task(ADD, branch, node, 0, before, after, 1.0, task.top)
+    state.raised[node] = 0.0
+    return Task(TRY, branch, node, 0, task.own, Span(0, 0), 1.0, task.top)
+
+
+@helper
+def _decide(state: Pruning, task: Task) -> bool:
+    """Keep the test, make a leaf, or raise the heaviest branch. True if it was raised."""
+    node = state.holder[task.place]
+    as_leaf = leaf_estimate(state.weights[node], state.confidence, state.z)
+    if as_leaf <= min(state.raised[node], state.estimate[node]) + SLACK:
+        state.column[node], state.estimate[node], state.additive[node] = NONE, as_leaf, True
+    elif state.raised[node] <= state.estimate[node] + SLACK:
+        state.holder[task.place] = state.holder[state.heaviest[node, 0]]
+        return True
+    if task.owner != NONE:
+        state.estimate[task.owner] += state.estimate[node]
+        state.additive[task.owner] &= state.additive[node]
+    return False
+
+
+@helper
+def _weigh(
+    state: Pruning, task: Task, labels: Ints, rows: Ints, weights: Floats, sums: Floats
+) -> None:
+    """Put in `sums` the class weights that the task's rows give its node."""
+    for k in range(len(sums)):
+        sums[k] = state.weights[state.holder[task.place], k] if task.step == ADD else 0.0
+    for i in range(task.own.start, task.own.stop):
+        sums[labels[rows[i]]] += weights[i]
+
+
+@helper
+def _refresh(state: Pruning, node: int, sums: Floats) -> None:
+    state.label[node] = _heaviest_class(sums, state.label[node])
+    for k in range(len(sums)):
+        state.weights[node, k] = sums[k]
+
+
+@helper
+def _add_leaf_errors(state: Pruning, task: Task, sums: Floats) -> None:
+    errors = leaf_estimate(sums, state.confidence, state.z)
+    if task.step == ADD:
+        errors -= leaf_estimate(state.weights[state.holder[task.place]], state.confidence, state.z)
+    if task.step != VISIT:
+        state.raised[task.owner] += errors
+    elif task.owner != NONE:
+        state.estimate[task.owner] += errors
+
+
+@helper
+def _log_filled(state: Pruning, task: Task, sums: Floats, log: Floats) -> int:
+    """Write (test, level, label, weights) for a level that now needs a leaf; return the length."""
+    log[0], log[1] = task.owner, task.level
+    log[2] = _heaviest_class(sums, state.label[state.holder[task.place]])
+    for k in range(len(sums)):
+        log[3 + k] = sums[k]
+    state.additive[task.owner] = False
+    return 3 + len(sums)
+
+
+@helper
+def _sort_rows(
+    tree: Tree,
+    state: Pruning,
+    task: Task,
+    values: Floats,
+    rows: Ints,
+    weights: Floats,
+    buckets: Buckets,
+) -> int:
+    node, (start, stop) = state.holder[task.place], task.own
+    cells, threshold = values[state.column[node]], tree.threshold[node]
+    if state.has_gaps[state.column[node]] or np.isnan(threshold):
+        return sort_by_branch(tree, node, cells, rows[start:stop], weights[start:stop], buckets)
+    return sort_by_side(threshold, cells, rows[start:stop], weights[start:stop], buckets)
+
+
+@helper
+def _branch_task(
+    tree: Tree, state: Pruning, task: Task, buckets: Buckets, position: int, known: float
+) -> Task:
+    """The same step, for one bucket's rows and its share of those with a gap."""
+    node, bucket, start = state.holder[task.place], buckets.used[position], task.own.start
+    child = tree.first_child[node] + bucket - 1
+    if np.isnan(tree.threshold[node]) and not tree.subsets:
+        child = child_of_level(tree, node, bucket - 1)
+    own = Span(start + buckets.end[buckets.used[position - 1]], start + buckets.end[bucket])
+    gaps, share = Span(start, start + buckets.end[0]), buckets.weight[bucket] / known
+    owner = node if task.step == VISIT else task.owner
+    return Task(task.step, child, owner, bucket - 1, own, gaps, share, task.top)
+
+
+@helper
+def _note_heaviest(tree: Tree, state: Pruning, task: Task, buckets: Buckets, n_used: int) -> None:
+    """Record the node's heaviest branch; on a tie, the later."""
+    most, most_bucket, node = 0.0, 0, state.holder[task.place]
+    for position in range(1, n_used):
+        bucket = buckets.used[position]
+        tied = buckets.weight[bucket] >= most - TOLERANCE and bucket > most_bucket
+        if buckets.weight[bucket] > most + TOLERANCE or tied:
+            most, most_bucket = buckets.weight[bucket], bucket
+            branch = _branch_task(tree, state, task, buckets, position, 1.0)
+            state.heaviest[node, 0] = branch.place
+            state.heaviest[node, 1], state.heaviest[node, 2] = branch.own

@@ -1,4 +1,4 @@
-"""Turn each node's class weights into class probabilities."""
+"""Turn each node's class weights into class probabilities, and into columns' importances."""
 
 import numpy as np
 
@@ -30,3 +30,16 @@ def shrunk_scores(parent: Ints, weights: Floats, strength: float) -> Floats:
             prior = scores[parent[node], k] if node else 1 / n_classes
             scores[node, k] = (weights[node, k] + pull * prior) / total
     return scores
+
+
+def importances(tree: Tree, n_columns: int) -> Floats:
+    """Each column's share of the entropy that the tests remove; all zero for a single leaf."""
+    totals = tree.weights.sum(axis=1, keepdims=True)
+    shares = np.divide(
+        tree.weights, totals, out=np.ones(tree.weights.shape), where=tree.weights > 0
+    )
+    entropy = -(tree.weights * np.log2(shares)).sum(axis=1)
+    gains = np.maximum(0, entropy - np.bincount(tree.parent[1:], entropy[1:], tree.n_nodes))
+    tests = tree.n_children > 0
+    by_column = np.bincount(tree.column[tests], gains[tests], n_columns)
+    return np.asarray(by_column / (by_column.sum() or 1.0))

@@ -7,7 +7,7 @@ import numpy as np
 from disjunct._arrays import Floats, Ints
 from disjunct._jit import helper, kernel
 from disjunct._threads import Threads
-from disjunct.data.table import Table
+from disjunct.table.table import Table
 
 # A sort key is a value's leading 33 bits, as three digits, and then its row.
 N_DIGITS, DIGIT_BITS, ROW_BITS = 3, 11, 31

@@ -54,6 +54,10 @@ class Tree(NamedTuple):
             yield node, depth
             pending += [(c, depth + 1) for c in reversed(self.children(node)) if not empty[c]]
 
+    def leaves(self) -> Ints:
+        """The leaves that have training rows, in reading order."""
+        return np.array([node for node, _ in self.depth_first() if self.column[node] == NONE])
+
     def count_leaves(self, n_levels: Ints) -> int:
         """Leaves as C4.5 counts them: one for each level that a shared empty leaf stands for."""
         tests = self.parent[self.is_empty()]
@@ -94,16 +98,16 @@ def assemble(draft: Draft, n_levels: Ints, subsets: bool) -> Tree:
     routes = draft.routes[is_test[draft.routes[:, 0]]]
     listed = np.bincount(routes[:, 0], minlength=size)
     partial = np.flatnonzero(is_test & (listed < n_levels[draft.column]))
-    needy = partial[:0] if subsets else partial
+    with_empty_leaf = partial[:0] if subsets else partial
 
     # Sorting on (parent, key) makes siblings adjacent; an empty leaf takes the last key.
     stride = max(2, int(n_levels.max()) + 1)
     kept = np.flatnonzero(reached)
     places = np.concatenate(
-        [draft.parent[kept] * stride + draft.key[kept], (needy + 1) * stride - 1]
+        [draft.parent[kept] * stride + draft.key[kept], (with_empty_leaf + 1) * stride - 1]
     )
     order = np.argsort(places)
-    places, source = places[order], np.concatenate([kept, needy])[order]
+    places, source = places[order], np.concatenate([kept, with_empty_leaf])[order]
     empty = order >= len(kept)
     renumbered = np.full(size + 1, NONE)
     renumbered[source[~empty]] = np.flatnonzero(~empty)

@@ -41,7 +41,7 @@ def score_groups(
 
 @helper
 def hellinger_by_chance(groups: Floats, known: Floats) -> float:
-    """A bound on the gain (times weight) that luck gives to the branches beyond the first dozen.
+    """A bound on the gain (times weight) that uniform gives to the branches beyond the first dozen.
 
     Gain ratio guards against many-valued columns; Hellinger distance has no such guard.
     """

@@ -1,0 +1,1 @@
+"""The Python front door: the public estimators, functions and `Study`."""

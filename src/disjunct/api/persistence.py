@@ -1,0 +1,89 @@
+"""Save and load classifiers, in the JSON that the commands use."""
+
+from dataclasses import replace
+from typing import Any
+
+from sklearn.utils.validation import check_is_fitted
+
+from disjunct._files import PathLike, jsonable, reporting_damage
+from disjunct.api.base import ModelClassifier
+from disjunct.api.c45 import C45Classifier
+from disjunct.api.treatment import TreatmentClassifier
+from disjunct.errors import DisjunctError
+from disjunct.models.tree_view import unwrap
+from disjunct.storage.model_file import read_model, write_model
+
+
+def save_model(model: Any, path: PathLike) -> None:
+    """Save a fitted classifier as versioned JSON, atomically.
+
+    The file holds no training rows, unless the treatment is ``hybrid``.
+
+    Parameters
+    ----------
+    model : C45Classifier or TreatmentClassifier
+        Or a search or pipeline that ends in one, if its other steps are only samplers.
+    path : path
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> tree = C45Classifier().fit([[1], [2], [8], [9]], ["low", "low", "high", "high"])
+    >>> with TemporaryDirectory() as folder:
+    ...     save_model(tree, f"{folder}/model.json")
+    ...     load_model(f"{folder}/model.json").predict([[7]]).tolist()
+    ['high']
+    """
+    steps, final = unwrap(model)
+    others = [step for step in steps if not hasattr(step, "fit_resample")]
+    if others or not isinstance(final, ModelClassifier):
+        raise DisjunctError(
+            f"{type([*others, final][0]).__name__} cannot be saved as a disjunct model, which "
+            "holds one of our trees and nothing else. Use pickle for other estimators."
+        )
+    check_is_fitted(final)
+    settings = {name: _storable(value) for name, value in final.get_params().items()}
+    if isinstance(getattr(final, "class_weight", None), dict):  # JSON keys can only be text
+        settings["class_weight"] = jsonable(list(final.class_weight.items()))
+    write_model(replace(final._model, settings=final._model.settings | settings), path)
+
+
+def load_model(path: PathLike) -> C45Classifier | TreatmentClassifier:
+    """Open a model saved by `save_model` or by `disjunct fit`.
+
+    Parameters
+    ----------
+    path : path
+
+    Returns
+    -------
+    C45Classifier or TreatmentClassifier
+        Fitted, and predicting exactly as it did. A damaged or newer file raises `DisjunctError`.
+
+    Examples
+    --------
+    >>> load_model("no-such-model.json")  # doctest: +ELLIPSIS
+    Traceback (most recent call last):
+    disjunct.errors.DisjunctError: Cannot read no-such-model.json: No such file or directory...
+    """
+    model = read_model(path)
+    settings = dict(model.settings)
+    with reporting_damage(path):
+        if isinstance(settings.get("class_weight"), list):
+            settings["class_weight"] = dict(settings["class_weight"])
+        classifier: C45Classifier | TreatmentClassifier
+        if model.treatment is None:
+            classifier = C45Classifier(**settings)
+        else:
+            classifier = TreatmentClassifier(
+                **{"treatment": model.treatment, "positive": model.classes[1]} | settings
+            )
+    classifier._adopt(model)
+    return classifier
+
+
+def _storable(value: Any) -> Any:
+    """A parameter as JSON; None for one that has no such form, such as a random generator."""
+    is_collection = hasattr(value, "__iter__") and not isinstance(value, str)
+    value = jsonable(list(value) if is_collection else value)
+    return value if isinstance(value, str | int | float | list) else None

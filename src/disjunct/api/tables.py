@@ -1,0 +1,157 @@
+"""Files as frames, for Python."""
+
+from collections.abc import Iterable
+from os import fspath
+from typing import Any, Literal
+
+import polars as pl
+
+from disjunct._files import PathLike
+from disjunct.datasets.catalogue import read_catalogue
+from disjunct.errors import DisjunctError, unknown, warn_of
+from disjunct.io.formats import open_table
+from disjunct.io.loading import Loaded, load
+from disjunct.io.read_options import ReadOptions
+from disjunct.io.writers import typed_series
+
+Library = Literal["polars", "pandas"]
+
+
+def read_table(
+    path: PathLike,
+    *,
+    library: Library = "polars",
+    nominal: Iterable[str] = (),
+    numeric: Iterable[str] = (),
+    ignore: Iterable[str] = (),
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    header: bool | None = None,
+    skip_rows: int = 0,
+    sheet: str | int | None = None,
+    missing: Iterable[str] = (),
+    date_order: Literal["dmy", "mdy"] | None = None,
+    keep_case: bool = False,
+) -> Any:
+    """Read a table as the commands do, detecting its format, layout and column kinds.
+
+    Whatever was skipped, merged or assumed is reported as a `DisjunctWarning`.
+
+    Parameters
+    ----------
+    path : path
+        CSV, TSV or whitespace-separated text, Excel, Parquet, ARFF, KEEL or C4.5; gzipped or not.
+        ``"-"`` is standard input.
+    library : {"polars", "pandas"}, default="polars"
+    nominal, numeric, ignore : list of str
+        Columns to read as levels, to read as numbers, and to leave out.
+    separator, decimal, encoding : str, optional
+    header : bool, optional
+        Whether the first row names the columns.
+    skip_rows : int, default=0
+        Lines to skip at the top.
+    sheet : str or int, optional
+        A workbook's sheet, by name or by number from 1. By default, the fullest.
+    missing : list of str
+        More spellings of a missing value.
+    date_order : {"dmy", "mdy"}, optional
+        How to read dates such as 01/02/2024, where the column does not settle it.
+    keep_case : bool, default=False
+        Keep levels apart that differ only in letter case.
+
+    Returns
+    -------
+    DataFrame
+        Numbers, dates and text, with nulls for gaps. Declared levels become a categorical.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "t.csv").write_text("fee,plan\\n$1.50,basic\\n?,plus\\n")
+    ...     read_table(Path(folder, "t.csv")).rows()
+    [(1.5, 'basic'), (None, 'plus')]
+    """
+    options = ReadOptions(
+        nominal=_texts(nominal),
+        numeric=_texts(numeric),
+        ignore=_texts(ignore),
+        separator=separator,
+        decimal=decimal,
+        encoding=encoding,
+        header=header,
+        skip_rows=skip_rows,
+        sheet=None if sheet is None else str(sheet),
+        missing=_texts(missing),
+        date_order=date_order,
+        keep_case=keep_case,
+    )
+    with open_table(fspath(path), options) as raw:
+        loaded = load(raw, options)
+    warn_of(raw.notes)
+    return as_frame(loaded, library, without=raw.positions(options.ignore))
+
+
+def as_frame(loaded: Loaded, library: Library, without: set[int]) -> Any:
+    if library not in ("polars", "pandas"):
+        raise unknown("library", library, ["polars", "pandas"])
+    columns = []
+    for place, (column, values) in enumerate(zip(loaded.schema, loaded.values, strict=True)):
+        is_padding = column.kind == "ignored" and (place == 0 or loaded.raw.is_unnamed(place))
+        if place not in without and not is_padding:
+            series = typed_series(column, values)
+            is_declared = place in loaded.raw.declared and loaded.raw.declared[place].levels
+            columns.append(
+                series.cast(pl.Enum(column.levels)) if is_declared and column.levels else series
+            )
+    return pl.DataFrame(columns) if library == "polars" else as_pandas(columns)
+
+
+def as_pandas(columns: list[pl.Series]) -> Any:
+    """Column by column, since polars' own conversion needs pyarrow."""
+    try:
+        import pandas as pd
+    except ImportError as error:
+        raise DisjunctError("library='pandas' needs pandas: pip install pandas.") from error
+    return pd.DataFrame(
+        {
+            column.name: pd.Categorical(column.to_list(), column.dtype.categories.to_list())
+            if isinstance(column.dtype, pl.Enum)
+            else column.to_numpy(writable=True)
+            for column in columns
+        }
+    )
+
+
+def _texts(texts: Iterable[str]) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts)
+
+
+def load_dataset(name: str, *, library: Library = "polars") -> tuple[Any, Any]:
+    """Load one of the paper's data sets, from the UCI Machine Learning Repository.
+
+    Parameters
+    ----------
+    name : str
+        sonar, bupa, pima, german, haberman, new-thyroid, ecoli, satimage or glass.
+    library : {"polars", "pandas"}, default="polars"
+
+    Returns
+    -------
+    X : DataFrame
+    y : ndarray
+        1 for the paper's positive class, and 0 for all others.
+
+    Examples
+    --------
+    >>> X, y = load_dataset("german")
+    >>> X.shape, int(y.sum())
+    ((1000, 20), 300)
+    """
+    catalogue = read_catalogue()
+    if name not in catalogue:
+        raise unknown("bundled data set", name, catalogue)
+    loaded, problem, target = catalogue[name].load()
+    return as_frame(loaded, library, without={target}), problem.table.labels

@@ -1,1 +1,0 @@
-"""Tables as the kernels see them, and the ways in and out."""

@@ -1,1 +1,0 @@
-"""Treatments, and the model that fitting one gives."""

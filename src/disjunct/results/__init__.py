@@ -1,1 +1,0 @@
-"""What a study found: fold measures, summaries, the ranking, the verdict, and their JSON."""

@@ -1,0 +1,1 @@
+"""Saved files: their versioned schemas, and how they are written and checked."""

@@ -1,0 +1,56 @@
+"""What one treatment did on one fold's test rows, and the measures of it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from disjunct._arrays import Flags, Floats
+from disjunct.errors import Note
+from disjunct.metrics.calibration import brier_score, calibration_error
+from disjunct.metrics.concentration import error_concentration
+from disjunct.metrics.confusion import Confusion
+from disjunct.metrics.ranking import auc, average_precision
+from disjunct.models.learner import Disjuncts
+
+
+class Outcome(NamedTuple):
+    scores: Floats  # [row]: for ranking; above 0.5, the learner's own vote is positive
+    probabilities: Floats  # [row]: at the real class balance
+    threshold: float  # on the probabilities, chosen inside the training rows
+    disjuncts: Disjuncts
+
+    @property
+    def has_rules(self) -> bool:
+        return len(self.disjuncts.rule) > 0
+
+    def correct(self, positive: Flags) -> Flags:
+        return np.asarray((self.scores > 0.5) == positive)
+
+
+class FoldResult(NamedTuple):
+    repeat: int
+    fold: int
+    n_training: int
+    positive: Flags  # [test row]
+    outcomes: dict[str, Outcome]
+    measures: dict[str, dict[str, float]]
+    notes: list[Note]
+
+
+def measure(outcome: Outcome, positive: Flags) -> dict[str, float]:
+    disjuncts, ec, ec_real = outcome.disjuncts, np.nan, np.nan
+    if outcome.has_rules:
+        ec = error_concentration(disjuncts.size, outcome.correct(positive))
+        ec_real = error_concentration(disjuncts.real_size, outcome.correct(positive))
+    return {
+        "auc": auc(positive, outcome.scores),
+        "ec": ec,
+        "ec_real": ec_real,
+        "leaves": float(disjuncts.leaves),
+        "rules": float(disjuncts.rules),
+        "average_precision": average_precision(positive, outcome.scores),
+        "brier": brier_score(positive, outcome.probabilities),
+        "calibration_error": calibration_error(positive, outcome.probabilities),
+        "threshold": float(outcome.threshold),
+        **Confusion.of(positive, outcome.probabilities > outcome.threshold).rates(),
+    }

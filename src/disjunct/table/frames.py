@@ -1,0 +1,168 @@
+"""Encode an array or a frame: by its own types when fitting, by a schema when predicting."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from disjunct._arrays import Floats
+from disjunct.errors import DisjunctError, listing, unknown
+from disjunct.table.schema import Column, Schema
+from disjunct.table.series import Cells, column_of, is_frame, read_cells
+
+ColumnChoice = Iterable[str | int] | None
+
+
+def as_tabular(X: Any) -> Any:
+    """A frame as it is, and anything else as a matrix; neither may be empty."""
+    if hasattr(X, "tocsr"):
+        raise TypeError("Sparse matrices are not supported. Pass X.toarray() instead.")
+    if not is_frame(X):
+        matrix = np.asarray(X)
+        # In a list, keep the numbers among the text as numbers.
+        X = (
+            np.array(X, object)
+            if matrix.dtype.kind == "U" and isinstance(X, list | tuple)
+            else matrix
+        )
+    if len(X.shape) != 2:
+        raise DisjunctError(
+            f"X must have rows and columns, but its shape is {X.shape}. "
+            "Reshape your data with X.reshape(-1, 1) if it is one column."
+        )
+    for count, what in zip(X.shape, ("sample", "feature"), strict=True):
+        if count == 0:
+            raise DisjunctError(
+                f"Found 0 {what}(s) (shape={X.shape}) while a minimum of 1 is required."
+            )
+    return X
+
+
+def has_names(X: Any) -> bool:
+    return is_frame(X) and all(isinstance(name, str) for name in getattr(X, "columns", [0]))
+
+
+def column_names(X: Any) -> list[str]:
+    if not is_frame(X):
+        return [f"x{position}" for position in range(X.shape[1])]
+    names = [str(name) for name in X.columns]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise DisjunctError(f"X has several columns named {listing(repeated)}. Rename them.")
+    return names
+
+
+def positions_of(choice: ColumnChoice, names: list[str]) -> set[int]:
+    """The columns meant by a list of names or positions, or by a mask."""
+    chosen = [] if choice is None else [choice] if isinstance(choice, str) else list(choice)
+    if len(chosen) == len(names) and all(isinstance(item, bool | np.bool_) for item in chosen):
+        return {position for position, flag in enumerate(chosen) if flag}
+    positions = set()
+    for item in chosen:
+        if str(item) in names:
+            positions.add(names.index(str(item)))
+        elif isinstance(item, str) or not -len(names) <= item < len(names):
+            raise unknown("column", str(item), names)
+        else:
+            positions.add(int(item) % len(names))
+    return positions
+
+
+def encode(X: Any, nominal: ColumnChoice = None) -> tuple[Schema, Floats]:
+    """The schema of X and its `values[column, row]`."""
+    X = as_tabular(X)
+    names = column_names(X)
+    forced = positions_of(nominal, names)
+    if _is_number_matrix(X) and not forced:
+        schema, values = tuple(map(Column, names)), _transposed(X)
+    else:
+        values, columns = np.empty(X.shape[::-1]), []
+        for position, name in enumerate(names):
+            cells = read_cells(column_of(X, position))
+            cells = cells.as_levels() if position in forced else cells
+            values[position] = cells.values
+            columns.append(cells.column(name))
+        schema = tuple(columns)
+    _refuse_infinity(schema, values)
+    return schema, values
+
+
+def conform(X: Any, schema: Schema, by_name: bool, owner: str = "the model") -> Floats:
+    """The values of X under a known schema. A level that it lacks becomes a gap."""
+    X = as_tabular(X)
+    positions = _match_columns(X, schema, by_name, owner)
+    if _is_number_matrix(X) and all(column.kind == "numeric" for column in schema):
+        values = np.asarray(X, np.float64).T
+    else:
+        values = np.empty((len(schema), X.shape[0]))
+        for row, (column, position) in enumerate(zip(schema, positions, strict=True)):
+            values[row] = _conform_cells(read_cells(column_of(X, position)), column)
+    _refuse_infinity(schema, values)
+    return values
+
+
+def recode(cells: Cells, lookup: list[Any]) -> Floats:
+    """Replace each level's position by its entry in `lookup`, where None is a gap."""
+    table = np.array([*lookup, None], np.float64)
+    return table[np.nan_to_num(cells.values, nan=-1).astype(np.int64)]
+
+
+def _is_number_matrix(X: Any) -> bool:
+    return isinstance(X, np.ndarray) and X.dtype.kind in "iuf"
+
+
+def _transposed(matrix: Any) -> Floats:
+    """A transposed copy, made in blocks that fit the cache."""
+    values, block = np.empty(matrix.shape[::-1]), max(64, 32_768 // matrix.shape[1])
+    for start in range(0, len(matrix), block):
+        values[:, start : start + block] = matrix[start : start + block].T
+    return values
+
+
+def _match_columns(X: Any, schema: Schema, by_name: bool, owner: str) -> list[int]:
+    if not by_name or not is_frame(X):
+        if X.shape[1] != len(schema):
+            raise DisjunctError(
+                f"X has {X.shape[1]} features, but {owner} is expecting {len(schema)} features "
+                "as input. Pass the columns that it was fitted on."
+            )
+        return list(range(len(schema)))
+    places = {name: position for position, name in enumerate(column_names(X))}
+    if missing := [column.name for column in schema if column.name not in places]:
+        raise DisjunctError(f"X lacks the column(s) {listing(missing)}, which the model needs.")
+    return [places[column.name] for column in schema]
+
+
+def _conform_cells(cells: Cells, column: Column) -> Floats:
+    if column.kind == "nominal":
+        cells = cells.as_levels()
+        return recode(cells, [column.code(level) for level in cells.levels or ()])
+    if cells.levels is not None:
+        try:
+            parse = _iso_seconds if column.is_date else float
+            return recode(cells, [parse(level) for level in cells.levels])
+        except ValueError as error:
+            kind = "dates" if column.is_date else "numbers"
+            raise DisjunctError(
+                f"Column {column.name!r} held {kind} when the model was fitted, but now holds "
+                f"text ({error}). Convert it first."
+            ) from error
+    if cells.is_date != column.is_date and not np.isnan(cells.values).all():
+        raise DisjunctError(
+            f"Column {column.name!r} held {'dates' if column.is_date else 'numbers'} when the "
+            "model was fitted, but no longer does. Convert it first."
+        )
+    return cells.values
+
+
+def _iso_seconds(text: str) -> float:
+    return float((np.datetime64(text, "us") - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
+
+
+def _refuse_infinity(schema: Schema, values: Floats) -> None:
+    if np.isinf(values).any():
+        column, row = np.argwhere(np.isinf(values))[0]
+        raise DisjunctError(
+            f"Column {schema[column].name!r} is infinite in row {row} (counting from 0). "
+            "Replace it with a finite number, or with NaN for a gap."
+        )

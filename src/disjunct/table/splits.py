@@ -1,0 +1,98 @@
+"""Split rows into training and test parts: stratified, by group, or forward in time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from disjunct._arrays import Floats, Ints
+
+Split = tuple[Ints, Ints]  # ascending training rows, ascending test rows
+
+
+@dataclass(frozen=True, eq=False)
+class Splitter:
+    """How the rows of one table may be divided."""
+
+    labels: Ints
+    groups: Ints | None = None
+    times: Floats | None = None
+
+    @property
+    def kind(self) -> str:
+        if self.times is not None:
+            return "time"
+        return "stratified" if self.groups is None else "group"
+
+    def take(self, rows: Ints) -> "Splitter":
+        return Splitter(
+            self.labels[rows],
+            None if self.groups is None else self.groups[rows],
+            None if self.times is None else self.times[rows],
+        )
+
+    def most_folds(self) -> int:
+        """The most folds that can each be given a row of each class."""
+        rarest = int(np.bincount(self.labels, minlength=2).min())
+        if self.times is not None:
+            return min(len(np.unique(self.times)) - 1, rarest)
+        if self.groups is None:
+            return rarest
+        return min(len(np.unique(self.groups[self.labels == label])) for label in (0, 1))
+
+    def repeated(self, n_folds: int, repeats: int, random: np.random.Generator) -> list[Split]:
+        """As many of the folds as the rows allow; none if that is fewer than two."""
+        n_folds = min(n_folds, self.most_folds())
+        repeats = 0 if n_folds < 2 else repeats if self.times is None else 1
+        return [split for _ in range(repeats) for split in self.split(n_folds, random)]
+
+    def split(self, n_folds: int, random: np.random.Generator) -> list[Split]:
+        """The folds, less any that has no test rows or only one class to train on."""
+        if self.times is not None:
+            block = _blocks_in_time(self.times, n_folds + 1)
+            masks = [(block < fold, block == fold) for fold in range(1, n_folds + 1)]
+        else:
+            if self.groups is None:
+                block = _deal_rows(self.labels, n_folds, random)
+            else:
+                block = _deal_groups(self.labels, self.groups, n_folds, random)
+            masks = [(block != fold, block == fold) for fold in range(n_folds)]
+        return [
+            (np.flatnonzero(train).astype(np.int32), np.flatnonzero(test).astype(np.int32))
+            for train, test in masks
+            if test.any() and 0 < self.labels[train].sum() < train.sum()
+        ]
+
+
+def _deal_rows(labels: Ints, n_folds: int, random: np.random.Generator) -> Ints:
+    """Shuffle each class, and deal the rows out like cards."""
+    shuffled = random.permutation(len(labels))
+    folds = np.empty(len(labels), np.int64)
+    folds[shuffled[np.argsort(labels[shuffled], kind="stable")]] = np.arange(len(labels)) % n_folds
+    return folds
+
+
+def _deal_groups(labels: Ints, groups: Ints, n_folds: int, random: np.random.Generator) -> Ints:
+    """Give each group, those with most positives first, to the fold that needs it most."""
+    _, groups = np.unique(groups, return_inverse=True)
+    positives, sizes = np.bincount(groups, labels), np.bincount(groups)
+    shuffled = random.permutation(len(sizes))
+    # Sizes count only roughly, so that repeats differ even when no two groups are alike.
+    order = shuffled[np.argsort(-np.ceil(np.log2(1 + positives[shuffled])), kind="stable")]
+    fold_of = np.empty(len(sizes), np.int64)
+    held = [[0.0] * n_folds, [0.0] * n_folds]  # negatives and positives per fold
+    for group, size, count in zip(
+        order, sizes[order].tolist(), positives[order].tolist(), strict=True
+    ):
+        scarce = held[count > 0]
+        fold = fold_of[group] = scarce.index(min(scarce))
+        held[0][fold] += size - count
+        held[1][fold] += count
+    return fold_of[groups]
+
+
+def _blocks_in_time(times: Floats, n_blocks: int) -> Ints:
+    """Consecutive blocks of about equal size; rows of the same moment stay together."""
+    _, moment, counts = np.unique(times, return_inverse=True, return_counts=True)
+    middles = (np.cumsum(counts) - counts / 2) / len(times)
+    blocks = (middles * n_blocks).astype(np.int64)
+    return np.asarray(np.unique(blocks, return_inverse=True)[1][moment])
