@@ -13,7 +13,9 @@ from disjunct.neighbors.packets import Neighbours
 from disjunct.neighbors.search import nearest
 from disjunct.neighbors.segments import find_segments, improve_along
 from disjunct.sampling.cleaning import neighbourhood_of
-from disjunct.sampling.resamplers import Enn, Smote, Tomek, resample
+from disjunct.sampling.over import Smote
+from disjunct.sampling.resamplers import resample
+from disjunct.sampling.under import Enn, Tomek
 from disjunct.table.schema import Column
 from disjunct.table.table import Table
 

@@ -18,6 +18,8 @@ if _TYPE_CHECKING:
     from disjunct.api.plots import plot_error_concentration as plot_error_concentration
     from disjunct.api.plots import plot_roc as plot_roc
     from disjunct.api.plots import plot_tree as plot_tree
+    from disjunct.api.rule_lists import AlertClassifier as AlertClassifier
+    from disjunct.api.rule_lists import ScorecardClassifier as ScorecardClassifier
     from disjunct.api.samplers import SMOTE as SMOTE
     from disjunct.api.samplers import SMOTEENN as SMOTEENN
     from disjunct.api.samplers import EditedNearestNeighbours as EditedNearestNeighbours
@@ -46,6 +48,7 @@ _NAMES_BY_MODULE = {
     "api.plots": "plot_error_concentration plot_roc plot_tree",
     "api.samplers": "EditedNearestNeighbours RandomOverSampler RandomUnderSampler SMOTE "
     "SMOTEENN SMOTETomek TomekLinks",
+    "api.rule_lists": "AlertClassifier ScorecardClassifier",
     "api.studies": "run_study",
     "api.treatment": "TreatmentClassifier",
     "api.tables": "load_dataset read_table",

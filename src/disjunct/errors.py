@@ -7,8 +7,9 @@ from numbers import Integral
 from typing import Literal, NamedTuple
 from warnings import warn
 
-# A "format" is an ordinary fact about a file; a "warning" puts the results in doubt.
-NoteKind = Literal["format", "note", "warning"]
+# A "format" is an ordinary fact about a file. A "warning" puts the results in doubt, and a
+# "question" is one that only the user can answer.
+NoteKind = Literal["format", "note", "question", "warning"]
 # Spells an option, and the value to give it if there is one.
 Wording = Callable[[str, str | None], str]
 
@@ -20,11 +21,15 @@ _IN_PYTHON = {
     "group": "`groups`",
     "jobs": "`n_jobs`",
     "no_header": "`header=False`",
+    "no_ramps": "`ramps`",
+    "test": "`evaluate_model`",
 }
 
 
 def in_python(option: str, value: str | None) -> str:
-    return _IN_PYTHON.get(option, f"`{option}`" if value is None else f"`{option}={value!r}`")
+    if value is not None and option != "keep":
+        return f"`{_IN_PYTHON.get(option, option).strip('`')}={value!r}`"
+    return _IN_PYTHON.get(option, f"`{option}`")
 
 
 class Note(NamedTuple):

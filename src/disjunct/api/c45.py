@@ -1,5 +1,6 @@
 """C4.5 as a scikit-learn classifier."""
 
+from dataclasses import replace
 from numbers import Real
 from typing import Any, Literal, Self
 
@@ -9,9 +10,11 @@ from sklearn.utils.class_weight import compute_sample_weight
 from disjunct._arrays import Array, Floats
 from disjunct._files import jsonable
 from disjunct._threads import thread_count
-from disjunct.api.arguments import labelled_table, require_same_length, target_name
-from disjunct.api.base import ModelClassifier
-from disjunct.errors import DisjunctError, require_whole, unknown
+from disjunct.api.arguments import labelled_table, row_weights, target_name
+from disjunct.api.base import TreeClassifier
+from disjunct.errors import DisjunctError, Note, require_whole, unknown, warn_of
+from disjunct.models.baseline import Baseline, summarise_columns
+from disjunct.models.fit import ONE_RULE
 from disjunct.models.tree_model import TreeModel, TreeScorer
 from disjunct.rules.trust import Audit
 from disjunct.table.frames import ColumnChoice, has_names
@@ -24,8 +27,10 @@ from disjunct.tree.route import tally
 from disjunct.tree.scores import leaf_scores
 from disjunct.tree.sorting import sort_table
 
+SUMMARISED_ROWS = 5_000
 
-class C45Classifier(ModelClassifier):
+
+class C45Classifier(TreeClassifier):
     """A C4.5 release 8 decision tree, for tables with numbers, text and gaps.
 
     Parameters
@@ -121,7 +126,13 @@ class C45Classifier(ModelClassifier):
             audit=Audit.absent(tree.count_rules()),
             by_name=has_names(X),
         )
-        self._adopt(model, classes)
+        shares = model.real[model.leaves].sum(axis=1) / model.real[0].sum()
+        columns = summarise_columns(table, model.used_columns(), SUMMARISED_ROWS)
+        rate = float(table.class_counts()[model.positive] / table.n_rows)
+        baseline = Baseline(table.n_rows, rate, None, [], [], shares.clip(0, 1).tolist(), columns)
+        if tree.n_nodes == 1 and len(classes) > 1 and self.max_depth != 0:
+            warn_of([Note(ONE_RULE, "Try `prune=False`, or ScorecardClassifier.", "warning")])
+        self._adopt(replace(model, baseline=baseline), classes)
         return self
 
     def _check_parameters(self) -> None:
@@ -139,17 +150,11 @@ class C45Classifier(ModelClassifier):
             require_whole("max_depth", self.max_depth, 0)
 
     def _weights(self, table: Table, classes: Array, sample_weight: Any) -> Floats:
-        weights = np.asarray(1.0 if sample_weight is None else sample_weight, np.float64)
-        weights = np.full(table.n_rows, weights) if weights.ndim == 0 else weights
-        require_same_length(table.n_rows, weights, "sample_weight")
-        if weights.ndim == 1 and self.class_weight == "balanced" and weights.any():
+        weights = row_weights(sample_weight, table.n_rows)
+        if self.class_weight == "balanced":
             totals = np.bincount(table.labels, weights)
             shares = np.divide(1, totals, out=np.zeros(len(totals)), where=totals > 0)
             weights = weights * (shares * totals.sum() / np.count_nonzero(totals))[table.labels]
-        elif weights.ndim == 1 and self.class_weight not in (None, "balanced"):
+        elif self.class_weight is not None:
             weights = weights * compute_sample_weight(self.class_weight, classes)[table.labels]
-        if weights.ndim != 1 or not np.isfinite(weights).all() or weights.min() < 0:
-            raise DisjunctError("Weights must be one finite number per row, and none negative.")
-        if not weights.any():
-            raise DisjunctError("Every row's weight is zero. Give at least one a non-zero weight.")
-        return weights
+        return row_weights(weights, table.n_rows)

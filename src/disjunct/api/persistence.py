@@ -8,10 +8,13 @@ from sklearn.utils.validation import check_is_fitted
 from disjunct._files import PathLike, jsonable, reporting_damage
 from disjunct.api.base import ModelClassifier
 from disjunct.api.c45 import C45Classifier
+from disjunct.api.rule_lists import AlertClassifier, ScorecardClassifier
 from disjunct.api.treatment import TreatmentClassifier
 from disjunct.errors import DisjunctError
 from disjunct.models.tree_view import unwrap
 from disjunct.storage.model_file import read_model, write_model
+
+_RULE_LISTS: dict[str, Any] = {"scorecard": ScorecardClassifier, "alerts": AlertClassifier}
 
 
 def save_model(model: Any, path: PathLike) -> None:
@@ -21,7 +24,7 @@ def save_model(model: Any, path: PathLike) -> None:
 
     Parameters
     ----------
-    model : C45Classifier or TreatmentClassifier
+    model : any of our classifiers
         Or a search or pipeline that ends in one, if its other steps are only samplers.
     path : path
 
@@ -34,21 +37,17 @@ def save_model(model: Any, path: PathLike) -> None:
     ...     load_model(f"{folder}/model.json").predict([[7]]).tolist()
     ['high']
     """
-    steps, final = unwrap(model)
-    others = [step for step in steps if not hasattr(step, "fit_resample")]
-    if others or not isinstance(final, ModelClassifier):
-        raise DisjunctError(
-            f"{type([*others, final][0]).__name__} cannot be saved as a disjunct model, which "
-            "holds one of our trees and nothing else. Use pickle for other estimators."
-        )
+    final = our_classifier(model)
     check_is_fitted(final)
     settings = {name: _storable(value) for name, value in final.get_params().items()}
     if isinstance(getattr(final, "class_weight", None), dict):  # JSON keys can only be text
         settings["class_weight"] = jsonable(list(final.class_weight.items()))
+    if getattr(final, "rules", None) is not None:  # their file may be gone when this is opened
+        settings["rules"] = [r.where for r in final._model.records()[: final._model.scorer.n_given]]
     write_model(replace(final._model, settings=final._model.settings | settings), path)
 
 
-def load_model(path: PathLike) -> C45Classifier | TreatmentClassifier:
+def load_model(path: PathLike) -> Any:
     """Open a model saved by `save_model` or by `disjunct fit`.
 
     Parameters
@@ -57,7 +56,7 @@ def load_model(path: PathLike) -> C45Classifier | TreatmentClassifier:
 
     Returns
     -------
-    C45Classifier or TreatmentClassifier
+    ScorecardClassifier, AlertClassifier, TreatmentClassifier or C45Classifier
         Fitted, and predicting exactly as it did. A damaged or newer file raises `DisjunctError`.
 
     Examples
@@ -71,15 +70,33 @@ def load_model(path: PathLike) -> C45Classifier | TreatmentClassifier:
     with reporting_damage(path):
         if isinstance(settings.get("class_weight"), list):
             settings["class_weight"] = dict(settings["class_weight"])
-        classifier: C45Classifier | TreatmentClassifier
+        classifier: ModelClassifier
         if model.treatment is None:
             classifier = C45Classifier(**settings)
+        elif model.treatment in _RULE_LISTS and "treatment" not in settings:
+            classifier = _RULE_LISTS[model.treatment](**{"positive": model.classes[1]} | settings)
         else:
+            known = TreatmentClassifier().get_params()
+            settings = {name: value for name, value in settings.items() if name in known}
             classifier = TreatmentClassifier(
                 **{"treatment": model.treatment, "positive": model.classes[1]} | settings
             )
     classifier._adopt(model)
     return classifier
+
+
+def our_classifier(model: Any) -> Any:
+    """The classifier itself, or the one at the end of a search or of a pipeline of samplers."""
+    steps, final = unwrap(model)
+    others = [step for step in steps if not hasattr(step, "fit_resample")]
+    if others or not isinstance(final, ModelClassifier):
+        raise DisjunctError(
+            f"{type([*others, final][0]).__name__} cannot be saved or evaluated as a disjunct "
+            "model, which "
+            "holds one of our classifiers and nothing else. Use pickle or find_errors for other "
+            "estimators."
+        )
+    return final
 
 
 def _storable(value: Any) -> Any:

@@ -9,7 +9,7 @@ from disjunct.api.arguments import as_vector
 from disjunct.api.auditing import sizes_and_outcomes
 from disjunct.metrics.concentration import error_concentration_curve
 from disjunct.metrics.ranking import area, roc_curve
-from disjunct.models.tree_model import branch_conditions, shortest
+from disjunct.models.tree_model import branch_conditions, branch_words
 from disjunct.models.tree_view import TreeView
 from disjunct.report.charts import CURVES, frame_curve
 from disjunct.table.schema import level_text
@@ -117,7 +117,7 @@ def plot_tree(estimator: Any, *, max_depth: int | None = 4, ax: Any = None) -> A
     for line, (node, depth) in enumerate(shown):
         parent, label, colour = tree.parent[node], "all rows", "white"
         if depth:
-            label = shortest(branches[node], schema).words(schema)
+            label = branch_words(branches[node], schema)
             corner = [depth - 0.8, depth - 0.8, depth], [line_of[parent], line, line]
             ax.plot(*corner, color="0.6", linewidth=0.8)
         if tree.column[node] == NONE:

@@ -11,8 +11,10 @@ from disjunct._threads import thread_count
 from disjunct.api.arguments import labelled_table, seed_from
 from disjunct.api.strategies import cleaned_classes, wanted_counts
 from disjunct.errors import DisjunctError, require_whole, warn_of
+from disjunct.sampling.over import RandomOver, Smote
 from disjunct.sampling.resampled import NO_PARTNER, Resampled
-from disjunct.sampling.resamplers import RESAMPLERS, Chain, RandomOver, Smote, resample
+from disjunct.sampling.resamplers import RESAMPLERS, resample
+from disjunct.sampling.steps import Chain
 from disjunct.table.frames import as_tabular, has_names
 from disjunct.table.series import (
     column_of,

@@ -21,7 +21,8 @@ class Study:
     Attributes
     ----------
     verdict : dict
-        ``baseline``, ``better``, ``worse``, ``recommended``, ``comparisons`` and ``text``.
+        ``use``, the readable model to fit; ``rebalancing``, by learner; ``text``; and, against
+        the ``baseline``, ``better``, ``worse``, ``comparisons`` and the ``recommended`` tree.
     treatments : dict
         For each treatment, each measure's ``mean``, ``sd`` and ``folds``, and the pooled curves.
     folds : list of dict

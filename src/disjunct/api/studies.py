@@ -1,6 +1,7 @@
 """A study from Python."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,12 @@ import numpy as np
 from disjunct._threads import thread_count
 from disjunct.api.arguments import as_vector, python_problem, seed_from
 from disjunct.api.saved_study import Study
-from disjunct.errors import DisjunctError, Note, in_python, warn_of
+from disjunct.errors import DisjunctError, Note, in_python, listing, warn_of
+from disjunct.io.writers import unused_name
 from disjunct.models.estimators import EstimatorLearner
 from disjunct.models.learner import Treatment
 from disjunct.models.training import TrainingOptions
-from disjunct.models.treatments import treatments_named
+from disjunct.models.treatments import learner_named, treatments_named, with_learners
 from disjunct.models.tree_view import unwrap
 from disjunct.storage.results_file import as_document
 from disjunct.study.compare import compare_treatments
@@ -21,6 +23,7 @@ from disjunct.study.runner import Execution
 from disjunct.table.frames import ColumnChoice, as_tabular
 from disjunct.table.problem import Problem
 from disjunct.table.series import take_rows
+from disjunct.table.shares import as_share
 
 
 def run_study(
@@ -28,6 +31,9 @@ def run_study(
     y: Any,
     treatments: str | Iterable[Any] | Mapping[str, Any] = "default",
     *,
+    learner: Any = None,
+    metric: str = "auc",
+    budget: float | str | None = None,
     positive: Any = None,
     folds: int = 10,
     repeats: int | None = None,
@@ -51,6 +57,13 @@ def run_study(
         Names as in `disjunct study` ("paper" and "all" are groups), and your own scikit-learn
         estimators or imbalanced-learn pipelines: bare, as (name, estimator), or in a dict by
         name. Yours are cloned for each fold and get X as you gave it.
+    learner : str, estimator or a list of them, optional
+        Also study this learner alone and after each way of rebalancing. An estimator gets the
+        screened columns as numbers, encoded inside each fold.
+    metric : {"auc", "average_precision", "recall"}, default="auc"
+        What the verdict is judged on. Recall is taken at the budget, or else at 5%.
+    budget : float or str, optional
+        The share of rows to flag, for the decision threshold.
     positive : optional
         The positive class; by default the rarest. The others are merged.
     folds : int, default=10
@@ -86,18 +99,47 @@ def run_study(
     'soft'
     """
     problem = python_problem(X, y, positive, nominal, keep, groups, time)
-    warn_of(problem.notes)
     design = Design(folds, repeats, seed_from(random_state))
-    execution = Execution(thread_count(n_jobs), scheduler, tell=_warn_of_warnings)
-    chosen, options = _treatments(treatments, problem, X, y), TrainingOptions(cost_ratio=cost_ratio)
+    execution = Execution(thread_count(n_jobs), scheduler, tell=_warn_of_doubts)
+    chosen = with_learners(_treatments(treatments, problem, X, y), _learners(learner))
+    problem = replace(problem, notes=(*problem.notes, *_still_seen(problem, chosen, X)))
+    warn_of(problem.notes)
+    options = TrainingOptions(cost_ratio, as_share("budget", budget))
     results = compare_treatments(
-        problem, chosen, design, options, execution, "your data", in_python
+        problem, chosen, design, options, execution, "your data", in_python, metric
     )
     return Study(as_document(results))
 
 
-def _warn_of_warnings(notes: list[Note]) -> None:
-    warn_of(note for note in notes if note.kind == "warning")
+def _warn_of_doubts(notes: list[Note]) -> None:
+    warn_of(note for note in notes if note.kind in ("warning", "question"))
+
+
+def _still_seen(problem: Problem, treatments: list[Treatment], X: Any) -> list[Note]:
+    own = [each.name for each in treatments if getattr(each.learner, "X", None) is not None]
+    left_out = [c.name for c in problem.columns[: as_tabular(X).shape[1]] if c.kind == "ignored"]
+    text = (
+        f"{listing(own)} gets X as you gave it, so it still sees {listing(left_out)}, which can "
+        "flatter it. "
+        "To stop that, drop such columns from X (`groups` and `time` take arrays), or pass the "
+        "estimator as `learner`."
+    )
+    return [Note(text, kind="warning")] if own and left_out else []
+
+
+def _learners(given: Any) -> list[Treatment]:
+    if isinstance(given, str):
+        given = [name.strip() for name in given.split(",")]
+    found: dict[str, Treatment] = {}
+    for each in given if isinstance(given, list | tuple) else [] if given is None else [given]:
+        if isinstance(each, str):
+            found[each] = learner_named(each)
+        elif hasattr(each, "fit"):
+            name = unused_name(summary := type(unwrap(each)[1]).__name__, set(found))
+            found[name] = Treatment(name, f"your {summary}", (), EstimatorLearner(each), name)
+        else:
+            raise DisjunctError(f"A learner is a name or an estimator, not {each!r}.")
+    return list(found.values())
 
 
 def _treatments(given: Any, problem: Problem, X: Any, y: Any) -> list[Treatment]:
@@ -120,7 +162,7 @@ def _treatments(given: Any, problem: Problem, X: Any, y: Any) -> list[Treatment]
         learner = EstimatorLearner(
             choice, take_rows(as_tabular(X), problem.rows), _own_labels(y, problem)
         )
-        found[name] = Treatment(name, summary, (), learner)
+        found[name] = Treatment(name, summary, (), learner, name)
     if not found:
         raise DisjunctError("No treatments were given. Name at least one.")
     return list(found.values())

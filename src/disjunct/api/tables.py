@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from os import fspath
 from typing import Any, Literal
 
+import numpy as np
 import polars as pl
 
+from disjunct._arrays import Array
 from disjunct._files import PathLike
 from disjunct.datasets.catalogue import read_catalogue
 from disjunct.errors import DisjunctError, unknown, warn_of
@@ -13,6 +15,8 @@ from disjunct.io.formats import open_table
 from disjunct.io.loading import Loaded, load
 from disjunct.io.read_options import ReadOptions
 from disjunct.io.writers import typed_series
+from disjunct.models.model import Model
+from disjunct.rules.records import RuleRecord
 
 Library = Literal["polars", "pandas"]
 
@@ -155,3 +159,16 @@ def load_dataset(name: str, *, library: Library = "polars") -> tuple[Any, Any]:
         raise unknown("bundled data set", name, catalogue)
     loaded, problem, target = catalogue[name].load()
     return as_frame(loaded, library, without={target}), problem.table.labels
+
+
+def rules_frame(model: Model, classes: Array, in_pandas: bool, **more: Any) -> Any:
+    """A model's records, its `classes` in the caller's own type, and `more` columns after them."""
+    records, labels = model.records(), dict(zip(model.class_names, classes.tolist(), strict=True))
+    names = zip(RuleRecord.__struct_encode_fields__, RuleRecord.__struct_fields__, strict=True)
+    columns = {name: [getattr(record, own) for record in records] for name, own in names}
+    columns["class"] = [labels[label] for label in columns["class"]]
+    # Columns that came later go last, so that the earlier ones keep their places.
+    earlier = {name: columns.pop(name) for name in list(columns)[: list(columns).index("where")]}
+    table = pl.DataFrame(earlier | more | columns).cast({pl.Null: pl.Float64})
+    table = table.with_columns(pl.col(pl.Float64).fill_null(np.nan))
+    return as_pandas(table.get_columns()) if in_pandas else table

@@ -1,5 +1,6 @@
 """`disjunct evaluate`."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
@@ -30,7 +31,14 @@ def evaluate(
     from disjunct.storage.model_file import read_model
 
     model = read_model(model_file)
-    found = evaluation.evaluate(model, inputs.read_test_rows(data, reading, model, target))
+    found = evaluation.evaluate(
+        model,
+        inputs.read_test_rows(
+            data,
+            reading,
+            replace(model, target=replace(model.target, name=target or model.target.name)),
+        ),
+    )
     if as_json:
         print(json_text(found), end="")
         return

@@ -9,12 +9,12 @@ from pathlib import Path
 from disjunct.cli import terminal
 from disjunct.datasets.catalogue import Entry, read_catalogue
 from disjunct.errors import DisjunctError, Note, listing
-from disjunct.io.by_schema import read_labelled
 from disjunct.io.formats import open_table
 from disjunct.io.loading import Loaded, NamedRoles, load_problem
 from disjunct.io.raw import RawTable
 from disjunct.io.read_options import ReadOptions
 from disjunct.models.model import Model
+from disjunct.models.new_rows import FileRows
 from disjunct.table.problem import Problem
 from disjunct.table.table import Table
 
@@ -62,14 +62,21 @@ def read_problem(data: str, reading: ReadOptions, named: NamedRoles) -> tuple[Lo
     return loaded, problem, target
 
 
-def read_test_rows(
-    data: str, reading: ReadOptions, model: Model, target: str | None = None
-) -> Table:
-    known = replace(model.target, name=target or model.target.name)
-    with open_data(data, reading, (*(column.name for column in model.schema), known.name)) as raw:
-        table, warnings = read_labelled(raw, model.schema, known, reading)
-    terminal.tell([*raw.notes, *warnings])
-    return table
+@contextmanager
+def open_for(
+    model: Model, data: str, reading: ReadOptions, every_column: bool = False, *names: str | None
+) -> Iterator[FileRows]:
+    """New rows for a model. `names` are other columns that the file should have."""
+    expected = (*(column.name for column in model.schema), *filter(None, names))
+    with open_data(data, reading, expected) as raw:
+        yield FileRows(raw, model, reading, every_column)
+
+
+def read_test_rows(data: str, reading: ReadOptions, model: Model) -> Table:
+    with open_for(model, data, reading, False, model.target.name) as reader:
+        rows = reader.whole(model.target.name)[0]
+    terminal.tell(rows.notes)
+    return rows.labelled(model)
 
 
 def _overview(problem: Problem, named: NamedRoles) -> list[str]:

@@ -25,7 +25,11 @@ Positive = Annotated[
     ),
 ]
 Group = Annotated[
-    str | None, Option(metavar="COL", help="Keep rows that share this value in one fold.")
+    str | None,
+    Option(
+        metavar="COL",
+        help="Keep rows that share this value in one fold; duplicates does so for equal rows.",
+    ),
 ]
 Time = Annotated[
     str | None, Option(metavar="COL", help="Always test on later rows than were trained on.")
@@ -38,6 +42,11 @@ CostRatio = Annotated[
         show_default="balance the rates",
     ),
 ]
+Budget = Annotated[
+    str | None, Option(metavar="SHARE", help="Flag about this share of the rows, such as 5%.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON, with fractions, in place of tables.")]
+Page = Annotated[Path | None, Option(metavar="PAGE.html", help="Also write a page to this file.")]
 Seed = Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same results.")]
 Jobs = Annotated[int, Option(metavar="N", help="Cores to use; -1 is all.")]
 Scheduler = Annotated[

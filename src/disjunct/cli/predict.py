@@ -18,22 +18,39 @@ def predict(
         Path | None,
         Option(metavar="FILE", help="A .csv or .parquet file.", show_default="the screen"),
     ] = None,
+    reasons: Annotated[
+        int, Option(min=0, max=100, metavar="N", help="Add the N rules that pushed each row most.")
+    ] = 0,
+    threshold: Annotated[
+        str | None,
+        Option(metavar="P", help="Flag rows above this probability.", show_default="the model's"),
+    ] = None,
+    budget: options.Budget = None,
     raw: options.Raw = False,
     reading: ReadOptions,
 ) -> None:
     """Add prediction, probability, rule and trust to each row of a table."""
     from disjunct._files import refuse_to_overwrite
     from disjunct.cli import inputs, terminal
-    from disjunct.io.by_schema import SchemaReader
     from disjunct.io.writers import is_parquet, write_frames
-    from disjunct.models.scoring import with_predictions
+    from disjunct.models.scoring import ScoredRows
     from disjunct.storage.model_file import read_model
 
     refuse_to_overwrite([out], [model_file, *inputs.input_files(data)])
-    model = read_model(model_file)
-    with inputs.open_data(data, reading, tuple(column.name for column in model.schema)) as table:
-        reader = SchemaReader(table, model.schema, reading)
-        write_frames(with_predictions(reader, model, typed=is_parquet(out)), out, raw=raw)
-    terminal.tell([*table.notes, *reader.warnings()])
+    model, typed = read_model(model_file).at(threshold, budget), is_parquet(out)
+    with inputs.open_for(model, data, reading, typed) as reader:
+        write_frames(scored := ScoredRows(reader, typed, reasons), out, raw=raw)
+    terminal.tell(reader.notes())
+    if out or budget or threshold:
+        cut = (
+            f", above a probability of {model.threshold:.1%}" if model.threshold is not None else ""
+        )
+        terminal.note(
+            f"Flagged {scored.flagged:,} of {scored.rows:,} rows "
+            f"({scored.flagged / scored.rows:.1%}) "
+            f"as {model.target.positive!r}{cut}."
+            + " Rows with equal scores cannot be split."
+            * bool(budget)
+        )
     if out:
         terminal.note(f"Wrote {out}.")

@@ -8,15 +8,16 @@ from typer import Option
 from disjunct.cli import options
 from disjunct.errors import unknown
 from disjunct.io.read_options import ReadOptions
+from disjunct.models.treatments import SAMPLERS
 
-_METHODS = "random_over, random_under, smote, tomek, enn, smote_tomek or smote_enn."
+_METHODS = [name for name in SAMPLERS if name != "weighted"]  # a file has no weights
 
 
 @options.reads_tables
 def resample(
     data: options.Data,
     *,
-    method: Annotated[str, Option(metavar="NAME", help=_METHODS)],
+    method: Annotated[str, Option(metavar="NAME", help=f"One of: {', '.join(_METHODS)}.")],
     out: Annotated[Path, Option(metavar="FILE", help="A .csv, .parquet or .arff file.")],
     target: options.Target = None,
     positive: options.Positive = None,
@@ -37,11 +38,8 @@ def resample(
     from disjunct.sampling.forecast import search_forecast
     from disjunct.storage.resampled_file import ResampledFile
 
-    methods = [
-        name for name in resamplers.RESAMPLERS if name != "weighted"
-    ]  # a file has no weights
-    if method not in methods:
-        raise unknown("method", method, methods)
+    if method not in _METHODS:
+        raise unknown("method", method, _METHODS)
     chain = resamplers.RESAMPLERS[method]
     refuse_to_overwrite([out], inputs.input_files(data))
     require_writable(out)

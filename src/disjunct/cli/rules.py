@@ -1,5 +1,6 @@
 """`disjunct rules`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,14 +9,28 @@ from typer import Option
 from disjunct.cli import options
 from disjunct.io.read_options import ReadOptions
 
+_DIALECTS = "For SQL: sqlite, duckdb, postgres, mysql, spark, bigquery, snowflake or tsql."
+
 
 @options.reads_tables
 def rules(
     model_file: options.ModelFile,
     *,
     form: Annotated[
-        str, Option("--format", metavar="NAME", help="text, tree, csv, sql or dot.")
+        str, Option("--format", metavar="NAME", help="text, csv, where, sql, tree or dot.")
     ] = "text",
+    label: Annotated[
+        str | None, Option("--class", metavar="LABEL", help="Only this class's rules.")
+    ] = None,
+    trust: Annotated[
+        str | None, Option(metavar="WORD", help="Only solid, fragile or unproven ones.")
+    ] = None,
+    top: Annotated[int | None, Option(metavar="N", help="Only the N that matter most.")] = None,
+    dialect: Annotated[str | None, Option(metavar="NAME", help=_DIALECTS)] = None,
+    table: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The table that the SQL scores.", show_default="data"),
+    ] = None,
     test: options.TestFile = None,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write here, not to the screen.")
@@ -25,15 +40,30 @@ def rules(
 ) -> None:
     """List a model's rules and how far to trust each, or export it as SQL."""
     from disjunct._files import refuse_to_overwrite
-    from disjunct.cli import inputs
+    from disjunct.cli import inputs, terminal
     from disjunct.io.writers import byte_sink
-    from disjunct.models.export import export
+    from disjunct.models.export import LONG_LIST, Choice, export
     from disjunct.storage.model_file import read_model
 
     refuse_to_overwrite([out], [model_file, *inputs.input_files(test)])
-    model = read_model(model_file)
+    model, choice = read_model(model_file), Choice(label, trust, top)
     if test:
         model = model.tested_on(inputs.read_test_rows(test, reading, model))
-    text = export(model, form, raw)
+    is_list = form == "text" and model.kind == "tree" and not out and top is None
+    count = len(choice.among(model)) if is_list else 0
+    is_cut = count > LONG_LIST and sys.stdout.isatty()
+    text = export(
+        model, form, raw, choice._replace(top=LONG_LIST) if is_cut else choice, dialect, table
+    )
     with byte_sink(out) as write:
         write(text)
+    if count > LONG_LIST:
+        shown = (
+            f"These are the {LONG_LIST} of {count:,} rules that matter most"
+            if is_cut
+            else f"The first of these {count:,} rules matter most"
+        )
+        terminal.note(
+            f"{shown} for {model.target.positive!r}. Choose with --top {count}, --class or "
+            "--trust, or save all with --out."
+        )

@@ -9,12 +9,18 @@ from typer import Option
 from disjunct.cli import options
 from disjunct.errors import DisjunctError
 from disjunct.io.read_options import ReadOptions
-from disjunct.models.treatments import TREATMENTS, treatments_named
+from disjunct.models.treatments import (
+    COMBINING,
+    TREATMENTS,
+    learner_named,
+    treatments_named,
+    with_learners,
+)
 
 if TYPE_CHECKING:
     from disjunct.study.results import StudyResults
 
-_TREATMENTS_HELP = f"paper, default, all, or some of: {', '.join(TREATMENTS)}."
+_TREATMENTS_HELP = f"paper, default, all, or some of: {', '.join(TREATMENTS)}; or LEARNER+SAMPLER."
 
 
 @options.reads_tables
@@ -24,6 +30,19 @@ def study(
     target: options.Target = None,
     positive: options.Positive = None,
     treatments: Annotated[str, Option(metavar="A,B", help=_TREATMENTS_HELP)] = "default",
+    learner: Annotated[
+        str,
+        Option(
+            metavar="A,B",
+            help=f"Also try these with and without rebalancing: {', '.join(COMBINING)}.",
+            show_default=False,
+        ),
+    ] = "",
+    metric: Annotated[
+        str,
+        Option(metavar="NAME", help="Judge on auc, average_precision, or recall at the budget."),
+    ] = "auc",
+    budget: options.Budget = None,
     folds: Annotated[int, Option(metavar="N", help="Cross-validation folds.")] = 10,
     repeats: Annotated[
         int | None,
@@ -55,10 +74,15 @@ def study(
     from disjunct.study.compare import compare_treatments
     from disjunct.study.plan import Design
     from disjunct.study.runner import Execution
+    from disjunct.table.shares import as_share
 
     if not (chosen := treatments_named(options.names_in(treatments))):
         raise DisjunctError(f"--treatments names nothing. Give {_TREATMENTS_HELP}")
-    design, training = Design(folds, repeats, seed), TrainingOptions(cost_ratio=cost_ratio)
+    chosen = with_learners(chosen, list(map(learner_named, options.names_in(learner))))
+    design, training = (
+        Design(folds, repeats, seed),
+        TrainingOptions(cost_ratio, as_share("budget", budget)),
+    )
     name = inputs.name_of(data)
     out = out or Path(f"{name}-study")
     refuse_to_overwrite([out, *(out / each for each in STUDY_FILES)], inputs.input_files(data))
@@ -67,7 +91,7 @@ def study(
     with terminal.progress_bar() as update:
         execution = Execution(thread_count(jobs), scheduler, out / ".folds", terminal.tell, update)
         found = compare_treatments(
-            problem, chosen, design, training, execution, name, options.as_flag
+            problem, chosen, design, training, execution, name, options.as_flag, metric
         )
 
     shared = [
@@ -76,17 +100,17 @@ def study(
             target=problem.target.name, positive=problem.target.positive, group=group, time=time
         ),
         *options.as_arguments(reading),
-        *_flags(seed=seed, cost_ratio=cost_ratio),
+        *_flags(seed=seed, cost_ratio=cost_ratio, budget=budget),
     ]
     again = _flags(
         treatments=",".join(found.treatments),
         folds=found.settings.folds,
         repeats=found.settings.repeats,
+        metric=metric != "auc" and metric,
     )
     found.settings.command = shlex.join(["disjunct", "study", *shared, *again])
-    if found.verdict.recommended:
-        fit = _flags(treatment=found.verdict.recommended, out="model.json")
-        found.verdict.command = shlex.join(["disjunct", "fit", *shared, *fit])
+    fit = _flags(treatment=found.verdict.use or "scorecard", out="model.json")
+    found.verdict.command = shlex.join(["disjunct", "fit", *shared, *fit])
     write_study(as_document(found), out, raw)
     _print(found)
     terminal.note(f"Wrote {', '.join(str(out / each) for each in reversed(STUDY_FILES))}.")
@@ -99,23 +123,32 @@ def _flags(**values: object) -> list[str]:
 
 def _print(found: "StudyResults") -> None:
     from disjunct.cli import terminal
-    from disjunct.report.study_tables import decision_table, ranking_table
+    from disjunct.report import study_tables
     from disjunct.rules.text import trust_sentence
+    from disjunct.study.answers import QUESTIONS
 
     settings, kinds = found.settings, ("safe", "borderline", "rare", "outlier")
     terminal.say(
         f"{found.data.name}: {settings.repeats} x {settings.folds} folds, seed {settings.seed}"
     )
-    terminal.show(ranking_table(found))
-    terminal.show(decision_table(found))
+    terminal.say()
+    terminal.say("Verdict", "bold")
+    for key, answer in found.verdict.answers.items():
+        terminal.say(f"{QUESTIONS[key]} {answer}")
+    if doubts := len(found.data.warnings + found.data.questions):
+        terminal.say(
+            f"Read the {'warning or question' if doubts == 1 else 'warnings and questions'} above "
+            "before you rely on this."
+        )
+    for table in study_tables.every_table(found):
+        terminal.show(table)
     terminal.say()
     shares = ", ".join(f"{getattr(found.data.profile, kind):.0%} {kind}" for kind in kinds)
     terminal.say(f"Positive rows, by their five nearest neighbours: {shares}.")
-    if model := found.model:
-        terminal.say(f"Fitted on all rows, {model.treatment} has {trust_sentence(model.trust)}")
+    for model in filter(None, [*found.models, found.model]):
+        terminal.say(
+            f"Fitted on all rows, {model.treatment} has {trust_sentence(model.trust_by_class)}"
+        )
     terminal.say()
-    terminal.say("Verdict", "bold")
-    terminal.say(found.verdict.text)
-    if found.verdict.command:
-        terminal.say("Next:")
-        terminal.say_command(found.verdict.command)
+    terminal.say("Next:")
+    terminal.say_command(found.verdict.command or "")

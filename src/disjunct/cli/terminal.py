@@ -37,6 +37,11 @@ def say_command(command: str) -> None:
     print(f"  {visible(command)}")
 
 
+def say_lines(text: str) -> None:
+    """Text that is laid out already."""
+    print("\n".join(map(visible, text.split("\n"))), flush=True)
+
+
 def show(table: TextTable) -> None:
     say()
     say(table.title, "bold")
@@ -50,8 +55,9 @@ def note(text: str) -> None:
 
 
 def tell(notes: Sequence[Note], most: int = 20) -> None:
-    for prefix in ("", "Warning: "):
-        texts = [each.worded(as_flag) for each in notes if (each.kind == "warning") == bool(prefix)]
+    prefixes = {"warning": "Warning: ", "question": "Question: "}
+    for prefix in ("", *prefixes.values()):
+        texts = [each.worded(as_flag) for each in notes if prefixes.get(each.kind, "") == prefix]
         for text in texts[:most]:
             note(prefix + text)
         if len(texts) > most:

@@ -12,9 +12,11 @@ import polars as pl
 from disjunct._arrays import Floats, Ints
 from disjunct.errors import DisjunctError
 from disjunct.io import dates
-from disjunct.io.gaps import GAPS, NUMERIC_GAPS, gaps_among
+from disjunct.io.gaps import NUMERIC_GAPS, gaps_among
+from disjunct.io.level_codes import LevelCodes
 from disjunct.io.numbers import Readings, read_numbers
-from disjunct.table.schema import Column, loose_key
+from disjunct.table.schema import UNSEEN, Column, loose_key
+from disjunct.table.series import Cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,13 @@ class TextColumn:
     lines: Ints
     unit: str
     missing: tuple[str, ...]  # the user's own spellings of a gap
+
+    @classmethod
+    def of(cls, name: str, cells: Cells) -> "TextColumn":
+        """A frame's column of text."""
+        codes = pl.Series(cells.values, nan_to_null=True).cast(pl.UInt32)
+        text = pl.Series(cells.levels, dtype=pl.String).gather(codes)
+        return cls(name, text, np.arange(len(text)), "row", ())
 
     @cached_property
     def text(self) -> pl.Series:
@@ -97,20 +106,15 @@ class TextColumn:
             )
         return (month_first if order == "mdy" else day_first), order
 
-    def coded(self, column: Column) -> Floats:
-        """Codes under known levels; NaN for any other text.
+    def coded(self, levels: LevelCodes) -> Floats:
+        """Codes under known levels: NaN for a gap, and UNSEEN for any other text."""
+        return self.look_up({text: levels.code(text) for text in self.counts})
 
-        A file's cells are stripped, so they match loosely even where the levels came from a frame.
-        """
-        exact = {level.strip(): code for code, level in enumerate(column.levels)}
-        loose = {loose_key(level): code for code, level in enumerate(column.levels)}
-        if len(loose) < len(column.levels):
-            loose = {}
-        return self.look_up(
-            {
-                text: exact.get(text, None if text in GAPS else loose.get(loose_key(text)))
-                for text in self.counts
-            }
+    def unseen(self, codes: Floats) -> Ints:
+        """The rows that hold a new level, other than a mark such as '-'."""
+        is_new = codes == UNSEEN
+        return np.flatnonzero(
+            is_new & self.filled.is_not_null().to_numpy() if is_new.any() else is_new
         )
 
     def as_levels(self, keep_case: bool) -> tuple[Column, Floats]:

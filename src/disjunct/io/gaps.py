@@ -25,7 +25,7 @@ GAPS = frozenset(
 # Among numbers or dates, where they cannot be a level.
 NUMERIC_GAPS = GAPS | {"None", "none", "NONE", "Na", "Nan", "-", "--", ".", "\u2013", "\u2014"}
 
-_TWO_WAY = ({"true", "false"}, {"yes", "no"}, {"y", "n"}, {"t", "f"}, {"0", "1"})
+TWO_WAY = (("true", "false"), ("yes", "no"), ("y", "n"), ("t", "f"), ("1", "0"))
 
 
 def gaps_among(texts: Collection[str]) -> set[str]:
@@ -34,7 +34,7 @@ def gaps_among(texts: Collection[str]) -> set[str]:
     others = [text for text in texts if text not in gaps and text != "None"]
     if len(others) > 1_000:
         return gaps
-    if {loose_key(text) for text in others} in _TWO_WAY:
+    if {loose_key(text) for text in others} in map(set, TWO_WAY):
         return gaps | {"None"}
     # Among codes such as EU, APAC and ZA, NA is North America or Namibia.
     codes = [text for text in others if re.fullmatch("[A-Z]{2,5}", text)]

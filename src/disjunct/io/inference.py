@@ -10,8 +10,9 @@ from disjunct.errors import DisjunctError, Note, NoteKind, counted, listing
 from disjunct.io import dates
 from disjunct.io.cells import TextColumn
 from disjunct.io.gaps import GAPS
+from disjunct.io.level_codes import LevelCodes
 from disjunct.io.read_options import ReadOptions
-from disjunct.table.schema import Column, loose_key
+from disjunct.table.schema import UNSEEN, Column, loose_key
 
 PROBE_CELLS = 200
 FEW_NUMBERS = 10  # a column with no more distinct numbers than this, and words, holds levels
@@ -152,13 +153,13 @@ class Inference:
     def _declared_levels(self, cells: TextColumn, stated: Column) -> tuple[Column, Floats]:
         loose = len(set(map(loose_key, stated.levels))) == len(stated.levels)
         column = replace(stated, name=cells.name, loose=loose and not self.options.keep_case)
-        values = cells.coded(column)
-        if len(undeclared := cells.unread(values)):
+        values = cells.coded(LevelCodes(column))
+        if len(undeclared := cells.unseen(values)):
             raise DisjunctError(
                 f"The value {cells.where(undeclared[0])} is not among its declared levels "
                 f"({listing(column.levels)}). Mend the value, or add it to the declaration."
             )
-        return column, values
+        return column, np.where(values == UNSEEN, np.nan, values)
 
 
 def _probe(cells: TextColumn) -> list[str]:

@@ -14,7 +14,7 @@ from disjunct.io.cells import TextColumn
 from disjunct.io.inference import Inference
 from disjunct.io.raw import Batch, RawTable
 from disjunct.io.read_options import ReadOptions
-from disjunct.table.problem import Problem, Roles, make_problem
+from disjunct.table.problem import DUPLICATES, Problem, Roles, make_problem
 from disjunct.table.schema import Column, Schema
 
 
@@ -49,6 +49,8 @@ def load_problem(
             "The table has just one column.", "If it should have more, give {separator}."
         )
     chosen = _chosen_kinds(raw, options)
+    if by_copies := named.group == DUPLICATES and raw.find(DUPLICATES) is None:
+        named = named._replace(group=None)
     target, group, time = (
         n if n is None else raw.position(n) for n in (named.target, named.group, named.time)
     )
@@ -65,7 +67,9 @@ def load_problem(
             f"{raw.names[target]!r} is the target,", "so {ignore} cannot also name it."
         )
     loaded = _infer(raw, batch, options, chosen, (target, group))
-    roles = Roles(target, named.positive, group, time, kept=frozenset(chosen))
+    roles = Roles(
+        target, named.positive, group, time, frozenset(chosen), groups_duplicates=by_copies
+    )
     problem = make_problem(loaded.schema, loaded.values, roles)
     return loaded, replace(problem, notes=(*raw.notes, *problem.notes)), target
 

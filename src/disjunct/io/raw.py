@@ -66,12 +66,17 @@ class RawTable:
         return {self.position(name) for name in names if name.strip()}
 
     def read_all(self) -> Batch:
-        batches = list(self.batches)
-        if not batches:
-            raise no_rows()
-        by_column = zip(*(batch.columns for batch in batches), strict=True)
-        columns = [pl.concat(parts, rechunk=False) for parts in by_column]
-        return Batch(columns, np.concatenate([batch.lines for batch in batches]))
+        return joined_batches(list(self.batches))
+
+
+def joined_batches(batches: list[Batch]) -> Batch:
+    if not batches:
+        raise no_rows()
+    by_column = zip(*(batch.columns for batch in batches), strict=True)
+    columns = [
+        pl.concat(parts, rechunk=False) if len(parts) > 1 else parts[0] for parts in by_column
+    ]
+    return Batch(columns, np.concatenate([batch.lines for batch in batches]))
 
 
 def no_rows() -> DisjunctError:

@@ -51,17 +51,18 @@ class Platt(NamedTuple):
 
 
 def fit_platt(
-    positive: Flags, scores: Floats, span: Floats, neutral: float, base_rate: float
+    positive: Flags, scores: Floats, span: Floats, neutral: float, base_rate: float, weights: Floats
 ) -> Platt:
     """With few rows, the line stays near one that takes the `neutral` score to the base rate."""
-    distinct, group, trials = np.unique(scores, return_inverse=True, return_counts=True)
-    hits, centre = np.bincount(group, positive, len(distinct)) * 1.0, logit(np.array(neutral))
+    distinct, group = np.unique(scores, return_inverse=True)
+    hits, trials = (1.0 * np.bincount(group, each) for each in (positive * weights, weights))
+    centre = logit(np.array(neutral))
     features = np.column_stack([np.ones(len(distinct)), logit(distinct) - centre])
     prior = np.array([logit(np.array(base_rate)), 1.0 if neutral == base_rate else 0.5])
-    line, _ = fit_logistic(features, hits, 1.0 * trials, prior, np.array([0.5, 2.0]))
+    line, _ = fit_logistic(features, hits, trials, prior, np.array([0.5, 2.0]))
     if line[1] < LEAST_SLOPE:
         prior[1] = LEAST_SLOPE
-        line, _ = fit_logistic(features, hits, 1.0 * trials, prior, np.array([0.5, 1e9]))
+        line, _ = fit_logistic(features, hits, trials, prior, np.array([0.5, 1e9]))
     return Platt(float(line[0] - line[1] * centre), line[1], (logit(span).min(), logit(span).max()))
 
 

@@ -37,6 +37,20 @@ def corrected_difference(differences: Floats, test_to_training: float) -> Differ
     return Difference(mean, mean - radius, mean + radius, p)
 
 
+def widened(
+    low: float | None, high: float | None, n_folds: int, n_open: int
+) -> tuple[float | None, float | None]:
+    """A 95% interval that excludes zero just where Holm's adjustment shows a difference.
+
+    `n_open` counts the comparisons in which it shows none.
+    """
+    if low is None or high is None or n_folds < 2 or np.isnan(low):
+        return None, None
+    wide, plain = (float(stdtrit(n_folds - 1, 1 - ALPHA / 2 / n)) for n in (max(1, n_open), 1))
+    extra = (high - low) / 2 * (wide / plain - 1)
+    return low - extra, high + extra
+
+
 def holm(p_values: dict[str, float]) -> dict[str, float]:
     """Holm's adjustment, which holds the chance of any false claim at the stated level."""
     adjusted, highest = {}, 0.0

@@ -34,14 +34,16 @@ def _share(part: int, rest: int) -> float:
     return part / (part + rest) if part + rest else np.nan
 
 
-def choose_threshold(positive: Flags, probabilities: Floats, cost_ratio: float) -> float:
+def choose_threshold(
+    positive: Flags, probabilities: Floats, cost_ratio: float, weights: Floats | None = None
+) -> float:
     """The threshold above which to predict positive, if a miss costs `cost_ratio` false alarms.
 
     Exact probabilities would call for 1 / (1 + cost_ratio). Of the thresholds that cost within
     half a standard error of the least, the closest to that is taken.
     """
     ideal = 1 / (1 + cost_ratio)
-    scores, caught, alarms = counts_by_score(positive, probabilities)
+    scores, caught, alarms = counts_by_score(positive, probabilities, weights)
     between = np.concatenate([[1.0], (scores[:-1] + scores[1:]) / 2, [0.0]])
     between[(scores > ideal).sum()] = ideal
     missed = caught[-1] - caught

@@ -2,17 +2,21 @@
 
 import numpy as np
 
-from disjunct._arrays import Flags, Floats, Ints
+from disjunct._arrays import Array, Flags, Floats
 
 Curve = tuple[Floats, Floats]
 
 
-def counts_by_score(positive: Flags, scores: Floats) -> tuple[Floats, Ints, Ints]:
+def counts_by_score(
+    positive: Flags, scores: Floats, weights: Floats | None = None
+) -> tuple[Floats, Array, Array]:
     """The distinct scores, highest first, and the positives and negatives so far, from 0."""
     order = np.argsort(-scores)
     ends = np.flatnonzero(np.diff(scores[order], append=-np.inf))
-    caught = np.concatenate([[0], np.cumsum(positive[order])[ends]])
-    return scores[order[ends]], caught, np.concatenate([[0], ends + 1]) - caught
+    hits = positive if weights is None else positive * weights
+    rows = ends + 1 if weights is None else np.cumsum(weights[order])[ends]
+    caught = np.concatenate([[0], np.cumsum(hits[order])[ends]])
+    return scores[order[ends]], caught, np.concatenate([[0], rows]) - caught
 
 
 def roc_curve(positive: Flags, scores: Floats) -> Curve:

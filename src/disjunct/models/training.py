@@ -13,14 +13,14 @@ import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints
 from disjunct.errors import DisjunctError
-from disjunct.sampling.resamplers import Chain, Resampling
+from disjunct.sampling.steps import Chain, Resampling
 from disjunct.table.splits import Split, Splitter
 from disjunct.tree.sorting import SortedTable, sort_table
 
 Value = TypeVar("Value")
 
 # Each use of chance has its own stream, so that no treatment depends on which others run.
-STREAMS = ("random_over", "random_under", "smote", "inner")
+STREAMS = ("random_over", "random_under", "smote", "inner", "borderline_smote", "adasyn", "oss")
 # A study's inner choices use a sample of a large table, with about this many rows and positives.
 SAMPLE_ROWS, SAMPLE_POSITIVES = 6_000, 300
 
@@ -28,12 +28,17 @@ SAMPLE_ROWS, SAMPLE_POSITIVES = 6_000, 300
 @dataclass(frozen=True)
 class TrainingOptions:
     cost_ratio: float | None = None  # of a miss to a false alarm; None balances the two rates
+    budget: float | None = None  # the share of rows to flag, in place of a cost ratio
     thorough: bool = False  # more inner folds, on all rows: for a model that is to be kept
     jobs: int = 1
 
     def __post_init__(self) -> None:
         if self.cost_ratio is not None and not 0 < self.cost_ratio < np.inf:
             raise DisjunctError(f"The cost ratio must be a positive number, not {self.cost_ratio}.")
+        if self.cost_ratio is not None and self.budget is not None:
+            raise DisjunctError(
+                "Each sets the threshold, so give only one of", "{budget} and {cost_ratio}."
+            )
 
 
 class Unlabelled(NamedTuple):
@@ -58,6 +63,7 @@ class Training:
         self.splitter, self.seed, self.options = splitter, seed, options
         self.rows: Ints = np.arange(data.table.n_rows)  # as numbered in the whole problem
         self.resampling = Resampling(self.table, partial(_random_stream, seed), options.jobs)
+        self.is_inner = False
         self._sorted: dict[Chain, SortedTable] = {}
         self._known: dict[Hashable, Any] = {}
 
@@ -93,6 +99,11 @@ class Training:
         prefixes = {chain[:end] for chain in chains for end in range(len(chain) + 1)}
         self.resampling.keep_only(prefixes)
         self._sorted = {chain: data for chain, data in self._sorted.items() if chain in prefixes}
+        for chain in [
+            key[1] for key in self._known if isinstance(key, tuple) and key[0] == "sample"
+        ]:
+            if chain not in prefixes:
+                del self._known["sample", chain]
         for fold in self._known.get("inner", ()):
             fold.training.keep_only(chains)
 
@@ -107,7 +118,9 @@ class Training:
     def _fold(self, number: int, split: Split) -> InnerFold:
         train, test = split
         held_out = Unlabelled(self.table.values.take(test, axis=1), self.rows[test])
-        return InnerFold(self.part(train, number), held_out, self.table.labels[test] == 1, split)
+        part = self.part(train, number)
+        part.is_inner = True
+        return InnerFold(part, held_out, self.table.labels[test] == 1, split)
 
     def _splits(self) -> list[Split]:
         n_rows, random = self.table.n_rows, self.resampling.random("inner")

@@ -13,7 +13,7 @@ import numpy as np
 from disjunct._arrays import Floats, Ints
 from disjunct.metrics.calibration import fit_logistic, logit, sigmoid
 from disjunct.models.tree_model import count_by_node, disjunct_sizes
-from disjunct.rules.trust import Audit, judge
+from disjunct.rules.trust import Audit, bars, judge
 from disjunct.tree.scores import shrunk_scores
 from disjunct.tree.structure import Tree
 
@@ -32,7 +32,7 @@ class Leaves(NamedTuple):
     leaf_of_row: Ints  # for every row of the audited table, held out or not
 
 
-def audit(final: Leaves, folds: list[tuple[Leaves, Ints]], labels: Ints) -> Audit:
+def audit(final: Leaves, folds: list[tuple[Leaves, Ints]], labels: Ints, threshold: float) -> Audit:
     """Judge the final tree, given each fold's tree and its held-out rows."""
     if not folds:
         return Audit.absent(final.tree.count_rules())
@@ -56,7 +56,7 @@ def audit(final: Leaves, folds: list[tuple[Leaves, Ints]], labels: Ints) -> Audi
         worth_rows=1 / (1 / (final.real.sum(axis=1) + 2) + doubt),
         evidence=disjunct_sizes(final.real, final.classes),
         stability=np.mean([_overlap(final, leaves) for leaves, _ in folds], axis=0),
-        base_rate=(final.real[0] / final.real[0].sum())[final.classes],
+        bar=bars(final.classes == 1, threshold, final.real[0, 1] / final.real[0].sum()),
     ).take(final.tree.leaves())
 
 

@@ -7,12 +7,13 @@ import numpy as np
 
 from disjunct._arrays import Floats, Ints
 from disjunct._threads import map_on_threads
+from disjunct.errors import Note
 from disjunct.metrics.ranking import auc
 from disjunct.models.learner import Disjuncts, Fitted, RuleLearner
 from disjunct.models.training import InnerFold, Training, Unlabelled
 from disjunct.models.tree_audit import Leaves, audit
 from disjunct.models.tree_model import Fallback, TreeModel, TreeScorer, disjunct_sizes
-from disjunct.sampling.resamplers import Chain
+from disjunct.sampling.steps import Chain
 from disjunct.table.table import Table
 from disjunct.tree.grow import GrowthSettings, grow
 from disjunct.tree.prune import DEFAULT_CONFIDENCE, prune
@@ -43,6 +44,10 @@ class TreeLearner(RuleLearner):
     @property
     def needs_calibration(self) -> bool:
         return self.scoring == "soft"  # gates draw the scores toward the middle
+
+    @property
+    def memorises(self) -> bool:
+        return self.scoring == "hybrid"
 
     def fit(self, training: Training, chain: Chain) -> TreeScorer:
         tree, table = self._tree(training, chain), training.table
@@ -87,10 +92,15 @@ class TreeLearner(RuleLearner):
 
     def disjuncts(self, fitted: Fitted, test: Unlabelled) -> Disjuncts:
         tree, table = fitted.scorer.tree, fitted.training.table
-        real, leaf = _real_rows(tree, table, fitted.chain), own_leaves(tree, test.values)
-        return tree_disjuncts(tree, real, tree.label, leaf, tree.count_leaves(table.n_levels))
+        real, routed = _real_rows(tree, table, fitted.chain), fitted.scorer.route(test.values)
+        votes = (routed.mixed[:, 1] > 0.5).astype(np.int64)
+        return tree_disjuncts(tree, real, votes, routed.leaf, tree.count_leaves(table.n_levels))
 
-    def audited(self, fitted: Fitted, jobs: int, **fields: Any) -> TreeModel:
+    def remarks(self, fitted: Fitted) -> list[Note]:
+        text = "A hybrid model holds its training rows: guard it as you would the data."
+        return [Note(text)] * self.memorises
+
+    def audited(self, fitted: Fitted, real: Table, jobs: int, **fields: Any) -> TreeModel:
         training, tree = fitted.training, fitted.scorer.tree
 
         def leaves(scorer: TreeScorer, rows: Training) -> Leaves:
@@ -112,7 +122,7 @@ class TreeLearner(RuleLearner):
             scorer=fitted.scorer,
             real=final.real,
             synthetic_share=_synthetic_share(tree, training, fitted.chain),
-            audit=audit(final, folds, training.table.labels),
+            audit=audit(final, folds, training.table.labels, fitted.threshold),
             **fields,
         )
 
@@ -132,9 +142,15 @@ class TreeLearner(RuleLearner):
         return training.once((chain, settings, "pruned"), pruned) if self.prune else grown
 
 
-def tree_disjuncts(tree: Tree, real: Floats, classes: Ints, leaf: Ints, n_leaves: int) -> Disjuncts:
-    size, real_size = (disjunct_sizes(weights, classes)[leaf] for weights in (tree.weights, real))
-    return Disjuncts(leaf, classes[leaf], size, real_size, n_leaves, tree.count_rules())
+def tree_disjuncts(tree: Tree, real: Floats, votes: Ints, leaf: Ints, n_leaves: int) -> Disjuncts:
+    """A rule's class is the model's vote on the row, and its size is its weight of that class."""
+    size, real_size = tree.weights[leaf, votes], real[leaf, votes]
+    return Disjuncts(leaf, votes, size, real_size, n_leaves, tree.count_rules(), _conditions(tree))
+
+
+def _conditions(tree: Tree) -> int:
+    """The conditions that the tree shows as an outline: one for each branch that has rows."""
+    return int((~tree.is_empty()).sum()) - 1
 
 
 def _real_rows(tree: Tree, table: Table, chain: Chain) -> Floats:

@@ -6,17 +6,30 @@ from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
+import polars as pl
+from msgspec import structs
 
-from disjunct._arrays import Flags, Floats, Ints
+from disjunct._arrays import Array, Flags, Floats, Ints
 from disjunct.metrics.calibration import Platt
+from disjunct.metrics.gains import Cuts
 from disjunct.models.model import Model, Predictions
 from disjunct.models.training import Unlabelled
 from disjunct.neighbors.hvdm import Hvdm
-from disjunct.neighbors.search import nearest
-from disjunct.rules.conditions import Condition, Levels, Range, Rule, both
+from disjunct.rules.conditions import (
+    Levels,
+    Missing,
+    Range,
+    Rule,
+    both,
+    bracketed,
+    quoted,
+    simple_conditions,
+    words,
+)
 from disjunct.rules.records import OutlineNode, RuleRecord
-from disjunct.rules.trust import UNPROVEN, judge_on_test_rows
-from disjunct.table.schema import Schema
+from disjunct.rules.trust import UNPROVEN, bars, judge_on_test_rows
+from disjunct.rules.where import Where
+from disjunct.table.schema import UNSEEN, Schema
 from disjunct.table.table import Table
 from disjunct.tree.route import Routed, own_leaves, route
 from disjunct.tree.structure import NONE, Tree
@@ -36,7 +49,10 @@ class Fallback:
 
     def votes(self, values: Floats) -> Floats:
         """Class shares among the k nearest training rows and one imagined average row."""
+        from disjunct.neighbors.search import nearest
+
         known = np.arange(self.table.n_rows)
+        values = np.where((self.table.n_levels > 0)[:, None] & (values == UNSEEN), np.nan, values)
         space = self._metric.embed(np.concatenate([self.table.values, values], axis=1))
         queries = len(known) + np.arange(values.shape[1])
         found = self.table.labels[nearest(space, known, self.k, queries)]
@@ -74,12 +90,12 @@ class TreeScorer:
 
     def route(self, values: Floats) -> Routed:
         """The tree's own scores, and own leaves. Gates blur the first; a row's rule stays crisp."""
-        mixed, leaf = route(self.tree, values, self.node_scores, self.gates)
+        mixed, leaf, whole = route(self.tree, values, self.node_scores, self.gates)
         if self.gates is not None:
-            leaf = own_leaves(self.tree, values)
+            _, leaf, whole = route(self.tree, values, self.node_scores[:, :0])
         if self.fallback is not None and (small := self.fallback.small[leaf]).any():
             mixed[small] = self.fallback.votes(values[:, small])
-        return Routed(np.minimum(mixed, 1.0, out=mixed), leaf)
+        return Routed(np.minimum(mixed, 1.0, out=mixed), leaf, whole)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -90,6 +106,9 @@ class TreeModel(Model):
     real: Floats  # [node, class]: the real training rows, sent down the tree
     synthetic_share: Floats  # [node]: the part of its training weight that resampling added
     leaf_classes: Ints | None = None  # [node], where another estimator has already decided them
+    gap_children: Ints | None = None  # the nodes that take their parent's gaps whole, if any do
+
+    kind = "tree"
 
     @cached_property
     def leaves(self) -> Ints:
@@ -114,50 +133,113 @@ class TreeModel(Model):
 
     def predict(self, values: Floats) -> Predictions:
         """A row in an empty leaf has no rule of its own, so it is given the one that would get
-        most of it if that level were a gap. Such a row is unproven, and so is one that is
-        predicted differently from its rule, as gaps, gates and neighbours can cause.
+        most of it if that level were a gap. A row is unproven if its rule is not true of it, or
+        if it is predicted differently from its rule, as gaps, gates and neighbours can cause.
         """
-        tree, (scores, leaves) = self.scorer.tree, self.scorer.route(values)
+        tree, (scores, leaves, whole) = self.scorer.tree, self.scorer.route(values)
         probabilities = self.scorer.by_class(scores)
         sizes = [disjunct_sizes(w, self.node_classes)[leaves] for w in (tree.weights, self.real)]
         if (ruleless := self.numbers[leaves] == 0).any():
             without_empty = tree._replace(otherwise=np.full(tree.n_nodes, NONE))
             leaves[ruleless] = own_leaves(without_empty, values[:, ruleless])
         classes, rules = self.decide(probabilities), self.numbers[leaves]
-        unproven = ruleless | (classes != self.node_classes[leaves])
+        unproven = ruleless | ~whole | (classes != self.node_classes[leaves])
         trust = np.where(unproven, UNPROVEN, self.audit.trust[rules - 1])
         return Predictions(probabilities, classes, rules, trust, *sizes)
 
-    def records(self) -> list[RuleRecord]:
-        tree, names = self.scorer.tree, self.class_names
-        probability = self.scorer.by_class(self.scorer.node_scores)[:, self.positive]
+    def reasons(self, values: Floats, predictions: Predictions, count: int) -> list[pl.Series]:
+        """A row has one: its rule, with what it lacks in place of each condition that it fails."""
+        texts, codes = list[str](), np.empty(values.shape[1], np.int64)
+        order = np.argsort(predictions.rules, kind="stable")
+        for rows in np.split(order, np.flatnonzero(np.diff(predictions.rules[order])) + 1):
+            rule, cells = self.rules[predictions.rules[rows[0]] - 1], values[:, rows]
+            states = [np.where(c.holds(cells), 0, 1 + np.isnan(cells[c.column])) for c in rule]
+            states_by_row = np.array([np.zeros(len(rows)), *states], np.uint8).T.copy()
+            keys = states_by_row.view(f"V{len(rule) + 1}").ravel()
+            _, first, pattern = np.unique(keys, return_index=True, return_inverse=True)
+            codes[rows] = len(texts) + pattern
+            texts += [self._reason(rule, states_by_row[row, 1:]) for row in first]
+        return [pl.Series(texts).gather(codes)]
+
+    def _reason(self, rule: Rule, states: Array) -> str:
+        parts = []
+        for condition, state in zip(simple_conditions([rule]), states, strict=True):
+            name = quoted(self.schema[condition.column].name)
+            failed = f"{name} is missing" if state == 2 else f"{name} has a level new to this rule"
+            parts.append(failed if state else condition.words(self.schema))
+        return " and ".join(parts) or "always"
+
+    @cached_property
+    def rules(self) -> list[Rule]:
         # Neighbouring leaves share most of their conditions.
-        words = cache(lambda condition: shortest(condition, self.schema).words(self.schema))
+        short = cache(lambda condition: shortest(condition, self.schema))
+        found = leaf_rules(self.scorer.tree, self.branches())
+        return [
+            tuple(map(short, rule)) if self.gap_children is None else tuple(map(_plain, rule))
+            for _, rule in found
+        ]
+
+    def branches(self) -> dict[int, Range | Levels]:
+        branches = branch_conditions(self.scorer.tree)
+        for node in () if self.gap_children is None else self.gap_children.tolist():
+            branches[node] = structs.replace(branches[node], gaps=True)
+        return branches
+
+    def used_columns(self) -> set[int]:
+        if self.scorer.fallback is not None:
+            return set(range(len(self.schema)))
+        return set(self.scorer.tree.column.tolist()) - {NONE}
+
+    def members(self, values: Floats, predictions: Predictions) -> tuple[Ints, Ints]:
+        return predictions.rules - 1, np.arange(values.shape[1])
+
+    def cuts(self) -> Cuts:
+        """A model that kept no summary of its scores still knows each leaf's rows."""
+        if self.baseline and self.baseline.thresholds:
+            return super().cuts()
+        probability = self.scorer.by_class(self.scorer.node_scores)[self.leaves, self.positive]
+        return Cuts.of(probability, self.real[self.leaves].sum(axis=1))
+
+    def _with_threshold(self, threshold: float | None) -> Self:
+        return replace(self, threshold=threshold, leaf_classes=self.node_classes)
+
+    def records(self) -> list[RuleRecord]:
+        tree, names, where = self.scorer.tree, self.class_names, Where(self.schema)
+        probability = self.scorer.by_class(self.scorer.node_scores)[:, self.positive]
+        text = cache(
+            lambda condition, alone: (
+                words((condition,), self.schema) if alone else bracketed(condition, self.schema)
+            )
+        )
+        sql = cache(lambda condition: where.operand(condition))
+        rows, total = self.real.sum(axis=1), self.real[0].sum()
+        labels = self.node_classes[self.leaves]
         return [
             RuleRecord(
                 rule=place + 1,
-                conditions=" and ".join(map(words, rule)) or "always",
-                label=names[(label := self.node_classes[node])],
+                conditions=" and ".join(text(each, len(rule) == 1) for each in rule) or "always",
+                label=names[label],
                 probability=float(probability[node]),
                 size=round(float(tree.weights[node, label]), 4),
                 real_size=round(float(self.real[node, label]), 4),
-                real_rows=round(float(self.real[node].sum()), 4),
+                real_rows=round(float(rows[node]), 4),
                 synthetic_share=round(float(self.synthetic_share[node]), 6),
-                **self._audited(place),
+                where=" AND ".join(map(sql, rule)) or "1 = 1",
+                **self._audited(place, rows[node] / total, self.real[0, label] / total),
             )
-            for place, (node, rule) in enumerate(leaf_rules(tree))
+            for place, (node, label, rule) in enumerate(
+                zip(self.leaves, labels, self.rules, strict=True)
+            )
         ]
 
     def outline(self) -> list[OutlineNode]:
-        branches, lines = branch_conditions(self.scorer.tree), []
+        branches, lines = self.branches(), []
         for node, depth in self.scorer.tree.depth_first():
-            words = (
-                shortest(branches[node], self.schema).words(self.schema) if depth else "all rows"
-            )
+            text = branch_words(branches[node], self.schema) if depth else "all rows"
             rows = round(float(self.real[node].sum()), 2)
-            lines.append(line := OutlineNode(depth, words, rows, int(self.numbers[node])))
+            lines.append(line := OutlineNode(depth, text, rows, int(self.numbers[node])))
             if line.rule:
-                audited = self._audited(line.rule - 1)
+                audited = self._audited(line.rule - 1, 0.0, 0.0)
                 line.label = self.class_names[self.node_classes[node]]
                 line.trust, line.precision = audited["trust"], audited["precision"]
         return lines
@@ -167,10 +249,10 @@ class TreeModel(Model):
 
     def tested_in(self, leaves: Ints, labels: Ints) -> Self:
         counts = count_by_node(leaves, labels, self.scorer.tree.n_nodes)[self.leaves]
-        classes = (self.node_classes[self.leaves] == self.positive).astype(np.int64)
-        base_rate = np.bincount(labels, minlength=2)[classes] / len(labels)
-        right, rows = disjunct_sizes(counts, classes), counts.sum(axis=1)
-        return replace(self, audit=judge_on_test_rows(self.audit, right, rows, base_rate))
+        is_positive = self.node_classes[self.leaves] == self.positive
+        bar = bars(is_positive, self.threshold or 0.5, float(labels.mean()))
+        right, rows = disjunct_sizes(counts, is_positive.astype(np.int64)), counts.sum(axis=1)
+        return replace(self, audit=judge_on_test_rows(self.audit, right, rows, bar), observed=True)
 
 
 def disjunct_sizes(weights: Floats, classes: Ints) -> Floats:
@@ -182,12 +264,12 @@ def count_by_node(nodes: Ints, labels: Ints, n_nodes: int) -> Floats:
     return np.bincount(2 * nodes + labels, minlength=2 * n_nodes).reshape(-1, 2) * 1.0
 
 
-def branch_conditions(tree: Tree) -> dict[int, Condition]:
+def branch_conditions(tree: Tree) -> dict[int, Range | Levels]:
     """For each node but the root, what its parent's test requires of a row to send it there."""
-    routed: dict[int, set[int]] = {}
+    routed: dict[int, set[float]] = {}
     for level, child in zip(tree.route_level.tolist(), tree.route_child.tolist(), strict=True):
         routed.setdefault(child, set()).add(level)
-    conditions: dict[int, Condition] = {}
+    conditions: dict[int, Range | Levels] = {}
     for node, parent in enumerate(tree.parent.tolist()[1:], start=1):
         column, threshold = int(tree.column[parent]), float(tree.threshold[parent])
         if not np.isnan(threshold):
@@ -203,10 +285,11 @@ def branch_conditions(tree: Tree) -> dict[int, Condition]:
     return conditions
 
 
-def leaf_rules(tree: Tree) -> Iterator[tuple[int, Rule]]:
+def leaf_rules(
+    tree: Tree, branches: dict[int, Range | Levels]
+) -> Iterator[tuple[int, tuple[Range | Levels, ...]]]:
     """Each leaf that has training rows, in reading order, with its conditions merged per column."""
-    branches = branch_conditions(tree)
-    path: list[dict[int, Condition]] = []
+    path: list[dict[int, Range | Levels]] = []
     for node, depth in tree.depth_first():
         merged = {}
         if depth:
@@ -217,11 +300,22 @@ def leaf_rules(tree: Tree) -> Iterator[tuple[int, Rule]]:
             yield node, tuple(merged.values())
 
 
-def shortest(condition: Condition, schema: Schema) -> Condition:
+def shortest(condition: Range | Levels, schema: Schema) -> Range | Levels:
     """A tree knows only the schema's levels, so it may name whichever side has fewer."""
     if not isinstance(condition, Levels):
         return condition
-    every = frozenset(range(len(schema[condition.column].levels)))
+    every = frozenset[float](range(len(schema[condition.column].levels)))
     if 2 * len(condition.codes) < len(every) + (0 if condition.excluded else 4):
         return condition
-    return Levels(condition.column, every - condition.codes, not condition.excluded)
+    return Levels(condition.column, every - condition.codes, not condition.excluded, condition.gaps)
+
+
+def branch_words(condition: Range | Levels, schema: Schema) -> str:
+    return _plain(shortest(condition, schema)).words(schema)
+
+
+def _plain(condition: Range | Levels) -> Range | Levels | Missing:
+    """A tree that parts the gaps from all else does so with a threshold of infinity."""
+    if isinstance(condition, Range) and (condition.low == np.inf or not condition.bounds()):
+        return Missing(condition.column, present=condition.low != np.inf)
+    return condition

@@ -27,6 +27,13 @@ def unwrap(estimator: Any) -> tuple[list[Any], Any]:
             return steps, estimator
 
 
+def prepared(steps: list[Any], X: Any) -> Any:
+    """X as the last estimator sees it. Samplers act only in training."""
+    for step in steps:
+        X = X if hasattr(step, "fit_resample") else step.transform(X)
+    return X
+
+
 def has_leaves(estimator: Any) -> bool:
     final = unwrap(estimator)[1]
     return isinstance(final, DecisionTreeClassifier) or getattr(final, "_is_tree", False)
@@ -77,10 +84,19 @@ class TreeView:
         return disjunct_sizes(self.tree.weights, self.classes)
 
     def prepare(self, X: Any) -> Any:
-        """X as the tree sees it. Samplers act only in training."""
-        for step in self.steps:
-            X = X if hasattr(step, "fit_resample") else step.transform(X)
-        return X
+        return prepared(self.steps, X)
+
+    def gap_children(self, X: Any) -> Ints | None:
+        """The nodes to which scikit-learn sends gaps, in the columns where X has any."""
+        if self.is_ours:
+            return None
+        cells, tests = self.prepare(X), np.flatnonzero(self.tree.column != NONE)
+        if hasattr(cells, "tocsr"):
+            return None
+        has_gaps = np.asarray(np.isnan(np.asarray(cells, np.float64)).any(axis=0))
+        tests = tests[has_gaps[self.tree.column[tests]]]
+        to_first = self.final.tree_.missing_go_to_left[self.own_numbers(tests)] == 1
+        return np.asarray(self.tree.first_child[tests] + ~to_first)
 
     def leaves(self, X: Any) -> Ints:
         nodes: Ints = self.final.apply(self.prepare(X))

@@ -40,9 +40,12 @@ class Neighbourhood:
 
         self.indexes = dict(zip(present, map_on_threads(build, present, jobs), strict=True))
 
-    def outvoted(self, label: int, k: int) -> tuple[Ints, Ints]:
-        """A class's rows whose k neighbours are mostly rivals, and each one's nearest rival."""
-        own, n_rivals = self.indexes[label], k // 2 + 1
+    def outvoted(self, label: int, k: int, by_one: bool = False) -> tuple[Ints, Ints]:
+        """A class's rows whose k neighbours are mostly rivals, and each one's nearest rival.
+
+        With `by_one`, a single rival among them is enough.
+        """
+        own, n_rivals = self.indexes[label], 1 if by_one else k // 2 + 1
         n_allies = k + 1 - n_rivals
         rows, bounds = self._bounded(own, n_allies)
         rivals = Neighbours.within(bounds, n_rivals)

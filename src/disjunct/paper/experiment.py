@@ -17,7 +17,7 @@ from disjunct.paper.flag import flag_entry
 from disjunct.paper.optimistic import score_on_test_fold
 from disjunct.paper.published import SETS, is_paper_set, published_figures
 from disjunct.paper.results import WAYS, Cell, PaperResults, SetFacts
-from disjunct.sampling.resamplers import Smote
+from disjunct.sampling.over import Smote
 from disjunct.study.outcome import FoldResult
 from disjunct.study.plan import Design, make_plan
 from disjunct.study.runner import Execution, run_plan
@@ -65,7 +65,7 @@ def replicate(
         plan = replace(make_plan(problem, treatments, design, TrainingOptions()), decides=False)
         folder = execution.folder and execution.folder / joblib.hash(name)[:8]
         folds = run_plan(plan, replace(execution, folder=folder, on_progress=on_progress))
-        told = [note for note in (*problem.notes, *plan.notes) if note.kind != "warning"]
+        told = [note for note in (*problem.notes, *plan.notes) if note.kind in ("format", "note")]
         texts += [f"{name}: {note.worded(wording)}" for note in told]
         data[name] = _describe(name, problem)
         datasets[name] = _cells(treatments, folds, name if data[name].published_share else None)

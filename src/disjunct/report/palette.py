@@ -17,6 +17,7 @@ class Style(NamedTuple):
 
 
 STYLES = {
+    "scorecard": Style("#D55E00", SOLID, "*"),
     "pruned": Style("#000000", SOLID, "o"),
     "unpruned": Style("#888888", DASHED, "s"),
     "random_over": Style("#E69F00", SOLID, "^"),
@@ -25,13 +26,15 @@ STYLES = {
     "smote_tomek": Style("#009E73", DOTTED, "P"),
     "weighted": Style("#CC79A7", DASHED, "X"),
     "shrunk": Style("#332288", DOTTED, "<"),
-    "soft": Style("#D55E00", SOLID, "*"),
+    "soft": Style("#EE3377", DASHED, "H"),
     "smote_pruned": Style("#44AA99", DASHED, "d"),
     "random_under": Style("#999933", DOTTED, ">"),
     "hellinger": Style("#882255", SOLID, "p"),
     "hybrid": Style("#AA4499", DOTTED, "h"),
     "cart": Style("#997700", DASHED, "s"),
     "logistic": Style("#6699CC", DOTTED, "^"),
+    "alerts": Style("#CC3311", DOTTED, "X"),
+    "boosting": Style("#004488", SOLID, "P"),
     "forest": Style("#117733", SOLID, "D"),
 }
 

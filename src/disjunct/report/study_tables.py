@@ -1,20 +1,80 @@
 """A study's figures, and an evaluation's, as tables."""
 
 from disjunct._text import percent
+from disjunct.metrics.comparison import widened
+from disjunct.metrics.gains import DEFAULT_BUDGET
 from disjunct.models.evaluation import Evaluation
-from disjunct.report.tables import TextTable, mean_sd, number
+from disjunct.report.tables import TextTable, gains_table, mean_sd, number
 from disjunct.study.results import Figure, StudyResults
+
+_SHORT = {"auc": "AUC", "average_precision": "avg prec", "recall": "recall"}
+
+
+def intervals(study: StudyResults) -> dict[str, tuple[float | None, float | None]]:
+    """Of each difference from the baseline, wide enough to allow for the number of them."""
+    verdict = study.verdict
+    n_open = len(verdict.comparisons) - len(verdict.better) - len(verdict.worse)
+    n_folds = getattr(study.treatments[verdict.baseline], verdict.metric).folds
+    return {
+        name: widened(each.low, each.high, n_folds, n_open)
+        for name, each in verdict.comparisons.items()
+    }
 
 
 def gain(study: StudyResults, name: str) -> str:
-    """A treatment's AUC difference from the baseline, with its interval."""
+    """A treatment's difference from the baseline, with its interval."""
     verdict = study.verdict
     if name not in verdict.comparisons:
-        return "baseline"
+        return "baseline "
     mean, low, high = (
-        percent(getattr(verdict.comparisons[name], k), sign="+") for k in ("mean", "low", "high")
+        percent(each, sign="+")
+        for each in (verdict.comparisons[name].mean, *intervals(study)[name])
     )
     return f"{mean} [{low}, {high}]" + ("*" if name in (*verdict.better, *verdict.worse) else " ")
+
+
+def featured(study: StudyResults) -> str:
+    verdict = study.verdict
+    return verdict.use or verdict.best or verdict.recommended or verdict.baseline
+
+
+def every_table(study: StudyResults) -> list[TextTable]:
+    name = featured(study)
+    cuts = gains_table(study.treatments[name].gains, f"Where to cut {name}, in percent")
+    tables = [
+        ranking_table(study),
+        decision_table(study),
+        cuts,
+        size_table(study),
+        contribution_table(study),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def size_table(study: StudyResults) -> TextTable:
+    rows = [
+        [
+            number(p.rules),
+            number(p.conditions),
+            percent(p.auc),
+            percent(p.average_precision),
+            percent(p.recall),
+        ]
+        for p in study.sizes
+    ]
+    header = ["rules", "conditions", "AUC", "avg prec", _recall_heading(study)]
+    caption = "On the first repeat of the folds." * (study.settings.repeats > 1)
+    return TextTable("The scorecard's accuracy against its size", header, rows, caption, 0)
+
+
+def contribution_table(study: StudyResults, most: int = 8) -> TextTable:
+    rows = [[name, percent(loss)] for name, loss in list(study.data.contributions.items())[:most]]
+    caption = "The points of held-out AUC that a quick scorecard loses when the column is shuffled."
+    return TextTable("The columns that matter", ["column", "AUC lost"], rows, caption)
+
+
+def _recall_heading(study: StudyResults) -> str:
+    return f"recall at {100 * (study.settings.budget or DEFAULT_BUDGET):g}%"
 
 
 def undefined_folds(study: StudyResults) -> str:
@@ -49,14 +109,24 @@ def ranking_table(study: StudyResults) -> TextTable:
             ranked(t.ec),
             percent(t.ec_real.mean),
             number(t.rules.mean),
+            number(t.conditions.mean),
         ]
         for name, t in study.treatments.items()
     ]
     return TextTable(
         "Held-out results, in percent",
-        ["treatment", "AUC (sd)   ", "AUC gain [95%] ", "EC (sd)   ", "real EC", "rules"],
+        [
+            "treatment",
+            "AUC (sd)   ",
+            f"{_SHORT[study.verdict.metric]} gain [95%] ",
+            "EC (sd)   ",
+            "real EC",
+            "rules",
+            "cond.",
+        ],
         rows,
-        "* differs from the baseline after Holm's adjustment. #1 and #2 are the paper's rank among "
+        "* differs from the baseline. The intervals allow for the number of comparisons. #1 and "
+        "#2 are the paper's rank among "
         "its unpruned treatments. EC (Error Concentration) is high when errors gather in small "
         f"rules; real EC sizes them by real rows only. {undefined_folds(study)}",
     )
@@ -65,6 +135,7 @@ def ranking_table(study: StudyResults) -> TextTable:
 def decision_table(study: StudyResults) -> TextTable:
     columns = {
         "average_precision": "avg prec",
+        "recall": _recall_heading(study),
         "brier": "Brier",
         "calibration_error": "calib err",
         "threshold": "threshold",
@@ -78,6 +149,7 @@ def decision_table(study: StudyResults) -> TextTable:
     ]
     ratio = study.settings.cost_ratio
     aim = f"a miss costing {ratio:g} false alarms" if ratio else "balanced accuracy"
+    aim = f"flagging {100 * study.settings.budget:g}% of the rows" if study.settings.budget else aim
     caption = f"Each threshold is chosen inside the training folds, for {aim}."
     return TextTable(
         "Probabilities and decisions, in percent", ["treatment", *columns.values()], rows, caption

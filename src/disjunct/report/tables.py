@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from disjunct._text import csv_text, percent, visible
+from disjunct.metrics.gains import Gain
 from disjunct.study.results import Figure
 
 _LATEX_COMMANDS = {"\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum"}
@@ -72,3 +73,23 @@ def _latex(text: str) -> str:
         return f"\\{command}{{}}" if command else f"\\{match[0]}"
 
     return re.sub(r"[\\~^<>|&%$#_{}]", escape, visible(text))
+
+
+def gains_table(gains: list[Gain], title: str) -> TextTable:
+    rows = [
+        [
+            f"{100 * g.budget:g}",
+            percent(g.flagged),
+            percent(g.threshold),
+            percent(g.precision),
+            percent(g.recall),
+            number(g.lift, 1),
+        ]
+        for g in gains
+    ]
+    header = ["budget", "flagged", "threshold", "precision", "recall", "lift"]
+    caption = (
+        "Rows with equal scores cannot be split, so the share flagged may differ from the "
+        "budget. Lift is a ratio."
+    )
+    return TextTable(title, header, rows, caption, 0)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Floats, Ints
+from disjunct._arrays import Flags, Floats, Ints
 
 TRUST_WORDS = ("unproven", "fragile", "solid")
 UNPROVEN, FRAGILE, SOLID = range(3)
@@ -31,27 +31,33 @@ class Audit(NamedTuple):
 
 
 def judge(
-    precision: Floats, worth_rows: Floats, evidence: Floats, stability: Floats, base_rate: Floats
+    precision: Floats, worth_rows: Floats, evidence: Floats, stability: Floats, bar: Floats
 ) -> Audit:
     """Put an interval and a word to each precision, which is as sure as `worth_rows` rows.
 
-    A solid rule is shown to be right more often than wrong, and more often than a guess of its
-    class would be (`base_rate`). A rule with too few rows of `evidence` is unproven.
+    A solid rule's interval lies above its `bar`. One with too few rows of `evidence` is unproven.
     """
     low, high = wilson_interval(precision, worth_rows)
-    solid = low > np.maximum(0.5, base_rate)
-    trust = np.where(evidence < LEAST_EVIDENCE, UNPROVEN, np.where(solid, SOLID, FRAGILE))
-    return Audit(stability, precision, low, high, trust)
+    return Audit(stability, precision, low, high, trust_of(low > bar, evidence))
 
 
-def judge_on_test_rows(before: Audit, right: Floats, rows: Floats, base_rate: Floats) -> Audit:
+def trust_of(is_shown: Flags, evidence: Floats) -> Ints:
+    return np.where(evidence < LEAST_EVIDENCE, UNPROVEN, np.where(is_shown, SOLID, FRAGILE))
+
+
+def bars(is_positive: Flags, threshold: float, base_rate: float) -> Floats:
+    """The precision that puts each rule on its own side of the threshold, and above a guess."""
+    return np.where(is_positive, max(threshold, base_rate), 1 - min(threshold, base_rate))
+
+
+def judge_on_test_rows(before: Audit, right: Floats, rows: Floats, bar: Floats) -> Audit:
     """Take each rule's precision from labelled rows that training never saw.
 
-    A rule that none of them reach keeps its earlier estimate, and is unproven.
+    A rule that none of them reach has no figures, and is unproven.
     """
-    tested = judge(right / np.maximum(rows, 1), rows, rows, before.stability, base_rate)
-    figures = (np.where(rows > 0, new, old) for new, old in zip(tested, before, strict=True))
-    return Audit._make(figures)._replace(trust=tested.trust)
+    tested = judge(right / np.maximum(rows, 1), rows, rows, before.stability, bar)
+    figures = Audit._make(np.where(rows > 0, each, np.nan) for each in tested)
+    return figures._replace(stability=before.stability, trust=tested.trust)
 
 
 def wilson_interval(share: Floats, rows: Floats) -> tuple[Floats, Floats]:

@@ -31,11 +31,18 @@ def tomek_links(rows: Resampled, near: Neighbourhood) -> Flags:
     return linked
 
 
-def outvoted(rows: Resampled, near: Neighbourhood, k: int = ENN_NEIGHBOURS) -> Flags:
-    """Mark the rows that most of their k nearest neighbours disagree with."""
+def outvoted(
+    rows: Resampled,
+    near: Neighbourhood,
+    k: int = ENN_NEIGHBOURS,
+    classes: tuple[bool, ...] | None = None,
+    by_one: bool = False,
+) -> Flags:
+    """Mark the rows of these classes that most of their k neighbours, or one, disagree with."""
     lost = np.zeros(rows.table.n_rows, np.bool_)
     for label in near.indexes if len(near.indexes) > 1 else ():
-        lost[near.outvoted(label, min(k, len(lost) - 1))[0]] = True
+        if classes is None or classes[label]:
+            lost[near.outvoted(label, min(k, len(lost) - 1), by_one)[0]] = True
     return lost
 
 

@@ -1,6 +1,8 @@
 """SMOTE on mixed columns with gaps."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,14 +15,30 @@ from disjunct.sampling.resampled import NO_PARTNER, Resampled
 from disjunct.table.schema import SECONDS_PER_DAY
 from disjunct.table.table import Table
 
+# From a class's rows and how many new ones it needs, each new row's seed, as a place among them.
+Seeding = Callable[[Ints, int], Ints]
+
+
+class Recipe(NamedTuple):
+    name: str
+    k: int
+    round_integers: bool
+    toward_rivals: bool = False  # whether a partner may be of another class
+
+
+def evenly(count: int, needed: int, random: np.random.Generator) -> Ints:
+    """Each of `count` places, about equally often."""
+    extra = random.choice(count, needed % count, replace=False)
+    return np.repeat(np.arange(count), needed // count + np.bincount(extra, minlength=count))
+
 
 def smote(
     before: Resampled,
     wanted: Ints,
     metric: Hvdm,
     random: np.random.Generator,
-    most_neighbours: int,
-    round_integers: bool,
+    recipe: Recipe,
+    seeding: Seeding,
     jobs: int,
 ) -> Resampled:
     """Interpolate new rows until each class has `wanted` of them."""
@@ -29,11 +47,7 @@ def smote(
     seeds, partners = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
     for label in np.flatnonzero(wanted > counts):
         rows, needed = np.flatnonzero(table.labels == label), wanted[label] - counts[label]
-        k = min(most_neighbours, len(rows) - 1)
-        extra = random.choice(len(rows), needed % len(rows), replace=False)
-        own = np.repeat(
-            np.arange(len(rows)), needed // len(rows) + np.bincount(extra, minlength=len(rows))
-        )
+        k, own = min(recipe.k, len(rows) - 1), seeding(rows, needed)
         seeds.append(rows[own])
         if k == 0:
             notes.append(
@@ -41,29 +55,33 @@ def smote(
             )
             partners.append(rows[own])
             continue
-        if k < most_neighbours:
+        if k < recipe.k:
             notes.append(f"A class has only {len(rows)} rows, so SMOTE uses k = {k}.")
-        space = metric.embed(table.values.take(rows, axis=1))
-        neighbours = nearest(space, np.arange(len(rows)), k, jobs=jobs)
-        partners.append(rows[neighbours[own, random.integers(k, size=needed)]])
-
+        among = np.arange(table.n_rows) if recipe.toward_rivals else rows
+        space, places = metric.embed(table.values.take(among, axis=1)), np.arange(len(among))
+        neighbours = nearest(space, places, k, rows if recipe.toward_rivals else None, jobs)
+        partners.append(among[neighbours[own, random.integers(k, size=needed)]])
     seed, partner = np.concatenate(seeds), np.concatenate(partners)
     values = np.empty((len(table.schema), table.n_rows + len(seed)))
     values[:, : table.n_rows] = table.values
     along, no_rounding = random.random(len(seed)), np.empty(0)
+    if recipe.toward_rivals:  # a new row stays on its seed's side
+        along[table.labels[seed] != table.labels[partner]] /= 2
     for column, cells in enumerate(values):
         nominal = bool(table.n_levels[column])
-        unit = _whole_unit(table, column) if round_integers and not nominal else 0.0
+        unit = whole_unit(table, column) if recipe.round_integers and not nominal else 0.0
         uniform = random.random(len(seed)) if unit else no_rounding
         _interpolate(cells, seed, partner, along, nominal, unit, uniform)
     larger = replace(
         table, values=values, labels=np.concatenate([table.labels, table.labels[seed]])
     )
     partner[partner == seed] = NO_PARTNER
-    return before.extended(larger, seed, partner, "smote").noting([Note(text) for text in notes])
+    return before.extended(larger, seed, partner, recipe.name).noting(
+        [Note(text) for text in notes]
+    )
 
 
-def _whole_unit(table: Table, column: int) -> float:
+def whole_unit(table: Table, column: int) -> float:
     """A day or 1 if every value is a whole number of those, else 0."""
     units = (SECONDS_PER_DAY, 1) if table.schema[column].is_date else (1,)
     return next((float(u) for u in units if _all_whole(table.values[column], float(u))), 0.0)

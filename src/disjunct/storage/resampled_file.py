@@ -94,8 +94,14 @@ class ResampledFile:
 
     def _typed(self, place: int) -> pl.Series:
         column, values = self.loaded.schema[place], self._values(place)
+        if values is not None and not (np.abs(values) >= 2**53).any():
+            return typed_series(column, values)
+        text = self._text(place).alias(column.name)
+        if values is None:
+            return text
+        whole = text.cast(pl.Int64, strict=False)  # which a double would round
         return (
-            self._text(place).alias(column.name) if values is None else typed_series(column, values)
+            whole if whole.null_count() == np.isnan(values).sum() else typed_series(column, values)
         )
 
     def _origin(self) -> list[pl.Series]:

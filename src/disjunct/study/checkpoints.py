@@ -10,25 +10,33 @@ from typing import Any
 import joblib
 import numpy as np
 
-from disjunct._files import replacing
+from disjunct._files import replacing, write_together
 from disjunct._version import __version__
 from disjunct.errors import Note
 from disjunct.models.learner import Disjuncts
 from disjunct.study.outcome import FoldResult, Outcome
 from disjunct.study.plan import Plan
 
+FINISHED = "finished"
+
 
 class Checkpoints:
-    """One file per fold, in a folder named after the data, the settings and the version."""
+    """One file per fold, in a folder named after the data, the settings and the version.
+
+    A file holds every treatment that was ever run there, so adding one redoes no other.
+    """
 
     def __init__(self, folder: Path, plan: Plan) -> None:
         table, splitter = plan.data.table, plan.splitter
         data = (table.values, table.labels, repr(table.schema), splitter.groups, splitter.times)
-        settings = repr((plan.treatments, plan.design, plan.options, __version__))
+        settings = repr((plan.design, plan.options, plan.decides, __version__))
         self.folder: Path = folder / joblib.hash((data, settings), "sha1")
         self.count = len(plan.folds)
+        self._unfinished = self.folder / f"{joblib.hash(repr(plan.treatments))}.unfinished"
 
-    def load(self) -> dict[int, FoldResult]:
+    def start(self) -> dict[int, FoldResult]:
+        """Mark this run as under way, and return the folds that are already there."""
+        write_together({self._unfinished: ""})
         results = {}
         for index in range(self.count):
             try:
@@ -48,10 +56,16 @@ class Checkpoints:
         with replacing(self._path(index)) as scratch, scratch.open("wb") as file:
             np.savez(file, facts=json.dumps(facts), positive=result.positive, numbers=numbers)
 
-    def remove_stale(self) -> None:
-        """Remove the folds of earlier runs with other data or settings."""
+    def finish(self) -> None:
+        """Remove the folds of finished runs with other data or settings. Interrupted ones stay."""
+        self._unfinished.unlink(missing_ok=True)
+        (self.folder / FINISHED).touch()
         for other in self.folder.parent.glob("[0-9a-f]" * len(self.folder.name)):
-            if other != self.folder:
+            if (
+                other != self.folder
+                and (other / FINISHED).exists()
+                and not any(other.glob("*.unfinished"))
+            ):
                 shutil.rmtree(other, ignore_errors=True)
 
     def _path(self, index: int) -> Path:
@@ -69,7 +83,7 @@ def _unpack(arrays: Any) -> FoldResult:
         scores, probabilities, threshold = islice(parts, 3)
         disjuncts = Disjuncts._make(islice(parts, len(Disjuncts._fields)))
         outcomes[name] = Outcome(scores, probabilities, threshold, disjuncts)
-    notes = [Note(*note) for note in facts["notes"]]
+    notes = {name: [Note(*note) for note in each] for name, each in facts["notes"].items()}
     return FoldResult(
         **facts | {"positive": arrays["positive"], "outcomes": outcomes, "notes": notes}
     )

@@ -27,9 +27,9 @@ def connect(address: str) -> Any:
 
 
 def run_on(
-    client: Any, task: Callable[[Shared, int], Result], shared: Shared, numbers: list[int]
+    client: Any, task: Callable[[Shared, Any], Result], shared: Shared, jobs: list[Any]
 ) -> Iterator[Result]:
-    """Yield `task(shared, number)` for each number, as they finish."""
+    """Yield `task(shared, job)` for each job, as they finish."""
     from distributed import KilledWorker, as_completed
 
     try:
@@ -43,7 +43,7 @@ def run_on(
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         copy = client.submit(_Parcel(shared).open, pure=False)
-    futures = [client.submit(task, copy, number, pure=False) for number in numbers]
+    futures = [client.submit(task, copy, job, pure=False) for job in jobs]
     try:
         for future in as_completed(futures, loop=client.loop):
             yield future.result()

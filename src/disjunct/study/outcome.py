@@ -9,6 +9,7 @@ from disjunct.errors import Note
 from disjunct.metrics.calibration import brier_score, calibration_error
 from disjunct.metrics.concentration import error_concentration
 from disjunct.metrics.confusion import Confusion
+from disjunct.metrics.gains import recall_at
 from disjunct.metrics.ranking import auc, average_precision
 from disjunct.models.learner import Disjuncts
 
@@ -24,7 +25,8 @@ class Outcome(NamedTuple):
         return len(self.disjuncts.rule) > 0
 
     def correct(self, positive: Flags) -> Flags:
-        return np.asarray((self.scores > 0.5) == positive)
+        """By the class of each row's rule."""
+        return np.asarray(self.disjuncts.label == positive)
 
 
 class FoldResult(NamedTuple):
@@ -34,10 +36,17 @@ class FoldResult(NamedTuple):
     positive: Flags  # [test row]
     outcomes: dict[str, Outcome]
     measures: dict[str, dict[str, float]]
-    notes: list[Note]
+    notes: dict[str, list[Note]]
+
+    def joined(self, other: "FoldResult | None") -> "FoldResult":
+        """With the treatments that another run of the same fold has done."""
+        parts = ("outcomes", "measures", "notes")
+        return self._replace(
+            **{part: getattr(other, part, {}) | getattr(self, part) for part in parts}
+        )
 
 
-def measure(outcome: Outcome, positive: Flags) -> dict[str, float]:
+def measure(outcome: Outcome, positive: Flags, budget: float) -> dict[str, float]:
     disjuncts, ec, ec_real = outcome.disjuncts, np.nan, np.nan
     if outcome.has_rules:
         ec = error_concentration(disjuncts.size, outcome.correct(positive))
@@ -53,4 +62,6 @@ def measure(outcome: Outcome, positive: Flags) -> dict[str, float]:
         "calibration_error": calibration_error(positive, outcome.probabilities),
         "threshold": float(outcome.threshold),
         **Confusion.of(positive, outcome.probabilities > outcome.threshold).rates(),
+        "conditions": float(disjuncts.conditions),
+        "recall": recall_at(positive, outcome.scores, budget),
     }

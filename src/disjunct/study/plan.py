@@ -1,14 +1,17 @@
 """A cross-validation laid out in advance, and the evaluation of one of its folds."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from disjunct._arrays import Ints
 from disjunct.errors import DisjunctError, Note, require_whole
+from disjunct.metrics.gains import DEFAULT_BUDGET
 from disjunct.models.fit import fit_treatment
 from disjunct.models.learner import Fitted, Treatment
+from disjunct.models.scorecard_learner import ScorecardLearner
 from disjunct.models.training import Training, TrainingOptions, Unlabelled
 from disjunct.study.outcome import FoldResult, Outcome, measure
 from disjunct.table.problem import Problem
@@ -18,6 +21,7 @@ from disjunct.tree.sorting import SortedTable, sort_table
 
 # Small tables give noisy folds and cost little, so their cross-validation is repeated.
 SMALL_TABLE_ROWS, SMALL_TABLE_REPEATS = 5_000, 5
+OTHER_SIZES = (3, 6, 25)
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,11 @@ class Plan:
     options: TrainingOptions
     notes: list[Note]
     decides: bool = True  # whether to calibrate and choose thresholds, on inner folds
+
+    sizes: tuple[Treatment, ...] = ()  # scorecards of other sizes, only ranked, on the first repeat
+
+    def wanted(self, index: int) -> list[Treatment]:
+        return [*self.treatments, *self.sizes * (self.folds[index].repeat == 0)]
 
     @property
     def has_estimators(self) -> bool:
@@ -87,22 +96,34 @@ def make_plan(
     design = Design(n_folds, repeats, asked.seed)
     data = sort_table(problem.table, jobs)
     told = [Note(text) for text in (*notes, *reason)]
-    return Plan(data, problem.splitter, treatments, folds, design, options, told)
+    sizes = tuple(
+        replace(card, name=f"scorecard of {size}", learner=replace(card.learner, max_rules=size))
+        for card in treatments
+        if card.name == "scorecard" and isinstance(card.learner, ScorecardLearner)
+        for size in OTHER_SIZES
+    )
+    return Plan(data, problem.splitter, treatments, folds, design, options, told, sizes=sizes)
 
 
-def run_fold(plan: Plan, index: int) -> FoldResult:
+def run_fold(plan: Plan, index: int, done: Collection[str] = ()) -> FoldResult:
     """A pure function of the plan, so it gives the same result on any thread or machine."""
     fold, table = plan.folds[index], plan.data.table
     whole = Training(plan.data, plan.splitter, (plan.design.seed, fold.repeat), plan.options)
     training = whole.part(fold.training, fold.number)
     test = Unlabelled(table.values.take(fold.test, axis=1), fold.test)
-    outcomes, notes = {}, list[Note]()
-    for done, treatment in enumerate(plan.treatments, start=1):
-        outcomes[treatment.name] = _outcome(treatment, training, test, plan.decides)
-        notes += training.resampling.rows(treatment.chain).notes
-        training.keep_only([later.chain for later in plan.treatments[done:]])
-    positive = table.labels[fold.test] == 1
-    measures = {name: measure(outcome, positive) for name, outcome in outcomes.items()}
+    # Those that share a resampler run together, so that its rows can be freed after them.
+    left = [each for each in plan.wanted(index) if each.name not in done]
+    order = list(dict.fromkeys(each.chain[:1] for each in left))
+    left.sort(key=lambda each: order.index(each.chain[:1]))
+    outcomes, notes = {}, {}
+    while left:
+        treatment = left.pop(0)
+        decides = plan.decides and treatment.name not in (each.name for each in plan.sizes)
+        outcomes[treatment.name] = _outcome(treatment, training, test, decides)
+        notes[treatment.name] = list(training.resampling.rows(treatment.chain).notes)
+        training.keep_only([later.chain for later in left])
+    positive, budget = table.labels[fold.test] == 1, plan.options.budget or DEFAULT_BUDGET
+    measures = {name: measure(outcome, positive, budget) for name, outcome in outcomes.items()}
     return FoldResult(
         fold.repeat, fold.number, len(fold.training), positive, outcomes, measures, notes
     )

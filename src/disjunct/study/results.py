@@ -6,6 +6,7 @@ So no field may be renamed, and a new one needs a default. Measures are fraction
 from msgspec import UNSET, Struct, UnsetType, field
 
 from disjunct.metrics.confusion import Confusion
+from disjunct.metrics.gains import Gain
 from disjunct.rules.records import OutlineNode, RuleRecord, TrustShare
 
 
@@ -59,6 +60,19 @@ class TreatmentResult(Struct):
     confusion: Confusion
     curves: dict[str, Points | None]
     errors: dict[str, list[SizeBand]]
+    learner: str = ""
+    conditions: Figure = field(default_factory=lambda: Figure(None, None))
+    recall: Figure = field(default_factory=lambda: Figure(None, None))  # at the budget
+    gains: list[Gain] = []
+    cuts: list[Gain] = []  # the same, in finer steps
+
+
+class SizePoint(Struct):
+    rules: float | None
+    conditions: float | None
+    auc: float | None
+    average_precision: float | None
+    recall: float | None
 
 
 class Comparison(Struct):
@@ -71,6 +85,21 @@ class Comparison(Struct):
     p_holm: float
 
 
+class Rebalancing(Struct):
+    """Whether any way of rebalancing beats the same learner without it."""
+
+    helps: bool
+    best: str | None
+    # The one that helps most or comes closest, and its gain over `against`. The interval allows
+    # for the number of ways that were tried.
+    closest: str = ""
+    against: str = ""
+    gain: float | None = None
+    low: float | None = None
+    high: float | None = None
+    settled: bool = False  # whether a gain that matters is shown, or ruled out
+
+
 class Verdict(Struct):
     baseline: str
     better: list[str]
@@ -80,6 +109,12 @@ class Verdict(Struct):
     sentences: list[str] = []
     text: str = ""
     command: str | None = None
+    use: str | None = None
+    rebalancing: dict[str, Rebalancing] = {}
+    metric: str = "auc"
+    best: str | None = None  # of all that were run
+    cost: float | None = None  # how far the readable choice trails it
+    answers: dict[str, str] = {}  # in words: "rebalance", "model" and "cost"
 
 
 class ColumnFacts(Struct, omit_defaults=True):
@@ -108,6 +143,8 @@ class DataFacts(Struct):
     notes: list[str]
     warnings: list[str]
     profile: Profile
+    questions: list[str] = []
+    contributions: dict[str, float] = {}  # the AUC that shuffling each column costs
 
 
 class Settings(Struct):
@@ -118,6 +155,7 @@ class Settings(Struct):
     cost_ratio: float | None
     disjunct: str
     command: str | None = None
+    budget: float | None = None
 
 
 class AuditedModel(Struct):
@@ -127,6 +165,10 @@ class AuditedModel(Struct):
     trust: dict[str, TrustShare]
     rules: list[RuleRecord]
     outline: list[OutlineNode]
+    kind: str = "tree"
+    trust_by_class: dict[str, dict[str, TrustShare]] = {}
+    ladder: list[tuple[int, float]] = []  # a scorecard's totals, and their probabilities
+    footnotes: list[str] = []
 
 
 class StudyResults(Struct):
@@ -134,5 +176,12 @@ class StudyResults(Struct):
     settings: Settings
     treatments: dict[str, TreatmentResult]
     verdict: Verdict
-    model: AuditedModel | None
+    model: AuditedModel | None  # the recommended tree
     folds: list[dict[str, str | int | float | None]]  # the rows of folds.csv
+    models: list[
+        AuditedModel
+    ] = []  # beside the recommended tree: the one to use, and the scorecard
+    sizes: list[SizePoint] = []
+
+
+METRICS = {"auc": "AUC", "average_precision": "average precision", "recall": "recall at the budget"}

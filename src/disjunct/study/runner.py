@@ -8,6 +8,7 @@ from pathlib import Path
 import joblib
 from threadpoolctl import threadpool_limits
 
+from disjunct._text import in_words
 from disjunct.errors import Note
 from disjunct.study import cluster
 from disjunct.study.checkpoints import Checkpoints
@@ -30,43 +31,53 @@ class Execution:
     on_progress: Callable[[int, int], None] = _say_nothing
 
 
+Job = tuple[int, frozenset[str]]  # a fold, and the treatments that it has already
+
+
 def run_plan(plan: Plan, execution: Execution) -> list[FoldResult]:
     checkpoints = Checkpoints(execution.folder, plan) if execution.folder else None
-    results = checkpoints.load() if checkpoints else {}
-    if results:
-        execution.tell(
-            [Note(f"Resuming: {len(results)} of {len(plan.folds)} folds are already done.")]
-        )
-    execution.on_progress(len(results), len(plan.folds))
-    pending = [index for index in range(len(plan.folds)) if index not in results]
-    for index, result in _run(plan, pending, execution):
-        results[index] = result
+    results, total = checkpoints.start() if checkpoints else {}, len(plan.folds)
+    jobs = [
+        (index, frozenset(results[index].outcomes if index in results else ()))
+        for index in range(total)
+    ]
+    pending = [
+        (index, done) for index, done in jobs if not {t.name for t in plan.wanted(index)} <= done
+    ]
+    if finished := total - len(pending):
+        execution.tell([Note(f"Resuming: {finished} of {total} folds are already done.")])
+    elif kept := [each.name for each in plan.treatments if each.name in jobs[0][1]]:
+        execution.tell([Note(f"Resuming: {in_words(kept)} need not be run again.")])
+    execution.on_progress(finished, total)
+    for count, (index, result) in enumerate(_run(plan, pending, execution), start=finished + 1):
+        results[index] = result.joined(results.get(index))
         if checkpoints:
-            checkpoints.save(index, result)
-        execution.on_progress(len(results), len(plan.folds))
+            checkpoints.save(index, results[index])
+        execution.on_progress(count, total)
     if checkpoints:
-        checkpoints.remove_stale()
-    return [results[index] for index in range(len(plan.folds))]
+        checkpoints.finish()
+    return [results[index] for index in range(total)]
 
 
-def _run(plan: Plan, pending: list[int], execution: Execution) -> Iterator[tuple[int, FoldResult]]:
+def _run(plan: Plan, pending: list[Job], execution: Execution) -> Iterator[tuple[int, FoldResult]]:
+    backend = joblib.parallel.get_active_backend()[0]
     with ExitStack() as stack:
         if execution.scheduler:
             client = stack.enter_context(cluster.connect(execution.scheduler))
         else:
-            client = getattr(joblib.parallel.get_active_backend()[0], "client", None)
+            client = getattr(backend, "client", None)
         if client is not None:
             yield from cluster.run_on(client, _numbered_fold, plan, pending)
             return
+        stack.enter_context(threadpool_limits(1, "blas"))
         # scikit-learn holds the GIL, and changes global warning filters as it works.
         prefer = "processes" if plan.has_estimators else "threads"
-        parallel = joblib.Parallel(
-            execution.jobs, prefer=prefer, max_nbytes=None, return_as="generator"
-        )
-        yield from parallel(joblib.delayed(_numbered_fold)(plan, index) for index in pending)
+        form = "generator" if backend.supports_return_generator else "list"
+        parallel = joblib.Parallel(execution.jobs, prefer=prefer, max_nbytes=None, return_as=form)
+        yield from parallel(joblib.delayed(_numbered_fold)(plan, job) for job in pending)
 
 
-def _numbered_fold(plan: Plan, index: int) -> tuple[int, FoldResult]:
+def _numbered_fold(plan: Plan, job: Job) -> tuple[int, FoldResult]:
     # The folds already fill the cores, so no library may start threads of its own.
     with threadpool_limits(1) if plan.has_estimators else nullcontext():
-        return index, run_fold(plan, index)
+        return job[0], run_fold(plan, *job)

@@ -11,12 +11,14 @@ from disjunct.metrics.calibration import calibration_curve
 from disjunct.metrics.comparison import paper_ranks
 from disjunct.metrics.concentration import error_concentration_curve
 from disjunct.metrics.confusion import Confusion
+from disjunct.metrics.gains import gains
 from disjunct.metrics.ranking import Curve, precision_recall_curve, roc_curve
 from disjunct.models.learner import Treatment
 from disjunct.study.outcome import FoldResult
-from disjunct.study.results import Errors, Figure, Points, SizeBand, TreatmentResult
+from disjunct.study.results import Errors, Figure, Points, SizeBand, SizePoint, TreatmentResult
 
 CURVE_POINTS = 120
+CUT_BUDGETS = (0.005, *(percent / 100 for percent in (*range(1, 31), 35, 40, 45, 50)))
 SIZE_EDGES = (0, 3, 6, 16, 51, 201, 1001, np.inf)
 
 
@@ -60,7 +62,25 @@ def summarise(treatment: Treatment, folds: list[FoldResult]) -> TreatmentResult:
         confusion=Confusion.of(positive, decided),
         curves=curves,
         errors=errors,
+        learner=treatment.family,
+        gains=gains(positive, probabilities),
+        cuts=gains(positive, probabilities, CUT_BUDGETS),
     )
+
+
+def by_size(names: list[str], folds: list[FoldResult]) -> list[SizePoint]:
+    """Scorecards of each size, on the folds that they share."""
+    shared = [fold for fold in folds if fold.repeat == 0]
+    points = [
+        SizePoint(
+            *(
+                mean_and_sd(fold.measures[name][key] for fold in shared).mean
+                for key in SizePoint.__struct_fields__
+            )
+        )
+        for name in names
+    ]
+    return sorted(points, key=lambda point: point.rules or 0)
 
 
 def rank_as_the_paper(figures: dict[str, Figure], measure: str) -> None:

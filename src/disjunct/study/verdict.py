@@ -1,124 +1,161 @@
-"""What helps, by how much, at what cost, and what to fit."""
+"""The verdict: whether rebalancing helps, which readable model to use, and what that costs."""
 
 import numpy as np
 
-from disjunct._arrays import Floats
-from disjunct._text import in_words, percent
-from disjunct.errors import counted
-from disjunct.metrics.comparison import ALPHA, corrected_difference, holm
+from disjunct.metrics.comparison import (
+    ALPHA,
+    ONE_POINT,
+    Difference,
+    corrected_difference,
+    holm,
+    widened,
+)
+from disjunct.study.answers import Evidence, in_answers
 from disjunct.study.outcome import FoldResult
-from disjunct.study.results import Comparison, TreatmentResult, Verdict
+from disjunct.study.results import Comparison, Rebalancing, TreatmentResult, Verdict
 
 Results = dict[str, TreatmentResult]
+
 BASELINE = "pruned"
-OUR_KINDS = ("tree", "hybrid")  # simplest first: a hybrid carries its training rows about
+OUR_TREES = ("tree", "hybrid")  # simplest first: a hybrid carries its training rows about
+READABLE = ("tree", "scorecard", "alerts")
+CLOSE = 2 * ONE_POINT
+# A model is far behind if it trails the best by this much, and by this share of the best's lead.
+FAR, FAR_SHARE = 5 * ONE_POINT, 1 / 3
 
 
-def reach_verdict(treatments: Results, folds: list[FoldResult]) -> Verdict:
-    """Compare each treatment's AUC with the baseline's, and recommend one of our trees."""
-    aucs = {name: np.array([fold.measures[name]["auc"] for fold in folds]) for name in treatments}
-    ratio = sum(len(fold.positive) for fold in folds) / sum(fold.n_training for fold in folds)
-    ours = [name for name, summary in treatments.items() if summary.kind in OUR_KINDS]
-    baseline = BASELINE if BASELINE in ours else next(iter(ours or treatments))
+class Judge:
+    """The treatments' results on one metric, fold by fold."""
+
+    def __init__(
+        self, treatments: Results, folds: list[FoldResult], metric: str, budget: float
+    ) -> None:
+        self.treatments = treatments
+        self.scores = {
+            name: np.array([fold.measures[name][metric] for fold in folds]) for name in treatments
+        }
+        self.means = {name: getattr(each, metric).mean or 0.0 for name, each in treatments.items()}
+        self.ratio = sum(len(fold.positive) for fold in folds) / sum(
+            fold.n_training for fold in folds
+        )
+        self.n_folds = min(getattr(each, metric).folds for each in treatments.values())
+        # Ranked by chance, a few positives still earn more average precision than their share.
+        by_chance = [
+            f.positive.mean() + (1 - f.positive.mean()) * np.log(len(f.positive)) / len(f.positive)
+            for f in folds
+        ]
+        self.chance = {"auc": 0.5, "recall": budget}.get(metric) or float(np.mean(by_chance))
+
+    def difference(self, name: str, other: str) -> Difference:
+        return corrected_difference(self.scores[name] - self.scores[other], self.ratio)
+
+    def beats_chance(self, name: str) -> bool:
+        lead = corrected_difference(self.scores[name] - self.chance, self.ratio)
+        return lead.mean > 0 and lead.p * len(self.treatments) < 2 * ALPHA
+
+    def of_kinds(self, kinds: tuple[str, ...]) -> list[str]:
+        return [name for name, each in self.treatments.items() if each.kind in kinds]
+
+
+def reach_verdict(
+    treatments: Results, folds: list[FoldResult], metric: str, budget: float
+) -> Verdict:
+    judge = Judge(treatments, folds, metric, budget)
+    trees = judge.of_kinds(OUR_TREES)
+    baseline = BASELINE if BASELINE in trees else next(iter(trees or treatments))
     differences = {
-        name: corrected_difference(aucs[name] - aucs[baseline], ratio)
-        for name in treatments
-        if name != baseline
+        name: judge.difference(name, baseline) for name in treatments if name != baseline
     }
     adjusted = holm({name: difference.p for name, difference in differences.items()})
     shown = sorted(
         (n for n in differences if adjusted[n] < ALPHA), key=lambda n: -differences[n].mean
     )
     better = [name for name in shown if differences[name].mean > 0]
-    candidates = [name for name in better if name in ours]
-    simplest = _simplest_equal(candidates, treatments, aucs, ratio) if candidates else baseline
+    candidates = [name for name in better if name in trees] or [baseline]
+    rebalancing, best = _rebalancing(judge), max(treatments, key=judge.means.__getitem__)
+    best_readable, simplest = _readable(judge, rebalancing)
+    cost = None if simplest is None else judge.means[best] - judge.means[simplest]
+    is_far = (cost or 0) > max(FAR, FAR_SHARE * (judge.means[best] - judge.chance))
+    has_signal = judge.beats_chance(best)
     verdict = Verdict(
         baseline=baseline,
         better=better,
         worse=[name for name in shown if name not in better],
-        recommended=simplest if ours else None,
+        recommended=_simplest_equal(candidates, judge) if trees else None,
         comparisons={name: Comparison(*each, adjusted[name]) for name, each in differences.items()},
+        use=None if is_far and (has_signal or judge.n_folds < 5) else simplest,
+        rebalancing=rebalancing,
+        metric=metric,
+        best=best,
+        cost=cost,
     )
-    verdict.sentences = [*_findings(verdict, treatments), *_context(verdict, treatments)]
+    gap = judge.difference(best, simplest or best)
+    evidence = Evidence(
+        treatments, judge.means, judge.n_folds, has_signal, simplest, best_readable, gap
+    )
+    verdict.answers = in_answers(verdict, evidence)
+    verdict.sentences = list(verdict.answers.values())
     verdict.text = " ".join(verdict.sentences)
     return verdict
 
 
-def _simplest_equal(
-    best_first: list[str], treatments: Results, aucs: dict[str, Floats], ratio: float
-) -> str:
+def _simplest_equal(best_first: list[str], judge: Judge) -> str:
     """Of those not shown to trail the best, the one with the fewest rules."""
-    best = aucs[best_first[0]]
-    equals = [
-        name for name in best_first if corrected_difference(aucs[name] - best, ratio).p >= ALPHA
-    ]
+    equals = {
+        name: judge.treatments[name]
+        for name in best_first
+        if judge.difference(name, best_first[0]).p >= ALPHA
+    }
     return min(
-        equals,
-        key=lambda name: (
-            OUR_KINDS.index(treatments[name].kind),
-            treatments[name].rules.mean or 0,
-        ),
+        equals, key=lambda name: (OUR_TREES.index(equals[name].kind), equals[name].rules.mean or 0)
     )
 
 
-def _findings(verdict: Verdict, treatments: Results) -> list[str]:
-    baseline, chosen, comparisons = (
-        verdict.baseline,
-        verdict.recommended,
-        verdict.comparisons,
+def _readable(judge: Judge, rebalancing: dict[str, Rebalancing]) -> tuple[str | None, str | None]:
+    """The best readable model, and the shortest of those close to it."""
+    names = judge.of_kinds(READABLE)
+    if "scorecard" in rebalancing and not rebalancing["scorecard"].helps:
+        names = [name for name in names if not name.startswith("scorecard+")]
+    if not names:
+        return None, None
+    best = max(names, key=judge.means.__getitem__)
+    close = [name for name in names if judge.means[best] - judge.means[name] <= CLOSE + 1e-12]
+    return best, min(
+        close, key=lambda name: (judge.treatments[name].conditions.mean or 0, -judge.means[name])
     )
-    base_auc = percent(treatments[baseline].auc.mean)
-    if not comparisons:
-        return [f"Only {baseline} was run (AUC {base_auc}), so there is nothing to compare."]
-    if chosen is None or chosen == baseline:
-        lead = "No other single tree" if verdict.better else "Nothing"
-        sentences = [f"{lead} is shown to help: keep {baseline} (AUC {base_auc})."]
-        unshown = [
-            n for n in comparisons if n not in verdict.better and (comparisons[n].mean or 0) > 0
-        ]
-        if unshown:
-            closest = max(unshown, key=lambda name: comparisons[name].mean or 0)
-            sentences.append(
-                f"{closest} leads by {_gain(comparisons[closest])}, but with "
-                f"these rows and {counted(len(comparisons), 'comparison')}, that could be chance."
-            )
-        return sentences
-    ours, base = treatments[chosen], treatments[baseline]
-    sentences = [
-        f"Use {chosen}: it raises AUC from {base_auc} with {baseline} to "
-        f"{percent(ours.auc.mean)}, a gain of {_gain(comparisons[chosen])}.",
-        f"It has about {ours.rules.mean:,.0f} rules against {base.rules.mean:,.0f}, "
-        f"and its Error Concentration by real size is {percent(ours.ec_real.mean, 0)} "
-        f"against {percent(base.ec_real.mean, 0)} "
-        "(the higher, the more errors sit in small rules).",
-    ]
-    if others := [n for n in verdict.better if n != chosen and treatments[n].kind in OUR_KINDS]:
-        sentences.append(
-            f"Also better than {baseline}: {in_words(others)}. {chosen} is the simplest that is "
-            "not shown to trail the best."
+
+
+def _rebalancing(judge: Judge) -> dict[str, Rebalancing]:
+    """Holm's adjustment runs over every learner's comparisons together."""
+    plain = {
+        name: _without_rebalancing(name, judge.treatments)
+        for name, each in judge.treatments.items()
+        if each.rebalances
+    }
+    gains = {name: judge.difference(name, other) for name, other in plain.items() if other}
+    is_shown = {name: p < ALPHA for name, p in holm({n: g.p for n, g in gains.items()}).items()}
+    n_open, found = list(is_shown.values()).count(False), {}
+    for learner in dict.fromkeys(judge.treatments[name].learner for name in gains):
+        own = [name for name in gains if judge.treatments[name].learner == learner]
+        helping = [name for name in own if is_shown[name] and gains[name].mean > 0]
+        name = (
+            max(helping, key=judge.means.__getitem__)
+            if helping
+            else max(own, key=lambda n: gains[n].mean)
         )
-    return sentences
-
-
-def _context(verdict: Verdict, treatments: Results) -> list[str]:
-    sentences = []
-    rebalancing = [name for name in verdict.comparisons if treatments[name].rebalances]
-    if rebalancing and verdict.better and not set(rebalancing) & set(verdict.better):
-        sentences.append("Rebalancing is not shown to help.")
-    if verdict.worse:
-        sentences.append(f"Shown to be worse than {verdict.baseline}: {in_words(verdict.worse)}.")
-    if outside := [name for name in verdict.better if treatments[name].kind not in OUR_KINDS]:
-        auc = percent(treatments[outside[0]].auc.mean)
-        sentences.append(f"If you can do without audited rules, {outside[0]} reaches AUC {auc}.")
-    if chosen := treatments.get(verdict.recommended or ""):
-        sentences.append(
-            f"At a threshold chosen on training rows, {verdict.recommended} catches "
-            f"{percent(chosen.tp_rate.mean, 0)}% of the positives and flags "
-            f"{percent(chosen.fp_rate.mean, 0)}% of the negatives."
+        low, high = widened(gains[name].low, gains[name].high, judge.n_folds, n_open)
+        settled = bool(helping) or all(gains[each].high < CLOSE for each in own)
+        best = name if helping else None
+        found[learner] = Rebalancing(
+            bool(helping), best, name, plain[name] or "", gains[name].mean, low, high, settled
         )
-    return sentences
+    return found
 
 
-def _gain(comparison: Comparison) -> str:
-    interval = f"{percent(comparison.low, sign='+')} to {percent(comparison.high, sign='+')}"
-    return f"{percent(comparison.mean)} points (95% interval {interval})"
+def _without_rebalancing(name: str, treatments: Results) -> str | None:
+    """The same learner alone. A tree makes do with the other plain tree, if only that was run."""
+    learner = treatments[name].learner
+    trees = ["pruned", "unpruned"] if name == "smote_pruned" else ["unpruned", "pruned"]
+    return next(
+        (each for each in (trees if learner == "c45" else [learner]) if each in treatments), None
+    )

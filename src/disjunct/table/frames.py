@@ -1,4 +1,4 @@
-"""Encode an array or a frame: by its own types when fitting, by a schema when predicting."""
+"""Encode an array or a frame by its own types."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -9,7 +9,8 @@ import numpy as np
 from disjunct._arrays import Floats
 from disjunct.errors import DisjunctError, listing, unknown
 from disjunct.table.schema import Column, Schema
-from disjunct.table.series import Cells, column_of, is_frame, read_cells
+from disjunct.table.series import Cells, column_of, is_frame, read_cells, read_levels
+from disjunct.table.singles import as_doubles
 
 ColumnChoice = Iterable[str | int] | None
 
@@ -68,37 +69,26 @@ def positions_of(choice: ColumnChoice, names: list[str]) -> set[int]:
     return positions
 
 
-def encode(X: Any, nominal: ColumnChoice = None) -> tuple[Schema, Floats]:
+def encode(X: Any, nominal: ColumnChoice = None, finite: bool = True) -> tuple[Schema, Floats]:
     """The schema of X and its `values[column, row]`."""
     X = as_tabular(X)
     names = column_names(X)
     forced = positions_of(nominal, names)
-    if _is_number_matrix(X) and not forced:
-        schema, values = tuple(map(Column, names)), _transposed(X)
+    if is_number_matrix(X) and not forced:
+        schema, values = (
+            tuple(map(Column, names)),
+            _transposed(as_doubles(X) if X.dtype.kind == "f" else X),
+        )
     else:
         values, columns = np.empty(X.shape[::-1]), []
         for position, name in enumerate(names):
-            cells = read_cells(column_of(X, position))
-            cells = cells.as_levels() if position in forced else cells
+            cells = (read_levels if position in forced else read_cells)(column_of(X, position))
             values[position] = cells.values
             columns.append(cells.column(name))
         schema = tuple(columns)
-    _refuse_infinity(schema, values)
+    if finite:
+        refuse_infinity(schema, values)
     return schema, values
-
-
-def conform(X: Any, schema: Schema, by_name: bool, owner: str = "the model") -> Floats:
-    """The values of X under a known schema. A level that it lacks becomes a gap."""
-    X = as_tabular(X)
-    positions = _match_columns(X, schema, by_name, owner)
-    if _is_number_matrix(X) and all(column.kind == "numeric" for column in schema):
-        values = np.asarray(X, np.float64).T
-    else:
-        values = np.empty((len(schema), X.shape[0]))
-        for row, (column, position) in enumerate(zip(schema, positions, strict=True)):
-            values[row] = _conform_cells(read_cells(column_of(X, position)), column)
-    _refuse_infinity(schema, values)
-    return values
 
 
 def recode(cells: Cells, lookup: list[Any]) -> Floats:
@@ -107,7 +97,7 @@ def recode(cells: Cells, lookup: list[Any]) -> Floats:
     return table[np.nan_to_num(cells.values, nan=-1).astype(np.int64)]
 
 
-def _is_number_matrix(X: Any) -> bool:
+def is_number_matrix(X: Any) -> bool:
     return isinstance(X, np.ndarray) and X.dtype.kind in "iuf"
 
 
@@ -119,47 +109,7 @@ def _transposed(matrix: Any) -> Floats:
     return values
 
 
-def _match_columns(X: Any, schema: Schema, by_name: bool, owner: str) -> list[int]:
-    if not by_name or not is_frame(X):
-        if X.shape[1] != len(schema):
-            raise DisjunctError(
-                f"X has {X.shape[1]} features, but {owner} is expecting {len(schema)} features "
-                "as input. Pass the columns that it was fitted on."
-            )
-        return list(range(len(schema)))
-    places = {name: position for position, name in enumerate(column_names(X))}
-    if missing := [column.name for column in schema if column.name not in places]:
-        raise DisjunctError(f"X lacks the column(s) {listing(missing)}, which the model needs.")
-    return [places[column.name] for column in schema]
-
-
-def _conform_cells(cells: Cells, column: Column) -> Floats:
-    if column.kind == "nominal":
-        cells = cells.as_levels()
-        return recode(cells, [column.code(level) for level in cells.levels or ()])
-    if cells.levels is not None:
-        try:
-            parse = _iso_seconds if column.is_date else float
-            return recode(cells, [parse(level) for level in cells.levels])
-        except ValueError as error:
-            kind = "dates" if column.is_date else "numbers"
-            raise DisjunctError(
-                f"Column {column.name!r} held {kind} when the model was fitted, but now holds "
-                f"text ({error}). Convert it first."
-            ) from error
-    if cells.is_date != column.is_date and not np.isnan(cells.values).all():
-        raise DisjunctError(
-            f"Column {column.name!r} held {'dates' if column.is_date else 'numbers'} when the "
-            "model was fitted, but no longer does. Convert it first."
-        )
-    return cells.values
-
-
-def _iso_seconds(text: str) -> float:
-    return float((np.datetime64(text, "us") - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
-
-
-def _refuse_infinity(schema: Schema, values: Floats) -> None:
+def refuse_infinity(schema: Schema, values: Floats) -> None:
     if np.isinf(values).any():
         column, row = np.argwhere(np.isinf(values))[0]
         raise DisjunctError(

@@ -8,12 +8,15 @@ import numpy as np
 from disjunct import limits
 from disjunct._arrays import Floats, Ints
 from disjunct.errors import DisjunctError, Note, counted, listing
+from disjunct.table.copies import row_hashes
 from disjunct.table.schema import Column, Schema
 from disjunct.table.screening import find_warnings, is_identifier
 from disjunct.table.series import Cells
 from disjunct.table.splits import Splitter
 from disjunct.table.table import Table
 from disjunct.table.target import Target, choose_positive, likely_targets_hint
+
+DUPLICATES = "duplicates"  # as a group's name, where no column has it
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Roles:
     time: int | None = None
     kept: frozenset[int] = frozenset()  # never to be taken for identifiers
     screened: bool = True  # whether to leave identifiers out
+    groups_duplicates: bool = False  # whether equal rows are the groups
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +67,14 @@ def make_problem(schema: Schema, values: Sequence[Floats] | Floats, roles: Roles
         )
         for place in sorted(set(usable) - set(features))
     ]
+    notes += [
+        Note(
+            f"Column {schema[place].name!r} looks like an identifier, but is learned from.",
+            "If it only names the rows, {leave_out}.",
+            "warning",
+        )
+        for place in sorted(identifiers & set(features))
+    ]
     if roles.screened:
         _refuse_too_many_levels([schema[place] for place in features])
 
@@ -73,11 +85,15 @@ def make_problem(schema: Schema, values: Sequence[Floats] | Floats, roles: Roles
     columns = tuple(schema[p] if p in used else Column(schema[p].name, "ignored") for p in others)
     if roles.target in (roles.group, roles.time):
         raise DisjunctError(f"The target {target.name!r} cannot also set the folds. Name another.")
-    marks = (
+    marks = [
         None if p is None else (schema[p], values[p].copy()) for p in (roles.group, roles.time)
-    )
+    ]
     splitter = make_splitter(labels, *marks)
-    return Problem(table, target, splitter, columns, rows, (*notes, *find_warnings(table)))
+    if roles.groups_duplicates:
+        copies = np.unique(row_hashes(table), return_inverse=True)[1]
+        splitter = make_splitter(labels, (Column(DUPLICATES), 1.0 * copies), marks[1])
+    notes += find_warnings(table, splitter.groups is not None)
+    return Problem(table, target, splitter, columns, rows, tuple(notes))
 
 
 def _binary_target(

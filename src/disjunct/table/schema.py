@@ -13,6 +13,7 @@ Kind = Literal["numeric", "nominal", "ignored"]
 # Dates are held as seconds since this moment.
 EPOCH = datetime(1970, 1, 1)
 SECONDS_PER_DAY = 86_400
+UNSEEN = -1  # the code of a level that the schema lacks
 
 _PADDED_WHOLE_NUMBER = re.compile(r"([+-]?\d+)[.,]0{1,2}")
 

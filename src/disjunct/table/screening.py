@@ -1,18 +1,15 @@
 """Find what would make a study misleading: identifiers, give-aways, crowded columns, duplicates."""
 
-import re
-
 import numpy as np
 
-from disjunct._arrays import Floats, Ints
+from disjunct._arrays import Floats
 from disjunct.errors import Note, listing
+from disjunct.table.copies import row_hashes
+from disjunct.table.leaks import NAMED_AS_ID, leak_warnings
 from disjunct.table.schema import Column
 from disjunct.table.table import Table
 
-_NAMED_AS_ID = re.compile(r"(?i:(^|[\W_])(id|index|uuid|row|rownum))$|[a-z]I[dD]$|^(?i:id[\W_])")
 LEAST_ROWS = 10
-GIVE_AWAY = 0.99  # the balanced accuracy of one column alone
-SAMPLE_ROWS = 20_000
 MANY_DUPLICATES = 0.1
 MANY_LEVELS = 50
 
@@ -29,20 +26,11 @@ def is_identifier(column: Column, cells: Floats) -> bool:
     consecutive = known.max() - known.min() == len(known) - 1
     # A counter that some rows were filtered from still rises, mostly by one.
     counts_up = (np.diff(known) > 0).all() and np.median(np.diff(known)) == 1
-    return bool(consecutive or counts_up or _NAMED_AS_ID.search(column.name))
+    return bool(consecutive or counts_up or NAMED_AS_ID.search(column.name))
 
 
-def find_warnings(table: Table) -> list[Note]:
-    step = table.n_rows // SAMPLE_ROWS + 1
-    rows = np.flatnonzero((table.labels == 1) | (np.arange(table.n_rows) % step == 0))
-    notes = [
-        Note(
-            f"Column {column.name!r} alone gives the target away.",
-            "If it is only known after the outcome, {leave_out}.",
-        )
-        for column, cells in zip(table.schema, table.values, strict=True)
-        if _gives_away(column, cells[rows], table.labels[rows])
-    ]
+def find_warnings(table: Table, is_grouped: bool) -> list[Note]:
+    notes = leak_warnings(table, is_grouped)
     notes += [
         Note(
             f"Column {column.name!r} is read as {len(column.levels):,} levels, such as "
@@ -53,35 +41,22 @@ def find_warnings(table: Table) -> list[Note]:
         for column in table.schema
         if len(column.levels) > max(MANY_LEVELS, table.n_rows / 20)
     ]
-    if (repeats := _count_duplicates(table)) >= MANY_DUPLICATES * table.n_rows:
-        notes.append(
-            Note(
-                f"{repeats:,} of {table.n_rows:,} rows duplicate an earlier row.",
-                "If they are the same case recorded again, copies land in both training and test "
-                "folds and flatter every figure: remove them, or keep them together with {group}.",
-            )
-        )
+    notes += [] if is_grouped else _duplicates(table)
     return [note._replace(kind="warning") for note in notes]
 
 
-def _gives_away(column: Column, cells: Floats, labels: Ints) -> bool:
-    totals = np.bincount(labels)
-    if totals.min() < 5:
-        return False
-    distinct, codes = np.unique(cells, return_inverse=True)  # the gaps come last, as one value
-    shares = np.bincount(2 * codes + labels, minlength=2 * len(distinct)).reshape(-1, 2) / totals
-    if column.kind == "nominal":
-        repeated = np.bincount(codes) >= 3  # a level seen once or twice predicts anything
-        return bool(shares[repeated].max(axis=1).sum() / 2 >= GIVE_AWAY)
-    gaps = shares[-1] if np.isnan(distinct[-1]) else np.zeros(2)
-    below = np.cumsum(shares[~np.isnan(distinct)], axis=0)
-    right = below.max(axis=1) + (1 - gaps - below).max(axis=1) + gaps.max()
-    return bool(right.max(initial=0) / 2 >= GIVE_AWAY)
-
-
-def _count_duplicates(table: Table) -> int:
-    hashes = table.labels.astype(np.uint64)
-    for cells in table.values:
-        bits = cells.view(np.uint64)
-        hashes = (hashes ^ bits ^ (bits >> np.uint64(32))) * np.uint64(0x2545F4914F6CDD1D)
-    return int((np.diff(np.sort(hashes)) == 0).sum())
+def _duplicates(table: Table) -> list[Note]:
+    hashes, counts = row_hashes(table), table.class_counts()
+    repeats = np.array([(np.diff(np.sort(hashes[table.labels == k])) == 0).sum() for k in (0, 1)])
+    is_many = (repeats >= MANY_DUPLICATES * counts) & (repeats >= 5)
+    if repeats.sum() < MANY_DUPLICATES * table.n_rows and not is_many[counts.argmin()]:
+        return []
+    return [
+        Note(
+            f"{repeats.sum():,} of {table.n_rows:,} rows duplicate an earlier row, among them "
+            f"{repeats[1]:,} of the {counts[1]:,} positive ones.",
+            "If they are the same case recorded again, copies land in both training and test "
+            "folds and flatter every figure: remove them, or keep them in one fold with "
+            "{group=duplicates}.",
+        )
+    ]

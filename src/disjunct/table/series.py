@@ -1,6 +1,6 @@
 """Columns in and out of NumPy arrays and, through narwhals, pandas and polars frames."""
 
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ from narwhals.dependencies import (
 from disjunct._arrays import Array, Floats, Ints
 from disjunct.errors import DisjunctError
 from disjunct.table.schema import EPOCH, Column, level_text, number_text
+from disjunct.table.singles import as_doubles
 
 
 class Cells(NamedTuple):
@@ -61,12 +62,24 @@ def read_cells(column: Any) -> Cells:
     if not is_frame(column):
         return _array_cells(np.asarray(column))
     series = nw.from_native(column, series_only=True)
+    if is_pandas(column) and str(column.dtype).startswith(
+        ("dictionary", "date32", "date64", "duration")
+    ):
+        cells = _array_cells(column.to_numpy(object, na_value=None))  # Arrow's own types
+        return (
+            cells
+            if cells.levels is not None or "dictionary" not in str(column.dtype)
+            else cells.as_levels()
+        )
     if series.dtype == nw.Enum or (is_pandas(column) and column.dtype.name == "category"):
         codes = column.cat.codes if is_pandas(column) else column.to_physical().cast(int)
         levels = [level_text(level) for level in column.dtype.categories.to_list()]
         return Cells(np.where(series.is_null().to_numpy(), np.nan, codes.to_numpy()), levels)
     if series.dtype.is_numeric():
-        return Cells(np.asarray(series.cast(nw.Float64).to_numpy(), np.float64))
+        dtype, wide = (
+            (np.float32, nw.Float32) if series.dtype == nw.Float32 else (np.float64, nw.Float64)
+        )
+        return Cells(as_doubles(np.asarray(series.cast(wide).to_numpy(), dtype)))
     if series.dtype in (nw.Date, nw.Datetime, nw.Duration):
         return _array_cells(np.asarray(series.to_numpy()))
     if is_pandas(column) and not isinstance(column.dtype, np.dtype):
@@ -80,9 +93,21 @@ def read_cells(column: Any) -> Cells:
     return _array_cells(np.fromiter(series.to_list(), object, len(series)))
 
 
+def read_levels(column: Any) -> Cells:
+    """The cells as nominal. Whole numbers too large for a double to tell apart stay apart."""
+    cells = read_cells(column)
+    if cells.levels is not None or not (np.abs(cells.values) >= 2**53).any():
+        return cells.as_levels()
+    exact = column.to_list() if is_frame(column) else np.asarray(column).tolist()
+    distinct = sorted({value for value in exact if not _is_gap(value)})
+    codes = {value: code for code, value in enumerate(distinct)}
+    values = np.array([codes.get(value) for value in exact], np.float64)
+    return Cells(values, list(map(level_text, distinct)))
+
+
 def _array_cells(column: Array) -> Cells:
     if column.dtype.kind in "iuf":
-        return Cells(column.astype(np.float64))
+        return Cells(np.array(as_doubles(column)))
     if column.dtype.kind in "Mm":
         is_date = column.dtype.kind == "M"
         spans = column - np.datetime64(0, "s") if is_date else column
@@ -105,7 +130,10 @@ def _coded_cells(codes: Ints, distinct: list[Any]) -> Cells:
     if any(isinstance(value, complex) for value in known):
         raise DisjunctError("Complex data not supported. Pass the real and imaginary parts apart.")
     if all(isinstance(v, Real | Decimal) and not isinstance(v, bool) for v in known):
-        lookup[places] = known
+        lookup[places] = [float(str(v)) if isinstance(v, np.floating) else v for v in known]
+        return Cells(lookup[codes])
+    if all(isinstance(value, timedelta) for value in known):
+        lookup[places] = [value.total_seconds() for value in known]
         return Cells(lookup[codes])
     if all(isinstance(value, date) for value in known):
         lookup[places] = [_seconds(value) for value in known]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Floats, Ints
+from disjunct._arrays import Flags, Floats, Ints
 from disjunct._jit import helper, kernel
 from disjunct.tree.structure import NONE, Tree
 
@@ -21,6 +21,7 @@ BATCH = 64
 class Routed(NamedTuple):
     mixed: Floats  # [row]: the leaves' values, mixed by the row's share in each
     leaf: Ints  # [row]: the leaf that got most of it, the first on a tie
+    whole: Flags  # [row]: whether no test divided it
 
 
 def branch_shares(tree: Tree) -> Floats:
@@ -53,9 +54,9 @@ def _route(
     gates = np.zeros(tree.n_nodes) if gates is None else gates
     if not values.flags.writeable or not (values.flags.c_contiguous or values.flags.f_contiguous):
         values = values.copy()
-    routed = Routed(
-        np.zeros((values.shape[1], node_values.shape[1])), _descend(tree, values, gates)
-    )
+    stopped = _descend(tree, values, gates)
+    mixed = np.zeros((values.shape[1], node_values.shape[1]))
+    routed = Routed(mixed, stopped, tree.column[stopped] == NONE)
     counts = np.zeros(tree.weights.shape)
     _spread(tree, values, gates, branch_shares(tree), node_values, labels, routed, counts)
     return routed, counts
@@ -72,6 +73,8 @@ def add_to_ancestors(parent: Ints, counts: Floats) -> None:
 @helper
 def child_of_level(tree: Tree, node: int, level: int) -> int:
     """The child that takes a level, or NONE if the row is to be treated as a gap."""
+    if level < 0:  # one that the schema lacks
+        return NONE
     low, high = tree.route_start[node], tree.route_start[node + 1]
     while high - low > 1:
         middle = (low + high) // 2

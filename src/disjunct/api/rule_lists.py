@@ -1,0 +1,177 @@
+"""The scorecard and the alert list as scikit-learn classifiers."""
+
+from typing import Any, ClassVar, Self
+
+from sklearn.utils import estimator_html_repr
+
+from disjunct.api.fitting import BinaryClassifier
+from disjunct.models.rule_options import GivenRules, RuleOptions
+from disjunct.table.frames import ColumnChoice
+
+
+class RuleListClassifier(BinaryClassifier):
+    _treatment: ClassVar[str]
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
+    ) -> Self:
+        """Find the rules, and audit them by repeating the search on folds.
+
+        Parameters
+        ----------
+        X : array, or pandas or polars frame
+            Text, dates and gaps are taken as they are. Identifiers are left out, with a warning.
+        y : array-like of shape (n_rows,)
+        sample_weight : array-like of shape (n_rows,), optional
+        groups, time : array-like or column name, optional
+            Keep each group within one fold, or run the folds forward in time.
+        """
+        given = self.get_params().items()
+        settings = RuleOptions(**{k: v for k, v in given if k in RuleOptions.__dataclass_fields__})
+        return self._fit(self._treatment, settings, X, y, sample_weight, groups, time)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        return {"text/plain": repr(self), "text/html": self._repr_html_()}
+
+    def _repr_html_(self) -> str:
+        if not hasattr(self, "_model"):
+            return str(estimator_html_repr(self))
+        from disjunct.report.card_page import card_html
+
+        return card_html(self._model)
+
+
+class ScorecardClassifier(RuleListClassifier):
+    """A few literal rules that each add or take away points, as `disjunct fit` makes them.
+
+    Parameters
+    ----------
+    max_rules : int, default=12
+    max_conditions : int, default=3
+        In one rule.
+    ramps : bool, default=True
+        Allow rules whose points rise evenly along a numeric column.
+    budget : float or str, optional
+        The share of rows to flag, such as 0.05 or "5%".
+    cost_ratio : float, optional
+        Or how many false alarms one missed positive costs. By default, the threshold maximises
+        balanced accuracy.
+    rules : path, str or list of str, optional
+        Your own rules, as SQL conditions, to be given points.
+    extend : bool, default=False
+        Search for more rules beside yours.
+    positive : optional
+        The positive class; by default the rarer.
+    nominal, keep : list of str or int, optional
+        Numeric columns to treat as levels, and columns to use although they look like identifiers.
+    random_state : int, default=0
+    n_jobs : int, optional
+
+    Attributes
+    ----------
+    rules_ : DataFrame
+        Each rule with its points and its audit.
+    threshold_ : float
+    classes_, n_features_in_, feature_names_in_
+        As in scikit-learn.
+
+    Examples
+    --------
+    >>> from disjunct import load_dataset
+    >>> X, y = load_dataset("pima")
+    >>> card = ScorecardClassifier(max_rules=5).fit(X, y)
+    >>> len(card.rules_), card.explain(X, reasons=1).columns
+    (5, ['prediction', 'probability', 'rule', 'trust', 'reason_1'])
+    """
+
+    _treatment = "scorecard"
+
+    def __init__(
+        self,
+        max_rules: int = 12,
+        *,
+        max_conditions: int = 3,
+        ramps: bool = True,
+        budget: float | str | None = None,
+        cost_ratio: float | None = None,
+        rules: GivenRules = None,
+        extend: bool = False,
+        positive: Any = None,
+        nominal: ColumnChoice = None,
+        keep: ColumnChoice = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.max_rules = max_rules
+        self.max_conditions = max_conditions
+        self.ramps = ramps
+        self.budget = budget
+        self.cost_ratio = cost_ratio
+        self.rules = rules
+        self.extend = extend
+        self.positive = positive
+        self.nominal = nominal
+        self.keep = keep
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+
+class AlertClassifier(RuleListClassifier):
+    """A few literal rules that together flag a share of the rows, as `disjunct fit` makes them.
+
+    Parameters
+    ----------
+    budget : float or str, default=0.05
+        The share of rows to flag.
+    min_precision : float or str, optional
+        Keep only rules that should reach it on new rows. If none can, the best is kept, with a
+        warning.
+    max_rules : int, default=8
+    max_conditions : int, default=3
+    rules : path, str or list of str, optional
+        Your own rules, as SQL conditions, to be audited.
+    extend, positive, nominal, keep, random_state, n_jobs
+        As in `ScorecardClassifier`, whose attributes it has too.
+
+    Examples
+    --------
+    >>> from disjunct import load_dataset
+    >>> X, y = load_dataset("pima")
+    >>> alerts = AlertClassifier(budget="10%").fit(X, y)
+    >>> bool(0.05 < alerts.predict(X).mean() < 0.12)
+    True
+    """
+
+    _treatment = "alerts"
+
+    def __init__(
+        self,
+        budget: float | str | None = 0.05,
+        *,
+        min_precision: float | str | None = None,
+        max_rules: int = 8,
+        max_conditions: int = 3,
+        rules: GivenRules = None,
+        extend: bool = False,
+        positive: Any = None,
+        nominal: ColumnChoice = None,
+        keep: ColumnChoice = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.budget = budget
+        self.min_precision = min_precision
+        self.max_rules = max_rules
+        self.max_conditions = max_conditions
+        self.rules = rules
+        self.extend = extend
+        self.positive = positive
+        self.nominal = nominal
+        self.keep = keep
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # it flags its budget, however common the class
+        return tags

@@ -1,0 +1,47 @@
+"""Match the true classes of new rows to a model's two. Label 1 is positive."""
+
+from collections import Counter
+
+import numpy as np
+
+from disjunct._arrays import Floats
+from disjunct.errors import DisjunctError, Note, counted, listing
+from disjunct.io.cells import TextColumn
+from disjunct.io.level_codes import LevelCodes
+from disjunct.table.schema import UNSEEN, Column, loose_key
+from disjunct.table.target import Target
+
+
+class LabelReader:
+    def __init__(self, target: Target) -> None:
+        self.target, self.classes = target, (target.positive, *target.others)
+        names = tuple(dict.fromkeys((*self.classes, target.negative)))
+        self._codes = LevelCodes(Column(target.name, "nominal", names))
+        self._parts, self._new = list[Floats](), Counter[str]()
+
+    def add(self, cells: TextColumn) -> None:
+        codes = cells.coded(self._codes)
+        labels = np.where(codes >= 0, codes == 0, np.nan)
+        if (codes == UNSEEN).any():
+            new = np.union1d(
+                cells.unseen(codes), np.flatnonzero((cells.text == "None").fill_null(False))
+            )
+            new = new[codes[new] == UNSEEN]
+            self._new.update(map(loose_key, cells.text[new]))
+            labels[new] = 0.0
+        self._parts.append(labels)
+
+    def finish(self) -> tuple[Floats, list[Note]]:
+        """Every row's label, NaN where it has none, and warnings."""
+        labels, target, texts = np.concatenate(self._parts), self.target, []
+        if self._new and (len(target.others) == 1 or self._new.total() == len(labels)):
+            raise DisjunctError(
+                f"The target {target.name!r} holds {listing(self._new)}, but the model knows "
+                f"only {listing(self.classes)}.",
+                "Relabel those rows, or treat them as gaps with {missing}.",
+            )
+        if self._new:
+            texts.append(f"The new class(es) {listing(self._new)} count as {target.negative!r}.")
+        if 0 < (gaps := int(np.isnan(labels).sum())) < len(labels):
+            texts.append(f"Dropped {counted(gaps, 'row')} with no target.")
+        return labels, [Note(text, kind="warning") for text in texts]

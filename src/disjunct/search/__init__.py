@@ -1,0 +1,1 @@
+"""The search for short rules: binned columns, a beam over conjunctions, and their regression."""

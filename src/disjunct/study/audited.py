@@ -1,0 +1,38 @@
+"""A fitted model's rules, as a study keeps them and a page shows them."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from disjunct.models.cards import footnotes
+from disjunct.models.model import Model
+from disjunct.models.rule_list import RuleListModel
+from disjunct.models.scorecard_model import ScorecardModel
+from disjunct.rules.records import trust_by_class, trust_summary
+from disjunct.study.results import AuditedModel
+
+Item = TypeVar("Item")
+# study.json keeps the rules and outline nodes that cover the most rows.
+MOST_RULES, MOST_OUTLINE_NODES, DEEPEST_OUTLINE = 5_000, 1_500, 60
+
+
+def audited_model(model: Model, n_rows: int = 0) -> AuditedModel:
+    records = model.records()
+    outline = [line for line in model.outline() if line.depth <= DEEPEST_OUTLINE]
+    return AuditedModel(
+        treatment=model.treatment or "",
+        threshold=model.threshold,
+        rule_count=len(records),
+        trust=trust_summary(records, n_rows),
+        rules=_largest(records, lambda record: record.real_rows, MOST_RULES),
+        outline=_largest(outline, lambda line: line.rows, MOST_OUTLINE_NODES),
+        kind=model.kind,
+        trust_by_class=trust_by_class(records, model.target.positive, n_rows),
+        ladder=model.scorer.ladder() if isinstance(model, ScorecardModel) else [],
+        footnotes=footnotes(model) if isinstance(model, RuleListModel) else [],
+    )
+
+
+def _largest(items: list[Item], size: Callable[[Item], float], most: int) -> list[Item]:
+    """The largest items in their own order. Ties go to the earlier, so a parent is kept first."""
+    kept = sorted(range(len(items)), key=lambda place: -size(items[place]))[:most]
+    return [items[place] for place in sorted(kept)]
