@@ -132,7 +132,7 @@ def test_growing_pruning_and_routing_agree_with_the_twin(seed):
     rows = np.where(
         random.random(table.values.shape) < 0.2, np.nan, random.permuted(table.values, axis=1)
     )
-    mixed, leaves = route(tree, rows, leaf_scores(tree))
+    mixed, leaves, _ = route(tree, rows, leaf_scores(tree))
     for cells, probabilities, leaf in zip(rows.T, mixed, leaves, strict=True):
         reached = twin_tree.reach(root, cells)
         np.testing.assert_allclose(probabilities, sum(scores * share for scores, share in reached))

@@ -55,10 +55,8 @@ def encode_labels(y: Any) -> tuple[Array, Ints]:
     return classes, labels.astype(np.int64)
 
 
-def labelled_table(
-    X: Any, y: Any, nominal: ColumnChoice, finite: bool = True
-) -> tuple[Table, Array]:
-    schema, values = encode(X, nominal, finite)
+def labelled_table(X: Any, y: Any, nominal: ColumnChoice) -> tuple[Table, Array]:
+    schema, values = encode(X, nominal)
     classes, labels = encode_labels(y)
     require_same_length(values.shape[1], labels, "y")
     return Table(schema, values, labels, len(classes)), classes
@@ -82,6 +80,7 @@ def python_problem(
     time: Any = None,
     screened: bool = True,
     classes: Cells | None = None,
+    warns: bool = True,
 ) -> Problem:
     """`groups` or `time` is a column's name, or an array. `classes` is y, if already encoded."""
     names = column_names(X := as_tabular(X))
@@ -109,6 +108,7 @@ def python_problem(
         kept=frozenset(forced | positions_of(keep, names)),
         screened=screened,
         groups_duplicates=by_copies,
+        warns=warns,
     )
     problem = make_problem(tuple(c for c, _ in columns), [cells for _, cells in columns], roles)
     return replace(problem, notes=(*notes, *problem.notes))

@@ -11,7 +11,8 @@ from disjunct.metrics.concentration import error_concentration_curve
 from disjunct.metrics.ranking import area, roc_curve
 from disjunct.models.tree_model import branch_conditions, branch_words
 from disjunct.models.tree_view import TreeView
-from disjunct.report.charts import CURVES, frame_curve
+from disjunct.report.charts import frame_curve
+from disjunct.report.lines import CURVES
 from disjunct.table.schema import level_text
 from disjunct.table.table import rarest
 from disjunct.tree.structure import NONE

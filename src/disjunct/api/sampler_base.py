@@ -1,43 +1,38 @@
 """What the samplers share: encode, resample, record the origins, and rebuild the input."""
 
-from dataclasses import replace
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin
+from sklearn.utils import InputTags, Tags
 
 from disjunct._arrays import Array, Ints
 from disjunct._threads import thread_count
-from disjunct.api.arguments import labelled_table, seed_from
-from disjunct.api.strategies import cleaned_classes, wanted_counts
-from disjunct.errors import DisjunctError, require_whole, warn_of
-from disjunct.sampling.over import RandomOver, Smote
-from disjunct.sampling.resampled import NO_PARTNER, Resampled
-from disjunct.sampling.resamplers import RESAMPLERS, resample
+from disjunct.api.arguments import encode_labels, labelled_table, require_same_length, seed_from
+from disjunct.api.resampled_frames import dense, label_vector, labels_like, rebuilt, sparse_like
+from disjunct.api.strategies import wanted_counts
+from disjunct.errors import DisjunctError, warn_of
+from disjunct.sampling.resampled import Resampled
+from disjunct.sampling.resamplers import resample
 from disjunct.sampling.steps import Chain
 from disjunct.table.frames import as_tabular, has_names
-from disjunct.table.series import (
-    column_of,
-    frame_like,
-    is_frame,
-    is_pandas,
-    take_rows,
-    with_new_numbers,
-)
+from disjunct.table.series import is_pandas, take_rows
 from disjunct.table.table import Table
+
+Ours = TypeVar("Ours", bound="Sampler")
+# imbalanced-learn's words, by which its ensembles tell samplers apart.
+OVER, UNDER, CLEAN = "over-sampling", "under-sampling", "clean-sampling"
 
 
 class Sampler(OneToOneFeatureMixin, BaseEstimator):
-    _method: ClassVar[str]
+    _sampling_type: ClassVar[str]
+    _interpolates: ClassVar[bool] = False
     sampling_strategy: Any
+    sampling_strategy_: dict[Any, int]
     # The parameters that only some samplers have.
     random_state: Any = 0
-    k_neighbors = 5
-    n_neighbors = 3
-    round_integers = True
-    cleaning_strategy: Any = "all"
-    nominal: Any = None
-    n_jobs: int | None = None
+    round_integers = False
 
     def fit(self, X: Any, y: Any) -> Self:
         """Resample, and keep only the attributes."""
@@ -53,75 +48,120 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
         - ``partner_indices_``: an interpolated row's second parent, or -1;
         - ``is_added_``: whether a row is a copy or interpolated;
         - ``removed_indices_``: the input rows that are gone;
-        - ``stage_counts_``: the rows per class in the input and after each stage.
+        - ``stage_counts_``: the rows per class in the input and after each stage;
+        - ``sampling_strategy_``: as in imbalanced-learn.
         """
-        X = as_tabular(X)
-        table, classes = labelled_table(X, y, self.nominal)
+        X, vector = X.tocsr() if hasattr(given := X, "tocsr") else as_tabular(X), label_vector(y)
+        if self._reads_cells:
+            table, classes = labelled_table(cells := dense(X), vector, self._setting("nominal"))
+        else:  # whatever the cells hold, they are copied as they are
+            classes, labels = encode_labels(vector)
+            require_same_length(X.shape[0], labels, "y")
+            table = Table((), np.empty((0, len(labels))), labels, len(classes))
         if len(classes) < 2:
             raise DisjunctError("Resampling needs at least two classes, but y has 1 class.")
-        chain = self._chain(classes, table.labels)
-        rows = resample(table, chain, seed_from(self.random_state), thread_count(self.n_jobs))
+        chain, seed = self._chain(classes, table.labels), seed_from(self._setting("random_state"))
+        rows = resample(table, chain, seed, thread_count(self._setting("n_jobs")))
         warn_of(rows.notes)
-        self.n_features_in_ = len(table.schema)
+
+        self.n_features_in_ = X.shape[1]
+        self.__dict__.pop("feature_names_in_", None)
         if has_names(X):
             self.feature_names_in_ = np.array(list(X.columns), dtype=object)
-        self.sample_indices_, self.partner_indices_ = rows.source, rows.partner
-        self.is_added_, self.removed_indices_ = rows.added, rows.removed()
-        self.stage_counts_ = {
-            stage: dict(zip(classes.tolist(), counts.tolist(), strict=True))
-            for stage, counts in rows.stages
-        }
-        y = y if is_frame(y) else np.asarray(y)
-        new_x, new_y = self._rebuilt(X, table, rows), take_rows(y, rows.source)
-        if isinstance(chain[0], Smote | RandomOver):  # the old index cannot label new rows
+        self._record(rows, classes, table.labels)
+
+        if self._reads_cells and self._sampling_type == OVER:
+            new_x = rebuilt(cells, table, rows, as_floats=not self._setting("round_integers"))
+        else:
+            new_x = take_rows(X, rows.source)
+        new_x, new_y = sparse_like(given, new_x), labels_like(y, rows.source)
+        if self._sampling_type == OVER:  # the old index cannot label new rows
             new_x, new_y = (d.reset_index(drop=True) if is_pandas(d) else d for d in (new_x, new_y))
         return new_x, new_y
 
     def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = tags.target_tags.required = True
-        tags.estimator_type = "sampler"
+        usual = super().__sklearn_tags__()
+        tags = _Tags(estimator_type="sampler", target_tags=usual.target_tags)
+        tags.input_tags = _InputTags(allow_nan=True, string=True, sparse=True)
+        tags.target_tags.required = True
         return tags
 
-    def _chain(self, classes: Array, labels: Ints) -> Chain:
-        """Our chain, each step given those of our parameters that it has a field for."""
-        require_whole("k_neighbors", self.k_neighbors, 1)
-        require_whole("n_neighbors", self.n_neighbors, 1)
-        steps: list[Any] = list(RESAMPLERS[self._method])
-        for place, step in enumerate(steps):
-            strategy = self.cleaning_strategy if place else self.sampling_strategy
-            if step.balances:
-                wanted = wanted_counts(strategy, classes, labels, step.name != "random_under")
-                given = {"wanted": tuple(wanted.tolist()), "k": self.k_neighbors}
-            else:
-                cleaned = cleaned_classes(strategy, classes, labels)
-                given = {"classes": tuple(cleaned.tolist()), "k": self.n_neighbors}
-            given = self.get_params() | given
-            steps[place] = replace(
-                step, **{name: given[name] for name in given.keys() & vars(step)}
-            )
-        return tuple(steps)
+    @property
+    def _reads_cells(self) -> bool:
+        return True
 
-    def _rebuilt(self, X: Any, table: Table, rows: Resampled) -> Any:
-        if not isinstance(RESAMPLERS[self._method][0], Smote):
-            return take_rows(X, rows.source)
-        n_kept, as_floats = int((~rows.added).sum()), not self.round_integers
-        if not is_frame(X) and X.dtype.kind in "iuf":
-            dtype = np.float64 if as_floats and X.dtype.kind != "f" else X.dtype
-            if not table.n_levels.any() and (
-                dtype != np.int64 or np.abs(table.values).max() < 2**53
-            ):
-                return rows.table.values.T.astype(dtype, copy=False)
-        columns = []
-        for place, values in enumerate(rows.table.values):
-            column = column_of(X, place)
-            if table.n_levels[place]:  # take the very cell, from whichever parent it came
-                seeds = table.values[place, rows.source]
-                from_seed = (values == seeds) | (np.isnan(values) & np.isnan(seeds))
-                from_seed |= rows.partner == NO_PARTNER
-                columns.append(take_rows(column, np.where(from_seed, rows.source, rows.partner)))
-            else:
-                columns.append(
-                    with_new_numbers(column, rows.source[:n_kept], values[n_kept:], as_floats)
-                )
-        return frame_like(X, columns)
+    def _setting(self, name: str) -> Any:
+        return getattr(self, name)
+
+    def _chain(self, classes: Array, labels: Ints) -> Chain:
+        """Its steps. This also checks the parameters, and sets `sampling_strategy_`."""
+        raise NotImplementedError
+
+    def _wanted(self, classes: Array, labels: Ints) -> tuple[int, ...]:
+        adding = self._sampling_type == OVER
+        wanted, targeted = wanted_counts(self.sampling_strategy, classes, labels, adding)
+        counts = wanted - np.bincount(labels) if adding else wanted
+        self.sampling_strategy_ = dict(
+            zip(classes[targeted].tolist(), counts[targeted].tolist(), strict=True)
+        )
+        return tuple(wanted.tolist())
+
+    def _record(self, rows: Resampled, classes: Array, labels: Ints) -> None:
+        self.sample_indices_ = _Seeds.of(rows.source) if self._interpolates else rows.source
+        self.partner_indices_, self.is_added_ = rows.partner, rows.added
+        self.removed_indices_ = rows.removed()
+        self.stage_counts_ = {
+            stage: dict(zip(classes.tolist(), counts.tolist(), strict=True))
+            for stage, counts in rows.stages
+        }
+
+
+def as_ours(given: Any, usual: Ours) -> Ours:
+    """Our sampler with the settings of a given namesake, which may be imbalanced-learn's."""
+    if given is None:
+        return usual
+    name = type(usual).__name__
+    if type(given).__name__ != name:
+        raise DisjunctError(f"Expected a {name}, not {given!r}. Pass one, or None.")
+    known = usual.get_params(deep=False)
+    usual.set_params(**{k: v for k, v in given.get_params(deep=False).items() if k in known})
+    return usual
+
+
+class _Seeds(np.ndarray[Any, Any]):
+    """`balanced_batch_generator` shuffles `sample_indices_` in place, and serves those input rows.
+
+    It would lose every synthetic row without a word, so the shuffle is refused.
+    """
+
+    is_guarded = False  # copies and views are not
+
+    @classmethod
+    def of(cls, source: Ints) -> Ints:
+        seeds = source.view(cls)
+        seeds.is_guarded = True
+        return seeds
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if self.is_guarded:
+            raise DisjunctError(
+                "This sampler makes synthetic rows, which `sample_indices_` cannot stand for, so "
+                "a batch generator would drop them. Make batches from what `fit_resample` returns."
+            )
+        super().__setitem__(key, value)
+
+
+# imbalanced-learn reads these beside scikit-learn's own tags.
+@dataclass
+class _InputTags(InputTags):
+    dataframe: bool = True
+
+
+@dataclass(frozen=True)
+class _SamplerTags:
+    sample_indices: bool = True
+
+
+@dataclass
+class _Tags(Tags):
+    sampler_tags: _SamplerTags = _SamplerTags()

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from disjunct._files import Json, PathLike, jsonable, reporting_damage
+from disjunct.report.pages import framed
 from disjunct.report.study_page import study_page
 from disjunct.storage.results_file import STUDY_FILES, write_study
 from disjunct.storage.versions import STUDY, read_versioned
@@ -83,12 +84,7 @@ class Study:
         return f"<Study of {len(self.treatments)} treatments. {self.verdict['text']}>"
 
     def _repr_html_(self) -> str:
-        from html import escape
-
-        # A frame keeps the report's styles and script apart from the notebook's.
-        style = "width:100%;height:900px;border:0"
-        page = escape(self.to_html())
-        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+        return framed(self.to_html())
 
 
 def load_study(path: PathLike) -> Study:

@@ -7,26 +7,29 @@ from typing import Any
 import numpy as np
 
 from disjunct._arrays import Array, Flags, Ints
-from disjunct.errors import DisjunctError, unknown
+from disjunct.errors import DisjunctError, require_whole, unknown
 
 
-def wanted_counts(strategy: Any, classes: Array, labels: Ints, adding: bool) -> Ints:
-    """The rows that each class should have after over-sampling (`adding`) or under-sampling."""
+def wanted_counts(strategy: Any, classes: Array, labels: Ints, adding: bool) -> tuple[Ints, Flags]:
+    """Each class's rows after over-sampling (`adding`) or under-sampling, and if it is targeted."""
     counts = np.bincount(labels)
     level = counts.max() if adding else counts.min()
     strategy = strategy(classes[labels]) if callable(strategy) else strategy
-    wanted = counts.copy()
+    wanted, targeted = counts.copy(), np.zeros(len(counts), np.bool_)
     if isinstance(strategy, str):
         if strategy == ("majority" if adding else "minority"):
             raise DisjunctError(
                 f"sampling_strategy={strategy!r} would change nothing here. Use 'auto'."
             )
-        wanted[_named_classes("all" if strategy == "auto" else strategy, counts)] = level
+        usual = "not majority" if adding else "not minority"
+        targeted = _named_classes(usual if strategy == "auto" else strategy, counts)
+        wanted[targeted] = level
     elif isinstance(strategy, Mapping):
-        wanted[_positions(strategy, classes)] = list(strategy.values())
+        places = _positions(strategy, classes)
+        wanted[places], targeted[places] = list(strategy.values()), True
     elif isinstance(strategy, Real) and len(classes) == 2 and 0 < float(strategy) <= 1:
         moved = counts.argmin() if adding else counts.argmax()
-        wanted[moved] = int(level * strategy if adding else level / strategy)
+        wanted[moved], targeted[moved] = int(level * strategy if adding else level / strategy), True
     else:
         raise DisjunctError(
             f"sampling_strategy={strategy!r} does not fit. Give a name, a dict of counts, a "
@@ -39,7 +42,7 @@ def wanted_counts(strategy: Any, classes: Array, labels: Ints, adding: bool) -> 
             f"{classes.tolist()[place]!r}, which "
             f"has {counts[place]}, but this sampler only {'adds' if adding else 'removes'} rows."
         )
-    return wanted
+    return wanted, targeted
 
 
 def cleaned_classes(strategy: Any, classes: Array, labels: Ints) -> Flags:
@@ -55,6 +58,13 @@ def cleaned_classes(strategy: Any, classes: Array, labels: Ints) -> Flags:
             "Give a name such as 'all', or a list of classes."
         )
     return np.isin(np.arange(len(classes)), _positions(strategy, classes))
+
+
+def neighbour_count(name: str, given: Any) -> int:
+    """A number, or a neighbours estimator, whose count includes the row itself."""
+    count = given.n_neighbors - 1 if hasattr(given, "n_neighbors") else given
+    require_whole(name, count, 1)
+    return int(count)
 
 
 def _named_classes(name: str, counts: Ints) -> Flags:

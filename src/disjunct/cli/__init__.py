@@ -9,7 +9,7 @@ import typer
 
 from disjunct._text import visible
 from disjunct._version import __version__
-from disjunct.cli import evaluate, fit, paper, predict, report, resample, rules, study
+from disjunct.cli import errors, evaluate, fit, paper, predict, report, resample, rules, study
 from disjunct.cli.options import as_flag
 from disjunct.errors import DisjunctError
 
@@ -20,6 +20,7 @@ for _command in (
     rules.rules,
     predict.predict,
     evaluate.evaluate,
+    errors.errors,
     resample.resample,
     report.report,
     paper.paper,
@@ -40,7 +41,7 @@ def _overview(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Should you rebalance a table with a rare class, and which of a tree's rules can you trust?
+    """Should you rebalance a table with a rare class, and which rules can you act on?
 
     Start with: disjunct study german
     """

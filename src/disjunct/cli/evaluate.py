@@ -1,12 +1,16 @@
 """`disjunct evaluate`."""
 
-from dataclasses import replace
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Exit, Option
 
 from disjunct.cli import options
 from disjunct.io.read_options import ReadOptions
+
+if TYPE_CHECKING:
+    from disjunct.monitor.evaluation import Evaluation
+
+MOST_TROUBLES, MOST_RULES = 3, 30
 
 
 @options.reads_tables
@@ -18,29 +22,69 @@ def evaluate(
         str | None,
         Option(metavar="COL", help="The column of true classes.", show_default="as in training"),
     ] = None,
-    as_json: Annotated[
-        bool, Option("--json", help="Print JSON, with fractions, in place of tables.")
+    by: Annotated[
+        str | None, Option(metavar="COL", help="Also check each group, or each month of a date.")
+    ] = None,
+    strict: Annotated[
+        bool, Option("--strict", help="Exit with 3 if a rule decayed or a column in use drifted.")
     ] = False,
+    everything: Annotated[bool, Option("--all", help="List every rule and column.")] = False,
+    out: options.Page = None,
+    as_json: options.AsJson = False,
     reading: ReadOptions,
 ) -> None:
-    """Score a model on new labelled rows: confusion matrix, AUC, EC and each rule's record."""
-    from disjunct._files import json_text
+    """Check a model on new rows: its result, decayed rules and drifted columns."""
+    from disjunct._files import json_text, refuse_to_overwrite, require_writable, write_together
     from disjunct.cli import inputs, terminal
-    from disjunct.models import evaluation
-    from disjunct.report.study_tables import evaluation_tables
+    from disjunct.errors import Note
+    from disjunct.monitor.groups import groups_of_text
+    from disjunct.monitor.verdict import checked
     from disjunct.storage.model_file import read_model
 
+    refuse_to_overwrite([out], [model_file, *inputs.input_files(data)])
+    if out:
+        require_writable(out)
     model = read_model(model_file)
-    found = evaluation.evaluate(
-        model,
-        inputs.read_test_rows(
-            data,
-            reading,
-            replace(model, target=replace(model.target, name=target or model.target.name)),
-        ),
-    )
+    with inputs.open_for(model, data, reading, True, target or model.target.name, by) as reader:
+        if target is None and reader.raw.find(model.target.name) is not None:
+            target = model.target.name
+        rows, cells = reader.whole(target, None if by is None else reader.raw.position(by))
+        groups = groups_of_text(cells, reader.matcher.inference) if cells else None
+    if target is None:
+        text = f"The data lacks the target column {model.target.name!r}, so only drift is checked."
+        rows.notes.append(Note(text, "If it has another name, give {target}.", "warning"))
+    terminal.tell(rows.notes)
+
+    found = checked(model, rows, groups)
     if as_json:
         print(json_text(found), end="")
-        return
-    for table in evaluation_tables(found):
+    else:
+        _print(found, everything)
+    if out:
+        from disjunct.report.monitor_pages import evaluation_page
+
+        write_together({out: evaluation_page(found, inputs.name_of(data))})
+        terminal.note(f"Wrote {out}.")
+    if strict and found.alarm:
+        raise Exit(3)
+
+
+def _print(found: "Evaluation", everything: bool) -> None:
+    from disjunct.cli import terminal
+    from disjunct.report import monitor_tables as tables
+
+    terminal.say(found.verdict[0], "bold")
+    for sentence in found.verdict[1:]:
+        terminal.say(sentence)
+    for title, lines in tables.trouble_lines(found, 10**9 if everything else MOST_TROUBLES).items():
+        terminal.say_pairs(title, lines)
+    for table in [tables.group_table(found)] * bool(found.groups) + tables.measure_tables(found):
         terminal.show(table)
+    rules = tables.leading_rules(found, None if everything else MOST_RULES)
+    caption = "`disjunct rules` gives their conditions."
+    if len(rules) < len(found.rules):
+        caption = (
+            f"These are {len(rules)} of {len(found.rules):,} rules; --all lists every one. "
+            f"{caption}"
+        )
+    terminal.show(tables.rule_table(found, rules, caption))

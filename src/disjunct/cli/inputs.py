@@ -55,7 +55,9 @@ def open_data(data: str, reading: ReadOptions, expected: tuple[str, ...]) -> Ite
 def read_problem(data: str, reading: ReadOptions, named: NamedRoles) -> tuple[Loaded, Problem, int]:
     if entry := bundled(data):
         reading, named = entry.with_defaults(reading, named)
-    expected = tuple(name for name in (named.target, named.group, named.time) if name)
+    expected = tuple(
+        name for name in (named.target, named.group, named.time, named.prediction) if name
+    )
     with open_data(data, reading, expected) as raw:
         loaded, problem, target = load_problem(raw, reading, named)
     terminal.tell([*map(Note, _overview(problem, named)), *problem.notes])

@@ -4,32 +4,42 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
-
-from numba.core import event
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+from typing import TYPE_CHECKING
 
 from disjunct import _jit
 from disjunct._text import visible
 from disjunct.cli.options import as_flag
 from disjunct.errors import Note
-from disjunct.report.tables import TextTable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from disjunct.report.tables import TextTable
 
 
-def _console(stderr: bool = False) -> Console:
+def _console(stderr: bool = False) -> "Console":
     """A pipe or file has no width to fit, so nothing is folded there."""
+    from rich.console import Console  # slow to import, and `predict` does without it
+
     width = None if (sys.stderr if stderr else sys.stdout).isatty() else 10_000
     return Console(stderr=stderr, width=width, markup=False, highlight=False, emoji=False)
 
 
-def say(text: str = "", style: str = "") -> None:
+def say(text: str = "", style: str = "", indent: str = "") -> None:
     """A paragraph of results."""
     console = _console()
-    lines = textwrap.wrap(
-        visible(text), min(console.width, 100) if console.is_terminal else console.width
-    )
+    width = min(console.width, 100) if console.is_terminal else console.width
+    lines = textwrap.wrap(visible(text), width, initial_indent=indent, subsequent_indent=indent)
     console.print("\n".join(lines), style=style)
+
+
+def say_pairs(title: str, pairs: list[tuple[str, str]]) -> None:
+    """A list of subjects, each with what is said of it."""
+    say()
+    say(title, "bold")
+    for subject, text in pairs:
+        say(subject, indent="  ")
+        say(text, indent="    ")
 
 
 def say_command(command: str) -> None:
@@ -42,7 +52,7 @@ def say_lines(text: str) -> None:
     print("\n".join(map(visible, text.split("\n"))), flush=True)
 
 
-def show(table: TextTable) -> None:
+def show(table: "TextTable") -> None:
     say()
     say(table.title, "bold")
     _console().print(table.for_terminal())
@@ -67,6 +77,8 @@ def tell(notes: Sequence[Note], most: int = 20) -> None:
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None]]:
     """Yields `update(done, total)`. Off a terminal, a line is printed for each quarter."""
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
     console, quarter = _console(stderr=True), 0
     columns = ("Folds", BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
     with Progress(
@@ -84,19 +96,11 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
         yield update
 
 
-class _CompilationNotice(event.Listener):  # type: ignore[misc]
-    told = False
-
-    def on_start(self, _: Any) -> None:
-        if not self.told:
-            self.told = True
-            later = "They are then kept."
-            if _jit.uncached:
-                later = "To keep them, set NUMBA_CACHE_DIR to a folder that you can write to."
-            note(f"Compiling kernels for this machine, which takes up to a minute. {later}")
-
-    def on_end(self, _: Any) -> None:
-        pass
+def _tell_of_compiling() -> None:
+    later = "They are then kept."
+    if _jit.uncached:
+        later = "To keep them, set NUMBA_CACHE_DIR to a folder that you can write to."
+    note(f"Compiling kernels for this machine, which takes up to a minute. {later}")
 
 
-event.register("numba:compile", _CompilationNotice())
+_jit.before_compiling.append(_tell_of_compiling)

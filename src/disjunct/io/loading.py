@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from disjunct._arrays import Floats
+from disjunct._arrays import Floats, Ints
 from disjunct.errors import DisjunctError, Note, listing
 from disjunct.io.cells import TextColumn
 from disjunct.io.inference import Inference
@@ -16,6 +16,7 @@ from disjunct.io.raw import Batch, RawTable
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.problem import DUPLICATES, Problem, Roles, make_problem
 from disjunct.table.schema import Column, Schema
+from disjunct.table.screening import our_answers
 
 
 class NamedRoles(NamedTuple):
@@ -25,6 +26,9 @@ class NamedRoles(NamedTuple):
     positive: str | None = None
     group: str | None = None
     time: str | None = None
+    prediction: str | None = (
+        None  # another model's answers, which are examined and not learned from
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +37,12 @@ class Loaded:
     text: list[pl.Series]  # every cell as the file has it
     schema: Schema
     values: Floats
+    lines: Ints
+
+    def cells(self, place: int, options: ReadOptions) -> TextColumn:
+        return TextColumn(
+            self.raw.names[place], self.text[place], self.lines, self.raw.unit, options.missing
+        )
 
 
 def load(raw: RawTable, options: ReadOptions) -> Loaded:
@@ -54,6 +64,15 @@ def load_problem(
     target, group, time = (
         n if n is None else raw.position(n) for n in (named.target, named.group, named.time)
     )
+    if named.prediction is not None:
+        if raw.position(named.prediction) == target:
+            raise DisjunctError(
+                "The truth and the predictions are one column.", "Give {prediction} another."
+            )
+        chosen |= dict.fromkeys(
+            {raw.position(named.prediction), *our_answers(raw.names)} - {target},
+            Column("", "ignored"),
+        )
     batch = raw.read_all()
     ignored = {place for place, column in chosen.items() if column.kind == "ignored"}
     if target is None:
@@ -68,7 +87,13 @@ def load_problem(
         )
     loaded = _infer(raw, batch, options, chosen, (target, group))
     roles = Roles(
-        target, named.positive, group, time, frozenset(chosen), groups_duplicates=by_copies
+        target,
+        named.positive,
+        group,
+        time,
+        frozenset(chosen),
+        groups_duplicates=by_copies,
+        warns=named.prediction is None,
     )
     problem = make_problem(loaded.schema, loaded.values, roles)
     return loaded, replace(problem, notes=(*raw.notes, *problem.notes)), target
@@ -136,7 +161,7 @@ def _infer(
         schema.append(column)
         if column.kind == "ignored" and place not in stated and not raw.is_unnamed(place):
             raw.notes.append(Note(f"Ignored {column.name!r}, which has no values."))
-    return Loaded(raw, batch.columns, tuple(schema), values)
+    return Loaded(raw, batch.columns, tuple(schema), values, batch.lines)
 
 
 def _is_exported_index(raw: RawTable, first: TextColumn) -> bool:

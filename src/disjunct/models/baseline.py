@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from disjunct._arrays import Floats, Ints
-from disjunct.table.schema import SECONDS_PER_DAY, UNSEEN, Column
+from disjunct.table.schema import SECONDS_PER_DAY, Column
 from disjunct.table.table import Table, sampled
 
 SAMPLE_ROWS = 50_000
@@ -20,15 +20,12 @@ class ColumnSummary(Struct):
     edges: list[float] = []  # the first is below every value, and the last above
 
     def bins(self, cells: Floats) -> Ints:
-        """Each cell's place in `shares`. The next place is for other values, and then for gaps."""
-        others = len(self.shares)
-        if self.edges:
-            found = np.full(len(cells), -1, np.int8)
-            for edge in self.edges:
-                found += cells >= edge
-        else:
-            found = np.nan_to_num(cells).astype(np.int64)
-        return np.where(np.isnan(cells), others + 1, np.where(found == UNSEEN, others, found))
+        """Each known cell's place in `shares`. The two end bins take what lies beyond them."""
+        return (
+            np.searchsorted(self.edges[1:-1], cells, "right")
+            if self.edges
+            else cells.astype(np.int64)
+        )
 
 
 class Promise(Struct):

@@ -40,9 +40,7 @@ class Model(ABC):
     settings: dict[str, Any] = field(default_factory=dict)
     by_name: bool = True  # whether its columns had names
     inputs: tuple[str, ...] = ()  # the columns of X, if it was fitted in Python
-    left_out: tuple[
-        str, ...
-    ] = ()  # the training columns that it was not given, such as identifiers
+    left_out: tuple[str, ...] = ()  # the training columns that it was not given
     baseline: Baseline | None = None
     observed: bool = False  # whether the audit's figures were seen on test rows
 

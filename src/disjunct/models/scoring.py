@@ -11,13 +11,12 @@ from disjunct.io.writers import typed_series, unused_name
 from disjunct.models.model import Model
 from disjunct.models.new_rows import FileRows
 from disjunct.rules.trust import TRUST_WORDS
-
-ADDED = ("prediction", "probability", "rule", "trust")
+from disjunct.table.screening import ANSWERS
 
 
 def added_names(n_reasons: int) -> list[str]:
     require_whole("The number of reasons", n_reasons, 0)
-    return [*ADDED, *(f"reason_{number + 1}" for number in range(n_reasons))]
+    return [*ANSWERS, *(f"reason_{number + 1}" for number in range(n_reasons))]
 
 
 def answers(model: Model, values: Floats, n_reasons: int) -> list[pl.Series]:

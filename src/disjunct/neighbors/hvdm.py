@@ -24,7 +24,7 @@ class Hvdm:
     """Scales and level probabilities, learned from real training rows."""
 
     centres: Floats
-    scales: Floats  # four standard deviations; infinite for a constant column
+    scales: Floats  # standard deviations; infinite for a constant column
     levels: dict[int, Floats]  # by nominal column: [level, coordinate], then a row for gaps
 
     @classmethod
@@ -32,7 +32,7 @@ class Hvdm:
         spreads = table.spreads()
         return cls(
             centres=np.array([_centre(column) for column in table.values]),
-            scales=np.where(spreads > 0, 4 * spreads, np.inf),
+            scales=np.where(spreads > 0, spreads, np.inf),
             levels={c: _level_points(table, c) for c in np.flatnonzero(table.n_levels).tolist()},
         )
 
@@ -41,7 +41,8 @@ class Hvdm:
         axes: list[tuple[Floats, float, float, float]] = []  # cells, centre, scale, gap cost
         for column, cells in enumerate(values):
             if (points := self.levels.get(column)) is None:
-                axes.append((cells, self.centres[column], self.scales[column], 1.0))
+                # The unit is four deviations. Quarters of the cells cannot overflow, as it could.
+                axes.append((cells / 4, self.centres[column] / 4, self.scales[column], 1.0))
             else:
                 codes = np.where(np.isnan(cells), -1, cells).astype(np.int64)
                 axes += [(shares[codes], 0.0, 1.0, 1 / points.shape[1]) for shares in points.T]
@@ -63,7 +64,7 @@ def _centre(column: Floats) -> float:
     """A typical value: distances do not depend on it, but float32 precision does."""
     sample = column[:: len(column) // 64 + 1]
     known = sample[~np.isnan(sample)]
-    return float(known.mean()) if len(known) else 0.0
+    return float((known / 128).mean() * 128) if len(known) else 0.0  # a plain sum could overflow
 
 
 def _level_points(table: Table, column: int) -> Floats:

@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 from disjunct._text import csv_text
 from disjunct.paper.results import PaperResults
 from disjunct.report import charts
+from disjunct.report.lines import curve_chart
 from disjunct.report.pages import render
 from disjunct.report.palette import styles_for
 from disjunct.report.paper_charts import critical_difference_chart, figure_files
@@ -27,13 +28,10 @@ def paper_files(paper: PaperResults, folder: Path, raw: bool) -> dict[Path, str 
 def paper_page(paper: PaperResults) -> str:
     with charts.house_style():
         diagram = charts.inline(critical_difference_chart(paper.friedman), "Critical differences")
-        curves = {
-            name: [
-                charts.inline(charts.curve_chart(kind, cells), f"{kind.upper()} curves")
-                for kind in ("roc", "ec")
-            ]
-            for name, cells in paper.datasets.items()
-        }
+    curves = {
+        name: [curve_chart(kind, cells) for kind in ("roc", "ec")]
+        for name, cells in paper.datasets.items()
+    }
     styles = styles_for(paper.friedman["held_out"].ranks)
     tables = paper_tables(paper)
     return render(

@@ -147,5 +147,9 @@ def _friedman(paper: PaperResults) -> TextTable:
         f"1 is best. Ranks must differ by {difference:.2f} to differ at the 5% level (Nemenyi)."
     )
     return TextTable(
-        "Friedman ranks by AUC", ["treatment", *(WAYS[way] for way in found)], rows, caption
+        "Friedman ranks by AUC",
+        ["treatment", *(WAYS[way] for way in found)],
+        rows,
+        caption,
+        footers=1,
     )

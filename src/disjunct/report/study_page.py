@@ -3,64 +3,79 @@
 from collections.abc import Iterator
 from html import escape
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, astuple
 
-from disjunct._files import Json
-from disjunct.report import charts
+from disjunct._files import Json, jsonable
+from disjunct.report.lines import CURVES, curve_chart, size_chart
 from disjunct.report.pages import render
 from disjunct.report.palette import styles_for
 from disjunct.report.readings import readings
-from disjunct.report.study_tables import decision_table, gain, undefined_folds
-from disjunct.rules.records import OutlineNode, RuleRecord
-from disjunct.study.results import StudyResults
+from disjunct.report.short_answers import short_answers
+from disjunct.report.study_tables import (
+    decision_table,
+    featured,
+    intervals,
+    size_table,
+    undefined_folds,
+)
+from disjunct.report.tables import gains_table
+from disjunct.rules.records import OutlineNode, RuleRecord, by_importance
+from disjunct.study.answers import QUESTIONS, learner_words
+from disjunct.study.results import METRICS, AuditedModel, StudyResults
+from disjunct.study.verdict import OUR_TREES
 
 # The page stays light and quick whatever the size of the tree.
 MOST_RULES, RULE_BYTES, OUTLINE_CHARACTERS = 2_000, 2_000_000, 200
 
 
 def study_page(study: StudyResults) -> str:
-    treatments, verdict, model = study.treatments, study.verdict, study.model
-    featured = verdict.recommended or verdict.baseline
-    sentences = readings(study, featured)
-    for other in treatments:  # a curve that the featured one lacks is read from another
-        sentences = readings(study, other) | sentences
-    with charts.house_style():
-        comparisons = {
-            "gain": charts.inline(charts.gain_chart(study), "AUC differences with intervals"),
-            "trade_off": charts.inline(
-                charts.trade_off_chart(study), "AUC against Error Concentration"
-            ),
-        }
-        curves = [
-            (
-                kind.title,
-                charts.inline(charts.curve_chart(key, treatments), kind.title),
-                sentences[key],
-            )
-            for key, kind in charts.CURVES.items()
-            if key in sentences
-        ]
-    inflated = next((name for name in ("smote", "random_over") if name in treatments), None)
+    treatments, verdict, name = study.treatments, study.verdict, featured(study)
+    sentences: dict[str, str] = {}
+    for each in (*reversed(treatments), name):  # a curve that it lacks is read from another
+        sentences |= readings(study, each)
+    models = sorted(
+        filter(None, [*study.models, study.model]), key=lambda m: m.treatment != verdict.use
+    )
+    # Version 1 did not name each treatment's learner.
+    learners = {
+        n: t.learner or ("c45" if t.kind in OUR_TREES else n) for n, t in treatments.items()
+    }
+    order = list(learners.values())
+    rival = next(
+        (n for n in (verdict.best, verdict.baseline, *treatments) if n and n != name), name
+    )
     return render(
         "study.html",
         **asdict(study),
-        styles=styles_for(treatments),
-        gains={name: gain(study, name) for name in treatments},
+        short_answers=short_answers(study),
+        questions=QUESTIONS,
+        metric=METRICS[verdict.metric],
+        featured=name,
+        rival=rival,
+        rule_sets=[(m, list(_rules_that_fit(m, study.data.positive, len(models)))) for m in models],
+        outlines={m.treatment: _nested(m.outline) for m in models if m.outline},
+        size_chart=size_chart(study.sizes) if study.sizes else None,
+        size_table=size_table(study),
+        gains={n: gains_table(t.gains, n) for n, t in treatments.items() if t.gains},
+        cuts=jsonable([list(map(astuple, t.cuts)) for t in treatments.values()]),
+        learners=dict(sorted(learners.items(), key=lambda pair: order.index(pair[1]))),
+        learner_words=learner_words,
+        intervals=intervals(study),
         undefined_folds=undefined_folds(study),
         decisions=decision_table(study),
-        comparisons=comparisons,
-        curves=curves,
-        featured=featured,
-        opened=(featured, inflated),
-        rules=list(_rules_that_fit(model.rules)) if model else [],
-        outline=_nested(model.outline) if model else None,
+        styles=styles_for(treatments),
+        curves=[
+            (curve_chart(key, treatments), sentences[key]) for key in CURVES if key in sentences
+        ],
     )
 
 
-def _rules_that_fit(rules: list[RuleRecord]) -> Iterator[RuleRecord]:
-    """Those that cover the most real rows first."""
-    room = RULE_BYTES
-    for rule in sorted(rules, key=lambda rule: -rule.real_rows)[:MOST_RULES]:
+def _rules_that_fit(model: AuditedModel, positive: str, n_models: int) -> Iterator[RuleRecord]:
+    """Of a tree's, those that matter most for the positive class come first."""
+    room = RULE_BYTES // n_models
+    for rule in (by_importance(model.rules, positive) if model.outline else model.rules)[
+        :MOST_RULES
+    ]:
         room -= len(escape(rule.conditions + rule.label).encode())
         if room < 0:
             return

@@ -1,9 +1,8 @@
-"""A study's figures, and an evaluation's, as tables."""
+"""A study's figures as tables."""
 
 from disjunct._text import percent
 from disjunct.metrics.comparison import widened
 from disjunct.metrics.gains import DEFAULT_BUDGET
-from disjunct.models.evaluation import Evaluation
 from disjunct.report.tables import TextTable, gains_table, mean_sd, number
 from disjunct.study.results import Figure, StudyResults
 
@@ -154,39 +153,3 @@ def decision_table(study: StudyResults) -> TextTable:
     return TextTable(
         "Probabilities and decisions, in percent", ["treatment", *columns.values()], rows, caption
     )
-
-
-def evaluation_tables(found: Evaluation) -> list[TextTable]:
-    counts, positive, negative = found.confusion, found.positive, found.negative
-    confusion = TextTable(
-        f"Confusion matrix of {found.rows:,} rows",
-        ["", f"predicted {positive}", f"predicted {negative}"],
-        [
-            [f"actually {positive}", number(counts.tp), number(counts.fn)],
-            [f"actually {negative}", number(counts.fp), number(counts.tn)],
-        ],
-    )
-    names = {"auc": "AUC", "average_precision": "average precision", "brier": "Brier score"}
-    names |= {"ec": "EC", "ec_real": "EC by real size", "precision": "precision"}
-    names |= {f"{rate}_rate": f"{rate.upper()} rate" for rate in ("tp", "fn", "fp", "tn")}
-    measures = [[name, percent(getattr(found, key))] for key, name in names.items()]
-    records = [
-        [
-            str(rule.rule),
-            rule.label,
-            rule.trust,
-            number(rule.rows),
-            number(rule.correct),
-            percent(rule.correct / rule.rows if rule.rows else None, 0),
-            percent(rule.precision, 0),
-        ]
-        for rule in found.rules
-    ]
-    header = ["rule", "class", "trust", "rows", "correct", "% right", "% expected"]
-    return [
-        confusion,
-        TextTable("Measures, in percent", ["measure", "value"], measures),
-        TextTable(
-            "Each rule's record", header, records, "`disjunct rules` gives their conditions.", 3
-        ),
-    ]

@@ -21,6 +21,7 @@ class TextTable(NamedTuple):
     rows: list[list[str]]
     caption: str = ""
     labels: int = 1  # the first columns, which hold words and align left
+    footers: int = 0  # the last rows, which sum the others up
 
     def for_terminal(self) -> Table:
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))

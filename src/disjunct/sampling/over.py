@@ -47,7 +47,7 @@ class Smote(Resampler):
     wanted: Counts = None
     k: int = 5
     round_integers: bool = True
-    name = "smote"
+    name, falls_back = "smote", True
 
     def __call__(self, rows: Resampled, run: Resampling) -> Resampled:
         wanted, random = counts_wanted(self.wanted, rows.table, max), run.random(self.name)
@@ -60,13 +60,11 @@ class Smote(Resampler):
                     max=np.flatnonzero(weights)[-1]
                 )
             if weights is not None:
+                outcome = "works as plain SMOTE" if self.falls_back else "adds none to it"
                 notes.append(
-                    Note(
-                        f"No row of a class lies near the border, so {self.name} works as plain "
-                        "SMOTE."
-                    )
+                    Note(f"No row of a class lies near the border, so {self.name} {outcome}.")
                 )
-            return evenly(len(members), needed, random)
+            return evenly(len(members), needed * (weights is None or self.falls_back), random)
 
         return smote(rows, wanted, run.metric(), random, self.recipe(), seeding, run.jobs).noting(
             notes
@@ -86,7 +84,7 @@ class BorderlineSmote(Smote):
 
     m: int = 10
     toward_rivals: bool = False
-    name, search = "borderline_smote", 0.1
+    name, search, falls_back = "borderline_smote", 0.1, False
 
     def recipe(self) -> Recipe:
         return super().recipe()._replace(toward_rivals=self.toward_rivals)

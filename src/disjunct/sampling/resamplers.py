@@ -8,7 +8,7 @@ from disjunct.sampling.steps import Chain, Resampling
 from disjunct.sampling.under import (
     Enn,
     NeighbourhoodCleaning,
-    OneSidedSelection,
+    OneSided,
     RandomUnder,
     Tomek,
 )
@@ -25,7 +25,7 @@ RESAMPLERS: dict[str, Chain] = {
     "borderline_smote": (BorderlineSmote(),),
     "adasyn": (Adasyn(),),
     "ncr": (NeighbourhoodCleaning(),),
-    "oss": (OneSidedSelection(),),
+    "oss": (OneSided(),),
     "weighted": (ClassWeights(),),
 }
 

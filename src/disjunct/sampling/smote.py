@@ -60,7 +60,7 @@ def smote(
         among = np.arange(table.n_rows) if recipe.toward_rivals else rows
         space, places = metric.embed(table.values.take(among, axis=1)), np.arange(len(among))
         neighbours = nearest(space, places, k, rows if recipe.toward_rivals else None, jobs)
-        partners.append(among[neighbours[own, random.integers(k, size=needed)]])
+        partners.append(among[neighbours[own, random.integers(k, size=len(own))]])
     seed, partner = np.concatenate(seeds), np.concatenate(partners)
     values = np.empty((len(table.schema), table.n_rows + len(seed)))
     values[:, : table.n_rows] = table.values

@@ -46,22 +46,27 @@ class Enn(Resampler):
     name, search, balances = "enn", 1.0, False
 
     def __call__(self, rows: Resampled, run: Resampling) -> Resampled:
+        return cleaning.without(rows, self.marked(rows, run), self.classes, self.name)
+
+    def marked(self, rows: Resampled, run: Resampling) -> Flags:
         near = run.neighbourhood(rows, self.k)
-        marked = cleaning.outvoted(rows, near, self.k, self.classes, self.unanimous)
-        return cleaning.without(rows, marked, self.classes, self.name)
+        return cleaning.outvoted(rows, near, self.k, self.classes, self.unanimous)
 
 
 @dataclass(frozen=True)
-class NeighbourhoodCleaning(Enn):
+class NeighbourhoodCleaning(Resampler):
     """Laurikkala (2001): ENN on the common classes, and the rivals that outvote a rare row."""
 
+    classes: Classes = None
+    k: int = cleaning.ENN_NEIGHBOURS
     least_size: float = 0.5  # of a class that loses such rivals, against the rarest
-    name = "ncr"
+    editing: Enn | None = None  # where the first part has settings of its own
+    name, search, balances = "ncr", 1.0, False
 
     def __call__(self, rows: Resampled, run: Resampling) -> Resampled:
         labels, counts = rows.table.labels, rows.table.class_counts()
         classes, near = _common(self.classes, rows), run.neighbourhood(rows, self.k)
-        marked = cleaning.outvoted(rows, near, self.k, classes, self.unanimous)
+        marked = (self.editing or Enn(classes, self.k)).marked(rows, run)
         rare, k = rarest(counts), min(self.k, len(labels) - 1)
         if len(lost := np.sort(near.outvoted(rare, k)[0])):
             around = nearest(near.space, np.arange(len(labels)), k, lost, run.jobs).ravel()
@@ -71,7 +76,7 @@ class NeighbourhoodCleaning(Enn):
 
 
 @dataclass(frozen=True)
-class OneSidedSelection(Resampler):
+class OneSided(Resampler):
     """Kubat and Matwin (1997): condense the common rows, then remove those in Tomek links."""
 
     classes: Classes = None

@@ -39,8 +39,12 @@ def in_answers(verdict: Verdict, evidence: Evidence) -> dict[str, str]:
     }
 
 
+def learner_words(learner: str) -> str:
+    return "a C4.5 tree" if learner == "c45" else learner
+
+
 def _rebalance(learner: str, verdict: Verdict, evidence: Evidence) -> str:
-    found, name = verdict.rebalancing[learner], "a C4.5 tree" if learner == "c45" else learner
+    found, name = verdict.rebalancing[learner], learner_words(learner)
     change = f"{METRICS[verdict.metric]} by {_points(found)}"
     if found.helps:
         text = f"Rebalancing helps {name}: {evidence.explained(found.closest)} raises {change}."

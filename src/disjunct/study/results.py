@@ -114,6 +114,7 @@ class Verdict(Struct):
     metric: str = "auc"
     best: str | None = None  # of all that were run
     cost: float | None = None  # how far the readable choice trails it
+    beats_chance: bool = True  # whether the best is shown to
     answers: dict[str, str] = {}  # in words: "rebalance", "model" and "cost"
 
 
@@ -178,9 +179,7 @@ class StudyResults(Struct):
     verdict: Verdict
     model: AuditedModel | None  # the recommended tree
     folds: list[dict[str, str | int | float | None]]  # the rows of folds.csv
-    models: list[
-        AuditedModel
-    ] = []  # beside the recommended tree: the one to use, and the scorecard
+    models: list[AuditedModel] = []  # beside that tree: the one to use, and the scorecard
     sizes: list[SizePoint] = []
 
 

@@ -18,7 +18,7 @@ from disjunct.study.outcome import FoldResult
 from disjunct.study.results import Errors, Figure, Points, SizeBand, SizePoint, TreatmentResult
 
 CURVE_POINTS = 120
-CUT_BUDGETS = (0.005, *(percent / 100 for percent in (*range(1, 31), 35, 40, 45, 50)))
+CUT_BUDGETS = (0.005, *(percent / 100 for percent in range(1, 51)))
 SIZE_EDGES = (0, 3, 6, 16, 51, 201, 1001, np.inf)
 
 

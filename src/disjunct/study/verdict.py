@@ -88,6 +88,7 @@ def reach_verdict(
         metric=metric,
         best=best,
         cost=cost,
+        beats_chance=has_signal,
     )
     gap = judge.difference(best, simplest or best)
     evidence = Evidence(

@@ -69,7 +69,7 @@ def positions_of(choice: ColumnChoice, names: list[str]) -> set[int]:
     return positions
 
 
-def encode(X: Any, nominal: ColumnChoice = None, finite: bool = True) -> tuple[Schema, Floats]:
+def encode(X: Any, nominal: ColumnChoice = None) -> tuple[Schema, Floats]:
     """The schema of X and its `values[column, row]`."""
     X = as_tabular(X)
     names = column_names(X)
@@ -86,8 +86,7 @@ def encode(X: Any, nominal: ColumnChoice = None, finite: bool = True) -> tuple[S
             values[position] = cells.values
             columns.append(cells.column(name))
         schema = tuple(columns)
-    if finite:
-        refuse_infinity(schema, values)
+    refuse_infinity(schema, values)
     return schema, values
 
 

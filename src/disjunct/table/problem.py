@@ -30,6 +30,7 @@ class Roles:
     kept: frozenset[int] = frozenset()  # never to be taken for identifiers
     screened: bool = True  # whether to leave identifiers out
     groups_duplicates: bool = False  # whether equal rows are the groups
+    warns: bool = True  # of leaks and duplicates, which matter only to a model
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +93,7 @@ def make_problem(schema: Schema, values: Sequence[Floats] | Floats, roles: Roles
     if roles.groups_duplicates:
         copies = np.unique(row_hashes(table), return_inverse=True)[1]
         splitter = make_splitter(labels, (Column(DUPLICATES), 1.0 * copies), marks[1])
-    notes += find_warnings(table, splitter.groups is not None)
+    notes += find_warnings(table, splitter.groups is not None) if roles.warns else []
     return Problem(table, target, splitter, columns, rows, tuple(notes))
 
 

@@ -1,5 +1,7 @@
 """Find what would make a study misleading: identifiers, give-aways, crowded columns, duplicates."""
 
+import re
+
 import numpy as np
 
 from disjunct._arrays import Floats
@@ -9,6 +11,7 @@ from disjunct.table.leaks import NAMED_AS_ID, leak_warnings
 from disjunct.table.schema import Column
 from disjunct.table.table import Table
 
+ANSWERS = ("prediction", "probability", "rule", "trust")
 LEAST_ROWS = 10
 MANY_DUPLICATES = 0.1
 MANY_LEVELS = 50
@@ -60,3 +63,14 @@ def _duplicates(table: Table) -> list[Note]:
             "{group=duplicates}.",
         )
     ]
+
+
+def our_answers(names: list[str]) -> set[int]:
+    """The columns that `predict` added to a table, if it did."""
+    if not set(ANSWERS) <= set(names):
+        return set()
+    return {
+        place
+        for place, name in enumerate(names)
+        if name in ANSWERS or re.fullmatch(r"reason_\d+", name)
+    }

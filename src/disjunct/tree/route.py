@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints
-from disjunct._jit import helper, kernel
+from disjunct._jit import for_steps, helper, kernel
 from disjunct.tree.structure import NONE, Tree
 
 # Rows that descend together, so that one's wait for memory is another's turn.
 BATCH = 64
+TYPICAL_DEPTH = 20
 
 
 class Routed(NamedTuple):
@@ -54,11 +55,12 @@ def _route(
     gates = np.zeros(tree.n_nodes) if gates is None else gates
     if not values.flags.writeable or not (values.flags.c_contiguous or values.flags.f_contiguous):
         values = values.copy()
-    stopped = _descend(tree, values, gates)
+    stopped = for_steps(_descend, TYPICAL_DEPTH * values.shape[1])(tree, values, gates)
     mixed = np.zeros((values.shape[1], node_values.shape[1]))
     routed = Routed(mixed, stopped, tree.column[stopped] == NONE)
     counts = np.zeros(tree.weights.shape)
-    _spread(tree, values, gates, branch_shares(tree), node_values, labels, routed, counts)
+    spread = for_steps(_spread, len(stopped) + int((~routed.whole).sum()) * tree.n_nodes)
+    spread(tree, values, gates, branch_shares(tree), node_values, labels, routed, counts)
     return routed, counts
 
 
