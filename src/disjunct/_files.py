@@ -73,6 +73,10 @@ def require_writable(path: Path) -> None:
         raise DisjunctError(f"Cannot write {path}: it is a folder. Give a file name.")
     if _is_device(path):
         return
+    if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        raise DisjunctError(
+            f"Cannot write {path}: it is read-only. Allow writing, or choose another name."
+        )
     folder = next(filter(Path.exists, path.resolve().parents))
     if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
         cause = "is read-only for you" if folder.is_dir() else "is not a folder"

@@ -24,7 +24,9 @@ def defused(text: str) -> str:
     return f"'{text}" if re.search(FORMULA, text) and not re.search(HARMLESS, text) else text
 
 
-def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]], raw: bool = False) -> str:
+def csv_text(
+    header: Sequence[str], rows: Iterable[Sequence[object]], raw: bool = False, separator: str = ","
+) -> str:
     def cell(value: object) -> object:
         if isinstance(value, float) and math.isnan(value):
             return None
@@ -33,7 +35,7 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]], raw: bool 
     lines = []
     for row in (header, *rows):
         # Written with CRLF, so that a cell holding either character is quoted.
-        csv.writer(buffer := io.StringIO()).writerow(map(cell, row))
+        csv.writer(buffer := io.StringIO(), delimiter=separator).writerow(map(cell, row))
         lines.append(buffer.getvalue().removesuffix("\r\n") + "\n")
     return "".join(lines)
 

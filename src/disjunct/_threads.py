@@ -1,6 +1,6 @@
 """Share work among threads: slices of a range, or the items of a list."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import TypeVar
@@ -58,3 +58,12 @@ def map_on_threads(
         return list(map(work, items))
     with ThreadPoolExecutor(jobs) as pool:
         return list(pool.map(work, items))
+
+
+def read_ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """Make each item on another thread while the one before it is being used."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item

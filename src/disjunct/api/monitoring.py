@@ -26,7 +26,7 @@ from disjunct.models.new_rows import python_rows
 from disjunct.monitor.groups import groups_of, groups_of_text
 from disjunct.monitor.predictions import flagged_rows
 from disjunct.monitor.segments import find_segments
-from disjunct.monitor.verdict import checked
+from disjunct.monitor.verdict import check_model
 from disjunct.report.monitor_pages import errors_page, evaluation_page
 from disjunct.report.pages import framed
 from disjunct.table.frames import ColumnChoice, as_tabular, column_names, positions_of
@@ -103,7 +103,7 @@ def evaluate_model(model: Any, X: Any, y: Any = None, *, by: Any = None) -> Find
             groups = groups_of_text(
                 TextColumn.of(name, read_levels(cells)), Inference(ReadOptions(), ",")
             )
-    result = checked(final._model, rows, groups)
+    result = check_model(final._model, rows, groups)
     return Findings(jsonable(result), partial(evaluation_page, result, "your data"))
 
 

@@ -38,7 +38,7 @@ def evaluate(
     from disjunct.cli import inputs, terminal
     from disjunct.errors import Note
     from disjunct.monitor.groups import groups_of_text
-    from disjunct.monitor.verdict import checked
+    from disjunct.monitor.verdict import check_model
     from disjunct.storage.model_file import read_model
 
     refuse_to_overwrite([out], [model_file, *inputs.input_files(data)])
@@ -55,7 +55,7 @@ def evaluate(
         rows.notes.append(Note(text, "If it has another name, give {target}.", "warning"))
     terminal.tell(rows.notes)
 
-    found = checked(model, rows, groups)
+    found = check_model(model, rows, groups)
     if as_json:
         print(json_text(found), end="")
     else:

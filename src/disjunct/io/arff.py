@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from disjunct.errors import DisjunctError, Note
+from disjunct.io.date_patterns import as_iso
 from disjunct.io.raw import RawTable, Row, check_width, in_batches
 from disjunct.io.read_options import ReadOptions
 from disjunct.io.source import Source, text_lines
@@ -14,6 +16,7 @@ _CELL = re.compile(rf"""\s*({_QUOTED}|(?!['"])[^,%]*)\s*(,|%.*|$)""")
 _SPARSE_CELL = re.compile(rf"""\s*(\d{{1,9}})\s+({_QUOTED}|(?!['"])[^,]*)\s*(,|$)""")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _LEVELS = re.compile(rf"\{{((?:{_QUOTED}|[^}}])*+)\}}\s*(%.*)?")
+_WORD = re.compile(rf"""{_QUOTED}|%.*|[^\s,%'"][^\s,%]*""")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
@@ -31,9 +34,9 @@ def read_arff(source: Source, options: ReadOptions) -> RawTable:
     names = [column.name for column in columns]
     return RawTable(
         header=names,
-        batches=in_batches(_rows(lines, columns), len(columns)),
+        batches=in_batches(_with_iso_dates(_rows(lines, columns), columns), len(columns)),
         notes=notes,
-        declared=dict(enumerate(columns)),
+        declared={p: replace(c, notation="dmy") if c.is_date else c for p, c in enumerate(columns)},
         target=names.index(outputs) if outputs in names else None,
     )
 
@@ -66,7 +69,29 @@ def _unquote(token: str) -> str:
     token = token.strip()
     if not token.startswith(("'", '"')):
         return token
-    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), token[1:-1])
+    return re.sub(r"\\([0-3][0-7]{2}|u[0-9a-cA-Ce-fE-F][0-9a-fA-F]{3}|.)", _unescaped, token[1:-1])
+
+
+def _unescaped(match: re.Match[str]) -> str:
+    code = match[1]
+    if len(code) == 1:
+        return _ESCAPES.get(code, code)
+    return chr(int(code[1:], 16) if code[0] == "u" else int(code, 8))
+
+
+def _cells(text: str, number: int, count: int | None = None) -> list[str]:
+    """Parted by commas, so that a bare value may hold a space; or else as Weka parts them."""
+    words = [word for word in _WORD.findall(text) if word[0] != "%"]
+    try:
+        cells = [token[1] for token in _tokens(text, number)]
+    except DisjunctError:
+        if _WORD.sub("", text).strip(", \t") or count not in (None, len(words)):
+            raise
+        return words
+    while len(cells) > (count or 0) and not cells[-1].strip():
+        cells.pop()
+    fits = len(cells) == count if count else len(cells) != 1
+    return cells if fits or count not in (None, len(words)) else words
 
 
 def _value(token: str) -> str | None:
@@ -113,17 +138,35 @@ def _column(line: str, number: int) -> Column:
         raise _unreadable(number, "expected a name and a type")
     name, kind = _unquote(match[1]), match[2]
     if listed := _LEVELS.fullmatch(kind):
-        levels = dict.fromkeys(_unquote(token[1]) for token in _tokens(listed[1], number))
+        levels = dict.fromkeys(map(_unquote, _cells(listed[1], number)))
         return Column(name, "nominal", tuple(levels))
     if re.match("(?i)numeric|real|integer", kind):
         return Column(name, notation=".")
     if re.match("(?i)date", kind):
-        return Column(name, is_date=True, notation="mdy" if re.match(r"\w+\W+M", kind) else "dmy")
+        stated = re.match(rf"(?i)date\s+({_QUOTED}|[^\s%]+)", kind)
+        return Column(name, is_date=True, notation=_unquote(stated[1]) if stated else "")
     if re.match("(?i)string", kind):
         return Column(name, "nominal")
     raise _unreadable(
         number, f"the type {kind[:40]!r} is not numeric, a list of levels, string or date"
     )
+
+
+def _with_iso_dates(rows: Iterator[Row], columns: list[Column]) -> Iterator[Row]:
+    """Here, a date column's notation is the pattern that it declares."""
+    patterns = {
+        p: column.notation for p, column in enumerate(columns) if column.is_date and column.notation
+    }
+    for number, cells in rows:
+        yield (
+            number,
+            [
+                as_iso(cell, patterns[p]) if cell and p in patterns else cell
+                for p, cell in enumerate(cells)
+            ]
+            if patterns
+            else cells,
+        )
 
 
 def _rows(lines: Iterator[tuple[int, str]], columns: list[Column]) -> Iterator[Row]:
@@ -135,9 +178,7 @@ def _rows(lines: Iterator[tuple[int, str]], columns: list[Column]) -> Iterator[R
                 number, "row weights are not supported, so remove the weight in braces"
             )
         if not line.startswith("{"):
-            if "," not in line and not re.search("['\"%]", line) and len(columns) > 1:
-                line = ",".join(line.split())
-            yield number, [_value(token[1]) for token in _tokens(line, number)]
+            yield number, list(map(_value, _cells(line, number, len(columns))))
             continue
         if not (inside := _LEVELS.fullmatch(line)):
             raise _unreadable(number, "the sparse row has no closing brace")

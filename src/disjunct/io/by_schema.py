@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from disjunct._arrays import Floats
+from disjunct._threads import read_ahead
 from disjunct.errors import DisjunctError
-from disjunct.io.cells import TextColumn
+from disjunct.io.cells import TextColumn, text_columns
 from disjunct.io.inference import Inference
 from disjunct.io.matching import Matcher, require_columns
 from disjunct.io.raw import Batch, RawTable, no_rows
@@ -39,21 +40,24 @@ class SchemaReader:
 
     def __iter__(self) -> Iterator[tuple[Batch, Floats]]:
         """Each batch, with its values. A column that is not read is all gaps."""
-        is_first = True
-        for batch in self.raw.batches:
-            columns = {column: self.cells(batch, place) for column, place in self.read.items()}
+        is_first, schema = True, self.schema
+        numeric = [
+            p
+            for p, c in zip(self.places, schema, strict=True)
+            if p is not None and c.kind == "numeric"
+        ]
+        wanted = set(self.read.values())
+        for batch in read_ahead(self.raw.batches):
+            places = wanted | set(numeric[: SURVEYED * is_first])
+            texts = text_columns(
+                self.raw, batch, self.options, places, places.intersection(numeric)
+            )
             if is_first:
-                numeric = [
-                    p
-                    for p, c in zip(self.places, self.schema, strict=True)
-                    if p is not None and c.kind == "numeric"
-                ]
-                self.matcher.inference.survey_decimal_marks(
-                    [self.cells(batch, p) for p in numeric[:SURVEYED]]
-                )
-            values = np.full((len(self.schema), len(batch.lines)), np.nan)
-            for column, cells in columns.items():
-                stated = self.raw.declared.get(self.read[column], Column("")).notation
+                self.matcher.inference.survey_decimal_marks([texts[p] for p in numeric[:SURVEYED]])
+            values = np.full((len(schema), len(batch.lines)), np.nan)
+            for column, place in self.read.items():
+                cells = texts[place]
+                stated = self.raw.declared[place].notation if place in self.raw.declared else ""
                 try:
                     values[column] = self.matcher.from_text(cells, self.schema[column], stated)
                 except DisjunctError:

@@ -68,13 +68,28 @@ def _describe(source: Source, encoding: str | None) -> tuple[list[Column], int]:
     # An entry ends with a full stop before a space, or with a line that has no trailing comma.
     parts = re.split(r"(?<!\\)\.(?:\s+|$)|(?<![,:\n])\n", text)
     entries = [re.split(r"(?<!\\):", part) for part in parts if part.strip()]
-    if len(entries) < 2 or len(entries[0]) != 1 or any(len(entry) != 2 for entry in entries[1:]):
+    # Amid prose, the declarations are the longest run of `name: kind`, after the classes.
+    shape = "".join(str(min(len(entry), 3)) for entry in entries)
+    if not (run := max(re.finditer("12+", shape), key=lambda match: len(match[0]), default=None)):
         return [], 0
+    first = next(
+        (line for line in text_lines(source, encoding, []) if _COMMENT.sub("", line).strip()), ""
+    )
+    entries = entries[run.start() : run.end()]
     columns = [_column(", ".join(_items(name)), _items(kind)) for name, kind in entries[1:]]
     classes, named = _items(entries[0][0]), [column.name for column in columns]
-    if len(classes) > 1:
+    if len(classes) > 1 and (len(shape) == len(entries) or _fits(first, columns, classes)):
         return [*columns, Column("class", "nominal", tuple(dict.fromkeys(classes)))], len(columns)
     return (columns, named.index(classes[0])) if classes[0] in named else ([], 0)
+
+
+def _fits(row: str, columns: list[Column], classes: list[str]) -> bool:
+    """Whether a row of data has one of the classes, and its levels are among those declared."""
+    *cells, label = _items(_COMMENT.sub("", row))
+    is_known = (
+        not c.levels or cell in ("?", *c.levels) for c, cell in zip(columns, cells, strict=False)
+    )
+    return label in classes and len(cells) == len(columns) and all(is_known)
 
 
 def _column(name: str, kind: list[str]) -> Column:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,7 +15,9 @@ from disjunct.errors import DisjunctError
 from disjunct.io import dates
 from disjunct.io.gaps import NUMERIC_GAPS, gaps_among
 from disjunct.io.level_codes import LevelCodes
-from disjunct.io.numbers import Readings, read_numbers
+from disjunct.io.numbers import Readings, plain_numbers, read_numbers
+from disjunct.io.raw import Batch, RawTable
+from disjunct.io.read_options import ReadOptions
 from disjunct.table.schema import UNSEEN, Column, loose_key
 from disjunct.table.series import Cells
 
@@ -26,6 +29,7 @@ class TextColumn:
     lines: Ints
     unit: str
     missing: tuple[str, ...]  # the user's own spellings of a gap
+    plain: Readings | None = None  # its numbers, where they are already known to be plain
 
     @classmethod
     def of(cls, name: str, cells: Cells) -> "TextColumn":
@@ -52,10 +56,12 @@ class TextColumn:
 
     @cached_property
     def numbers(self) -> Readings:
-        return read_numbers(self.filled)
+        return self.plain or read_numbers(self.filled)
 
     @property
     def n_filled(self) -> int:
+        if self.plain:
+            return int((~np.isnan(self.plain.point)).sum())
         return len(self.filled) - self.filled.null_count()
 
     def where(self, row: int) -> str:
@@ -64,6 +70,8 @@ class TextColumn:
 
     def unread(self, values: Floats) -> Ints:
         """The rows that hold something, but were given no value."""
+        if self.plain and values is self.plain.point:
+            return np.empty(0, np.int64)
         return np.flatnonzero(np.isnan(values) & self.filled.is_not_null().to_numpy())
 
     def look_up(self, values: dict[str, Any]) -> Floats:
@@ -130,6 +138,20 @@ class TextColumn:
         spellings = tuple(text for text, code in codes.items() if text != levels[code])
         column = Column(self.name, "nominal", levels, loose=not keep_case, spellings=spellings)
         return column, self.look_up(codes)
+
+
+def text_columns(
+    raw: RawTable, batch: Batch, options: ReadOptions, places: Iterable[int], numeric: Iterable[int]
+) -> dict[int, TextColumn]:
+    """Some of a batch's columns. Those in `numeric` may hold numbers, and are read together."""
+    numeric = [] if options.missing or options.decimal == "," else list(numeric)
+    plain = dict(zip(numeric, plain_numbers([batch.columns[p] for p in numeric]), strict=True))
+    return {
+        p: TextColumn(
+            raw.names[p], batch.columns[p], batch.lines, raw.unit, options.missing, plain.get(p)
+        )
+        for p in places
+    }
 
 
 def _null_where(text: pl.Series, spellings: tuple[str, ...]) -> pl.Series:

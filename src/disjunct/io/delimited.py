@@ -1,49 +1,61 @@
-"""CSV, TSV and whitespace-separated text."""
+"""CSV, TSV and whitespace-separated text. A sample tells the dialect and the header."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any, NamedTuple
 
-from disjunct import limits
 from disjunct.errors import DisjunctError, Note
-from disjunct.io.layout import TextRow, lay_out
-from disjunct.io.raw import RawTable, cell_too_long
+from disjunct.io.csv_body import body_batches
+from disjunct.io.layout import lay_out
+from disjunct.io.raw import Batch, RawTable
 from disjunct.io.read_options import SEPARATOR_NAMES, ReadOptions
-from disjunct.io.source import Source, text_lines
+from disjunct.io.records import Dialect, records
+from disjunct.io.source import Source, TextFile, detect_encoding
 from disjunct.table.schema import loose_key
 
-SAMPLE_LINES = 300
+SAMPLE_LINES, LEAST_SAMPLE_LINES, SAMPLE_CHARACTERS = 300, 10, 300_000
 # In order of preference: a semicolon file may well have a comma in every row, but not the reverse.
 CANDIDATES = "\t;|,"
 
 
-class Dialect(NamedTuple):
-    separator: str
-    quote: str = '"'
-    padded: bool = False  # spaces may stand between a separator and a quote
-
-
 def read_delimited(source: Source, options: ReadOptions) -> RawTable:
-    csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS + 1))
     notes: list[Note] = []
-    lines = text_lines(source, options.encoding, notes)
-    sample, separator = list(islice(lines, SAMPLE_LINES)), options.delimiter
-    if sample and (stated := re.fullmatch(r'"?sep=(.)"?\s*', sample[0], re.IGNORECASE)):
-        sample[0], separator = "\n", separator or stated[1]
-    dialect = _detect(sample[options.skip_rows :], separator, options.expected)
-    if dialect.separator != ",":
-        names = {character: name for name, character in SEPARATOR_NAMES.items()}
-        name = names.get(dialect.separator, dialect.separator)
-        notes.append(Note(f"Separator: {name}.", kind="format"))
-    table = lay_out(_records(chain(sample, lines), dialect), options, notes, "line")
+    encoding, separator = options.encoding or detect_encoding(source, notes), options.delimiter
+    with TextFile(source, encoding) as file:
+        sample = list(islice(file, options.skip_rows + LEAST_SAMPLE_LINES))
+        longest = max(map(len, sample), default=1)
+        wanted = max(0, min(SAMPLE_LINES, SAMPLE_CHARACTERS // longest) - LEAST_SAMPLE_LINES)
+        sample += islice(file, wanted)
+        is_whole = len(sample) < options.skip_rows + LEAST_SAMPLE_LINES + wanted
+        if sample and (stated := re.fullmatch(r'"?sep=(.)"?\s*', sample[0], re.IGNORECASE)):
+            sample[0], separator = "\n", separator or stated[1]
+        dialect = _detect(sample[options.skip_rows :], is_whole, separator, options.expected)
+        if dialect.separator != ",":
+            names = {character: name for name, character in SEPARATOR_NAMES.items()}
+            notes.append(
+                Note(
+                    f"Separator: {names.get(dialect.separator, dialect.separator)}.", kind="format"
+                )
+            )
+        layout = lay_out(records(chain(sample, file), dialect), options, notes, "line")
+    skipped: list[int] = []
+
+    def batches() -> Iterator[Batch]:
+        with TextFile(source, encoding) as file:
+            if layout.start is not None:
+                for _ in range(layout.start - 1):
+                    next(file)
+                yield from body_batches(file, dialect, layout.start, len(layout.header), skipped)
+
+    table = layout.table(batches(), skipped)
     table.separator = dialect.separator
     return table
 
 
-def _detect(sample: list[str], separator: str | None, expected: tuple[str, ...]) -> Dialect:
+def _detect(
+    sample: list[str], is_whole: bool, separator: str | None, expected: tuple[str, ...]
+) -> Dialect:
     """The dialect under which most lines have the same number of cells."""
     if (
         not separator
@@ -55,68 +67,34 @@ def _detect(sample: list[str], separator: str | None, expected: tuple[str, ...])
     text = "".join(sample)
     dialects = [
         Dialect(candidate, quote, f"{candidate} {quote}" in text)
-        for quote in "\"'"
+        for quote in ("'\"" if _has_single_quoted_cells(text) else "\"'")
         for candidate in separator or CANDIDATES
         if (quote == '"' or quote in text) and (separator or candidate in text)
     ]
-    scores = {dialect: _consistency(sample, dialect) for dialect in dialects}
+    scores = {dialect: _consistency(sample, is_whole, dialect) for dialect in dialects}
     best = max(scores, key=scores.__getitem__, default=Dialect(","))
     score = scores.get(best, 0.0)
     if not separator and score < 1:
-        spaced = _consistency(sample, Dialect(" "))
+        spaced = _consistency(sample, is_whole, Dialect(" "))
         if spaced > score and (spaced == 1 or score < 0.5):
             return Dialect(" ")
     return best
 
 
-def _consistency(sample: list[str], dialect: Dialect) -> float:
+def _has_single_quoted_cells(text: str) -> bool:
+    """Whether apostrophes are only ever quotes around whole cells, and double quotes never are."""
+    if "'" not in text or re.search(r'(?m)(^|[\t;|,]) *"', text):
+        return False
+    rest = re.sub(r"(?m)(?:^|(?<=[\t;|,])) *'(?:[^'\\\n]|\\.|'')*+'(?=[\t;|,\r]|$)", "", text)
+    return "'" not in rest
+
+
+def _consistency(sample: list[str], is_whole: bool, dialect: Dialect) -> float:
     widths: Counter[int] = Counter()
     try:
-        for _, cells in _records(sample, dialect):
+        for _, cells in records(sample, dialect):
             widths[len(cells)] += any(cell.strip() for cell in cells)
     except DisjunctError:
-        widths[0] += len(sample) < SAMPLE_LINES  # a full sample may just end inside a quote
+        widths[0] += is_whole  # a part of the file may just end inside a quote
     fitting = max((count for width, count in widths.items() if width > 1), default=0)
     return fitting / max(1, widths.total())
-
-
-def _records(lines: Iterable[str], dialect: Dialect) -> Iterator[TextRow]:
-    latest = ""
-
-    def watched() -> Iterator[str]:
-        nonlocal latest
-        for latest in lines:
-            if dialect.separator == " ":
-                latest = latest.replace("\t", " ").strip() + "\n"
-            yield "\n" if latest.startswith("```") else latest
-        latest = ""
-
-    def reader(text: Iterable[str], strict: bool) -> Any:
-        padded = dialect.padded or dialect.separator == " "
-        return csv.reader(
-            text,
-            delimiter=dialect.separator,
-            quotechar=dialect.quote,
-            skipinitialspace=padded,
-            strict=strict,
-        )
-
-    records, line = reader(watched(), strict=True), 1
-    while True:
-        try:
-            for cells in records:
-                yield line, cells
-                line = records.line_num + 1
-            return
-        except csv.Error as error:
-            if "field limit" in str(error):
-                raise cell_too_long(f"on line {line}") from error
-            # Text after a closing quote is harmless within one line. Across lines, a stray quote
-            # has swallowed whole rows.
-            if not latest or records.line_num > line:
-                raise DisjunctError(
-                    f"A quote opens on line {line} and is not properly closed, or the file is cut "
-                    'short there. Close it, and write a quote inside a cell as "".'
-                ) from error
-            yield line, next(reader([latest.rstrip("\r\n")], strict=False))
-            line += 1

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from disjunct.io import arff, c45, delimited, excel, parquet
+from disjunct.io import arff, c45, delimited, excel, parquet, statistics
 from disjunct.io.raw import RawTable
 from disjunct.io.read_options import ReadOptions
 from disjunct.io.source import Source, open_source
@@ -12,6 +12,7 @@ from disjunct.io.source import Source, open_source
 FORMATS: tuple[tuple[Callable[[Source], bool], Callable[[Source, ReadOptions], RawTable]], ...] = (
     (parquet.is_parquet, parquet.read_parquet),
     (excel.is_workbook, excel.read_workbook),
+    (statistics.is_statistics_file, statistics.read_statistics_file),
     (arff.is_arff, arff.read_arff),
     (c45.is_c45, c45.read_c45),
     (lambda _: True, delimited.read_delimited),

@@ -15,6 +15,7 @@ from disjunct.io.read_options import ReadOptions
 from disjunct.table.schema import UNSEEN, Column, loose_key
 
 PROBE_CELLS = 200
+MOST_CODES = 50  # whole numbers that, beside letters such as A and B, are levels too
 FEW_NUMBERS = 10  # a column with no more distinct numbers than this, and words, holds levels
 
 
@@ -33,6 +34,9 @@ class Inference:
             return Column(cells.name, "ignored"), np.full(len(cells.lines), np.nan)
         if stated and stated.kind == "nominal":
             return self._declared_levels(cells, stated) if stated.levels else self._levels(cells)
+        if cells.plain and not (stated and stated.is_date):
+            mark = (stated and stated.notation) or self.decimal_mark(cells, self.decimal)
+            return Column(cells.name, notation=mark), cells.plain.point
         if (stated and stated.is_date) or _looks_like_dates(cells):
             order = stated.notation if stated and stated.is_date else self.options.date_order
             values, order = cells.as_dates(order or "")
@@ -53,7 +57,9 @@ class Inference:
     def survey_decimal_marks(self, columns: list[TextColumn]) -> None:
         """Let the columns that show their decimal mark settle it for those that do not."""
         marks = {
-            cells.numbers.evident_mark() for cells in columns if _looks_like_numbers(cells)
+            cells.numbers.evident_mark()
+            for cells in columns
+            if cells.plain or _looks_like_numbers(cells)
         } - {""}
         if len(marks) == 1:
             self.decimal = marks.pop()
@@ -119,6 +125,12 @@ class Inference:
             return True
         if len(known) <= FEW_NUMBERS:
             return len(strays) <= cells.n_filled / 100
+        is_codes = (
+            not (known % 1).any()
+            and cells.filled[strays].str.contains("^[A-Za-z][A-Za-z0-9]?$").all()
+        )
+        if is_codes and len(known) <= MOST_CODES and len(strays) > cells.n_filled / 50:
+            return False
         return len(strays) <= cells.n_filled / 5 or cells.filled[strays].n_unique() <= 3
 
     def _warn_of_strays(self, cells: TextColumn, values: Floats, kind: str) -> None:

@@ -16,11 +16,11 @@ class LabelReader:
     def __init__(self, target: Target) -> None:
         self.target, self.classes = target, (target.positive, *target.others)
         names = tuple(dict.fromkeys((*self.classes, target.negative)))
-        self._codes = LevelCodes(Column(target.name, "nominal", names))
+        self._column = Column(target.name, "nominal", names)
         self._parts, self._new = list[Floats](), Counter[str]()
 
     def add(self, cells: TextColumn) -> None:
-        codes = cells.coded(self._codes)
+        codes = class_codes(cells, self._column)
         labels = np.where(codes >= 0, codes == 0, np.nan)
         if (codes == UNSEEN).any():
             new = np.union1d(
@@ -45,3 +45,9 @@ class LabelReader:
         if 0 < (gaps := int(np.isnan(labels).sum())) < len(labels):
             texts.append(f"Dropped {counted(gaps, 'row')} with no target.")
         return labels, [Note(text, kind="warning") for text in texts]
+
+
+def class_codes(cells: TextColumn, classes: Column) -> Floats:
+    """1 may stand for yes, but not in a column that spells the other class no."""
+    codes = cells.coded(LevelCodes(classes, by_truth=False))
+    return codes if (codes >= 0).any() else cells.coded(LevelCodes(classes))

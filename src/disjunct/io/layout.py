@@ -3,24 +3,43 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
+from typing import NamedTuple
 
-from disjunct.errors import Note, counted
+from disjunct.errors import Note
 from disjunct.io.gaps import NUMERIC_GAPS
-from disjunct.io.raw import RawTable, check_width, in_batches, no_rows, ragged
+from disjunct.io.orange import orange_header
+from disjunct.io.raw import Batch, RawTable, check_width, no_rows, ragged
 from disjunct.io.read_options import ReadOptions
-from disjunct.table.schema import loose_key
+from disjunct.io.tidying import tidied
+from disjunct.table.schema import Column, loose_key
 
 TextRow = tuple[int, list[str]]
-SAMPLE_ROWS = 200
+SAMPLE_ROWS, LEAST_SAMPLE_ROWS, SAMPLE_CELLS = 200, 12, 20_000
+JUDGED_COLUMNS = 500
 _NUMBER_LIKE = re.compile(r"[^\w]{0,3}\d[\d\s.,:/'\-+eET]*[^\w]{0,3}|[+-]?(?i:inf|infinity)")
 
 
-def lay_out(
-    rows: Iterator[TextRow], options: ReadOptions, notes: list[Note], unit: str
-) -> RawTable:
-    rows = _without_blanks((row for row in rows if row[0] > options.skip_rows), notes, unit)
-    sample = list(islice(rows, SAMPLE_ROWS))
+class Layout(NamedTuple):
+    header: list[str]
+    start: int | None  # the first line of data, if there is any
+    notes: list[Note]
+    unit: str
+    declared: dict[int, Column]
+    target: int | None
+
+    def table(self, batches: Iterator[Batch], skipped: list[int]) -> RawTable:
+        """`skipped` counts the blank lines that the batches were made without."""
+        may_repeat = (
+            len(self.header) > 2 and any(self.header) and not any(map(_is_number, self.header))
+        )
+        body = tidied(batches, self.header * may_repeat, skipped, self.notes, self.unit)
+        return RawTable(self.header, body, self.notes, self.declared, self.target, unit=self.unit)
+
+
+def lay_out(rows: Iterator[TextRow], options: ReadOptions, notes: list[Note], unit: str) -> Layout:
+    """From the first rows alone."""
+    sample = _sample(rows, options.skip_rows, unit)
     if not any(_filled(cells) for _, cells in sample):
         raise no_rows()
     # Titles come first, so on a tie the later rows tell the width.
@@ -28,6 +47,11 @@ def lay_out(
     if len(sample) == 2:  # a header and one row, which may be cut short
         width = max(len(cells) for _, cells in sample)
     check_width(width)
+    if options.header is not False and (
+        stated := orange_header([cells for _, cells in sample[:3]])
+    ):
+        return Layout(sample[0][1], sample[3][0] if sample[3:] else None, notes, unit, *stated)
+
     top, body = _split_top(sample, width, options)
     header_row = _header_among(top, width, options)
     titles = [str(line) for line, cells in top if (line, cells) != header_row and _filled(cells)]
@@ -45,44 +69,25 @@ def lay_out(
         if options.header is None and 2 * sum(map(_is_number, header)) >= width:
             text = f"Took {unit} {header_row[0]} as the header although it holds numbers."
             notes.append(Note(text, "If it is data, give {no_header}."))
-    data: Iterator[TextRow] = chain(body, rows)
-    data = _without_repeats(data, header_row[1], notes, unit) if header_row else data
-    return RawTable(header, in_batches(data, width, unit), notes, unit=unit)
+    return Layout(header, body[0][0] if body else None, notes, unit, {}, None)
+
+
+def _sample(rows: Iterator[TextRow], skip_rows: int, unit: str) -> list[TextRow]:
+    """Without empty lines. In a text file, bare separators are a row of gaps."""
+    sample, n_cells = list[TextRow](), 0
+    for line, cells in rows:
+        is_row = _filled(cells) or (unit == "line" and (len(cells) > 1 or cells == [""]))
+        if line > skip_rows and is_row:
+            sample.append((line, cells))
+            n_cells += len(cells)
+        if len(sample) >= (LEAST_SAMPLE_ROWS if n_cells > SAMPLE_CELLS else SAMPLE_ROWS):
+            break
+    last = max((place for place, (_, cells) in enumerate(sample) if _filled(cells)), default=0)
+    return sample[: last + 1] if len(sample) > last + 2 else sample
 
 
 def _filled(cells: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
-
-
-def _without_blanks(rows: Iterator[TextRow], notes: list[Note], unit: str) -> Iterator[TextRow]:
-    """Drop empty lines, and empty rows at the end. Bare separators among data are a row of gaps."""
-    waiting: list[TextRow] = []
-    skipped = 0
-    for row in rows:
-        cells = row[1]
-        if (cells and cells[0].strip()) or _filled(cells):
-            yield from waiting
-            waiting.clear()
-            yield row
-        elif (len(cells) > 1 or cells == [""]) and unit == "line":
-            waiting.append(row)
-        else:
-            skipped += 1
-    if len(waiting) == 1:  # a spreadsheet's leftovers come in numbers; one is a record
-        yield waiting.pop()
-    if skipped := skipped + len(waiting):
-        notes.append(Note(f"Skipped {counted(skipped, f'blank {unit}')}."))
-
-
-def _without_repeats(
-    rows: Iterator[TextRow], header: list[str], notes: list[Note], unit: str
-) -> Iterator[TextRow]:
-    """Files that were joined end to end repeat their header."""
-    for row in rows:
-        if row[1] == header and len(header) > 2 and not any(map(_is_number, header)):
-            notes.append(Note(f"Skipped {unit} {row[0]}, which repeats the header."))
-        else:
-            yield row
+    return sum(map(bool, map(str.strip, cells)))
 
 
 def _is_number(cell: str) -> bool:
@@ -154,12 +159,17 @@ def _fitted_header(row: TextRow, body: list[TextRow], width: int, unit: str) -> 
     if len(header) == width - 1 and len(body) > 1:
         if not any(cells[-1].strip() for _, cells in body):
             header.append("")
-        elif [cells[0].strip() for _, cells in body] == [str(n + 1) for n in range(len(body))]:
+        elif len({cells[0] for _, cells in body}) == len(body) and _could_name_rows(body):
             header.insert(0, "")
     if len(header) != width:
         line, cells = next((r for r in body if len(r[1]) != len(header)), row)
         raise ragged(unit, line, len(cells), len(header))
     return header
+
+
+def _could_name_rows(body: list[TextRow]) -> bool:
+    """Measurements in the first column would mean that the header has lost a name."""
+    return not any(re.fullmatch(r"-?\d*[.,]\d{2,}", cells[0].strip()) for _, cells in body[:1])
 
 
 class _Columns:
@@ -168,7 +178,7 @@ class _Columns:
     def __init__(self, rows: list[list[str]]) -> None:
         self.numeric: list[int] = []
         self.levels: dict[int, Counter[str]] = {}
-        for position, cells in enumerate(zip(*rows, strict=True)):
+        for position, cells in islice(enumerate(zip(*rows, strict=True)), JUDGED_COLUMNS):
             numbers, words = sum(map(_is_number, cells)), sum(map(_is_word, cells))
             if numbers and numbers >= words:
                 self.numeric.append(position)

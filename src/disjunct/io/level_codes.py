@@ -12,7 +12,8 @@ _TRUTH = {word: place == 0 for pair in TWO_WAY for place, word in enumerate(pair
 class LevelCodes:
     """Exact text first. Then each looser reading, if it still tells the levels apart."""
 
-    def __init__(self, column: Column) -> None:
+    def __init__(self, column: Column, by_truth: bool = True) -> None:
+        """`by_truth` lets 1, true and yes stand for each other."""
         levels, keys = column.levels, {loose_key(level) for level in column.levels}
         self._exact = {level.strip(): code for code, level in enumerate(levels)}
         self._exact |= {level: code for code, level in enumerate(levels)}
@@ -23,7 +24,7 @@ class LevelCodes:
         ) == len(levels)
         readings: list[tuple[bool, Callable[[str], Hashable]]] = [
             (self.is_loose, loose_key),
-            (self.is_two_way, truth),
+            (self.is_two_way and by_truth, truth),
             (self.is_numbers, as_number),
         ]
         self._readings = [

@@ -10,7 +10,7 @@ import polars as pl
 
 from disjunct._arrays import Floats, Ints
 from disjunct.errors import DisjunctError, Note, listing
-from disjunct.io.cells import TextColumn
+from disjunct.io.cells import TextColumn, text_columns
 from disjunct.io.inference import Inference
 from disjunct.io.raw import Batch, RawTable
 from disjunct.io.read_options import ReadOptions
@@ -135,14 +135,13 @@ def _infer(
     labels: Collection[int | None],
 ) -> Loaded:
     """In the `labels` columns every text is a level, so that none is dropped as a stray."""
-    columns = [
-        TextColumn(name, text, batch.lines, raw.unit, options.missing)
-        for name, text in zip(raw.names, batch.columns, strict=True)
-    ]
     stated = raw.declared | chosen
     for place in labels:
         if place is not None and not (place in stated and stated[place].levels):
             stated[place] = Column("", "nominal")
+    places = range(len(raw.names))
+    numeric = [p for p in places if p not in stated or stated[p].kind == "numeric"]
+    columns = text_columns(raw, batch, options, places, numeric)
     if 0 not in stated and len(columns) > 2 and _is_exported_index(raw, columns[0]):
         stated[0] = Column("", "ignored")
         raw.notes.append(
@@ -152,12 +151,11 @@ def _infer(
         )
 
     inference = Inference(options, raw.separator, raw.decimal, raw.notes)
-    inference.survey_decimal_marks([cells for p, cells in enumerate(columns) if p not in stated])
+    inference.survey_decimal_marks([cells for p, cells in columns.items() if p not in stated])
     schema, values = [], np.empty((len(columns), len(batch.lines)))
-    for place in range(len(columns)):
-        column, values[place] = inference.read(
-            columns.pop(0), stated.get(place)
-        )  # frees as it goes
+    for place in places:
+        cells = columns.pop(place)  # which frees its readings as we go
+        column, values[place] = inference.read(cells, stated.get(place))
         schema.append(column)
         if column.kind == "ignored" and place not in stated and not raw.is_unnamed(place):
             raw.notes.append(Note(f"Ignored {column.name!r}, which has no values."))

@@ -48,7 +48,7 @@ class Matcher:
         else:
             values = self._ordered(cells, column, stated)
             unmatched = cells.unread(values)
-            if len(unmatched) > max(1, cells.n_filled / 2):
+            if len(unmatched) > 1 and len(unmatched) > (cells.n_filled / 2):
                 raise DisjunctError(
                     "Most of a column does not fit the model, such as "
                     f"{cells.where(unmatched[0])}: "

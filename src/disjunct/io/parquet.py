@@ -1,16 +1,16 @@
 """Parquet."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import numpy as np
 import polars as pl
 
-from disjunct.errors import DisjunctError
-from disjunct.io.raw import BATCH_CELLS, Batch, RawTable, checked
+from disjunct.errors import DisjunctError, Note, counted
+from disjunct.io.raw import BATCH_CELLS, Batch, RawTable
 from disjunct.io.read_options import ReadOptions
 from disjunct.io.source import Source
-from disjunct.table.schema import Column
+from disjunct.io.typed import declared_kinds, typed_batch
 
 
 def is_parquet(source: Source) -> bool:
@@ -18,50 +18,65 @@ def is_parquet(source: Source) -> bool:
 
 
 def read_parquet(source: Source, _: ReadOptions) -> RawTable:
-    with _reporting_damage():
+    os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")  # for a zone such as +05:30
+    notes: list[Note] = []
+    with _reporting_failure(source):
         scan = pl.scan_parquet(source.file, glob=False)
         types = scan.collect_schema()
-        n_rows = scan.select(pl.len()).collect().item()
+        scan = scan.select(
+            _readable(scan, place, *each, notes) for place, each in enumerate(types.items())
+        )
+        n_rows, declared = (
+            scan.select(pl.len()).collect().item(),
+            declared_kinds(scan.head(0).collect(), notes),
+        )
 
     def batches() -> Iterator[Batch]:
         size = max(256, 5 * BATCH_CELLS // max(1, len(types)))
         for start in range(0, n_rows, size):
-            with _reporting_damage():
-                typed = scan.slice(start, size).collect().get_columns()
-                texts = [_as_text(column) for column in typed]
-            yield checked(Batch(texts, start + 1 + np.arange(len(typed[0])), typed), "row")
+            with _reporting_failure(source):
+                batch = typed_batch(scan.slice(start, size).collect(), start)
+            yield batch
 
-    kinds = {place: _declared(name, kind) for place, (name, kind) in enumerate(types.items())}
-    declared = {place: column for place, column in kinds.items() if column}
-    return RawTable(list(types), batches(), [], declared, unit="row")
+    return RawTable(list(types), batches(), notes, declared, unit="row")
+
+
+def _readable(
+    scan: pl.LazyFrame, place: int, name: str, kind: pl.DataType, notes: list[Note]
+) -> pl.Expr:
+    """The column, unless polars would fail on it or misread it."""
+    column = pl.nth(place)
+    if isinstance(kind, pl.Decimal) and (kind.precision or 0) > 38:
+        text = f"Column {name!r} is set aside and left empty: its decimals have over 38 digits."
+        notes.append(Note(text, "To use it, save it as floats.", "warning"))
+        return pl.lit(None, pl.String).alias(name)
+    if not isinstance(kind, pl.Datetime):
+        return column
+    if kind.time_unit == "ns":  # the old INT96 times reach further, and arrive as the limit
+        is_beyond = (column.to_physical() == 2**63 - 1) | (column.to_physical() == -(2**63))
+        if count := scan.select(is_beyond.sum()).collect().item():
+            text = (
+                f"Column {name!r} has {counted(count, 'date')} before 1677 or after 2262, read as "
+                "gaps."
+            )
+            notes.append(Note(text, kind="warning"))
+            column = pl.when(~is_beyond).then(column).alias(name)
+    is_offset = (kind.time_zone or "").startswith(("+", "-"))
+    return column.to_physical().cast(pl.Datetime(kind.time_unit, "UTC")) if is_offset else column
 
 
 @contextmanager
-def _reporting_damage() -> Iterator[None]:
+def _reporting_failure(source: Source) -> Iterator[None]:
     try:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        cause = str(error).splitlines()[0]
+        cause = str(error).partition("\n")[0]
+        with source.file.open("rb") as file:
+            file.seek(-4, os.SEEK_END)
+            if file.read() != b"PAR1":
+                raise DisjunctError(
+                    "The Parquet file is damaged or cut short. Copy it again."
+                ) from error
         raise DisjunctError(
-            f"The Parquet file is damaged or cut short ({cause}). Copy it again."
+            f"The Parquet file cannot be read ({cause}). Copy it again, or save it as CSV."
         ) from error
-
-
-def _declared(name: str, kind: pl.DataType) -> Column | None:
-    if kind.is_nested() or kind == pl.Binary or name.startswith("__index_level_"):
-        return Column(name, "ignored")
-    if isinstance(kind, pl.Enum):
-        return Column(name, "nominal", tuple(kind.categories))
-    if kind == pl.Categorical:
-        return Column(name, "nominal")
-    return Column(name, notation=".") if kind.is_numeric() or kind == pl.Duration else None
-
-
-def _as_text(column: pl.Series) -> pl.Series:
-    if column.dtype.is_nested() or column.dtype == pl.Binary:
-        return pl.Series(
-            [None if cell is None else str(cell) for cell in column.to_list()], dtype=pl.String
-        )
-    if column.dtype == pl.Duration:
-        column = column.dt.total_microseconds() / 1e6
-    return column.cast(pl.String)

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, reduce
 from itertools import islice
 from typing import NamedTuple
 
@@ -46,10 +47,18 @@ class RawTable:
 
     def find(self, name: str) -> int | None:
         """The column with this name, or else the only one that differs in case or spaces."""
-        if name in self.names:
-            return self.names.index(name)
-        alike = [place for place, own in enumerate(self.names) if loose_key(own) == loose_key(name)]
-        return alike[0] if len(alike) == 1 else None
+        return self._exact[name] if name in self._exact else self._loose.get(loose_key(name))
+
+    @cached_property
+    def _exact(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.names)}
+
+    @cached_property
+    def _loose(self) -> dict[str, int | None]:
+        places: dict[str, int | None] = {}
+        for place, key in enumerate(map(loose_key, self.names)):
+            places[key] = None if key in places else place
+        return places
 
     def position(self, name: str) -> int:
         if (found := self.find(name)) is None:
@@ -73,9 +82,7 @@ def joined_batches(batches: list[Batch]) -> Batch:
     if not batches:
         raise no_rows()
     by_column = zip(*(batch.columns for batch in batches), strict=True)
-    columns = [
-        pl.concat(parts, rechunk=False) if len(parts) > 1 else parts[0] for parts in by_column
-    ]
+    columns = [reduce(pl.Series.append, rest, first.clone()) for first, *rest in by_column]
     return Batch(columns, np.concatenate([batch.lines for batch in batches]))
 
 
@@ -105,7 +112,10 @@ def in_batches(rows: Iterator[Row], width: int, unit: str = "line") -> Iterator[
         if set(map(len, records)) != {width}:
             line, cells = next(row for row in chunk if len(row[1]) != width)
             raise ragged(unit, line, len(cells), width)
-        columns = [pl.Series(cells, dtype=pl.String) for cells in zip(*records, strict=True)]
+        columns = [
+            pl.Series([cell or None for cell in cells], dtype=pl.String)
+            for cells in zip(*records, strict=True)
+        ]
         yield checked(Batch(columns, np.array(lines)), unit)
 
 

@@ -9,12 +9,13 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from disjunct import limits
 from disjunct.errors import DisjunctError, Note
 
 CHUNK = 1 << 20
+LONGEST_LINE = 64 * limits.CELL_CHARACTERS
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 SAMPLE_BYTES = 64  # on each side. Given rows of digits, chardet mistakes UTF-16's byte order
 
@@ -60,26 +61,47 @@ def check_expansion(packed: Path, size: int) -> None:
         )
 
 
-def text_lines(source: Source, encoding: str | None, notes: list[Note]) -> Iterator[str]:
-    """The file's lines with their ends, whichever ends it uses."""
-    encoding = encoding or _detect_encoding(source, notes)
-    longest, number = 64 * limits.CELL_CHARACTERS, 0
-    with source.file.open(encoding=encoding, newline="") as file:
-        try:
-            while line := file.readline(longest):
-                if len(line) == longest:
-                    raise DisjunctError(
-                        f"Line {number + 1} is longer than the limit of {longest:,} characters. "
-                        "Check that the file is a table with one row per line."
-                    )
-                number += 1
-                yield line.lstrip("\ufeff") if number == 1 else line
-        except UnicodeError as error:
+class TextFile:
+    """A file's text: by lines with their ends, whichever ends it uses, or by blocks of lines."""
+
+    def __init__(self, source: Source, encoding: str) -> None:
+        self._file, self._is_start = source.file.open(encoding=encoding, newline=""), True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self._file.close()
+        if isinstance(error, UnicodeError):
+            with Path(self._file.name).open(encoding=self._file.encoding, errors="replace") as file:
+                line = next((n for n, text in enumerate(file, 1) if "\ufffd" in text), 1)
             raise DisjunctError(
-                f"The file is not {encoding} text throughout, "
-                f"or is cut short (after line {number}).",
+                f"The file is not {self._file.encoding} text throughout, or is cut short (on line "
+                f"{line}).",
                 "Give its {encoding}, or save it again as UTF-8.",
             ) from error
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> str:
+        if not (line := self._file.readline(LONGEST_LINE)):
+            raise StopIteration
+        if len(line) == LONGEST_LINE:
+            raise DisjunctError(
+                f"A line is longer than the limit of {LONGEST_LINE:,} characters. "
+                "Check that the file is a table with one row per line."
+            )
+        line, self._is_start = line.lstrip("\ufeff") if self._is_start else line, False
+        return line
+
+    def block(self, size: int) -> str:
+        return next(self, "") + self._file.read(size) + next(self, "")
+
+
+def text_lines(source: Source, encoding: str | None, notes: list[Note]) -> Iterator[str]:
+    with TextFile(source, encoding or detect_encoding(source, notes)) as file:
+        yield from file
 
 
 def _head(file: Path) -> bytes:
@@ -100,7 +122,7 @@ def _decompressed(file: Path, plain: Path) -> Path:
     return plain
 
 
-def _detect_encoding(source: Source, notes: list[Note]) -> str:
+def detect_encoding(source: Source, notes: list[Note]) -> str:
     """Only text beyond ASCII tells encodings apart, so the first of that is what is judged."""
     with source.file.open("rb") as file:
         while (chunk := file.read(CHUNK)).isascii() and b"\0" not in chunk[:2]:

@@ -1,10 +1,12 @@
 """Write tables: CSV or Parquet, in batches, and typed frames from encoded columns."""
 
 import gzip
+import io
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +14,12 @@ import polars as pl
 
 from disjunct._arrays import Floats
 from disjunct._files import replacing
-from disjunct._text import FORMULA, HARMLESS, defused, visible
+from disjunct._text import FORMULA, HARMLESS, csv_text, visible
+from disjunct._threads import read_ahead
 from disjunct.errors import DisjunctError
 from disjunct.table.schema import SECONDS_PER_DAY, Column
 
+_PLAINLY_HARMLESS = r"^(?:[^\s=+\-@]|-[0-9]+\.?[0-9]*(?:e[+\-]?[0-9]+)?$)"
 UNWRITABLE = (".xlsx", ".xls", ".xlsm", ".ods", ".json", ".arff")
 
 
@@ -41,22 +45,25 @@ def write_frames(
         return
     separator = "\t" if path and ".tsv" in path.name.lower() else separator
     with byte_sink(path) as write:
-        for number, frame in enumerate(frames):
+        for number, frame in enumerate(read_ahead(iter(frames))):
             if number == 0:
-                names = [[name if raw else defused(name)] for name in header or frame.columns]
-                write(_csv(pl.DataFrame(names, orient="col"), separator))
-            write(_csv(frame if raw else _defused(frame), separator))
+                write(csv_text(header or frame.columns, [], raw, separator))
+            buffer = io.BytesIO()
+            (frame if raw else _defused(frame)).write_csv(
+                buffer, include_header=False, separator=separator
+            )
+            write(buffer.getvalue())
 
 
 @contextmanager
-def byte_sink(path: Path | None) -> Iterator[Callable[[str], object]]:
+def byte_sink(path: Path | None) -> Iterator[Callable[[str | bytes], object]]:
     """A function that writes UTF-8: to a file (atomically, gzipped by its name), or the screen."""
     if path is None:
         yield _to_standard_output
         return
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     with replacing(path) as scratch, opener(scratch, "wb") as file:
-        yield lambda text: file.write(text.encode())
+        yield lambda text: file.write(_encoded(text))
 
 
 def looks_like_formula(column: pl.Series) -> pl.Series:
@@ -68,12 +75,19 @@ def typed_series(column: Column, values: Floats, *, narrow: bool = True) -> pl.S
     series = pl.Series(column.name, values, nan_to_null=True)
     if column.kind == "nominal":
         return pl.Series(column.name, column.levels, pl.String).gather(series.cast(pl.UInt32))
-    known = values[~np.isnan(values)]
     if column.is_date:
+        known = values[~np.isnan(values)]
         moments = (series * 1e6).round().cast(pl.Int64).cast(pl.Datetime("us"))
         return moments.dt.date() if narrow and not (known % SECONDS_PER_DAY).any() else moments
-    is_whole = narrow and not (known % 1).any() and np.abs(known).max(initial=0) < 2**53
-    return series.cast(pl.Int64) if is_whole else series
+    return (
+        series.cast(pl.Int64)
+        if narrow and _is_whole(values[:100]) and _is_whole(values)
+        else series
+    )
+
+
+def _is_whole(values: Floats) -> bool:
+    return not ((np.floor(values) < values) | (np.abs(values) >= 2**53)).any()
 
 
 def unused_name(name: str, taken: set[str]) -> str:
@@ -82,25 +96,25 @@ def unused_name(name: str, taken: set[str]) -> str:
     return name
 
 
-def _to_standard_output(text: str) -> None:
+def _encoded(text: str | bytes) -> bytes:
+    return text.encode() if isinstance(text, str) else text
+
+
+def _to_standard_output(text: str | bytes) -> None:
     if sys.stdout.isatty():
-        text = "\n".join(map(visible, text.split("\n")))
-    sys.stdout.buffer.write(text.encode())
+        text = "\n".join(map(visible, _encoded(text).decode().split("\n")))
+    sys.stdout.buffer.write(_encoded(text))
     sys.stdout.buffer.flush()
 
 
-def _csv(frame: pl.DataFrame, separator: str) -> str:
-    text = pl.col(pl.String)
-    bare = frame.with_columns(pl.when(text != "").then(text))  # an empty cell needs no quotes
-    return bare.write_csv(include_header=False, separator=separator)
-
-
 def _defused(frame: pl.DataFrame) -> pl.DataFrame:
-    return pl.DataFrame(
-        ("'" + column).zip_with(looks_like_formula(column), column).alias(column.name)
-        if column.dtype == pl.String
-        else column
-        for column in frame
+    """Few cells start like a formula and are no number, so all columns are searched at once."""
+    texts = [column for column in frame.get_columns() if column.dtype == pl.String]
+    cells = reduce(pl.Series.append, texts, pl.Series(dtype=pl.String))
+    doubtful = (~cells.str.contains(_PLAINLY_HARMLESS)).arg_true().to_numpy() // frame.height
+    columns = [texts[place] for place in np.unique(doubtful)]
+    return frame.with_columns(
+        ("'" + each).zip_with(looks_like_formula(each), each).alias(each.name) for each in columns
     )
 
 

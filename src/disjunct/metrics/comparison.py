@@ -48,7 +48,9 @@ def widened(
         return None, None
     wide, plain = (float(stdtrit(n_folds - 1, 1 - ALPHA / 2 / n)) for n in (max(1, n_open), 1))
     extra = (high - low) / 2 * (wide / plain - 1)
-    return low - extra, high + extra
+    low, high = low - extra, high + extra
+    # An end just across zero must not print as 0.0.
+    return (min(low, -0.001), max(high, 0.001)) if low < 0 < high else (low, high)
 
 
 def holm(p_values: dict[str, float]) -> dict[str, float]:

@@ -11,9 +11,9 @@ from disjunct.metrics.calibration import Platt
 from disjunct.models.model import Predictions
 from disjunct.models.rule_audit import Z_SIGNAL, Rows, signal
 from disjunct.models.rule_list import RuleListModel, Trial, is_learned
-from disjunct.models.training import Unlabelled
 from disjunct.rules.conditions import Rule, levels_of
 from disjunct.rules.trust import FRAGILE
+from disjunct.table.table import Unlabelled
 
 
 @dataclass(frozen=True, eq=False)

@@ -74,7 +74,7 @@ def _edges(ordered: Floats, is_date: bool) -> list[float]:
     """The deciles and the two ends, to about a hundredth of their spread."""
     deciles = ordered[np.arange(11) * (len(ordered) - 1) // 10].clip(-1e300, 1e300)
     spread = (deciles[9] - deciles[1]) or (deciles[10] - deciles[0]) or 1.0
-    power = max(-300, int(np.floor(np.log10(spread))) - 1)
+    power = max(-300 if (ordered % 1).any() else 0, int(np.floor(np.log10(spread))) - 1)
     unit = SECONDS_PER_DAY if is_date else 10.0**power
     with np.errstate(over="ignore"):
         steps = np.floor(deciles / unit + 1e-9)

@@ -6,8 +6,7 @@ from disjunct.metrics.calibration import fit_platt
 from disjunct.metrics.confusion import choose_threshold
 from disjunct.metrics.gains import Cuts
 from disjunct.models.learner import Fitted, Learner
-from disjunct.models.training import Unlabelled
-from disjunct.table.table import sampled
+from disjunct.table.table import Unlabelled, sampled
 
 SAMPLE_ROWS = 100_000
 

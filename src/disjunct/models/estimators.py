@@ -17,12 +17,12 @@ from disjunct._arrays import Floats
 from disjunct.errors import DisjunctError
 from disjunct.metrics.calibration import Platt, sigmoid
 from disjunct.models.learner import Disjuncts, Fitted, Learner
-from disjunct.models.training import Training, Unlabelled
+from disjunct.models.training import Training
 from disjunct.models.tree_learner import tree_disjuncts
 from disjunct.models.tree_view import TreeView, has_leaves
 from disjunct.sampling.steps import Chain
 from disjunct.table.series import take_rows
-from disjunct.table.table import Table
+from disjunct.table.table import Table, Unlabelled
 
 MOST_ONE_HOT_LEVELS = 50
 LARGEST = 1e30  # scikit-learn's trees work in float32

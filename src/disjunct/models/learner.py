@@ -10,10 +10,10 @@ from disjunct._arrays import Flags, Floats, Ints
 from disjunct.errors import Note
 from disjunct.metrics.calibration import Platt
 from disjunct.models.model import Model
-from disjunct.models.training import Training, Unlabelled
+from disjunct.models.training import Training
 from disjunct.sampling.steps import Chain
 from disjunct.table.problem import Problem
-from disjunct.table.table import Table, effective_weights
+from disjunct.table.table import Table, Unlabelled, effective_weights
 
 
 class Scorer(Protocol):

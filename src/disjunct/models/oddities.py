@@ -4,6 +4,7 @@ import numpy as np
 
 from disjunct._arrays import Floats
 from disjunct.errors import Note
+from disjunct.models.baseline import ColumnSummary
 from disjunct.models.model import Model
 from disjunct.table.schema import number_text
 
@@ -26,7 +27,7 @@ class Oddities:
             for place, each in zip(self.used, self.summaries, strict=True)
         ]
         self.low, self.high = (np.array([each[end] for each in edges])[:, None] for end in (0, -1))
-        self.typical = np.array([max(map(abs, each[1:-1]), default=0.0) for each in edges])
+        self.typical = np.array(list(map(_typical_size, self.summaries, edges)))
         self.known, self.nonzero, self.outside, self.large = np.zeros((4, len(self.used)))
 
     def see(self, values: Floats) -> None:
@@ -60,3 +61,11 @@ class Oddities:
                     "units."
                 )
         return [Note(text, kind="warning") for text in texts]
+
+
+def _typical_size(summary: ColumnSummary | None, edges: list[float]) -> float:
+    """A size that about a tenth of the training values reached."""
+    if summary is None or len(edges) < 3:
+        return 0.0
+    below, inner = np.cumsum(summary.shares)[:-1], np.array(edges[1:-1])
+    return float(np.abs(inner)[np.where(inner > 0, 1 - below, below) >= 0.08].max(initial=0))

@@ -10,14 +10,14 @@ from disjunct.errors import require_whole
 from disjunct.models.learner import Disjuncts, Fitted, RuleLearner
 from disjunct.models.rule_audit import Rows
 from disjunct.models.rule_list import RuleListModel, Trial
-from disjunct.models.training import Training, Unlabelled
+from disjunct.models.training import Training
 from disjunct.rules.conditions import Rule, count_conditions, levels_of
 from disjunct.sampling.steps import Chain
 from disjunct.search.sample import Sample
 from disjunct.table.copies import canonical
 from disjunct.table.problem import Problem
 from disjunct.table.splits import Splitter
-from disjunct.table.table import Table
+from disjunct.table.table import Table, Unlabelled
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from disjunct.metrics.calibration import Platt, logit, sigmoid
 from disjunct.models.model import Predictions
 from disjunct.models.rule_audit import SAME_RULE, Z_LEARNED, Z_SIGNAL, Evidence, Rows, signal
 from disjunct.models.rule_list import RuleListModel, Trial, is_learned
-from disjunct.models.training import Unlabelled
 from disjunct.rules.conditions import Rule, levels_of, ramp_of
 from disjunct.rules.trust import UNPROVEN, Z_95, trust_of
+from disjunct.table.table import Unlabelled
 
 POINTS_TO_DOUBLE = 10
 POINTS_PER_LOG_ODDS = POINTS_TO_DOUBLE / np.log(2)

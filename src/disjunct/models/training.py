@@ -15,6 +15,7 @@ from disjunct._arrays import Flags, Floats, Ints
 from disjunct.errors import DisjunctError
 from disjunct.sampling.steps import Chain, Resampling
 from disjunct.table.splits import Split, Splitter
+from disjunct.table.table import Unlabelled
 from disjunct.tree.sorting import SortedTable, sort_table
 
 Value = TypeVar("Value")
@@ -39,13 +40,6 @@ class TrainingOptions:
             raise DisjunctError(
                 "Each sets the threshold, so give only one of", "{budget} and {cost_ratio}."
             )
-
-
-class Unlabelled(NamedTuple):
-    """Rows to score. A learner is never shown their labels."""
-
-    values: Floats
-    rows: Ints  # as numbered in the whole problem
 
 
 class InnerFold(NamedTuple):

@@ -10,11 +10,11 @@ from disjunct._threads import map_on_threads
 from disjunct.errors import Note
 from disjunct.metrics.ranking import auc
 from disjunct.models.learner import Disjuncts, Fitted, RuleLearner
-from disjunct.models.training import InnerFold, Training, Unlabelled
+from disjunct.models.training import InnerFold, Training
 from disjunct.models.tree_audit import Leaves, audit
 from disjunct.models.tree_model import Fallback, TreeModel, TreeScorer, disjunct_sizes
 from disjunct.sampling.steps import Chain
-from disjunct.table.table import Table
+from disjunct.table.table import Table, Unlabelled
 from disjunct.tree.grow import GrowthSettings, grow
 from disjunct.tree.prune import DEFAULT_CONFIDENCE, prune
 from disjunct.tree.route import own_leaves, route, tally

@@ -13,7 +13,6 @@ from disjunct._arrays import Array, Flags, Floats, Ints
 from disjunct.metrics.calibration import Platt
 from disjunct.metrics.gains import Cuts
 from disjunct.models.model import Model, Predictions
-from disjunct.models.training import Unlabelled
 from disjunct.neighbors.hvdm import Hvdm
 from disjunct.rules.conditions import (
     Levels,
@@ -30,7 +29,7 @@ from disjunct.rules.records import OutlineNode, RuleRecord
 from disjunct.rules.trust import UNPROVEN, bars, judge_on_test_rows
 from disjunct.rules.where import Where
 from disjunct.table.schema import UNSEEN, Schema
-from disjunct.table.table import Table
+from disjunct.table.table import Table, Unlabelled
 from disjunct.tree.route import Routed, own_leaves, route
 from disjunct.tree.structure import NONE, Tree
 

@@ -10,7 +10,6 @@ from disjunct._text import percent
 from disjunct.metrics.shares import chance_of_such_a_change, odds_ratio
 from disjunct.models.baseline import ColumnSummary
 from disjunct.models.model import Model
-from disjunct.rules.conditions import quoted
 from disjunct.table.schema import UNSEEN, Column
 from disjunct.table.table import sampled
 
@@ -129,7 +128,7 @@ def _largest_shift(column: Column, summary: ColumnSummary, now: Floats, before: 
     what = (
         f"below {column.show(summary.edges[place + 1])}"
         if summary.edges
-        else quoted(column.levels[place])
+        else repr(column.levels[place])
     )
     return (
         f"{percent(now[place], 0)}% of its values are {what}, against "

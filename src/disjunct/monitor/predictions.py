@@ -5,7 +5,8 @@ import numpy as np
 from disjunct._arrays import Floats
 from disjunct.errors import DisjunctError, Note, listing
 from disjunct.io.cells import TextColumn
-from disjunct.io.level_codes import LevelCodes, as_number
+from disjunct.io.labels import class_codes
+from disjunct.io.level_codes import as_number
 from disjunct.metrics.ranking import auc
 from disjunct.table.problem import Problem
 from disjunct.table.schema import Column
@@ -24,7 +25,7 @@ def flagged_rows(
             f"The predictions {cells.name!r} have no values.", "Name others with {prediction}."
         )
     if threshold is None and not (is_numbers and (known % 1).any()):
-        codes = cells.coded(LevelCodes(Column(target.name, "nominal", classes)))
+        codes = class_codes(cells, Column(target.name, "nominal", classes))
         if len(strange := cells.unseen(codes)):
             raise DisjunctError(
                 f"The prediction {cells.where(strange[0])} is not a class of {target.name!r}, "

@@ -16,7 +16,7 @@ from disjunct.metrics.concentration import error_concentration
 from disjunct.metrics.confusion import Confusion
 from disjunct.metrics.shares import chance_of_so_few, odds_ratio
 from disjunct.models.alerts_model import first_rules
-from disjunct.rules.conditions import Rule, holds, levels_of, quoted, words
+from disjunct.rules.conditions import Rule, holds, levels_of, words
 from disjunct.rules.trust import wilson_interval
 from disjunct.rules.where import Where
 from disjunct.search.beam import Aim, Beam, coverage, tests_of
@@ -45,8 +45,8 @@ class Segment(Struct):
     error_rate: float
     error_rate_low: float
     error_rate_high: float
-    elsewhere: float  # the error rate outside it and the segments before it
-    excess: float  # the errors that it adds to those, beyond that rate
+    overall: float  # the same error rate in the whole table
+    excess: float  # the errors that it adds to the segments before it, beyond the rate elsewhere
 
 
 class Spread(Struct):
@@ -158,7 +158,7 @@ def _segment(kind: str, rule: Rule, free: Flags, held_out: Table, whole: Table) 
         error_rate=float(inside.mean()),
         error_rate_low=float(low),
         error_rate_high=float(high),
-        elsewhere=elsewhere,
+        overall=float(held_out.labels.mean()),
         excess=float((held_out.labels[free & met] - elsewhere).sum()),
     )
 
@@ -176,7 +176,7 @@ def _trace(spread: Spread, rules: list[Rule], held_out: Table) -> None:
 
 
 def _sentence(kind: str, spread: Spread, positive: str) -> str:
-    rows = f"rows that are {'' if kind == 'misses' else 'not '}{quoted(positive)}"
+    rows = f"rows that are {'' if kind == 'misses' else 'not '}{positive!r}"
     verb = "misses" if kind == "misses" else "flags"
     share = percent(spread.errors / max(1, spread.rows), 0)
     text = f"It {verb} {spread.errors:,} of the {spread.rows:,} {rows} ({share}%)."

@@ -8,12 +8,11 @@ from disjunct.models.new_rows import NewRows
 from disjunct.monitor.decay import HOLDS, ScoredRule
 from disjunct.monitor.evaluation import Evaluation, evaluate
 from disjunct.monitor.groups import Groups
-from disjunct.rules.conditions import quoted
 
 AUC_FALL = 0.02
 
 
-def checked(model: Model, new: NewRows, groups: Groups | None) -> Evaluation:
+def check_model(model: Model, new: NewRows, groups: Groups | None) -> Evaluation:
     """What either front door gives."""
     found = evaluate(model, new, groups)
     for each in (found, *found.groups):
@@ -110,12 +109,12 @@ def _base_rate(found: Evaluation) -> str:
     before, now = percent(found.trained_base_rate), percent(found.base_rate)
     if not _base_rate_moved(found):
         return (
-            f"The base rate of {quoted(found.positive)} is {now}%, against {before}% in training: "
+            f"The base rate of {found.positive!r} is {now}%, against {before}% in training: "
             "no clear change."
         )
     way = "low" if (found.base_rate or 0) > found.trained_base_rate else "high"
     return (
-        f"The base rate of {quoted(found.positive)} moved from {before}% to {now}%, so expect the "
+        f"The base rate of {found.positive!r} moved from {before}% to {now}%, so expect the "
         f"probabilities to be too {way}."
     )
 

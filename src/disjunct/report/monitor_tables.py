@@ -9,7 +9,6 @@ from disjunct.monitor.evaluation import Evaluation
 from disjunct.monitor.segments import ErrorReport
 from disjunct.monitor.verdict import moved_rules
 from disjunct.report.tables import TextTable, gains_table, number
-from disjunct.rules.conditions import quoted
 
 _MEASURES = {"auc": "AUC", "average_precision": "average precision", "brier": "Brier score"}
 _MEASURES |= {"ec": "EC", "ec_real": "EC by real size", "precision": "precision"}
@@ -21,8 +20,8 @@ def trouble_lines(found: Evaluation, most: int) -> dict[str, list[tuple[str, str
     decayed = [
         (
             f"Rule {rule.rule}: {rule.conditions}",
-            f"{percent(rule.observed, 0)}% of its {rule.rows:,} rows are {quoted(rule.label)}, "
-            f"against {_promise(rule)}.",
+            f"It says {rule.label!r}, rightly for {percent(rule.observed, 0)}% of its "
+            f"{rule.rows:,} rows, against {_promise(rule)}.",
         )
         for rule in found.decayed()
     ]
@@ -153,7 +152,7 @@ def segment_lines(report: ErrorReport) -> list[tuple[str, str]]:
         )
         rate = with_interval(each.error_rate, each.error_rate_low, each.error_rate_high)
         text = (
-            f"{rate} of the {what}, against {percent(each.elsewhere, 0)}% elsewhere. It has "
+            f"{rate} of the {what}, against {percent(each.overall, 0)}% overall. It has "
             f"{counted(each.rows, 'row')}."
         )
         lines.append((f"{each.kind.capitalize()}: {each.conditions}", text))

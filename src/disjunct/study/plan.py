@@ -12,10 +12,11 @@ from disjunct.metrics.gains import DEFAULT_BUDGET
 from disjunct.models.fit import fit_treatment
 from disjunct.models.learner import Fitted, Treatment
 from disjunct.models.scorecard_learner import ScorecardLearner
-from disjunct.models.training import Training, TrainingOptions, Unlabelled
+from disjunct.models.training import Training, TrainingOptions
 from disjunct.study.outcome import FoldResult, Outcome, measure
 from disjunct.table.problem import Problem
 from disjunct.table.splits import Splitter
+from disjunct.table.table import Unlabelled
 from disjunct.table.target import require_two_of_each
 from disjunct.tree.sorting import SortedTable, sort_table
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,6 +47,13 @@ class Table:
     def spreads(self) -> Floats:
         """Each column's standard deviation over its known values; 0 if it is constant."""
         return np.array([_spread(column) for column in self.values])
+
+
+class Unlabelled(NamedTuple):
+    """Rows to score. A learner is never shown their labels."""
+
+    values: Floats
+    rows: Ints  # as numbered in the whole problem
 
 
 def rarest(counts: Ints) -> int:

@@ -1,0 +1,114 @@
+"""The body of a delimited file, which polars parses a block at a time.
+
+polars pads short rows and knows no line numbers, so each block's rows are counted here first.
+"""
+
+import csv
+import io
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+import polars as pl
+
+from disjunct._arrays import Array, Ints
+from disjunct.io import raw
+from disjunct.io.raw import Batch, checked, ragged
+from disjunct.io.records import FENCE, Dialect, records
+from disjunct.io.source import TextFile
+
+_NEWLINE, _RETURN = b"\n\r"
+MOST_CELL_LINES = 200  # for which a block is lengthened to close a quote
+
+
+def body_batches(
+    file: TextFile, dialect: Dialect, line: int, width: int, skipped: list[int]
+) -> Iterator[Batch]:
+    """From the start of `line` on. `skipped` gets each block's count of blank lines."""
+    size = 40 * max(raw.BATCH_CELLS, 200 * width)
+    while text := file.block(size):
+        block, own = _regular(text, file, dialect, line)
+        cells = np.frombuffer(block, np.uint8)
+        ends, widths, lines = _find_rows(cells, own)
+        starts, lines = np.append(0, ends[:-1] + 1), line + lines
+        line = int(lines[-1])
+
+        kept = (widths == width) & ((widths > 1) | (ends - starts > 3))
+        for row in np.flatnonzero(~kept).tolist():
+            text = block[starts[row] : ends[row]].decode().strip()
+            if text.replace(own.separator, "").strip() and not text.startswith(FENCE):
+                if widths[row] != width:
+                    raise ragged("line", lines[row], widths[row], width)
+                kept[row] = True
+        skipped.append(int((~kept).sum()))
+        if kept.any():
+            block = block if kept.all() else cells[np.repeat(kept, ends - starts + 1)].tobytes()
+            yield checked(Batch(_parsed(block, own, width), lines[:-1][kept]), "line")
+
+
+def _parsed(block: bytes, dialect: Dialect, width: int) -> list[pl.Series]:
+    # polars takes the first bytes for a byte-order mark or a compressed file's, if they look so.
+    header = dialect.separator.join(map(str, range(width))).encode() + b"\n"
+    frame = pl.read_csv(
+        header + block,
+        separator=dialect.separator,
+        quote_char=dialect.quote,
+        infer_schema=False,
+        null_values=[""],
+    )
+    return frame.get_columns()
+
+
+def _regular(text: str, file: TextFile, dialect: Dialect, line: int) -> tuple[bytes, Dialect]:
+    """The block as whole records in strict CSV, line for line, and its dialect then."""
+    more, is_open = list[str](), dialect.quote in text and text.count(dialect.quote) % 2 == 1
+    while is_open and len(more) < MOST_CELL_LINES and (further := next(file, "")):
+        more.append(further)
+        is_open ^= further.count(dialect.quote) % 2 == 1
+    text = "".join([text, *more, "\n" * (not [text, *more][-1].endswith("\n"))])
+    if _is_strict(block := text.encode(), dialect):
+        return block, dialect
+
+    source, mended = io.StringIO(text, newline=""), io.StringIO()
+    writer = csv.writer(mended)
+    for _, cells in records(chain(source, file), dialect, line):
+        writer.writerow(cells if len(cells) != 1 or cells[0].strip() or not cells[0] else [])
+        if source.tell() == len(text):
+            break
+    return mended.getvalue().encode(), Dialect(",")
+
+
+def _is_strict(block: bytes, dialect: Dialect) -> bool:
+    """Whether each quote opens a cell, closes one or is doubled, and lines end in newlines."""
+    separator, quote = dialect.separator.encode(), dialect.quote.encode()
+    if (
+        separator == b" "
+        or len(separator) > 1
+        or dialect.padded
+        or (quote == b"'" and b"\\'" in block)
+    ):
+        return False
+    cells = np.frombuffer(block, np.uint8)
+    if b"\r" in block and (cells[np.flatnonzero(cells == _RETURN) + 1] != _NEWLINE).any():
+        return False
+    if quote not in block:
+        return True
+    quotes, is_edge = np.flatnonzero(cells == quote[0]), np.zeros(256, np.bool_)
+    is_edge[[separator[0], quote[0], _NEWLINE, _RETURN]] = True
+    return bool(
+        len(quotes) % 2 == 0
+        and is_edge[cells[quotes[::2] - 1]].all()
+        and is_edge[cells[quotes[1::2] + 1]].all()
+    )
+
+
+def _find_rows(cells: Array, dialect: Dialect) -> tuple[Ints, Ints, Ints]:
+    """Each row's last byte and its cells, and the lines before each row and after the last."""
+    newlines, separators = np.flatnonzero(cells == _NEWLINE), cells == ord(dialect.separator)
+    closing = np.arange(len(newlines))
+    if (quotes := cells == ord(dialect.quote)).any():
+        outside = ~np.logical_xor.accumulate(quotes)
+        separators, closing = separators & outside, closing[outside[newlines]]
+    ends = newlines[closing]
+    widths = 1 + np.diff(np.searchsorted(np.flatnonzero(separators), ends), prepend=0)
+    return ends, widths, np.append(0, closing + 1)
