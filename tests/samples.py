@@ -1,5 +1,7 @@
 """Seeded tables for the tests, and the folders that hold reference data."""
 
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -67,3 +69,11 @@ def split_off(frame, target="churn"):
 def noise(n_rows, share, seed=0):
     random = np.random.default_rng(seed)
     return random.normal(size=(n_rows, 5)), (np.arange(n_rows) < share * n_rows).astype(int)
+
+
+def selected(frame, conditions):
+    """[rule, row]: what a database makes of each SQL condition."""
+    with closing(sqlite3.connect(":memory:")) as database:
+        frame.to_sql("data", database)
+        tests = ", ".join(f"COALESCE({each}, 0)" for each in conditions)
+        return np.array(database.execute(f"SELECT {tests} FROM data").fetchall(), bool).T
