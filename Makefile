@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint wheel-check bench bench-quick clean
+.PHONY: demo test spark-test lint wheel-check bench bench-quick clean
 
 demo: .venv-demo/ready
 	.venv-demo/bin/disjunct study german
 
 test: .venv/ready
 	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+spark-test: .venv/ready
+	$(BIN)/pip install -q pyspark
+	DISJUNCT_TEST_SPARK=1 $(BIN)/pytest -q tests/test_one_answer.py
 
 lint: .venv/ready
 	$(BIN)/ruff check .
@@ -21,7 +25,7 @@ wheel-check: .venv/ready
 bench-quick: QUICK := --quick
 bench bench-quick: .venv/ready
 	$(BIN)/pip install -q -r benchmarks/requirements.txt
-	set -e; for name in speed scaling others commands; do $(BIN)/python benchmarks/$$name.py $(QUICK); done
+	set -e; for name in speed rule_speed scaling others commands; do $(BIN)/python benchmarks/$$name.py $(QUICK); done
 
 clean:
 	rm -rf .venv .venv-demo german-study

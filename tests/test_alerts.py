@@ -52,7 +52,7 @@ def test_a_precision_out_of_reach_is_said_and_the_best_rule_kept():
     assert list(alerts.rules_["conditions"]) == ["kind = a"]
 
 
-@pytest.mark.parametrize("treatment", ["alerts", "scorecard", "shrunk"])
+@pytest.mark.parametrize("treatment", ["alerts", "scorecard", "smote"])
 def test_a_rule_below_half_precision_can_be_solid(treatment):
     rules = TreatmentClassifier(treatment, budget=0.1).fit(*rare_table()).rules_
     solid = rules[rules["class"] & (rules["trust"] == "solid")]

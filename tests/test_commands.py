@@ -262,7 +262,7 @@ def test_other_refusals(cli, model, monkeypatch):
         "rules model.json --format yaml": "no format 'yaml'",
         "fit churn.csv --treatment forest --out m.json": "studies only",
         "fit churn.csv --out m.json": "'city' has more than the limit of 3 levels",
-        "resample churn.csv --method adasyn --out r.csv": "no method",
+        "resample churn.csv --method magic --out r.csv": "no method",
         "report model.json": "not a disjunct.study",
     }.items():
         assert message in cli(line, status=2).err

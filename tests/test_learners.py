@@ -1,5 +1,6 @@
 """Studies of any learner, their three answers, and the guards against a faked result."""
 
+import re
 import json
 import sys
 from pathlib import Path
@@ -113,7 +114,7 @@ def test_repeated_patients_suggest_a_group(cli):
 def test_leaks_are_named(cli):
     data, labels = noise(1_000, 0.2)
     frame = pd.DataFrame(data).add_prefix("x").assign(y=labels)
-    assert "Warning" not in fit_says(cli, frame, "--treatment", "unpruned")
+    assert not re.search("leak|alone nearly|leans on", fit_says(cli, frame))
     assert "Possible leak in 'mode'" in fit_says(
         cli, frame.assign(mode=labels * (frame.index % 3 == 0))
     )

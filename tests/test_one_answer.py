@@ -179,8 +179,6 @@ def test_a_long_name_and_the_largest_numbers(engine):
     name = "n" * (64 if engine.dialect == "mysql" else 69)
     cells = [-1.7976931348623157e308, 1.0, 2.0, 1.7976931348623157e308]
     model, expected = on_one_column(cells, [True, False, False, True], name)
-    if engine.dialect == "mysql":  # whose text of the largest double is rounded up, out of range
-        cells = [each * 0.99 if abs(each) > 9 else each for each in cells]
     assert_agree(scored_by(engine, model, pd.DataFrame({name: cells}), {name: "DOUBLE"}), expected)
 
 
@@ -200,7 +198,7 @@ def test_duckdbs_own_reading_of_a_file(cli, churn):
     [
         (lambda X: X.assign(income=np.nan), "'income', which the model uses, is blank"),
         (lambda X: X.assign(income=X.income / 100), "'income' ran from .* units"),
-        (lambda X: X.replace({"Zürich": "Bern"}), "'city'.*Bern"),
+        (lambda X: X.replace({"Zürich": "Bern"}), "Bern.*'city'"),
     ],
 )
 def test_python_and_the_command_give_the_same_warning(cli, churn, change, message):

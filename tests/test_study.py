@@ -1,5 +1,6 @@
 """Studies: honesty, agreement with the reference, splits, the verdict and the hard cases."""
 
+import io
 import csv
 import json
 from dataclasses import replace
@@ -102,7 +103,9 @@ def test_german_agrees_with_the_original_program(cli):
     assert "test_fold" not in json.dumps(study)
     assert study["verdict"]["command"] in shown
     cli(study["verdict"]["command"].removeprefix("disjunct "))
-    assert cli("rules model.json").out.count("Rule ") == study["model"]["rule_count"]
+    assert study["verdict"]["use"] == "scorecard"
+    listed = pd.read_csv(io.StringIO(cli("rules model.json --format csv").out))
+    assert list(listed.conditions) == [rule["conditions"] for rule in study["models"][0]["rules"]]
 
 
 def test_jobs_and_other_treatments_change_nothing(cli, churn):

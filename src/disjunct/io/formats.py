@@ -1,5 +1,8 @@
 """The file formats. A new one is a module and an entry in `FORMATS`."""
 
+import os
+from functools import cache
+from disjunct.errors import DisjunctError
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -19,8 +22,19 @@ FORMATS: tuple[tuple[Callable[[Source], bool], Callable[[Source, ReadOptions], R
 )
 
 
+@cache
+def _first_reader() -> int:
+    """A forked child inherits the answer, as it does polars' pool without the threads."""
+    return os.getpid()
+
+
 @contextmanager
 def open_table(path: str, options: ReadOptions) -> Iterator[RawTable]:
+    if _first_reader() != os.getpid():
+        raise DisjunctError(
+            "This process was forked from one that had read a file, so polars would hang in it.",
+            'Read the file before forking, or start workers with get_context("spawn").',
+        )
     with open_source(c45.data_file_for(path)) as source:
         read = next(read for recognise, read in FORMATS if recognise(source))
         yield read(source, options)

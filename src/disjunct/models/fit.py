@@ -51,7 +51,7 @@ def fit_model(
 ) -> tuple[Model, list[Note]]:
     """The model that a user keeps, fitted on all rows and audited, and notes on how it was made."""
     learner, target, real = rule_learner(treatment), problem.target, problem.table
-    require_two_of_each(target, real.labels)
+    require_two_of_each(target, real)
     if learner.kind == "alerts" and options.cost_ratio:
         raise DisjunctError("Alert rules fill a budget.", "Give {budget}, not {cost_ratio}.")
     ready = problem if treatment.chain else learner.prepared(problem)

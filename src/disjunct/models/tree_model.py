@@ -1,5 +1,6 @@
 """A fitted tree: how it scores rows, and its leaves as rules."""
 
+from disjunct.rules.trust import FRAGILE, SOLID
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -132,8 +133,9 @@ class TreeModel(Model):
 
     def predict(self, values: Floats) -> Predictions:
         """A row in an empty leaf has no rule of its own, so it is given the one that would get
-        most of it if that level were a gap. A row is unproven if its rule is not true of it, or
-        if it is predicted differently from its rule, as gaps, gates and neighbours can cause.
+        most of it if that level were a gap. It is unproven, as is a row that is predicted
+        differently from its rule, which gaps, gates and neighbours can cause. A row that meets
+        its rule only in part, for lack of a value, is at best fragile.
         """
         tree, (scores, leaves, whole) = self.scorer.tree, self.scorer.route(values)
         probabilities = self.scorer.by_class(scores)
@@ -142,8 +144,8 @@ class TreeModel(Model):
             without_empty = tree._replace(otherwise=np.full(tree.n_nodes, NONE))
             leaves[ruleless] = own_leaves(without_empty, values[:, ruleless])
         classes, rules = self.decide(probabilities), self.numbers[leaves]
-        unproven = ruleless | ~whole | (classes != self.node_classes[leaves])
-        trust = np.where(unproven, UNPROVEN, self.audit.trust[rules - 1])
+        trust = np.minimum(self.audit.trust[rules - 1], np.where(whole, SOLID, FRAGILE))
+        trust[ruleless | (classes != self.node_classes[leaves])] = UNPROVEN
         return Predictions(probabilities, classes, rules, trust, *sizes)
 
     def reasons(self, values: Floats, predictions: Predictions, count: int) -> list[pl.Series]:

@@ -50,7 +50,7 @@ class Rates(NamedTuple):
         A rule's own rows are left out, or its decay would excuse itself.
         """
         before, worth, hits, rows = self
-        if max(rule.trained_share, rule.share) < 0.5 and rule.rows < rows:
+        if max(rule.trained_share, rule.share) < 0.8 and rule.rows < rows:
             before = float(
                 np.clip(
                     (before - rule.trained_share * promised) / (1 - rule.trained_share),

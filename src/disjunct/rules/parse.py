@@ -4,6 +4,7 @@ A comparison with NULL is neither true nor false in SQL, so a gap satisfies neit
 negation. Each NOT is therefore pushed down to the comparisons.
 """
 
+from disjunct.rules.where import inert
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -124,7 +125,7 @@ class _Parser:
         if not isinstance(node := node.unnest(), exp.Column):
             raise _unsupported(node)
         names = [column.name for column in self.schema]
-        alike = [name for name in names if loose_key(name) == loose_key(node.name)]
+        alike = [name for name in names if loose_key(node.name) in map(loose_key, (name, inert(name)))]
         if node.name in names or len(alike) == 1:
             return names.index(node.name if node.name in names else alike[0])
         if loose_key(node.name) in map(loose_key, self.left_out):
@@ -138,6 +139,7 @@ class _Parser:
     def _value(self, place: int, node: exp.Expr) -> float:
         column, text = self.schema[place], self._text(node.unnest())
         if column.kind == "nominal":
+            text = next((level for level in column.levels if inert(level) == text), text)
             if (code := LevelCodes(column).find(text)) is None:
                 raise unknown(f"level of {column.name!r} called", text, column.levels)
             return code

@@ -1,5 +1,7 @@
 """A rule as a SQL condition."""
 
+import re
+from disjunct._text import visible
 from datetime import timedelta
 
 from disjunct.rules.conditions import Condition, Either, Levels, Missing, Ramp, Range, Rule
@@ -74,8 +76,13 @@ class Where:
 
 
 def string(text: str) -> str:
-    return "'" + text.replace("\0", "").replace("'", "''") + "'"
+    return "'" + inert(text).replace("'", "''") + "'"
 
 
 def identifier(name: str) -> str:
-    return '"' + name.replace("\0", "").replace('"', '""') + '"'
+    return '"' + inert(name).replace('"', '""') + '"'
+
+
+def inert(text: str) -> str:
+    """Spell out what a terminal would act on. No way to write it is common to SQL engines."""
+    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]", lambda found: visible(found[0]), text)

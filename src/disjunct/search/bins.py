@@ -121,9 +121,9 @@ def roundest(low: float, high: float, unit: float) -> float:
         scale = 10.0 ** abs(power)  # exact, so that dividing by it gives the nearest double
         middle = low / 2 + high / 2
         nearest = np.floor((middle / scale if power > 0 else middle * scale) + 0.5)
-        candidate = float(nearest * scale if power > 0 else nearest / scale)
-        if low < candidate <= high:
-            return candidate
+        for whole in (nearest, nearest + 1):  # rounding can put the nearest on `low` itself
+            if low < (candidate := float(whole * scale if power > 0 else whole / scale)) <= high:
+                return candidate
     return high
 
 

@@ -17,6 +17,7 @@ NOISE = 1.0  # the charge on a rule, in standard errors of its total
 LENGTH_CHARGE = 3.0  # for each condition after the first, in chi-square units
 PRICE_STEP, MOST_PRICES = 0.7, 6
 FULL = 0.97
+LEAST_ROWS = 5  # that a rule must add
 
 
 class Pick(NamedTuple):
@@ -104,7 +105,8 @@ class Covering:
         beam = Beam(self.bins, free * self.targets, free, aim, self.depth, FINALISTS)
         offers = beam.priced(self.depth, WIDTH)
         merit = offers.merit - LENGTH_CHARGE * (offers.lengths() - 1) * self.noise**2
+        covered = coverage(self.bins, offers) > 0
+        merit[covered @ free < min(LEAST_ROWS, aim.most / 2)] = -np.inf
         if not (merit > least).any():
             return None
-        tests = tests_of(offers)[merit.argmax()]
-        return Pick(tests, coverage(self.bins, offers_of([tests], self.depth))[0] > 0)
+        return Pick(tests_of(offers)[merit.argmax()], covered[merit.argmax()])

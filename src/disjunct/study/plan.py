@@ -72,7 +72,7 @@ def make_plan(
     options: TrainingOptions,
     jobs: int = 1,
 ) -> Plan:
-    require_two_of_each(problem.target, problem.table.labels)
+    require_two_of_each(problem.target, replace(problem.table, weights=None))
     n_folds, notes = _fold_count(problem, asked.folds)
     repeats, reason = _repeat_count(problem, asked.repeats)
     folds = [

@@ -8,7 +8,7 @@ from disjunct import limits
 from disjunct._arrays import Floats, Ints
 from disjunct.errors import DisjunctError, counted, listing, literal, unknown
 from disjunct.table.schema import Column, Schema, loose_key
-from disjunct.table.table import rarest
+from disjunct.table.table import Table, rarest
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,10 @@ def choose_positive(column: Column, codes: Ints, positive: str | None, hint: str
     return Target(column.name, positive, tuple(level for level in present if level != positive))
 
 
-def require_two_of_each(target: Target, labels: Ints) -> None:
-    for name, count in zip((target.negative, target.positive), np.bincount(labels), strict=True):
+def require_two_of_each(target: Target, table: Table) -> None:
+    """A row of weight 2 counts as two."""
+    counts = np.bincount(table.labels, np.maximum(1, table.row_weights())).astype(int).tolist()
+    for name, count in zip((target.negative, target.positive), counts, strict=True):
         if count < 2:
             raise DisjunctError(
                 f"Too few rows of class {name!r} in {target.name!r}: "
