@@ -1,7 +1,7 @@
 """Studies of any learner, their three answers, and the guards against a faked result."""
 
-import re
 import json
+import re
 import sys
 from pathlib import Path
 

@@ -1,7 +1,7 @@
 """Studies: honesty, agreement with the reference, splits, the verdict and the hard cases."""
 
-import io
 import csv
+import io
 import json
 from dataclasses import replace
 

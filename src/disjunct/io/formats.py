@@ -1,11 +1,11 @@
 """The file formats. A new one is a module and an entry in `FORMATS`."""
 
 import os
-from functools import cache
-from disjunct.errors import DisjunctError
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
+from disjunct.errors import DisjunctError
 from disjunct.io import arff, c45, delimited, excel, parquet, statistics
 from disjunct.io.raw import RawTable
 from disjunct.io.read_options import ReadOptions

@@ -1,6 +1,5 @@
 """A fitted tree: how it scores rows, and its leaves as rules."""
 
-from disjunct.rules.trust import FRAGILE, SOLID
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -27,7 +26,7 @@ from disjunct.rules.conditions import (
     words,
 )
 from disjunct.rules.records import OutlineNode, RuleRecord
-from disjunct.rules.trust import UNPROVEN, bars, judge_on_test_rows
+from disjunct.rules.trust import FRAGILE, SOLID, UNPROVEN, bars, judge_on_test_rows
 from disjunct.rules.where import Where
 from disjunct.table.schema import UNSEEN, Schema
 from disjunct.table.table import Table, Unlabelled

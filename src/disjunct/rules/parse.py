@@ -4,7 +4,6 @@ A comparison with NULL is neither true nor false in SQL, so a gap satisfies neit
 negation. Each NOT is therefore pushed down to the comparisons.
 """
 
-from disjunct.rules.where import inert
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -18,6 +17,7 @@ from disjunct.errors import DisjunctError, unknown
 from disjunct.io import dates
 from disjunct.io.level_codes import LevelCodes
 from disjunct.rules.conditions import Either, Levels, Missing, Ramp, Range, Rule, merged
+from disjunct.rules.where import inert
 from disjunct.table.schema import Schema, loose_key
 
 SUPPORTED = (
@@ -125,7 +125,9 @@ class _Parser:
         if not isinstance(node := node.unnest(), exp.Column):
             raise _unsupported(node)
         names = [column.name for column in self.schema]
-        alike = [name for name in names if loose_key(node.name) in map(loose_key, (name, inert(name)))]
+        alike = [
+            name for name in names if loose_key(node.name) in map(loose_key, (name, inert(name)))
+        ]
         if node.name in names or len(alike) == 1:
             return names.index(node.name if node.name in names else alike[0])
         if loose_key(node.name) in map(loose_key, self.left_out):

@@ -1,9 +1,9 @@
 """A rule as a SQL condition."""
 
 import re
-from disjunct._text import visible
 from datetime import timedelta
 
+from disjunct._text import visible
 from disjunct.rules.conditions import Condition, Either, Levels, Missing, Ramp, Range, Rule
 from disjunct.table.schema import EPOCH, Schema, loose_key, number_text
 

@@ -122,7 +122,8 @@ def roundest(low: float, high: float, unit: float) -> float:
         middle = low / 2 + high / 2
         nearest = np.floor((middle / scale if power > 0 else middle * scale) + 0.5)
         for whole in (nearest, nearest + 1):  # rounding can put the nearest on `low` itself
-            if low < (candidate := float(whole * scale if power > 0 else whole / scale)) <= high:
+            candidate: float = whole * scale if power > 0 else whole / scale
+            if low < candidate <= high:
                 return candidate
     return high
 

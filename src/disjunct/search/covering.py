@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Flags, Floats
-from disjunct.search.beam import Aim, Beam, Test, coverage, offers_of, tests_of
+from disjunct.search.beam import Aim, Beam, Test, coverage, tests_of
 from disjunct.search.bins import Bins
 
 WIDTH, FINALISTS = 8, 4
