@@ -1,5 +1,6 @@
 """Time and memory of scorecards and alert rules beside LightGBM, on one thread."""
 
+from disjunct.api.arguments import python_problem
 import argparse
 import warnings
 from functools import partial
@@ -33,7 +34,7 @@ def main(scale):
     for n in (100_000 // scale, 1_000_000 // scale):
         for name, X, encoded, y in workloads(n):
             jobs = {
-                "Search for a card": (partial(search, table_of(X, y)), 0.5),
+                "Search for a card": (partial(search, python_problem(X, y).table), 0.5),
                 "Fit a scorecard": (partial(ScorecardClassifier().fit, X, y), 2),
                 "Fit alert rules": (partial(AlertClassifier(budget=0.05).fit, X, y), 2),
             }

@@ -69,7 +69,7 @@ def observed(rules, X, y):
     database = duckdb.connect()
     database.register("new", X.assign(is_positive=y))
     query = "SELECT count(*), coalesce(avg(is_positive), 0) FROM new WHERE "
-    found = [database.sql(query + where).fetchone() for where in rules["where"]]
+    found = [database.execute(query + where).fetchall() for where in rules["where"]]
     return np.reshape(found, (-1, 2)).T
 
 

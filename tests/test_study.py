@@ -82,7 +82,7 @@ def test_on_noise_every_auc_is_near_a_half_and_nothing_is_shown_to_help():
         [0.5] * len(TREES), abs=0.05
     )
     assert (study.verdict["better"], study.verdict["recommended"]) == ([], "pruned")
-    assert study.verdict["text"].startswith("Nothing is shown to help")
+    assert "Nothing is shown to beat chance" in study.verdict["text"]
 
 
 def test_german_agrees_with_the_original_program(cli):

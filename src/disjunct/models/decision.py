@@ -31,7 +31,7 @@ def decided(learner: Learner, fitted: Fitted) -> Fitted:
         threshold = (cuts := score_cuts(learner, fitted)).thresholds[cuts.nearest(options.budget)]
     elif len(fitted.scorer.span) == 1 and options.cost_ratio is None:
         threshold = 0.5  # one rule cannot trade one rate for the other
-    elif positive.any():
+    elif positive.any() and not learner.cuts_by_cost:
         threshold = choose_threshold(positive, scores, cost_ratio, weights)
     else:
         threshold = 1 / (1 + cost_ratio)

@@ -76,6 +76,11 @@ class Learner(ABC):
         return False
 
     @property
+    def cuts_by_cost(self) -> bool:
+        """Whether its probabilities are so smooth that the costs alone give the best threshold."""
+        return False
+
+    @property
     def memorises(self) -> bool:
         """Whether it scores its own training rows quite unlike new ones."""
         return False

@@ -35,6 +35,10 @@ class ScorecardLearner(RuleListLearner):
     def needs_calibration(self) -> bool:
         return True  # rules that were chosen for their points get too many
 
+    @property
+    def cuts_by_cost(self) -> bool:
+        return True
+
     def tuned(self, training: Training, chain: Chain) -> Self:
         small = replace(self, max_rules=min(self.max_rules, len(self.given) + SMALL_CARD))
         if small == self or not self.n_wanted or training.table.class_counts().min() < FEW_ROWS:

@@ -10,7 +10,15 @@ from msgspec import structs
 from disjunct._arrays import Flags, Floats, Ints
 from disjunct.metrics.calibration import Platt, logit, sigmoid
 from disjunct.models.model import Predictions
-from disjunct.models.rule_audit import SAME_RULE, Z_LEARNED, Z_SIGNAL, Evidence, Rows, signal
+from disjunct.models.rule_audit import (
+    SAME_RULE,
+    Z_LEARNED,
+    Z_SIGNAL,
+    Evidence,
+    Rows,
+    likeness,
+    signal,
+)
 from disjunct.models.rule_list import RuleListModel, Trial, is_learned
 from disjunct.rules.conditions import Rule, levels_of, ramp_of
 from disjunct.rules.trust import UNPROVEN, Z_95, trust_of
@@ -163,7 +171,10 @@ def _test(
     evidence: Evidence, test: int, card: Card, place: int, levels: Floats, rows: Ints
 ) -> None:
     """Whether one of a card's rules still points its way on these rows, given the card's others."""
-    feature, kept = levels[place], np.arange(len(levels)) != place
+    feature, strength = levels[place], np.abs(card.points)
+    # A weaker variant of the rule would explain it away, and leave neither any credit.
+    kept = (likeness(levels[[place]], levels)[0] < SAME_RULE) | (strength > strength[place])
+    kept[place] = False
     log_odds = (card.base + card.points[kept] @ levels[kept]) / POINTS_PER_LOG_ODDS
     weights, labels = evidence.rows.weights[rows], evidence.rows.labels[rows]
     for _ in range(4):  # without the rule, the card needs another base
