@@ -1,6 +1,5 @@
 """Time and memory of scorecards and alert rules beside LightGBM, on one thread."""
 
-from disjunct.api.arguments import python_problem
 import argparse
 import warnings
 from functools import partial
@@ -11,6 +10,7 @@ from timing import against, heading, race, row
 from workloads import mixed, synthetic
 
 from disjunct import AlertClassifier, ScorecardClassifier
+from disjunct.api.arguments import python_problem
 from disjunct.models.scorecard_learner import ScorecardLearner
 from disjunct.search.sample import Sample
 

@@ -74,7 +74,7 @@ def observed(rules, X, y):
 
 
 def weighted_mean(values, weights):
-    return values @ weights / weights.sum() if weights.sum() else np.nan
+    return np.average(values, weights=weights) if weights.sum() else np.nan
 
 
 def precision(folder):
@@ -101,7 +101,7 @@ def alerts(folder):
             flagged.mean(),
             model.rules_["cumulative_precision"].dropna().iloc[-1],
             weighted_mean(truth, flagged),
-            weighted_mean(rates > y[train].mean(), counts > 0),
+            weighted_mean(rates > model.threshold_, counts > 0),
         ]
 
     names = "Caught", "LightGBM", "Flagged", "Stated precision", "Held out", "Solid rules that hold"

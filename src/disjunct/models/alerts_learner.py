@@ -22,8 +22,8 @@ from disjunct.search.sample import Sample
 from disjunct.search.selection import Selection
 from disjunct.table.table import effective_weights
 
-# The search aims at the mean of each label and a larger scorecard's probability: less noisy.
-TEACHER_RULES, TEACHER_SHARE = 20, 0.5
+# The search aims at a blend of each label and a larger scorecard's probability: less noisy.
+TEACHER_RULES, TEACHER_SHARE = 20, 0.75
 SLACK = 1.04  # on new rows, rules flag a little less than on those that chose them
 
 

@@ -1,7 +1,7 @@
 """Choose rules that together cover a budget's worth of rows with the highest targets.
 
 A rule earns its rows' targets, and pays a price for each row that no other rule covers. The price
-starts at what the last row of an ideal queue is worth, and falls until the rules fill the budget.
+starts near what the rows of an ideal queue are worth, and falls until the rules fill the budget.
 """
 
 from typing import NamedTuple
@@ -13,9 +13,12 @@ from disjunct.search.beam import Aim, Beam, Test, coverage, tests_of
 from disjunct.search.bins import Bins
 
 WIDTH, FINALISTS = 8, 4
-NOISE = 1.0  # the charge on a rule, in standard errors of its total
+NOISE = 0.75  # the charge on a rule, in standard errors of its total
 LENGTH_CHARGE = 3.0  # for each condition after the first, in chi-square units
-PRICE_STEP, MOST_PRICES = 0.7, 6
+# First prices, on a scale from the ideal queue's last row (0) to its mean (1). A low one spends
+# the budget on a few coarse rules, and a high one spends the rules on a few rows.
+FIRST_PRICES = 0.5, 1.2
+PRICE_STEP, MOST_PRICES = 0.8, 8
 FULL = 0.97
 LEAST_ROWS = 5  # that a rule must add
 
@@ -42,9 +45,15 @@ class Covering:
         worth = float(np.average(self.targets[queue], weights=self.weights[queue]))
         self.noise = NOISE * np.sqrt(max(0.02, worth * (1 - worth))) / 2
         floor = max(mean, least_price)
-        price, picks = max(floor, float(self.targets[queue[-1]])), list[Pick]()
+        last = max(floor, float(self.targets[queue[-1]]))
+        prices = [max(floor, last + share * (worth - last)) for share in FIRST_PRICES]
+        lists = [self._filled(budget, n_rules, price, floor) for price in prices]
+        return max(lists, key=lambda picks: self._total_merit(picks, floor))
+
+    def _filled(self, budget: float, n_rules: int, price: float, floor: float) -> list[Pick]:
+        picks: list[Pick] = []
         while len(picks) < n_rules and (room := self._room(picks, budget)) > (1 - FULL) * budget:
-            wanted, pick = 0.7 * room / (n_rules - len(picks)), None
+            wanted, pick = 0.5 * room / (n_rules - len(picks)), None
             for _ in range(MOST_PRICES):
                 pick = self._best(picks, budget, price) or pick
                 if price == floor or (pick and self._new_rows(pick, picks).sum() >= wanted):
@@ -94,6 +103,9 @@ class Covering:
         rows = self._new_rows(pick, others)
         charge = LENGTH_CHARGE * (len(pick.tests) - 1) * self.noise**2
         return float(rows @ (self.targets - price) - self.noise * np.sqrt(rows.sum()) - charge)
+
+    def _total_merit(self, picks: list[Pick], price: float) -> float:
+        return sum(self._merit(pick, picks[:place], price) for place, pick in enumerate(picks))
 
     def _best(
         self, others: list[Pick], budget: float, price: float, least: float = 0.0
