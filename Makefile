@@ -5,6 +5,7 @@ BIN := .venv/bin
 
 demo: .venv-demo/ready
 	.venv-demo/bin/disjunct study german
+	.venv-demo/bin/disjunct fit german --treatment scorecard --out german-study/model.json
 
 test: .venv/ready
 	$(BIN)/pytest -q -n auto --maxprocesses 4

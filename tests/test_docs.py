@@ -17,14 +17,17 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 @pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_examples_run_and_its_links_lead_somewhere(cli, page, tmp_path):
-    """Blocks marked `python` or `console` are run, in order."""
+    """Blocks marked `python` or `console` are run in order, and must print the lines shown."""
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     text, names = page.read_text(encoding="utf-8"), {}
     for language, code in re.findall(r"(?ms)^```(python|console)\n(.*?)^```", text):
         if language == "python":
             exec(code, names)
-        for command in re.findall(r"(?m)^\$ disjunct (.*)", code):
-            cli("", *shlex.split(command, comments=True))
+        for command, shown in re.findall(r"(?m)^\$ disjunct (.*)\n((?:[^$\n].*\n|\n)*)", code):
+            result = cli("", *shlex.split(command, comments=True))
+            printed = " ".join((result.err + result.out).split())
+            lines = [" ".join(line.split()) for line in shown.splitlines()]
+            assert [line for line in lines if line not in printed] == []
     links = re.findall(r"\]\((?!http)([^)#]+)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
 
