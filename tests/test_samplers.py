@@ -26,6 +26,10 @@ NAMES = [
     "EditedNearestNeighbours",
     "SMOTETomek",
     "SMOTEENN",
+    "BorderlineSMOTE",
+    "ADASYN",
+    "NeighbourhoodCleaningRule",
+    "OneSidedSelection",
 ]
 X, y = split_off(customers())
 

@@ -188,10 +188,15 @@ class BorderlineSMOTE(Interpolator):
         wanted = self._wanted(classes, labels)
         return (BorderlineSmote(wanted, k, self.round_integers, m, self.kind == kinds[1]),)
 
+    @property
+    def in_danger_indices(self) -> Any:
+        """Each class's rows that seeded new ones, under imbalanced-learn's name."""
+        return self._in_danger
+
     def _record(self, rows: Resampled, classes: Array, labels: Ints) -> None:
         super()._record(rows, classes, labels)
         seeds = np.unique(rows.source[rows.added])
-        self.in_danger_indices = {
+        self._in_danger = {
             classes.tolist()[label]: seeds[labels[seeds] == label]
             for label in np.unique(labels[seeds])
         }
