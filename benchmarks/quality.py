@@ -6,21 +6,15 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from sklearn.model_selection import StratifiedKFold
+from held_out import folds, tables
+from joblib import Parallel, delayed
+from short_rules import quietly
 from timing import against, heading, row
 
 import disjunct
-from disjunct.api.auditing import rules_frame
-from disjunct.api.tables import as_frame
-from disjunct.datasets.catalogue import BUNDLED, read_catalogue
+from disjunct.datasets.catalogue import BUNDLED
 
 COMPARED = ["pruned", "unpruned", "smote_enn", "shrunk", "soft", "forest"]
-
-
-def tables(folder):
-    for name, entry in read_catalogue(folder).items():
-        loaded, problem, target = entry.load()
-        yield name, as_frame(loaded, "polars", {target})[problem.rows], problem.table.labels
 
 
 def soft(folder):
@@ -40,22 +34,21 @@ def soft(folder):
 
 def held_out_rules(X, y, treatment):
     """Each row with the rule that it meets in a model fitted without it."""
-    for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(y, y):
-        model = disjunct.TreatmentClassifier(treatment, positive=1, n_jobs=-1).fit(
-            X[train], y[train]
-        )
-        fitted, values = model._model, model._values(X[test])
-        predictions = fitted.predict(values)
-        numbers, trust = predictions.rules, predictions.trust
-        rules = rules_frame(fitted.records())[numbers - 1]
-        classes = rules["class"].cast(int).to_numpy()
-        laplace = fitted.scorer.route(values).mixed
-        yield rules.select("precision").with_columns(
-            positive=classes == 1,
-            solid=trust == 2,
-            correct=classes == y[test],
-            wrong=predictions.classes != y[test],
-            laplace=laplace[np.arange(len(test)), classes],
+    for train, test in folds(y):
+        model = disjunct.TreatmentClassifier(treatment, positive=1, n_jobs=-1)
+        explained = model.fit(X.iloc[train], y[train]).explain(X.iloc[test])
+        rules = model.rules_.set_index("rule").loc[explained["rule"]]
+        classes = rules["class"].to_numpy(int)
+        laplace = model._model.scorer.route(model._values(X.iloc[test])).mixed
+        yield pl.DataFrame(
+            {
+                "precision": rules["precision"].to_numpy(),
+                "positive": classes == 1,
+                "solid": (explained["trust"] == "solid").to_numpy(bool),
+                "correct": classes == y[test],
+                "wrong": explained["prediction"].to_numpy(int) != y[test],
+                "laplace": laplace[np.arange(len(test)), classes],
+            }
         )
 
 
@@ -95,19 +88,19 @@ def audit(folder):
 
 
 def noise(_):
-    claims = 0
-    for seed in range(100):
+    def claims(seed, learner):
         random = np.random.default_rng(seed)
         n_rows, share = random.integers(100, 600), random.uniform(0.05, 0.4)
         X = np.column_stack([random.normal(size=(n_rows, 5)), random.integers(4, size=(n_rows, 2))])
         y = np.arange(n_rows) < share * n_rows
-        claims += bool(
-            disjunct.run_study(X, y, nominal=[5, 6], random_state=seed).verdict["better"]
-        )
-    print(
-        f"\nThe verdict claims a gain on {claims} of 100 tables of noise; at most",
-        against(7, claims <= 7),
-    )
+        options = {"learner": learner, "nominal": [5, 6], "random_state": seed, "repeats": 1}
+        verdict = disjunct.run_study(X, y, **options).verdict
+        return bool(verdict["better"]) or any(e["helps"] for e in verdict["rebalancing"].values())
+
+    heading("Study", "Tables of noise on which a gain is claimed")
+    for learner in (None, "cart"):
+        count = sum(Parallel(-1)(delayed(quietly)(claims, seed, learner) for seed in range(100)))
+        row(learner or "default", f"{count} of 100; at most " + against(5, count <= 5))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import warnings
 from functools import partial
 from statistics import geometric_mean
 
-from imblearn import combine, over_sampling
+from imblearn import combine, over_sampling, under_sampling
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
@@ -67,6 +67,22 @@ def samplers(scale):
     compare("SMOTE, against SMOTENC", f"mixed({n:,}, 8)", *jobs, 20)
 
 
+def other_samplers(scale):
+    """The first two search only around the rare rows, so there is less to save."""
+    for name, library, target in (
+        ("BorderlineSMOTE", over_sampling, 1),
+        ("ADASYN", over_sampling, 1),
+        ("NeighbourhoodCleaningRule", under_sampling, 15),
+        ("OneSidedSelection", under_sampling, 15),
+    ):
+        for d in (8, 30):
+            X, y = synthetic(n := 50_000 // scale, d)
+            jobs = (
+                partial(getattr(each, name)().fit_resample, X, y) for each in (disjunct, library)
+            )
+            compare(name, f"synthetic({n:,}, {d})", *jobs, target)
+
+
 def peer_study(X, y):
     resamplers = (
         over_sampling.RandomOverSampler,
@@ -112,7 +128,7 @@ def threads(scale):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (trees, samplers, studies, threads)}
+    parts = {part.__name__: part for part in (trees, samplers, other_samplers, studies, threads)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--quick", action="store_true", help="a tenth of the rows; the targets are not set for that"
