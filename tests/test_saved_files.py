@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import ROOT, customers, split_off
+from sklearn.base import clone
 
 from disjunct import C45Classifier, DisjunctError, load_model, load_study, save_model
 from disjunct.storage.model_file import checksum
@@ -33,6 +34,28 @@ def test_a_saved_study_opens_whole(cli, path):
     assert study.to_dict() == json.loads(path.read_text())
     cli("report --out page.html", path)
     assert study.verdict["command"] in Path("page.html").read_text()
+
+
+@pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--treatment scorecard --max-rules 4 --max-conditions 2 --no-ramps --cost-ratio 3",
+        "--treatment scorecard --rules own.sql --extend --budget 20%",
+        "--treatment alerts",
+        "--treatment alerts --budget 20% --min-precision 40% --seed 3",
+        "--rules own.sql",
+        "--treatment smote --budget 10%",
+    ],
+)
+def test_a_model_from_the_command_opens_in_python_and_refits_to_itself(cli, churn, options):
+    churn.to_csv("t.csv", index=False)
+    Path("own.sql").write_text("age < 35\ncity = 'Oslo'\n")
+    cli(f"fit t.csv --target churn {options} --out m.json")
+    loaded, (X, y) = load_model("m.json"), split_off(churn)
+    again = clone(loaded).fit(X, y)
+    assert again.predict_proba(X).tolist() == loaded.predict_proba(X).tolist()
+    assert again.threshold_ == loaded.threshold_
 
 
 def test_a_model_holds_no_training_rows(cli, churn):

@@ -5,12 +5,13 @@ from typing import Any
 
 from sklearn.utils.validation import check_is_fitted
 
-from disjunct._files import PathLike, jsonable, reporting_damage
+from disjunct._files import Json, PathLike, jsonable, reporting_damage
 from disjunct.api.base import ModelClassifier
 from disjunct.api.c45 import C45Classifier
 from disjunct.api.rule_lists import AlertClassifier, ScorecardClassifier
 from disjunct.api.treatment import TreatmentClassifier
 from disjunct.errors import DisjunctError
+from disjunct.models.model import Model
 from disjunct.models.tree_view import unwrap
 from disjunct.storage.model_file import read_model, write_model
 
@@ -74,13 +75,9 @@ def load_model(path: PathLike) -> Any:
         if model.treatment is None:
             classifier = C45Classifier(**settings)
         elif model.treatment in _RULE_LISTS and "treatment" not in settings:
-            classifier = _RULE_LISTS[model.treatment](**{"positive": model.classes[1]} | settings)
+            classifier = _with_settings(_RULE_LISTS[model.treatment](), model, settings)
         else:
-            known = TreatmentClassifier().get_params()
-            settings = {name: value for name, value in settings.items() if name in known}
-            classifier = TreatmentClassifier(
-                **{"treatment": model.treatment, "positive": model.classes[1]} | settings
-            )
+            classifier = _with_settings(TreatmentClassifier(model.treatment), model, settings)
     classifier._adopt(model)
     return classifier
 
@@ -104,3 +101,11 @@ def _storable(value: Any) -> Any:
     is_collection = hasattr(value, "__iter__") and not isinstance(value, str)
     value = jsonable(list(value) if is_collection else value)
     return value if isinstance(value, str | int | float | list) else None
+
+
+def _with_settings(classifier: ModelClassifier, model: Model, settings: Json) -> ModelClassifier:
+    """The command saves the same settings for every kind, so a classifier takes only its own."""
+    known = classifier.get_params()
+    own = {name: value for name, value in settings.items() if name in known}
+    classifier.set_params(**{"positive": model.classes[1]} | own)
+    return classifier
