@@ -49,6 +49,10 @@ class Dialect:
         name = "MAX" if self.name == "sqlite" else "GREATEST"
         return f"{name}({values})" if self.name else _GREATEST_IN_BOTH.format(values)
 
+    def factor(self, value: float) -> str:
+        """PostgreSQL takes every literal for a decimal, and multiplies those slowly."""
+        return double(value) + "::float8" * (self.name == "postgres")
+
     def string(self, text: str) -> str:
         literal = exp.Literal.string(text.replace("\0", "")).sql(self.name)
         return f"N{literal}" if self.name == "tsql" else literal

@@ -151,7 +151,7 @@ def _leaves(tree: Tree, gates: Floats | None, columns: Columns) -> Iterator[tupl
 
 
 def _crisp(columns: Columns, condition: Range | Levels, share: float) -> str:
-    gap = f"WHEN {columns.name(condition.column)} IS NULL THEN {double(share)}"
+    gap = f"WHEN {columns.name(condition.column)} IS NULL THEN {columns.dialect.factor(share)}"
     return f"CASE {gap} WHEN {columns.rule((condition,))} THEN 1 ELSE 0 END"
 
 
@@ -183,5 +183,6 @@ def _leaky(
     )
     return (
         f"CASE WHEN {columns.rule((condition,))} THEN {double(1 - gate + gate * share)} "
-        f"WHEN {columns.rule((known,))} THEN {double(gate * share)} ELSE {double(share)} END"
+        f"WHEN {columns.rule((known,))} THEN {double(gate * share)} "
+        f"ELSE {columns.dialect.factor(share)} END"
     )
