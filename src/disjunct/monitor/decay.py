@@ -19,7 +19,8 @@ LEAST_ROWS = 20
 # A fall matters if the odds of being right drop by this factor, and the precision by these points
 # or by half of the rare class's share.
 LEAST_RATIO, LEAST_FALL = 1.5, 0.05
-FULL_WEIGHT_ROWS = 200  # smaller rules get less of the allowed chance of a false alarm
+# The allowed chance of a false alarm goes mostly to the rules that people act on: large and solid.
+FULL_WEIGHT_ROWS, SOLID_WEIGHT = 200, 4
 
 
 class ScoredRule(RuleRecord, kw_only=True):
@@ -72,7 +73,7 @@ def judge_rules(
     rules: list[ScoredRule], positives: list[int], positive: str, rates: Rates, alpha: float
 ) -> None:
     """Fill in each rule's status. `alpha` is the chance that any sound rule is called decayed."""
-    total = sum(min(rule.rows, FULL_WEIGHT_ROWS) for rule in rules)
+    total = sum(map(_weight, rules))
     least_fall = min(LEAST_FALL, rates.trained / 2, (1 - rates.trained) / 2)
     for rule, count in zip(rules, positives, strict=True):
         if not rule.rows:
@@ -83,7 +84,7 @@ def judge_rules(
         rule.observed, rule.expected = hits / rule.rows, promised
         rule.cost = max(0.0, promised * rule.rows - hits)
         rule.status = HOLDS if rule.rows >= LEAST_ROWS else TOO_FEW
-        own_alpha = alpha * min(rule.rows, FULL_WEIGHT_ROWS) / total
+        own_alpha = alpha * _weight(rule) / total
         if _has_fallen(hits, rule.rows, promised, worth, least_fall, own_alpha):
             ratio = rates.ratio_outside(rule, promised if is_positive else 1 - promised, count)
             rule.expected = with_odds_times(promised, min(1.0, ratio if is_positive else 1 / ratio))
@@ -91,6 +92,10 @@ def judge_rules(
                 rule.status = DECAYED
             else:
                 rule.fell_with_base_rate = True
+
+
+def _weight(rule: ScoredRule) -> int:
+    return min(rule.rows, FULL_WEIGHT_ROWS) * (SOLID_WEIGHT if rule.trust == "solid" else 1)
 
 
 def _has_fallen(

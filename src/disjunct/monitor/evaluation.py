@@ -20,7 +20,8 @@ from disjunct.monitor.groups import Groups
 from disjunct.rules.records import RuleRecord
 from disjunct.table.schema import loose_key
 
-ALPHA = 0.015  # the chance of a false alarm among the rules, and again among the columns
+ALPHA = 0.05  # the chance of any false alarm
+RULES_PART = 0.8  # of that; the columns get the rest, since they have every row to show a change
 
 
 class Evaluation(Struct, kw_only=True):
@@ -112,7 +113,7 @@ def _evaluate(
         negative=model.target.negative,
         threshold=model.threshold,
         rules=list(map(with_rows, records, count(counted_rows), shares, trained_shares)),
-        drift=find_drift(model, values, columns, alpha),
+        drift=find_drift(model, values, columns, alpha * (1 - RULES_PART)),
         kind=model.kind,
         flagged=float(flagged.mean()),
         promised=model.baseline.promise if model.baseline else None,
@@ -128,7 +129,7 @@ def _evaluate(
             in_class = n_positive if rule.label == found.positive else rule.rows - n_positive
             rule.correct = n_right if model.kind == "tree" else in_class
         rates = Rates(trained_rate, trained_rows, found.positives or 0, found.rows)
-        judge_rules(found.rules, positives, found.positive, rates, alpha)
+        judge_rules(found.rules, positives, found.positive, rates, alpha * RULES_PART)
     found.alarm = bool(found.decayed()) or any(drift.used for drift in found.drift)
     return found
 
