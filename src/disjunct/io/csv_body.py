@@ -11,7 +11,8 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from disjunct._arrays import Array, Ints
+from disjunct._arrays import Ints
+from disjunct._threads import read_ahead
 from disjunct.io import raw
 from disjunct.io.raw import Batch, checked, ragged
 from disjunct.io.records import FENCE, Dialect, records
@@ -25,11 +26,19 @@ def body_batches(
     file: TextFile, dialect: Dialect, line: int, width: int, skipped: list[int]
 ) -> Iterator[Batch]:
     """From the start of `line` on. `skipped` gets each block's count of blank lines."""
+    for block, own, lines in read_ahead(_blocks(file, dialect, line, width, skipped)):
+        yield checked(Batch(_parsed(block, own, width), lines), "line")
+
+
+def _blocks(
+    file: TextFile, dialect: Dialect, line: int, width: int, skipped: list[int]
+) -> Iterator[tuple[bytes, Dialect, Ints]]:
+    """Rows of `width` cells each, their dialect, and the line on which each starts."""
     size = 40 * max(raw.BATCH_CELLS, 200 * width)
     while text := file.block(size):
         block, own = _regular(text, file, dialect, line)
         cells = np.frombuffer(block, np.uint8)
-        ends, widths, lines = _find_rows(cells, own)
+        ends, widths, lines = _find_rows(block, own)
         starts, lines = np.append(0, ends[:-1] + 1), line + lines
         line = int(lines[-1])
 
@@ -43,7 +52,7 @@ def body_batches(
         skipped.append(int((~kept).sum()))
         if kept.any():
             block = block if kept.all() else cells[np.repeat(kept, ends - starts + 1)].tobytes()
-            yield checked(Batch(_parsed(block, own, width), lines[:-1][kept]), "line")
+            yield block, own, lines[:-1][kept]
 
 
 def _parsed(block: bytes, dialect: Dialect, width: int) -> list[pl.Series]:
@@ -65,7 +74,7 @@ def _regular(text: str, file: TextFile, dialect: Dialect, line: int) -> tuple[by
     while is_open and len(more) < MOST_CELL_LINES and (further := next(file, "")):
         more.append(further)
         is_open ^= further.count(dialect.quote) % 2 == 1
-    text = "".join([text, *more, "\n" * (not [text, *more][-1].endswith("\n"))])
+    text += "".join(more) + "\n" * (not [text, *more][-1].endswith("\n"))
     if _is_strict(block := text.encode(), dialect):
         return block, dialect
 
@@ -102,12 +111,13 @@ def _is_strict(block: bytes, dialect: Dialect) -> bool:
     )
 
 
-def _find_rows(cells: Array, dialect: Dialect) -> tuple[Ints, Ints, Ints]:
+def _find_rows(block: bytes, dialect: Dialect) -> tuple[Ints, Ints, Ints]:
     """Each row's last byte and its cells, and the lines before each row and after the last."""
+    cells = np.frombuffer(block, np.uint8)
     newlines, separators = np.flatnonzero(cells == _NEWLINE), cells == ord(dialect.separator)
     closing = np.arange(len(newlines))
-    if (quotes := cells == ord(dialect.quote)).any():
-        outside = ~np.logical_xor.accumulate(quotes)
+    if dialect.quote.encode() in block:
+        outside = ~np.logical_xor.accumulate(cells == ord(dialect.quote))
         separators, closing = separators & outside, closing[outside[newlines]]
     ends = newlines[closing]
     widths = 1 + np.diff(np.searchsorted(np.flatnonzero(separators), ends), prepend=0)
