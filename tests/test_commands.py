@@ -23,6 +23,7 @@ from disjunct import (
     C45Classifier,
     DisjunctWarning,
     TreatmentClassifier,
+    _jit,
     limits,
     load_model,
     load_study,
@@ -30,6 +31,7 @@ from disjunct import (
     run_study,
     save_model,
 )
+from disjunct.cli.precompile import helped_to_compile
 from disjunct.io import raw
 
 NEW = customers(200, seed=1)
@@ -291,3 +293,24 @@ def test_each_front_door_words_advice_in_its_own_terms(cli, churn):
     assert f"{advice}leave it out with --ignore." in cli("fit t.csv --target churn --out m").err
     with pytest.warns(DisjunctWarning, match=re.escape(f"{advice}drop it from X.")):
         run_study(*split_off(frame), "pruned", folds=2, repeats=1)
+
+
+def test_a_helper_compiles_only_while_a_first_study_needs_it(monkeypatch):
+    started = []
+
+    class Recorded(subprocess.Popen):
+        def __init__(self, *arguments, **options):
+            super().__init__(*arguments, **options)
+            started.append(self)
+
+    monkeypatch.setattr(subprocess, "Popen", Recorded)
+    monkeypatch.setattr(_jit, "before_compiling", [])
+    with helped_to_compile(jobs=2):
+        pass
+    assert (started, _jit.before_compiling) == ([], [])
+    with helped_to_compile(jobs=2):
+        _jit.before_compiling.pop()()  # as Numba's first compilation does
+        assert started[0].wait() == 0
+    with helped_to_compile(jobs=2):
+        _jit.before_compiling.pop()()
+    assert started[1].returncode < 0  # it was stopped

@@ -127,3 +127,23 @@ def test_an_unreachable_scheduler(cli, churn):
             f"Cannot reach the Dask scheduler at {address}"
             in cli(STUDY, "--scheduler", address, status=2).err
         )
+
+
+def test_processes_give_what_one_thread_gives(churn):
+    one, two = (
+        run_study(*split_off(churn), ["scorecard"], folds=5, repeats=4, n_jobs=jobs).to_dict()
+        for jobs in (1, 2)
+    )
+    assert one == two
+
+
+def test_a_killed_study_leaves_no_process_behind(tmp_path):
+    customers().to_csv(tmp_path / "churn.csv", index=False)
+    line = "study churn.csv --treatments scorecard --repeats 20 --jobs 2"
+    command = [sys.executable, "-m", "disjunct", *line.split()]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as study:
+        assert any(note.startswith("Folds:") for note in study.stderr)
+        workers = psutil.Process(study.pid).children()
+        study.kill()
+        study.communicate(timeout=60)  # which waits for all that hold its pipe
+    assert len(workers) >= 2

@@ -68,6 +68,7 @@ def study(
     from disjunct._files import refuse_to_overwrite, require_writable
     from disjunct._threads import thread_count
     from disjunct.cli import inputs, terminal
+    from disjunct.cli.precompile import helped_to_compile
     from disjunct.io.loading import NamedRoles
     from disjunct.models.training import TrainingOptions
     from disjunct.storage.results_file import STUDY_FILES, as_document, write_study
@@ -88,7 +89,7 @@ def study(
     refuse_to_overwrite([out, *(out / each for each in STUDY_FILES)], inputs.input_files(data))
     require_writable(out / "report.html")
     problem = inputs.read_problem(data, reading, NamedRoles(target, positive, group, time))[1]
-    with terminal.progress_bar() as update:
+    with terminal.progress_bar() as update, helped_to_compile(thread_count(jobs)):
         execution = Execution(thread_count(jobs), scheduler, out / ".folds", terminal.tell, update)
         found = compare_treatments(
             problem, chosen, design, training, execution, name, options.as_flag, metric

@@ -23,6 +23,7 @@ from disjunct.tree.sorting import SortedTable, sort_table
 # Small tables give noisy folds and cost little, so their cross-validation is repeated.
 SMALL_TABLE_ROWS, SMALL_TABLE_REPEATS = 5_000, 5
 OTHER_SIZES = (3, 6, 25)
+MANY_FOLDS, FEW_ROWS = 20, 20_000
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,11 @@ class Plan:
     @property
     def has_estimators(self) -> bool:
         return any(each.learner.kind in ("yardstick", "custom") for each in self.treatments)
+
+    @property
+    def has_many_small_cards(self) -> bool:
+        is_small = len(self.folds) >= MANY_FOLDS and self.data.table.n_rows <= FEW_ROWS
+        return is_small and any(each.learner.kind == "scorecard" for each in self.treatments)
 
 
 def make_plan(

@@ -1,9 +1,13 @@
-"""Run a plan's folds: on threads, on joblib's active back end, or on a Dask cluster."""
+"""Run a plan's folds: on threads or processes, on joblib's active back end, or on Dask."""
 
+import os
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from threading import Thread
 
 import joblib
 from threadpoolctl import threadpool_limits
@@ -70,14 +74,41 @@ def _run(plan: Plan, pending: list[Job], execution: Execution) -> Iterator[tuple
             yield from cluster.run_on(client, _numbered_fold, plan, pending)
             return
         stack.enter_context(threadpool_limits(1, "blas"))
-        # scikit-learn holds the GIL, and changes global warning filters as it works.
-        prefer = "processes" if plan.has_estimators else "threads"
+        if plan.has_many_small_cards and pending:
+            # One fold is run here first, so that the processes find the kernels compiled.
+            yield _numbered_fold(plan, pending[0])
+            pending = pending[1:]
+        prefer = "processes" if _holds_the_gil(plan) else "threads"
         form = "generator" if backend.supports_return_generator else "list"
         parallel = joblib.Parallel(execution.jobs, prefer=prefer, max_nbytes=None, return_as=form)
-        yield from parallel(joblib.delayed(_numbered_fold)(plan, job) for job in pending)
+        yield from parallel(joblib.delayed(_local_fold)(plan, job, os.getpid()) for job in pending)
+
+
+def _local_fold(plan: Plan, job: Job, study: int) -> tuple[int, FoldResult]:
+    if os.getppid() == study:
+        _end_with_parent()
+    return _numbered_fold(plan, job)
+
+
+@cache
+def _end_with_parent() -> None:
+    """joblib's workers would otherwise outlive a killed study by minutes, holding its pipes."""
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    Thread(target=watch, args=[os.getppid()], daemon=True).start()
+
+
+def _holds_the_gil(plan: Plan) -> bool:
+    """A small table's scorecard does, between its short kernels. So does scikit-learn, which also
+    changes global warning filters as it works."""
+    return plan.has_estimators or plan.has_many_small_cards
 
 
 def _numbered_fold(plan: Plan, job: Job) -> tuple[int, FoldResult]:
     # The folds already fill the cores, so no library may start threads of its own.
-    with threadpool_limits(1) if plan.has_estimators else nullcontext():
+    with threadpool_limits(1) if _holds_the_gil(plan) else nullcontext():
         return job[0], run_fold(plan, *job)
