@@ -173,3 +173,24 @@ def test_learn_edit_and_audit_again(cli, churn, treatment):
         for name in ("first", "second")
     )
     assert list(second["where"]) == [*first["where"], '"income" < 900']
+
+
+def coarse_table(shares):
+    """Yes-or-no columns, of which the first holds nearly all of the positives."""
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.random((1500, len(shares))) < shares).add_prefix("x")
+    return X, 1 * (random.random(1500) < np.where(X["x0"], 0.9, 0.01))
+
+
+def test_a_good_rule_just_over_the_budget_beats_useless_ones_within_it():
+    X, y = coarse_table([0.08, 0.04, 0.03])
+    with pytest.warns(DisjunctWarning, match="over the budget of 5%"):
+        model = AlertClassifier(max_conditions=1).fit(X, y)
+    assert model.predict(X).tolist() == (1 * X["x0"]).tolist()
+
+
+def test_where_no_rule_fits_the_budget_the_nearest_is_taken():
+    X, y = coarse_table([0.5] * 5)
+    with pytest.warns(DisjunctWarning, match="over the budget of 5%"):
+        model = AlertClassifier().fit(X, y)
+    assert 0.1 < model.predict(X).mean() < 0.15  # three conditions, and not the first alone

@@ -25,6 +25,7 @@ from disjunct.table.table import effective_weights
 # The search aims at a blend of each label and a larger scorecard's probability: less noisy.
 TEACHER_RULES, TEACHER_SHARE = 20, 0.75
 SLACK = 1.04  # on new rows, rules flag a little less than on those that chose them
+WELL_OVER = 1.25
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,16 @@ class AlertLearner(RuleListLearner):
             if len(low) < len(rates) or self.given:
                 text = f"Below a precision of {wanted}%: rule {', '.join(map(str, low + 1))}."
             notes.append(Note(text, kind="warning"))
+        training = fitted.training
+        budget = training.options.budget or DEFAULT_BUDGET
+        flagged = levels_of(fitted.scorer.rules, training.table.values).any(axis=0)
+        share = float(np.average(flagged, weights=training.table.row_weights()))
+        if not self.given and share > WELL_OVER * budget:
+            text = (
+                f"These rules flag {percent(share)}% of the rows, over the budget of "
+                f"{100 * budget:g}%: no narrower rule is of use."
+            )
+            notes.append(Note(text, "Try a higher {max_conditions}.", "warning"))
         if self.extend and len(rates) == len(self.given):
             advice = "Raise {budget} or {max_rules} to make room for more."
             notes.append(Note("No rule was added to yours.", advice, "warning"))

@@ -20,6 +20,7 @@ LENGTH_CHARGE = 3.0  # for each condition after the first, in chi-square units
 FIRST_PRICES = 0.5, 1.2
 PRICE_STEP, MOST_PRICES = 0.8, 8
 FULL = 0.97
+OVERSHOOT, CLEARLY_BETTER = 2.0, 1.2
 LEAST_ROWS = 5  # that a rule must add
 
 
@@ -38,7 +39,7 @@ class Covering:
         self.depth, self.taken, self.noise = depth, taken, NOISE / 4
 
     def fill(self, budget: float, n_rules: int, least_price: float = 0.0) -> list[Pick]:
-        """Rules that cover at most `budget` rows, the taken ones included."""
+        """Rules that cover about `budget` rows, the taken ones included."""
         order = np.argsort(-self.targets, kind="stable")
         queue = order[: 1 + np.searchsorted(np.cumsum(self.weights[order]), budget)]
         mean = float(np.average(self.targets, weights=self.weights))
@@ -48,7 +49,14 @@ class Covering:
         last = max(floor, float(self.targets[queue[-1]]))
         prices = [max(floor, last + share * (worth - last)) for share in FIRST_PRICES]
         lists = [self._filled(budget, n_rules, price, floor) for price in prices]
-        return max(lists, key=lambda picks: self._total_merit(picks, floor))
+        best = max(lists, key=lambda picks: self._total_merit(picks, floor))
+        # Rows that are alike cannot be split, so a table's one good rule may be too large.
+        if large := self._best([], OVERSHOOT * budget, (floor + prices[0]) / 2):
+            within = self._room([], budget) / self._new_rows(large, []).sum()
+            merit = within * self._merit(large, [], floor)
+            if within < 1 and merit > CLEARLY_BETTER * self._total_merit(best, floor):
+                return [large]
+        return best
 
     def _filled(self, budget: float, n_rules: int, price: float, floor: float) -> list[Pick]:
         picks: list[Pick] = []
@@ -69,9 +77,9 @@ class Covering:
         return picks
 
     def best_of_any(self, budget: float) -> list[Pick]:
-        """One rule, even if it pays less than its charges."""
+        """One rule as near the budget as any comes, even if it pays less than its charges."""
         mean = float(np.average(self.targets, weights=self.weights))
-        for most in (budget, self.weights.sum() / 2):
+        for most in np.geomspace(budget, max(budget, self.weights.sum() / 2), MOST_PRICES):
             if pick := self._best([], most, mean, least=-np.inf):
                 return [pick]
         return []
