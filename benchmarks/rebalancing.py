@@ -3,31 +3,48 @@
 import argparse
 import warnings
 from collections import Counter, defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from held_out import tables
+from joblib import cpu_count
 from timing import heading, row
 
-import disjunct
+from disjunct.api.arguments import python_problem
 from disjunct.datasets.catalogue import BUNDLED
-from disjunct.models.treatments import REBALANCERS
+from disjunct.models.training import TrainingOptions
+from disjunct.models.treatments import REBALANCERS, learner_named, treatments_named, with_learners
+from disjunct.study.plan import Design, make_plan
+from disjunct.study.runner import Execution, run_plan
+from disjunct.study.summary import summarise
+from disjunct.study.verdict import reach_verdict
 
 LEARNERS = ("cart", "logistic", "forest", "lightgbm", "scorecard")
 TREES = ("unpruned", *REBALANCERS)
 
 
+def ranking_study(X, y):
+    """A study without the inner folds, which take most of its time and only set thresholds."""
+    treatments = with_learners(treatments_named(TREES), list(map(learner_named, LEARNERS)))
+    problem, design = (
+        python_problem(X, y, 1, None, None, None, None),
+        Design(5, 1 + (len(y) < 4_000)),
+    )
+    plan = make_plan(problem, treatments, design, TrainingOptions())
+    folds = run_plan(replace(plan, decides=False, sizes=()), Execution(cpu_count()))
+    results = {each.name: summarise(each, folds) for each in treatments}
+    return results, reach_verdict(results, folds, "auc", 0.05)
+
+
 def main(folder):
     aucs, helped = defaultdict(list), Counter()
+    names = {"c45": TREES} | {n: (n, *(f"{n}+{way}" for way in REBALANCERS)) for n in LEARNERS}
     for _, X, y in tables(folder):
-        repeats = 1 if len(y) > 5_000 else 2
-        study = disjunct.run_study(
-            X, y, TREES, learner=",".join(LEARNERS), positive=1, folds=5, repeats=repeats, n_jobs=-1
-        )
-        names = {"c45": TREES} | {n: (n, *(f"{n}+{way}" for way in REBALANCERS)) for n in LEARNERS}
+        results, verdict = ranking_study(X, y)
         for learner, treatments in names.items():
-            aucs[learner].append([100 * study.treatments[t]["auc"]["mean"] for t in treatments])
-            helped[learner] += study.verdict["rebalancing"][learner]["helps"]
+            aucs[learner].append([100 * results[name].auc.mean for name in treatments])
+            helped[learner] += verdict.rebalancing[learner].helps
     heading("Learner", "AUC alone", *REBALANCERS, "Tables on which it is shown to help")
     for learner, each in aucs.items():
         alone, *after = np.mean(each, axis=0)
