@@ -20,7 +20,7 @@ LENGTH_CHARGE = 3.0  # for each condition after the first, in chi-square units
 FIRST_PRICES = 0.5, 1.2
 PRICE_STEP, MOST_PRICES = 0.8, 8
 FULL = 0.97
-OVERSHOOT, CLEARLY_BETTER = 2.0, 1.2
+OVERSHOOT, CLEARLY_BETTER = 2.0, 2.0
 LEAST_ROWS = 5  # that a rule must add
 
 
