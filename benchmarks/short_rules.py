@@ -57,7 +57,7 @@ def peers(folder):
         from imodels import FastRiskScoreClassifier, FIGSClassifier
 
         X = encoded(X, train)
-        models = FIGSClassifier(max_rules=25), FastRiskScoreClassifier(k=12)
+        models = FIGSClassifier(max_rules=25), FastRiskScoreClassifier(k=12, time_limit=10)
         scores = [each.fit(X[train], y[train]).predict_proba(X[test])[:, 1] for each in models]
         return ranked(y[test], scores)
 
