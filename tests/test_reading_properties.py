@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from samples import customers
 
 from disjunct import DisjunctError, read_table
-from disjunct.io.arff import arff_lines
-from disjunct.io.formats import open_table
+from disjunct.io.formats.arff import arff_lines
+from disjunct.io.formats.opening import open_table
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.schema import Column
 

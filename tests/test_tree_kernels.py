@@ -8,7 +8,7 @@ import twin_tree
 from samples import ROOT, SHARED, needs_shared, random_table
 
 from disjunct.datasets.catalogue import read_catalogue
-from disjunct.io.formats import open_table
+from disjunct.io.formats.opening import open_table
 from disjunct.io.loading import load
 from disjunct.io.read_options import ReadOptions
 from disjunct.models.tree_model import branch_conditions

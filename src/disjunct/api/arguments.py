@@ -10,10 +10,10 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from disjunct._arrays import Array, Floats, Ints
 from disjunct.errors import DisjunctError, Note
-from disjunct.io.cells import TextColumn
-from disjunct.io.gaps import NUMERIC_GAPS
-from disjunct.io.inference import FEW_NUMBERS, Inference
-from disjunct.io.level_codes import as_number
+from disjunct.io.inference.cells import TextColumn
+from disjunct.io.inference.gaps import NUMERIC_GAPS
+from disjunct.io.inference.kinds import FEW_NUMBERS, Inference
+from disjunct.io.inference.level_codes import as_number
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.frames import (
     ColumnChoice,

@@ -19,8 +19,8 @@ from disjunct.api.arguments import (
 )
 from disjunct.api.persistence import load_model, our_classifier
 from disjunct.errors import DisjunctError, warn_of
-from disjunct.io.cells import TextColumn
-from disjunct.io.inference import Inference
+from disjunct.io.inference.cells import TextColumn
+from disjunct.io.inference.kinds import Inference
 from disjunct.io.read_options import ReadOptions
 from disjunct.models.new_rows import python_rows
 from disjunct.monitor.groups import groups_of, groups_of_text

@@ -11,7 +11,7 @@ from disjunct._arrays import Array
 from disjunct._files import PathLike
 from disjunct.datasets.catalogue import read_catalogue
 from disjunct.errors import DisjunctError, unknown, warn_of
-from disjunct.io.formats import open_table
+from disjunct.io.formats.opening import open_table
 from disjunct.io.loading import Loaded, load
 from disjunct.io.read_options import ReadOptions
 from disjunct.io.writers import typed_series

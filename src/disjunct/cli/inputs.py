@@ -9,7 +9,7 @@ from pathlib import Path
 from disjunct.cli import terminal
 from disjunct.datasets.catalogue import Entry, read_catalogue
 from disjunct.errors import DisjunctError, Note, listing
-from disjunct.io.formats import open_table
+from disjunct.io.formats.opening import open_table
 from disjunct.io.loading import Loaded, NamedRoles, load_problem
 from disjunct.io.raw import RawTable
 from disjunct.io.read_options import ReadOptions

@@ -10,8 +10,8 @@ import polars as pl
 
 from disjunct._arrays import Floats, Ints
 from disjunct.errors import DisjunctError, Note, listing
-from disjunct.io.cells import TextColumn, text_columns
-from disjunct.io.inference import Inference
+from disjunct.io.inference.cells import TextColumn, text_columns
+from disjunct.io.inference.kinds import Inference
 from disjunct.io.raw import Batch, RawTable
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.problem import DUPLICATES, Problem, Roles, make_problem

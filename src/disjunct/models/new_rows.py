@@ -9,10 +9,10 @@ import numpy as np
 
 from disjunct._arrays import Floats
 from disjunct.errors import DisjunctError, Note, listing
-from disjunct.io.by_schema import SchemaReader
-from disjunct.io.cells import TextColumn
-from disjunct.io.labels import LabelReader
-from disjunct.io.matching import Matcher, require_columns
+from disjunct.io.inference.cells import TextColumn
+from disjunct.io.matching.by_schema import SchemaReader
+from disjunct.io.matching.labels import LabelReader
+from disjunct.io.matching.matcher import Matcher, require_columns
 from disjunct.io.raw import Batch, RawTable, joined_batches
 from disjunct.io.read_options import ReadOptions
 from disjunct.models.model import Model

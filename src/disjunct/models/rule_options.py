@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from disjunct.errors import DisjunctError
-from disjunct.io.source import open_source, text_lines
+from disjunct.io.formats.source import open_source, text_lines
 from disjunct.models.learner import Treatment
 from disjunct.table.problem import Problem
 from disjunct.table.shares import as_share

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Floats, Ints
-from disjunct.io.cells import TextColumn
-from disjunct.io.inference import Inference
+from disjunct.io.inference.cells import TextColumn
+from disjunct.io.inference.kinds import Inference
 from disjunct.table.schema import Column
 
 MOST_GROUPS, MOST_NUMBERS = 120, 31

@@ -4,9 +4,9 @@ import numpy as np
 
 from disjunct._arrays import Floats
 from disjunct.errors import DisjunctError, Note, listing
-from disjunct.io.cells import TextColumn
-from disjunct.io.labels import class_codes
-from disjunct.io.level_codes import as_number
+from disjunct.io.inference.cells import TextColumn
+from disjunct.io.inference.level_codes import as_number
+from disjunct.io.matching.labels import class_codes
 from disjunct.metrics.ranking import auc
 from disjunct.table.problem import Problem
 from disjunct.table.schema import Column

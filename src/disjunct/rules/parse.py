@@ -14,8 +14,8 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from disjunct.errors import DisjunctError, unknown
-from disjunct.io import dates
-from disjunct.io.level_codes import LevelCodes
+from disjunct.io.inference import dates
+from disjunct.io.inference.level_codes import LevelCodes
 from disjunct.rules.conditions import Either, Levels, Missing, Ramp, Range, Rule, merged
 from disjunct.rules.where import inert
 from disjunct.table.schema import Schema, loose_key

@@ -8,8 +8,8 @@ import polars as pl
 
 from disjunct._arrays import Flags, Floats, Ints
 from disjunct.errors import Note, counted
-from disjunct.io import dates
-from disjunct.io.arff import arff_lines
+from disjunct.io.formats.arff import arff_lines
+from disjunct.io.inference import dates
 from disjunct.io.loading import Loaded
 from disjunct.io.writers import (
     byte_sink,

@@ -10,8 +10,8 @@ from string import ascii_lowercase, ascii_uppercase
 
 import numpy as np
 
-from disjunct.io.gaps import GAPS, NUMERIC_GAPS, TWO_WAY
-from disjunct.io.level_codes import LevelCodes, as_number, truth
+from disjunct.io.inference.gaps import GAPS, NUMERIC_GAPS, TWO_WAY
+from disjunct.io.inference.level_codes import LevelCodes, as_number, truth
 from disjunct.io.writers import unused_name
 from disjunct.models.sql import dates
 from disjunct.models.sql.dialects import Dialect, double

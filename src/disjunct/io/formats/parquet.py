@@ -7,10 +7,10 @@ from contextlib import contextmanager
 import polars as pl
 
 from disjunct.errors import DisjunctError, Note, counted
+from disjunct.io.formats.source import Source
+from disjunct.io.formats.typed import declared_kinds, typed_batch
 from disjunct.io.raw import BATCH_CELLS, Batch, RawTable
 from disjunct.io.read_options import ReadOptions
-from disjunct.io.source import Source
-from disjunct.io.typed import declared_kinds, typed_batch
 
 
 def is_parquet(source: Source) -> bool:

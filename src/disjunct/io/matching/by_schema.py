@@ -7,9 +7,9 @@ import numpy as np
 from disjunct._arrays import Floats
 from disjunct._threads import read_ahead
 from disjunct.errors import DisjunctError
-from disjunct.io.cells import TextColumn, text_columns
-from disjunct.io.inference import Inference
-from disjunct.io.matching import Matcher, require_columns
+from disjunct.io.inference.cells import TextColumn, text_columns
+from disjunct.io.inference.kinds import Inference
+from disjunct.io.matching.matcher import Matcher, require_columns
 from disjunct.io.raw import Batch, RawTable, no_rows
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.schema import Column, Schema

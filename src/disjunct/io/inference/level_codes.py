@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from decimal import Decimal, InvalidOperation
 
-from disjunct.io.gaps import GAPS, TWO_WAY
+from disjunct.io.inference.gaps import GAPS, TWO_WAY
 from disjunct.table.schema import UNSEEN, Column, loose_key
 
 _TRUTH = {word: place == 0 for pair in TWO_WAY for place, word in enumerate(pair)}

@@ -7,10 +7,10 @@ import numpy as np
 
 from disjunct._arrays import Floats
 from disjunct.errors import DisjunctError, Note, NoteKind, counted, listing
-from disjunct.io import dates
-from disjunct.io.cells import TextColumn
-from disjunct.io.gaps import GAPS
-from disjunct.io.level_codes import LevelCodes
+from disjunct.io.inference import dates
+from disjunct.io.inference.cells import TextColumn
+from disjunct.io.inference.gaps import GAPS
+from disjunct.io.inference.level_codes import LevelCodes
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.schema import UNSEEN, Column, loose_key
 

@@ -8,11 +8,11 @@ from datetime import datetime
 from typing import Any
 
 from disjunct.errors import DisjunctError, Note, listing, unknown
-from disjunct.io.layout import TextRow, lay_out
+from disjunct.io.formats.layout import TextRow, lay_out
+from disjunct.io.formats.source import Source
+from disjunct.io.formats.stray_cells import without_strays
 from disjunct.io.raw import RawTable, in_batches, no_rows
 from disjunct.io.read_options import ReadOptions
-from disjunct.io.source import Source
-from disjunct.io.stray_cells import without_strays
 from disjunct.table.schema import loose_key, number_text
 
 Grid = list[tuple[int, list[Any]]]  # rows, with their numbers

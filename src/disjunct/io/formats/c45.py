@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from disjunct.errors import DisjunctError, Note
+from disjunct.io.formats.source import Source, open_source, text_lines
 from disjunct.io.raw import RawTable, Row, in_batches
 from disjunct.io.read_options import ReadOptions
-from disjunct.io.source import Source, open_source, text_lines
 from disjunct.table.schema import Column
 
 _COMMENT = re.compile(r"(?<!\\)\|.*")

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from disjunct.errors import DisjunctError, Note
-from disjunct.io.csv_body import body_batches
-from disjunct.io.layout import lay_out
+from disjunct.io.formats.csv_body import body_batches
+from disjunct.io.formats.layout import lay_out
+from disjunct.io.formats.records import Dialect, records
+from disjunct.io.formats.source import Source, TextFile, detect_encoding
 from disjunct.io.raw import Batch, RawTable
 from disjunct.io.read_options import SEPARATOR_NAMES, ReadOptions
-from disjunct.io.records import Dialect, records
-from disjunct.io.source import Source, TextFile, detect_encoding
 from disjunct.table.schema import loose_key
 
 SAMPLE_LINES, LEAST_SAMPLE_LINES, SAMPLE_CHARACTERS = 300, 10, 300_000

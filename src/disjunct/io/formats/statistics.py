@@ -5,11 +5,11 @@ from typing import Any
 import polars as pl
 
 from disjunct.errors import DisjunctError, Note, listing
-from disjunct.io.inference import FEW_NUMBERS
+from disjunct.io.formats.source import Source
+from disjunct.io.formats.typed import declared_kinds, typed_batch
+from disjunct.io.inference.kinds import FEW_NUMBERS
 from disjunct.io.raw import RawTable
 from disjunct.io.read_options import ReadOptions
-from disjunct.io.source import Source
-from disjunct.io.typed import declared_kinds, typed_batch
 from disjunct.table.schema import level_text
 
 _READERS = {

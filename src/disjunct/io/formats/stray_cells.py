@@ -9,7 +9,7 @@ import numpy as np
 
 from disjunct._arrays import Ints
 from disjunct.errors import DisjunctError, Note, listing
-from disjunct.io.source import check_expansion
+from disjunct.io.formats.source import check_expansion
 
 _CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>.*?</c>', re.DOTALL)
 _EXTENT = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,7})"')

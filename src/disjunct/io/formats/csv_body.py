@@ -14,9 +14,9 @@ import polars as pl
 from disjunct._arrays import Ints
 from disjunct._threads import read_ahead
 from disjunct.io import raw
+from disjunct.io.formats.records import FENCE, Dialect, records
+from disjunct.io.formats.source import TextFile
 from disjunct.io.raw import Batch, checked, ragged
-from disjunct.io.records import FENCE, Dialect, records
-from disjunct.io.source import TextFile
 
 _NEWLINE, _RETURN = b"\n\r"
 MOST_CELL_LINES = 200  # for which a block is lengthened to close a quote

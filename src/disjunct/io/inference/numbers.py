@@ -8,7 +8,7 @@ import polars as pl
 
 from disjunct._arrays import Floats, Ints
 from disjunct._threads import map_on_threads
-from disjunct.io.gaps import NUMERIC_GAPS
+from disjunct.io.inference.gaps import NUMERIC_GAPS
 
 _CURRENCY = r"(?:US|AU|CA|NZ|HK|R|A|C)?\$|[€£¥₹₽₩₺₪]|\b(?:USD|EUR|GBP|CHF|JPY|kr|zł)\b"
 _GROUPED_BY_POINTS = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}$"

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from disjunct.errors import DisjunctError, Note
-from disjunct.io.date_patterns import as_iso
+from disjunct.io.formats.date_patterns import as_iso
+from disjunct.io.formats.source import Source, text_lines
 from disjunct.io.raw import RawTable, Row, check_width, in_batches
 from disjunct.io.read_options import ReadOptions
-from disjunct.io.source import Source, text_lines
 from disjunct.table.schema import Column, Schema
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""

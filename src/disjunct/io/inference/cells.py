@@ -12,10 +12,10 @@ import polars as pl
 
 from disjunct._arrays import Floats, Ints
 from disjunct.errors import DisjunctError
-from disjunct.io import dates
-from disjunct.io.gaps import NUMERIC_GAPS, gaps_among
-from disjunct.io.level_codes import LevelCodes
-from disjunct.io.numbers import Readings, plain_numbers, read_numbers
+from disjunct.io.inference import dates
+from disjunct.io.inference.gaps import NUMERIC_GAPS, gaps_among
+from disjunct.io.inference.level_codes import LevelCodes
+from disjunct.io.inference.numbers import Readings, plain_numbers, read_numbers
 from disjunct.io.raw import Batch, RawTable
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.schema import UNSEEN, Column, loose_key

@@ -9,9 +9,9 @@ import numpy as np
 
 from disjunct._arrays import Floats, Ints
 from disjunct.errors import DisjunctError, Note, counted, listing
-from disjunct.io.cells import TextColumn
-from disjunct.io.inference import Inference
-from disjunct.io.level_codes import LevelCodes
+from disjunct.io.inference.cells import TextColumn
+from disjunct.io.inference.kinds import Inference
+from disjunct.io.inference.level_codes import LevelCodes
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.frames import recode, refuse_infinity
 from disjunct.table.schema import UNSEEN, Column, Schema

@@ -7,11 +7,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from disjunct.errors import Note
-from disjunct.io.gaps import NUMERIC_GAPS
-from disjunct.io.orange import orange_header
+from disjunct.io.formats.orange import orange_header
+from disjunct.io.formats.tidying import tidied
+from disjunct.io.inference.gaps import NUMERIC_GAPS
 from disjunct.io.raw import Batch, RawTable, check_width, no_rows, ragged
 from disjunct.io.read_options import ReadOptions
-from disjunct.io.tidying import tidied
 from disjunct.table.schema import Column, loose_key
 
 TextRow = tuple[int, list[str]]

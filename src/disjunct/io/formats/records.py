@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from disjunct import limits
 from disjunct.errors import DisjunctError
-from disjunct.io.layout import TextRow
+from disjunct.io.formats.layout import TextRow
 from disjunct.io.raw import cell_too_long
 
 FENCE = "```"  # around a table that was copied from Markdown

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from functools import cache
 
 from disjunct.errors import DisjunctError
-from disjunct.io import arff, c45, delimited, excel, parquet, statistics
+from disjunct.io.formats import arff, c45, delimited, excel, parquet, statistics
+from disjunct.io.formats.source import Source, open_source
 from disjunct.io.raw import RawTable
 from disjunct.io.read_options import ReadOptions
-from disjunct.io.source import Source, open_source
 
 # (Recognise, read). Content decides where it can, since standard input has no name.
 FORMATS: tuple[tuple[Callable[[Source], bool], Callable[[Source, ReadOptions], RawTable]], ...] = (

@@ -6,8 +6,8 @@ import numpy as np
 
 from disjunct._arrays import Floats
 from disjunct.errors import DisjunctError, Note, counted, listing
-from disjunct.io.cells import TextColumn
-from disjunct.io.level_codes import LevelCodes
+from disjunct.io.inference.cells import TextColumn
+from disjunct.io.inference.level_codes import LevelCodes
 from disjunct.table.schema import UNSEEN, Column, loose_key
 from disjunct.table.target import Target
 

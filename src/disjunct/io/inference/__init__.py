@@ -1,0 +1,1 @@
+"""The second stage of reading: from columns of text to numbers, dates and levels."""
