@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test spark-test lint wheel-check bench bench-quick clean
+.PHONY: demo test test-quick spark-test lint wheel-check bench bench-quick clean
 
 demo: .venv-demo/ready
 	.venv-demo/bin/disjunct study german
@@ -10,9 +10,12 @@ demo: .venv-demo/ready
 test: .venv/ready
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 
+test-quick: .venv/ready
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m "not slow" tests
+
 spark-test: .venv/ready
 	$(BIN)/pip install -q pyspark
-	DISJUNCT_TEST_SPARK=1 $(BIN)/pytest -q tests/test_one_answer.py
+	DISJUNCT_TEST_SPARK=1 $(BIN)/pytest -q tests/export/test_one_answer.py
 
 lint: .venv/ready
 	$(BIN)/ruff check .

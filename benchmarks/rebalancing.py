@@ -11,10 +11,12 @@ from held_out import tables
 from joblib import cpu_count
 from timing import heading, row
 
-from disjunct.api.arguments import python_problem
+from disjunct.api.problems import python_problem
 from disjunct.datasets.catalogue import BUNDLED
-from disjunct.models.training import TrainingOptions
-from disjunct.models.treatments import REBALANCERS, learner_named, treatments_named, with_learners
+from disjunct.metrics.gains import DEFAULT_BUDGET
+from disjunct.models.learner import make_treatment, with_learners
+from disjunct.models.spec import FitSpec
+from disjunct.models.treatments import REBALANCERS
 from disjunct.study.plan import Design, make_plan
 from disjunct.study.runner import Execution, run_plan
 from disjunct.study.summary import summarise
@@ -26,15 +28,16 @@ TREES = ("unpruned", *REBALANCERS)
 
 def ranking_study(X, y):
     """A study without the inner folds, which take most of its time and only set thresholds."""
-    treatments = with_learners(treatments_named(TREES), list(map(learner_named, LEARNERS)))
-    problem, design = (
-        python_problem(X, y, 1, None, None, None, None),
-        Design(5, 1 + (len(y) < 4_000)),
+    problem = python_problem(X, y, positive=1)
+    treatments = with_learners(
+        [make_treatment(name, FitSpec(), problem) for name in TREES],
+        [make_treatment(name, FitSpec(), problem) for name in LEARNERS],
     )
-    plan = make_plan(problem, treatments, design, TrainingOptions())
+    design = Design(folds=5, repeats=2 if len(y) < 4_000 else 1)
+    plan = make_plan(problem, treatments, design, FitSpec())
     folds = run_plan(replace(plan, decides=False, sizes=()), Execution(cpu_count()))
     results = {each.name: summarise(each, folds) for each in treatments}
-    return results, reach_verdict(results, folds, "auc", 0.05)
+    return results, reach_verdict(results, folds, "auc", DEFAULT_BUDGET)
 
 
 def main(folder):

@@ -10,8 +10,9 @@ from timing import against, heading, race, row
 from workloads import mixed, synthetic
 
 from disjunct import AlertClassifier, ScorecardClassifier
-from disjunct.api.arguments import python_problem
-from disjunct.models.scorecard_learner import ScorecardLearner
+from disjunct.api.problems import python_problem
+from disjunct.models.scorecard.search import search_factors
+from disjunct.models.spec import CARD_RULES, RULE_CONDITIONS
 from disjunct.search.sample import Sample
 
 
@@ -25,7 +26,7 @@ def workloads(n):
 
 def search(table):
     """Binning, then the search for one card, without the folds that calibrate and audit it."""
-    return ScorecardLearner().search(Sample(table), table, [], revises=True)
+    return search_factors(Sample(table), table, CARD_RULES, RULE_CONDITIONS)
 
 
 def main(scale):

@@ -9,7 +9,7 @@ from pathlib import Path
 from timing import against, heading, race, row
 
 from disjunct import TreatmentClassifier, load_dataset
-from disjunct.models.export import export
+from disjunct.export.formats import Request, export
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from engines import postgres
@@ -23,7 +23,9 @@ def main(copies):
         engine.load(X, {name: "DOUBLE" if X[name].dtype.kind in "if" else "TEXT" for name in X})
         engine.run(f"INSERT INTO data SELECT data.* FROM data, generate_series(2, {copies})")
         engine.run("ANALYZE data; SET jit = off")  # compiling a long query is a cost of its own
-        selects = (export(model, "sql", dialect="postgres") for model in (plain, tree, card))
+        selects = (
+            export(model, "sql", Request(dialect="postgres")) for model in (plain, tree, card)
+        )
         queries = [f"CREATE TABLE scored AS {each}; DROP TABLE scored" for each in selects]
         times = [cost.seconds for cost in race(*(partial(engine.run, each) for each in queries))]
     ratio = times[1] / times[0]

@@ -66,3 +66,14 @@ def aligned(rows: Sequence[Sequence[str]], left: Container[int] = ()) -> list[st
         ).rstrip()
         for row in rows
     ]
+
+
+def fine_percent(share: float) -> str:
+    """With a decimal below 10%, where a whole point is a large part of the figure."""
+    return f"{percent(share, 1) if share < 0.0995 else chance(share)}%"
+
+
+def with_interval(share: float | None, low: float | None, high: float | None) -> str:
+    if share is None:
+        return "-"
+    return f"{chance(share)}% ({chance(low)}-{percent(high, 0)})"

@@ -1,6 +1,5 @@
 """Check and encode what scikit-learn's conventions let a caller pass."""
 
-from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -9,23 +8,12 @@ from sklearn.utils import check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from disjunct._arrays import Array, Floats, Ints
-from disjunct.errors import DisjunctError, Note
-from disjunct.io.inference.cells import TextColumn
-from disjunct.io.inference.gaps import NUMERIC_GAPS
-from disjunct.io.inference.kinds import FEW_NUMBERS, Inference
-from disjunct.io.inference.level_codes import as_number
-from disjunct.io.read_options import ReadOptions
-from disjunct.table.frames import (
-    ColumnChoice,
-    as_tabular,
-    column_names,
-    encode,
-    positions_of,
-)
-from disjunct.table.problem import DUPLICATES, Problem, Roles, make_problem
-from disjunct.table.schema import Column, level_text
-from disjunct.table.series import Cells, is_frame, read_cells, read_levels
+from disjunct.errors import DisjunctError
+from disjunct.table.frames import ColumnChoice, encode
+from disjunct.table.series import is_frame, read_cells
 from disjunct.table.table import Table
+
+SMALL_LABELS = 1_000  # whole-number classes below this are counted, which is quicker than a sort
 
 
 def as_vector(y: Any) -> Any:
@@ -41,18 +29,26 @@ def encode_labels(y: Any) -> tuple[Array, Ints]:
     """The sorted classes, and each row's position among them."""
     y = np.asarray(as_vector(y))
     if y.dtype.kind in "Of":
-        cells = read_cells(y)
-        if not np.isfinite(cells.values).all():
-            row = np.isfinite(cells.values).argmin()
-            raise DisjunctError(
-                f"y is missing (NaN) or infinite in row {row}. Drop such rows first."
-            )
-        check_classification_targets(np.unique(cells.values) if cells.levels is None else [0, 1])
-    if y.dtype.kind in "iub" and len(y) and y.min() >= 0 and y.max() < 1_000:  # spares a sort
-        present = np.bincount(y.astype(np.int64)) > 0
-        return np.flatnonzero(present).astype(y.dtype), (np.cumsum(present) - 1)[y.astype(np.int64)]
+        _require_classes(y)
+    if y.dtype.kind in "iub" and len(y) and y.min() >= 0 and y.max() < SMALL_LABELS:
+        numbers = y.astype(np.int64)
+        is_present = np.bincount(numbers) > 0
+        position_of_number = np.cumsum(is_present) - 1
+        return np.flatnonzero(is_present).astype(y.dtype), position_of_number[numbers]
     classes, labels = np.unique(y, return_inverse=True)
     return classes, labels.astype(np.int64)
+
+
+def _require_classes(y: Array) -> None:
+    """Refuse a missing value, and numbers that scikit-learn takes for a continuous target."""
+    cells = read_cells(y)
+    is_finite = np.isfinite(cells.values)
+    if not is_finite.all():
+        raise DisjunctError(
+            f"y is missing (NaN) or infinite in row {is_finite.argmin()}. Drop such rows first."
+        )
+    if cells.levels is None:
+        check_classification_targets(np.unique(cells.values))
 
 
 def labelled_table(X: Any, y: Any, nominal: ColumnChoice) -> tuple[Table, Array]:
@@ -70,77 +66,10 @@ def require_same_length(n_rows: int, other: Any, name: str) -> None:
         )
 
 
-def python_problem(
-    X: Any,
-    y: Any,
-    positive: object = None,
-    nominal: ColumnChoice = None,
-    keep: ColumnChoice = None,
-    groups: Any = None,
-    time: Any = None,
-    screened: bool = True,
-    classes: Cells | None = None,
-    warns: bool = True,
-) -> Problem:
-    """`groups` or `time` is a column's name, or an array. `classes` is y, if already encoded."""
-    names = column_names(X := as_tabular(X))
-    forced, by_copies = (
-        positions_of(nominal, names),
-        isinstance(groups, str) and groups == DUPLICATES and groups not in names,
-    )
-    grouping = positions_of([groups], names) if isinstance(groups, str) and not by_copies else set()
-    schema, values = encode(X, forced | grouping)
-    columns, notes = list(zip(schema, values, strict=True)), list[Note]()
-    for position in set(range(len(names))) - forced - grouping:
-        columns[position] = _numbers_if_blanks_hid_them(*columns[position], notes)
-
-    def place(name: str, given: Any) -> int | None:
-        if given is None or isinstance(given, str):
-            return None if given is None else positions_of([given], names).pop()
-        columns.append(extra_column(name, given, values.shape[1]))
-        return len(columns) - 1
-
-    roles = Roles(
-        group=None if by_copies else place("groups", groups),
-        time=place("time", time),
-        target=place(target_name(y), classes or read_levels(as_vector(y))) or 0,
-        positive=None if positive is None else level_text(positive),
-        kept=frozenset(forced | positions_of(keep, names)),
-        screened=screened,
-        groups_duplicates=by_copies,
-        warns=warns,
-    )
-    problem = make_problem(tuple(c for c, _ in columns), [cells for _, cells in columns], roles)
-    return replace(problem, notes=(*notes, *problem.notes))
-
-
-def _numbers_if_blanks_hid_them(
-    column: Column, codes: Floats, notes: list[Note]
-) -> tuple[Column, Floats]:
-    """A few blanks make pandas read a column of numbers as text. The command would not."""
-    texts = [level.strip() for level in column.levels]
-    known = [text for text in texts if text not in NUMERIC_GAPS]
-    if not FEW_NUMBERS < len(known) < len(texts) or any(as_number(text) is None for text in known):
-        return column, codes
-    cells = TextColumn.of(column.name, Cells(codes, list(column.levels)))
-    found, values = Inference(ReadOptions(), ",").read(cells, None)
-    if found.kind != "numeric":
-        return column, codes
-    text = f"Column {column.name!r} holds numbers and blanks as text, and is read as numbers."
-    notes.append(Note(text, "To keep it as levels, name it in {nominal}."))
-    return Column(column.name), values
-
-
-def extra_column(name: str, given: Any, n_rows: int) -> tuple[Column, Floats]:
-    read = read_levels if name == "groups" else read_cells
-    cells = given if isinstance(given, Cells) else read(as_vector(given))
-    require_same_length(n_rows, cells.values, name)
-    return cells.column(name), cells.values
-
-
 def row_weights(sample_weight: Any, n_rows: int) -> Floats:
     weights = np.asarray(1.0 if sample_weight is None else sample_weight, np.float64)
-    weights = np.full(n_rows, weights) if weights.ndim == 0 else weights
+    if weights.ndim == 0:
+        weights = np.full(n_rows, weights)
     require_same_length(n_rows, weights, "sample_weight")
     if weights.ndim != 1 or not np.isfinite(weights).all() or weights.min() < 0:
         raise DisjunctError("Weights must be one finite number per row, and none negative.")
@@ -154,6 +83,7 @@ def target_name(y: Any) -> str:
 
 
 def seed_from(random_state: Any) -> int:
+    """One whole number from any of the forms that scikit-learn or NumPy allow."""
     if isinstance(random_state, Integral):
         return int(random_state)
     if isinstance(random_state, np.random.Generator):

@@ -5,16 +5,19 @@ from typing import Any
 import numpy as np
 import polars as pl
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from disjunct._arrays import Array, Floats, Ints
+from disjunct.api.own_tree_view import OwnTreeView
 from disjunct.api.tables import as_pandas, rules_frame
 from disjunct.errors import DisjunctError, warn_of
-from disjunct.models.export import Choice, export
+from disjunct.export.choice import Choice
+from disjunct.export.formats import Request, export
 from disjunct.models.model import Model
-from disjunct.models.new_rows import python_rows
-from disjunct.models.scoring import answers
-from disjunct.models.tree_model import TreeModel
+from disjunct.models.tree.model import TreeModel
+from disjunct.scoring.answers import answers
+from disjunct.scoring.python_rows import python_rows
 from disjunct.table.frames import has_names
 from disjunct.table.series import is_pandas
 from disjunct.tree.route import own_leaves
@@ -23,14 +26,13 @@ from disjunct.tree.scores import importances
 
 class ModelClassifier(ClassifierMixin, BaseEstimator):
     _model: Model
-    # Which of the model's probabilities belongs to each of `classes_`.
-    _columns: Ints
-    _from_pandas = False
+    _class_order: Ints  # the model's index for each of `classes_`, which are sorted
+    _from_pandas = False  # whether X was, so that `rules_` is too
 
     def predict_proba(self, X: Any) -> Floats:
         """Return each row's class probabilities, in the order of `classes_`."""
         values = self._values(X)
-        return self._model.probabilities(values).take(self._columns, axis=1)
+        return self._model.probabilities(values).take(self._class_order, axis=1)
 
     def predict(self, X: Any, *, threshold: Any = None, budget: Any = None) -> Array:
         """Return each row's class.
@@ -57,9 +59,12 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
         values = self._values(X)
         model = self._model.at(threshold, budget)
         predicted, *others = answers(model, values, reasons)
-        places = predicted.cast(pl.Enum(model.class_names)).to_physical().to_numpy()
-        columns = [pl.Series(predicted.name, self._labels(places).tolist()), *others]
-        return as_pandas(columns).set_axis(X.index) if is_pandas(X) else pl.DataFrame(columns)
+        # The prediction is text, where the caller expects a class of y's own type.
+        indices = predicted.cast(pl.Enum(model.class_names)).to_physical().to_numpy()
+        columns = [pl.Series(predicted.name, self._labels(indices).tolist()), *others]
+        if is_pandas(X):
+            return as_pandas(columns).set_axis(X.index)
+        return pl.DataFrame(columns)
 
     def export(
         self,
@@ -76,26 +81,29 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
         `label`, `trust` and `top` choose among the rules. `dialect` and `table` are for SQL.
         """
         check_is_fitted(self)
-        return export(self._model, format, False, Choice(label, trust, top), dialect, table)
+        request = Request(Choice(label, trust, top), dialect=dialect, table=table)
+        return export(self._model, format, request)
 
     @property
     def rules_(self) -> Any:
         """The rules and their audit, with the columns of the rules' CSV."""
         check_is_fitted(self, "_model")
-        return rules_frame(
-            self._model, self._labels(np.arange(len(self.classes_))), self._from_pandas
-        )
+        classes = self._labels(np.arange(len(self.classes_)))
+        return rules_frame(self._model, classes, self._from_pandas)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
         return tags
 
     def _adopt(self, model: Model, classes: Array | None = None) -> None:
         """Become fitted. `classes` are the model's, in the caller's own type."""
-        classes = np.array(model.classes) if classes is None else classes
-        self._model, self._columns = model, np.argsort(classes)
-        self.classes_ = classes[self._columns]
+        if classes is None:
+            classes = np.array(model.classes)
+        self._model = model
+        self._class_order = np.argsort(classes)
+        self.classes_ = classes[self._class_order]
         names = model.inputs or [column.name for column in model.schema]
         self.n_features_in_ = len(names)
         if model.by_name:
@@ -103,22 +111,21 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
 
-    def _labels(self, places: Ints) -> Array:
-        return np.asarray(self.classes_[np.argsort(self._columns)[places]])
+    def _labels(self, indices: Ints) -> Array:
+        """The caller's classes, from the model's indices for them."""
+        in_model_order = self.classes_[np.argsort(self._class_order)]
+        return np.asarray(in_model_order[indices])
 
     def _values(self, X: Any) -> Floats:
+        """X as the model's `values[column, row]`."""
         check_is_fitted(self)
         try:
             rows = python_rows(X, self._model, type(self).__name__)
         except DisjunctError:
-            if (
-                self._model.by_name
-                and has_names(X)
-                and not set(self.feature_names_in_) <= set(X.columns)
-            ):
-                validate_data(
-                    self, X, reset=False, skip_check_array=True
-                )  # raises, in familiar words
+            has_named_columns = self._model.by_name and has_names(X)
+            if has_named_columns and not set(self.feature_names_in_) <= set(X.columns):
+                # This raises, in the words that scikit-learn's users know.
+                validate_data(self, X, reset=False, skip_check_array=True)
             raise
         warn_of(rows.notes)
         return rows.values
@@ -127,9 +134,13 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
 class TreeClassifier(ModelClassifier):
     """A row with a gap or an unseen level goes down every branch of the test concerned."""
 
-    @property
-    def _is_tree(self) -> bool:
-        return not hasattr(self, "_model") or self._model.kind == "tree"
+    def _may_hold_a_tree(self) -> bool:
+        return not hasattr(self, "_model") or isinstance(self._model, TreeModel)
+
+    @available_if(_may_hold_a_tree)
+    def __tree_view__(self, steps: list[Any]) -> OwnTreeView:
+        """See `models/sklearn/tree_view.py`. `steps` are those of a pipeline before this."""
+        return OwnTreeView.of(steps, self, self._tree_model, self._class_order, self._values)
 
     @property
     def _tree_model(self) -> TreeModel:
@@ -140,21 +151,22 @@ class TreeClassifier(ModelClassifier):
 
     def apply(self, X: Any) -> Ints:
         """Return the node number of each row's own leaf: the one that gets most of it."""
-        return own_leaves(self._tree_model.scorer.tree, self._values(X))
+        return own_leaves(self._tree_model.tree, self._values(X))
 
     def get_n_leaves(self) -> int:
         """Return the number of leaves, empty ones included, as C4.5 counts them."""
         levels = np.array([len(column.levels) for column in self._tree_model.schema])
-        return self._tree_model.scorer.tree.count_leaves(levels)
+        return self._tree_model.tree.count_leaves(levels)
 
     def get_depth(self) -> int:
         """Return the number of tests on the longest path."""
-        return max(depth for _, depth in self._tree_model.scorer.tree.depth_first())
+        return max(depth for _, depth in self._tree_model.tree.depth_first())
 
     @property
     def feature_importances_(self) -> Floats:
         """Each column's share of the information that the tree's tests gain."""
         model = self._tree_model
-        shares = importances(model.scorer.tree, len(model.schema))
-        by_name = dict(zip((column.name for column in model.schema), shares, strict=True))
-        return np.array([by_name.get(name, 0.0) for name in model.inputs or by_name])
+        shares = importances(model.tree, len(model.schema))
+        names = [column.name for column in model.schema]
+        by_name = dict(zip(names, shares, strict=True))
+        return np.array([by_name.get(name, 0.0) for name in model.inputs or names])

@@ -14,8 +14,8 @@ from disjunct.api.arguments import labelled_table, row_weights, target_name
 from disjunct.api.base import TreeClassifier
 from disjunct.errors import DisjunctError, Note, require_whole, unknown, warn_of
 from disjunct.models.baseline import Baseline, summarise_columns
-from disjunct.models.fit import ONE_RULE
-from disjunct.models.tree_model import TreeModel, TreeScorer
+from disjunct.models.tree.model import ONE_RULE, TreeModel
+from disjunct.models.tree.scorer import TreeScorer
 from disjunct.rules.trust import Audit
 from disjunct.table.frames import ColumnChoice, has_names
 from disjunct.table.schema import level_text
@@ -27,7 +27,8 @@ from disjunct.tree.route import tally
 from disjunct.tree.scores import leaf_scores
 from disjunct.tree.sorting import sort_table
 
-SUMMARISED_ROWS = 5_000
+# Fewer than for other models, since summarising more would take longer than growing a small tree.
+QUICK_SUMMARY_ROWS = 5_000
 
 
 class C45Classifier(TreeClassifier):
@@ -107,32 +108,31 @@ class C45Classifier(TreeClassifier):
         self._check_parameters()
         table, classes = labelled_table(X, y, self.nominal)
         rows, weights = usable_weights(self._weights(table, classes, sample_weight))
-        table = table.take(rows) if len(rows) < table.n_rows else table
+        if len(rows) < table.n_rows:
+            table = table.take(rows)
         jobs = thread_count(self.n_jobs)
         settings = GrowthSettings(self.criterion, self.min_cases, self.subsets, self.max_depth)
         tree = grow(sort_table(table, jobs), weights, settings, jobs)
         if self.prune:
             tree = prune(tree, table, weights, self.confidence)
+        if tree.n_nodes == 1 and len(classes) > 1 and self.max_depth != 0:
+            warn_of([Note(ONE_RULE, "Try `prune=False`, or ScorecardClassifier.", "warning")])
+
         labels = tuple(jsonable(classes.tolist()))
-        names = [level_text(label) for label in labels]
-        positive = names.pop(rarest(table.class_counts()))  # the commands speak of one
+        other_names = [level_text(label) for label in labels]
+        positive_name = other_names.pop(rarest(table.class_counts()))  # the commands speak of one
+        is_weighted = (weights != 1).any()
         model = TreeModel(
             schema=table.schema,
             classes=labels,
-            target=Target(target_name(y), positive, tuple(names)),
+            target=Target(target_name(y), positive_name, tuple(other_names)),
             scorer=TreeScorer(tree, leaf_scores(tree, self.smoothing == "laplace")),
-            real=tree.weights if (weights == 1).all() else tally(tree, table.values, table.labels),
+            real=tally(tree, table.values, table.labels) if is_weighted else tree.weights,
             synthetic_share=np.zeros(tree.n_nodes),
             audit=Audit.absent(tree.count_rules()),
             by_name=has_names(X),
         )
-        shares = model.real[model.leaves].sum(axis=1) / model.real[0].sum()
-        columns = summarise_columns(table, model.used_columns(), SUMMARISED_ROWS)
-        rate = float(table.class_counts()[model.positive] / table.n_rows)
-        baseline = Baseline(table.n_rows, rate, None, [], [], shares.clip(0, 1).tolist(), columns)
-        if tree.n_nodes == 1 and len(classes) > 1 and self.max_depth != 0:
-            warn_of([Note(ONE_RULE, "Try `prune=False`, or ScorecardClassifier.", "warning")])
-        self._adopt(replace(model, baseline=baseline), classes)
+        self._adopt(replace(model, baseline=_baseline(model, table)), classes)
         return self
 
     def _check_parameters(self) -> None:
@@ -153,8 +153,23 @@ class C45Classifier(TreeClassifier):
         weights = row_weights(sample_weight, table.n_rows)
         if self.class_weight == "balanced":
             totals = np.bincount(table.labels, weights)
-            shares = np.divide(1, totals, out=np.zeros(len(totals)), where=totals > 0)
-            weights = weights * (shares * totals.sum() / np.count_nonzero(totals))[table.labels]
+            inverses = np.divide(1, totals, out=np.zeros(len(totals)), where=totals > 0)
+            factors = inverses * totals.sum() / np.count_nonzero(totals)
+            weights = weights * factors[table.labels]
         elif self.class_weight is not None:
             weights = weights * compute_sample_weight(self.class_weight, classes)[table.labels]
         return row_weights(weights, table.n_rows)
+
+
+def _baseline(model: TreeModel, table: Table) -> Baseline:
+    """With no folds there is no promise, and the leaves' own counts serve for a budget."""
+    rule_shares = model.real[model.leaves].sum(axis=1) / model.real[0].sum()
+    return Baseline(
+        rows=table.n_rows,
+        base_rate=float(table.class_counts()[model.positive] / table.n_rows),
+        promise=None,
+        thresholds=[],
+        flagged=[],
+        rule_shares=rule_shares.clip(0, 1).tolist(),
+        columns=summarise_columns(table, model.used_columns(), QUICK_SUMMARY_ROWS),
+    )

@@ -5,35 +5,25 @@ from typing import Any, Self
 
 import numpy as np
 
+from disjunct._arrays import Array, Ints
 from disjunct._files import jsonable
 from disjunct._threads import thread_count
-from disjunct.api.arguments import (
-    as_vector,
-    encode_labels,
-    python_problem,
-    require_same_length,
-    row_weights,
-    seed_from,
-)
+from disjunct.api.arguments import as_vector, encode_labels, require_same_length, row_weights
 from disjunct.api.base import ModelClassifier
-from disjunct.errors import DisjunctError, listing, warn_of
-from disjunct.models.contributions import column_contributions
-from disjunct.models.fit import fit_model, rule_learner
-from disjunct.models.rule_options import RuleOptions
-from disjunct.models.training import TrainingOptions
-from disjunct.models.treatments import treatment_named
-from disjunct.table.frames import as_tabular, column_names, encode, has_names
+from disjunct.api.problems import python_problem
+from disjunct.errors import DisjunctError, Note, listing, warn_of
+from disjunct.models.fit import fit_model
+from disjunct.models.spec import FitSpec
+from disjunct.models.treatments import TREES, require_fittable
+from disjunct.table.frames import ColumnChoice, as_tabular, column_names, encode, has_names
 from disjunct.table.schema import level_text
-from disjunct.table.series import Cells, is_pandas, take_rows
-from disjunct.table.shares import as_share
-from disjunct.table.table import rarest
+from disjunct.table.series import Cells, is_pandas
 
 
 class BinaryClassifier(ModelClassifier):
     positive: Any
-    nominal: Any
-    budget: Any
-    random_state: Any
+    nominal: ColumnChoice
+    keep: ColumnChoice = None  # a parameter only where identifiers are left out
     n_jobs: int | None
 
     @property
@@ -45,61 +35,64 @@ class BinaryClassifier(ModelClassifier):
         tags.classifier_tags.multi_class = False
         return tags
 
-    def _fit(
-        self,
-        name: str,
-        settings: RuleOptions,
-        X: Any,
-        y: Any,
-        sample_weight: Any,
-        groups: Any,
-        time: Any,
-    ) -> Self:
-        is_tree = rule_learner(treatment := settings.checked(treatment_named(name))).kind in (
-            "tree",
-            "hybrid",
-        )
-        options = TrainingOptions(
-            getattr(self, "cost_ratio", None),
-            as_share("budget", self.budget),
-            jobs=thread_count(self.n_jobs),
-        )
-        X, y, weights = as_tabular(X), as_vector(y), None
-        if sample_weight is not None:
-            require_same_length(X.shape[0], y, "y")
-            weights = row_weights(sample_weight, X.shape[0])
-            weights = weights[rows := np.flatnonzero(weights)]
-            X, y = take_rows(X, rows), take_rows(y, rows)
-            groups, time = (
-                g if g is None or isinstance(g, str) else take_rows(as_vector(g), rows)
-                for g in (groups, time)
-            )
+    @property
+    def _treatment(self) -> str:
+        raise NotImplementedError
+
+    def _spec(self) -> FitSpec:
+        """The parameters, as the spec of a fit."""
+        raise NotImplementedError
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any, groups: Any, time: Any) -> Self:
+        spec = self._spec()
+        require_fittable(spec)
+        jobs = thread_count(self.n_jobs)
+        X = as_tabular(X)
+        y = as_vector(y)
         classes, labels = encode_labels(y)
-        names = [level_text(label) for label in classes.tolist()]
-        if len(classes) != 2:
-            encode(X)  # its errors come first
-            raise DisjunctError(
-                f"Only binary classification is supported, but y has {len(classes)} class(es): "
-                f"{listing(names)}. Pass y == the class that matters."
-            )
-        positive = self.positive
-        if positive is None and weights is not None and not (weights % 1).any():
-            positive = names[rarest(np.bincount(labels, weights))]  # as if they were copies
-        keep, cells = getattr(self, "keep", None), Cells(1.0 * labels, names)
+        _require_two_classes(X, classes, labels, sample_weight)
+        class_names = [level_text(label) for label in classes.tolist()]
         problem = python_problem(
-            X, y, positive, self.nominal, keep, groups, time, not is_tree, cells
+            X,
+            y,
+            positive=self.positive,
+            nominal=self.nominal,
+            keep=self.keep,
+            groups=groups,
+            time=time,
+            sample_weight=sample_weight,
+            # A tree takes every column, as scikit-learn's own do, and only warns of an identifier.
+            screened=spec.treatment not in TREES,
+            encoded_y=Cells(1.0 * labels, class_names),
         )
-        problem = replace(problem, table=replace(problem.table, weights=weights))
-        treatment = settings.applied(treatment, problem)
-        model, notes = fit_model(problem, treatment, seed_from(self.random_state), options)
-        warn_of([*problem.notes, *column_contributions(problem)[1], *notes])
-        classes = classes[[names.index(name) for name in model.classes]]
-        own = tuple(jsonable(classes.tolist()))
+        notes: list[Note] = list(problem.notes)
+        model = fit_model(problem, spec, jobs, notes.extend)
+        warn_of(notes)
+
+        # The model knows its classes as text, and its columns only where it uses them.
+        model_classes = classes[[class_names.index(name) for name in model.class_names]]
         inputs = tuple(column_names(X))
-        left_out = tuple(name for name in model.left_out if name in inputs)
-        self._from_pandas = is_pandas(X)
-        self._adopt(
-            replace(model, classes=own, by_name=has_names(X), inputs=inputs, left_out=left_out),
-            classes,
+        model = replace(
+            model,
+            classes=tuple(jsonable(model_classes.tolist())),
+            by_name=has_names(X),
+            inputs=inputs,
+            left_out=tuple(name for name in model.left_out if name in inputs),
         )
+        self._from_pandas = is_pandas(X)
+        self._adopt(model, model_classes)
         return self
+
+
+def _require_two_classes(X: Any, classes: Array, labels: Ints, sample_weight: Any) -> None:
+    """A class does not count if all of its rows weigh nothing."""
+    if sample_weight is not None and not isinstance(sample_weight, str):
+        require_same_length(X.shape[0], labels, "y")
+        classes = classes[np.unique(labels[row_weights(sample_weight, len(labels)) > 0])]
+    if len(classes) != 2:
+        encode(X)  # scikit-learn expects the errors in X to come first
+        names = [level_text(label) for label in classes.tolist()]
+        raise DisjunctError(
+            f"Only binary classification is supported, but y has {len(classes)} class(es): "
+            f"{listing(names)}. Pass y == the class that matters."
+        )

@@ -9,26 +9,27 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from disjunct._arrays import Array
 from disjunct._files import Json, jsonable
 from disjunct.api.arguments import (
     as_vector,
     encode_labels,
-    python_problem,
     require_same_length,
     seed_from,
 )
 from disjunct.api.persistence import load_model, our_classifier
+from disjunct.api.problems import python_problem
 from disjunct.errors import DisjunctError, warn_of
 from disjunct.io.inference.cells import TextColumn
 from disjunct.io.inference.kinds import Inference
 from disjunct.io.read_options import ReadOptions
-from disjunct.models.new_rows import python_rows
-from disjunct.monitor.groups import groups_of, groups_of_text
+from disjunct.monitor.groups import Groups, groups_of, groups_of_text
 from disjunct.monitor.predictions import flagged_rows
 from disjunct.monitor.segments import find_segments
 from disjunct.monitor.verdict import check_model
 from disjunct.report.monitor_pages import errors_page, evaluation_page
 from disjunct.report.pages import framed
+from disjunct.scoring.python_rows import python_rows
 from disjunct.table.frames import ColumnChoice, as_tabular, column_names, positions_of
 from disjunct.table.schema import level_text
 from disjunct.table.screening import our_answers
@@ -86,24 +87,18 @@ def evaluate_model(model: Any, X: Any, y: Any = None, *, by: Any = None) -> Find
     >>> evaluate_model(card, X[1::2], y[1::2])["alarm"]
     False
     """
-    final = our_classifier(load_model(model) if isinstance(model, str | PathLike) else model)
-    check_is_fitted(final)
-    X, groups = as_tabular(X), None
+    if isinstance(model, str | PathLike):
+        model = load_model(model)
+    classifier = our_classifier(model)
+    check_is_fitted(classifier)
+    X = as_tabular(X)
     if y is not None:
-        require_same_length(X.shape[0], y := as_vector(y), "y")
-    rows = python_rows(X, final._model, type(final).__name__, y, every_column=True)
+        y = as_vector(y)
+        require_same_length(X.shape[0], y, "y")
+    rows = python_rows(X, classifier._model, type(classifier).__name__, y, every_column=True)
     warn_of(rows.notes)
-    if by is not None:
-        name, cells = _column(X, by, "by")
-        if (found := read_cells(cells)).levels is None and not (
-            np.abs(found.values) >= 2**53
-        ).any():
-            groups = groups_of(found.column(name), found.values)
-        else:
-            groups = groups_of_text(
-                TextColumn.of(name, read_levels(cells)), Inference(ReadOptions(), ",")
-            )
-    result = check_model(final._model, rows, groups)
+    groups = None if by is None else _groups(X, by)
+    result = check_model(classifier._model, rows, groups)
     return Findings(jsonable(result), partial(evaluation_page, result, "your data"))
 
 
@@ -146,18 +141,12 @@ def find_errors(
     []
     """
     X = as_tabular(X)
-    if answers := our_answers(column_names(X)):
-        kept = [place for place in range(X.shape[1]) if place not in answers]
+    if added_by_predict := our_answers(column_names(X)):
+        kept = [position for position in range(X.shape[1]) if position not in added_by_predict]
         X = X.iloc[:, kept] if is_pandas(X) else X[:, kept]
     problem = python_problem(X, y, positive, nominal, warns=False)
     if np.ndim(predictions) == 2 and np.shape(predictions)[1] > 1:
-        classes = [level_text(label) for label in encode_labels(y)[0].tolist()]
-        if np.shape(predictions)[1] != len(classes):
-            raise DisjunctError(
-                f"The predictions have {np.shape(predictions)[1]} columns, but y has "
-                f"{len(classes)} classes. Give one for each."
-            )
-        predictions = np.asarray(predictions)[:, classes.index(problem.target.positive)]
+        predictions = _positive_column(np.asarray(predictions), y, problem.target.positive)
     name, cells = _column(X, predictions, "predictions")
     flagged, notes = flagged_rows(TextColumn.of(name, read_levels(cells)), problem, threshold, ".")
     warn_of([*problem.notes, *notes])
@@ -165,9 +154,32 @@ def find_errors(
     return Findings(jsonable(report), partial(errors_page, report, "your data"))
 
 
+def _positive_column(probabilities: Array, y: Any, positive: str) -> Array:
+    """Of what `predict_proba` returns, whose columns are y's classes in order."""
+    classes, _ = encode_labels(y)
+    names = [level_text(label) for label in classes.tolist()]
+    if probabilities.shape[1] != len(names):
+        raise DisjunctError(
+            f"The predictions have {probabilities.shape[1]} columns, but y has "
+            f"{len(names)} classes. Give one for each."
+        )
+    return probabilities[:, names.index(positive)]
+
+
+def _groups(X: Any, by: Any) -> Groups:
+    name, given = _column(X, by, "by")
+    cells = read_cells(given)
+    has_long_codes = (np.abs(cells.values) >= 2**53).any()  # which doubles cannot tell apart
+    if cells.levels is None and not has_long_codes:
+        return groups_of(cells.column(name), cells.values)
+    # Text may spell dates or numbers, which the command would read as such.
+    return groups_of_text(TextColumn.of(name, read_levels(given)), Inference(ReadOptions(), ","))
+
+
 def _column(X: Any, given: Any, role: str) -> tuple[str, Any]:
     """The name and the cells of a column of X, or of an array."""
     if isinstance(given, str):
         return given, column_of(X, positions_of([given], column_names(X)).pop())
-    require_same_length(X.shape[0], cells := as_vector(given), role)
+    cells = as_vector(given)
+    require_same_length(X.shape[0], cells, role)
     return str(getattr(given, "name", None) or role), cells

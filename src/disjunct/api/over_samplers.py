@@ -59,7 +59,8 @@ class RandomOverSampler(Sampler):
         return self.shrinkage is not None
 
     def _chain(self, classes: Array, labels: Ints) -> Chain:
-        wanted, given = self._wanted(classes, labels), self.shrinkage
+        wanted = self._wanted(classes, labels)
+        given = self.shrinkage
         if given is None:
             self.shrinkage_ = None
             return (RandomOver(wanted),)
@@ -179,14 +180,14 @@ class BorderlineSMOTE(Interpolator):
         self.n_jobs = n_jobs
 
     def _chain(self, classes: Array, labels: Ints) -> Chain:
-        if self.kind not in (kinds := ("borderline-1", "borderline-2")):
+        kinds = ("borderline-1", "borderline-2")
+        if self.kind not in kinds:
             raise unknown("kind", str(self.kind), kinds)
-        k, m = (
-            neighbour_count("k_neighbors", self.k_neighbors),
-            neighbour_count("m_neighbors", self.m_neighbors),
-        )
+        k = neighbour_count("k_neighbors", self.k_neighbors)
+        m = neighbour_count("m_neighbors", self.m_neighbors)
         wanted = self._wanted(classes, labels)
-        return (BorderlineSmote(wanted, k, self.round_integers, m, self.kind == kinds[1]),)
+        toward_rivals = self.kind == "borderline-2"
+        return (BorderlineSmote(wanted, k, self.round_integers, m, toward_rivals),)
 
     @property
     def in_danger_indices(self) -> Any:

@@ -12,10 +12,14 @@ from disjunct.api.rule_lists import AlertClassifier, ScorecardClassifier
 from disjunct.api.treatment import TreatmentClassifier
 from disjunct.errors import DisjunctError
 from disjunct.models.model import Model
-from disjunct.models.tree_view import unwrap
+from disjunct.models.sklearn.estimators import is_sampler, unwrap
 from disjunct.storage.model_file import read_model, write_model
 
-_RULE_LISTS: dict[str, Any] = {"scorecard": ScorecardClassifier, "alerts": AlertClassifier}
+# The treatments that have a classifier of their own. TreatmentClassifier holds any other.
+_OWN_CLASSIFIERS: dict[str, type[ModelClassifier]] = {
+    "scorecard": ScorecardClassifier,
+    "alerts": AlertClassifier,
+}
 
 
 def save_model(model: Any, path: PathLike) -> None:
@@ -38,14 +42,14 @@ def save_model(model: Any, path: PathLike) -> None:
     ...     load_model(f"{folder}/model.json").predict([[7]]).tolist()
     ['high']
     """
-    final = our_classifier(model)
-    check_is_fitted(final)
-    settings = {name: _storable(value) for name, value in final.get_params().items()}
-    if isinstance(getattr(final, "class_weight", None), dict):  # JSON keys can only be text
-        settings["class_weight"] = jsonable(list(final.class_weight.items()))
-    if getattr(final, "rules", None) is not None:  # their file may be gone when this is opened
-        settings["rules"] = [r.where for r in final._model.records()[: final._model.scorer.n_given]]
-    write_model(replace(final._model, settings=final._model.settings | settings), path)
+    classifier = our_classifier(model)
+    check_is_fitted(classifier)
+    parameters = classifier.get_params()
+    parameters.pop("rules", None)  # the spec has their text, since their file may not last
+    settings = {name: _storable(value) for name, value in parameters.items()}
+    if isinstance(parameters.get("class_weight"), dict):  # JSON keys can only be text
+        settings["class_weight"] = jsonable(list(parameters["class_weight"].items()))
+    write_model(replace(classifier._model, settings=settings), path)
 
 
 def load_model(path: PathLike) -> Any:
@@ -67,33 +71,23 @@ def load_model(path: PathLike) -> Any:
     disjunct.errors.DisjunctError: Cannot read no-such-model.json: No such file or directory...
     """
     model = read_model(path)
-    settings = dict(model.settings)
     with reporting_damage(path):
-        if isinstance(settings.get("class_weight"), list):
-            settings["class_weight"] = dict(settings["class_weight"])
-        classifier: ModelClassifier
-        if model.treatment is None:
-            classifier = C45Classifier(**settings)
-        elif model.treatment in _RULE_LISTS and "treatment" not in settings:
-            classifier = _with_settings(_RULE_LISTS[model.treatment](), model, settings)
-        else:
-            classifier = _with_settings(TreatmentClassifier(model.treatment), model, settings)
+        classifier = _classifier_for(model)
     classifier._adopt(model)
     return classifier
 
 
-def our_classifier(model: Any) -> Any:
+def our_classifier(model: Any) -> ModelClassifier:
     """The classifier itself, or the one at the end of a search or of a pipeline of samplers."""
     steps, final = unwrap(model)
-    others = [step for step in steps if not hasattr(step, "fit_resample")]
-    if others or not isinstance(final, ModelClassifier):
-        raise DisjunctError(
-            f"{type([*others, final][0]).__name__} cannot be saved or evaluated as a disjunct "
-            "model, which "
-            "holds one of our classifiers and nothing else. Use pickle or find_errors for other "
-            "estimators."
-        )
-    return final
+    transformers = [step for step in steps if not is_sampler(step)]
+    if not transformers and isinstance(final, ModelClassifier):
+        return final
+    obstacle = transformers[0] if transformers else final
+    raise DisjunctError(
+        f"{type(obstacle).__name__} cannot be saved or evaluated as a disjunct model, which holds "
+        "one of our classifiers and nothing else. Use pickle or find_errors for other estimators."
+    )
 
 
 def _storable(value: Any) -> Any:
@@ -103,9 +97,21 @@ def _storable(value: Any) -> Any:
     return value if isinstance(value, str | int | float | list) else None
 
 
-def _with_settings(classifier: ModelClassifier, model: Model, settings: Json) -> ModelClassifier:
-    """The command saves the same settings for every kind, so a classifier takes only its own."""
-    known = classifier.get_params()
-    own = {name: value for name, value in settings.items() if name in known}
-    classifier.set_params(**{"positive": model.classes[1]} | own)
+def _classifier_for(model: Model) -> ModelClassifier:
+    """An unfitted classifier whose parameters would fit this model again."""
+    settings = dict(model.settings)
+    if model.spec is None:
+        if isinstance(settings.get("class_weight"), list):
+            settings["class_weight"] = dict(settings["class_weight"])
+        return C45Classifier(**settings)
+
+    classifier: ModelClassifier = TreatmentClassifier()
+    was_treatment_classifier = "treatment" in settings
+    if model.spec.treatment in _OWN_CLASSIFIERS and not was_treatment_classifier:
+        classifier = _OWN_CLASSIFIERS[model.spec.treatment]()
+    from_spec: Json = jsonable(vars(model.spec))
+    from_spec |= {"random_state": model.spec.seed, "positive": model.classes[1]}
+    parameters = from_spec | settings  # as the user wrote them, where they were saved from Python
+    taken = classifier.get_params()
+    classifier.set_params(**{name: value for name, value in parameters.items() if name in taken})
     return classifier

@@ -6,16 +6,20 @@ import numpy as np
 
 from disjunct._text import visible
 from disjunct.api.arguments import as_vector
-from disjunct.api.auditing import sizes_and_outcomes
+from disjunct.api.concentration import sizes_and_outcomes
 from disjunct.metrics.concentration import error_concentration_curve
 from disjunct.metrics.ranking import area, roc_curve
-from disjunct.models.tree_model import branch_conditions, branch_words
-from disjunct.models.tree_view import TreeView
+from disjunct.models.sklearn.tree_view import TreeView, view_of
 from disjunct.report.charts import frame_curve
 from disjunct.report.lines import CURVES
+from disjunct.rules.branches import branch_conditions, readable
+from disjunct.rules.words import Words
 from disjunct.table.schema import level_text
 from disjunct.table.table import rarest
 from disjunct.tree.structure import NONE
+
+CLASS_FILLS = ("#cfe8f7", "#fbe3b5", "#c9ecdf", "#f1d5e5", "#e6e6e6")  # pale, and colour-blind safe
+INCHES_PER_LINE = 0.26  # of a drawn tree: one box of 8-point text
 
 
 def plot_roc(
@@ -48,7 +52,8 @@ def plot_roc(
     """
     y = np.asarray(as_vector(y))
     classes, counts = np.unique(y, return_counts=True)
-    positive = classes[rarest(counts)] if positive is None else positive
+    if positive is None:
+        positive = classes[rarest(counts)]
     scores = estimator.predict_proba(X)[:, estimator.classes_.tolist().index(positive)]
     curve = roc_curve(y == positive, scores)
     return _draw(curve, "roc", f"{name} AUC {100 * area(curve):.1f}", ax)
@@ -80,7 +85,8 @@ def plot_error_concentration(
     >>> plot_error_concentration(tree, X[500:], y[500:], ax=Figure().subplots()).get_ylabel()
     'Share of errors'
     """
-    curve = error_concentration_curve(*sizes_and_outcomes(estimator, X, y))
+    sizes, is_correct = sizes_and_outcomes(estimator, X, y)
+    curve = error_concentration_curve(sizes, is_correct)
     return _draw(curve, "ec", f"{name} EC {100 * (2 * area(curve) - 1):.1f}", ax)
 
 
@@ -106,28 +112,28 @@ def plot_tree(estimator: Any, *, max_depth: int | None = 4, ax: Any = None) -> A
     >>> [text.get_text() for text in plot_tree(tree, ax=Figure().subplots()).texts]
     ['all rows', 'x0 <= 2: low (2 of 2)', 'x0 > 2: high (2 of 2)']
     """
-    view = TreeView.of(estimator)
-    tree, schema, branches = view.tree, view.schema(), branch_conditions(view.tree)
+    view = view_of(estimator)
+    tree = view.tree
+    words = Words(view.schema())
+    branches = branch_conditions(tree)
     shown = [
         (node, depth)
         for node, depth in tree.depth_first()
         if max_depth is None or depth <= max_depth
     ]
-    ax = ax or _new_axes(figsize=(8, 0.6 + 0.26 * len(shown)))
+    ax = ax or _new_axes(figsize=(8, 0.6 + INCHES_PER_LINE * len(shown)))
     line_of = {node: line for line, (node, _) in enumerate(shown)}
     for line, (node, depth) in enumerate(shown):
-        parent, label, colour = tree.parent[node], "all rows", "white"
+        label = "all rows"
+        colour = "white"
         if depth:
-            label = branch_words(branches[node], schema)
-            corner = [depth - 0.8, depth - 0.8, depth], [line_of[parent], line, line]
-            ax.plot(*corner, color="0.6", linewidth=0.8)
+            label = words.condition(readable(branches[node], words.schema))
+            elbow_x = [depth - 0.8, depth - 0.8, depth]
+            elbow_y = [line_of[tree.parent[node]], line, line]
+            ax.plot(elbow_x, elbow_y, color="0.6", linewidth=0.8)
         if tree.column[node] == NONE:
-            name = visible(level_text(view.final.classes_.tolist()[view.classes[node]]))
-            right, rows = round(view.sizes()[node], 1), round(tree.weights[node].sum(), 1)
-            label, colour = (
-                f"{label}: {name} ({right:g} of {rows:g})",
-                _FILLS[view.classes[node] % len(_FILLS)],
-            )
+            label += f": {_leaf_text(view, node)}"
+            colour = CLASS_FILLS[view.classes[node] % len(CLASS_FILLS)]
         elif depth == max_depth:
             label += " ..."
         box = {"boxstyle": "round,pad=0.25", "facecolor": colour, "edgecolor": "0.75"}
@@ -137,7 +143,12 @@ def plot_tree(estimator: Any, *, max_depth: int | None = 4, ax: Any = None) -> A
     return ax
 
 
-_FILLS = ("#cfe8f7", "#fbe3b5", "#c9ecdf", "#f1d5e5", "#e6e6e6")
+def _leaf_text(view: TreeView, node: int) -> str:
+    """Its class, and how much of its weight belongs to that."""
+    name = visible(level_text(view.final.classes_.tolist()[view.classes[node]]))
+    correct = round(view.sizes()[node], 1)
+    weight = round(view.tree.weights[node].sum(), 1)
+    return f"{name} ({correct:g} of {weight:g})"
 
 
 def _new_axes(**figure: Any) -> Any:

@@ -20,27 +20,32 @@ from disjunct.table.table import Table
 
 
 def dense(X: Any) -> Any:
+    """X without sparse storage, whether SciPy's or pandas'."""
     if hasattr(X, "tocsr"):
         return X.toarray()
-    if not (sparse := _sparse_columns(X)):
+    sparse = _sparse_columns(X)
+    if not sparse:
         return X
-    columns = [column_of(X, place) for place in range(X.shape[1])]
-    return frame_like(X, [c.sparse.to_dense() if p in sparse else c for p, c in enumerate(columns)])
+    columns = [column_of(X, position) for position in range(X.shape[1])]
+    for position in sparse:
+        columns[position] = columns[position].sparse.to_dense()
+    return frame_like(X, columns)
 
 
 def sparse_like(X: Any, new: Any) -> Any:
+    """The new rows, sparse wherever X is."""
     if hasattr(X, "tocsr"):
         return type(X)(new)
-    for place, dtype in _sparse_columns(X).items():
-        column = column_of(new, place)
+    for position, dtype in _sparse_columns(X).items():
+        column = column_of(new, position)
         if not hasattr(column.dtype, "fill_value"):
-            new.isetitem(place, column.astype(type(dtype)(column.dtype, dtype.fill_value)))
+            new.isetitem(position, column.astype(type(dtype)(column.dtype, dtype.fill_value)))
     return new
 
 
 def _sparse_columns(X: Any) -> dict[int, Any]:
     types = X.dtypes if is_pandas(X) else ()
-    return {place: dtype for place, dtype in enumerate(types) if hasattr(dtype, "fill_value")}
+    return {position: dtype for position, dtype in enumerate(types) if hasattr(dtype, "fill_value")}
 
 
 def label_vector(y: Any) -> Any:
@@ -65,11 +70,12 @@ def rebuilt(X: Any, table: Table, rows: Resampled, as_floats: bool) -> Any:
         dtype = np.float64 if as_floats and X.dtype.kind != "f" else X.dtype
         if np.dtype(dtype).kind == "f" or np.abs(table.values).max() < 2**53:
             return rows.table.values.T.astype(dtype, copy=False)
-    columns, n_kept = [], int((~rows.added).sum())
-    for place, values in enumerate(rows.table.values):
-        column = column_of(X, place)
-        if table.n_levels[place]:  # take the very cell, from whichever parent it came
-            seeds = table.values[place, rows.source]
+    n_kept = int((~rows.added).sum())
+    columns = []
+    for position, values in enumerate(rows.table.values):
+        column = column_of(X, position)
+        if table.n_levels[position]:  # take the very cell, from whichever parent it came
+            seeds = table.values[position, rows.source]
             from_seed = (values == seeds) | (np.isnan(values) & np.isnan(seeds))
             from_seed |= rows.partner == NO_PARTNER
             columns.append(take_rows(column, np.where(from_seed, rows.source, rows.partner)))

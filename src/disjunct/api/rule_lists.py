@@ -1,17 +1,17 @@
 """The scorecard and the alert list as scikit-learn classifiers."""
 
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 from sklearn.utils import estimator_html_repr
 
+from disjunct.api.arguments import seed_from
 from disjunct.api.fitting import BinaryClassifier
-from disjunct.models.rule_options import GivenRules, RuleOptions
+from disjunct.models.spec import ALERT_RULES, CARD_RULES, RULE_CONDITIONS, FitSpec
+from disjunct.models.user_settings import GivenRules, make_spec
 from disjunct.table.frames import ColumnChoice
 
 
 class RuleListClassifier(BinaryClassifier):
-    _treatment: ClassVar[str]
-
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
     ) -> Self:
@@ -26,9 +26,7 @@ class RuleListClassifier(BinaryClassifier):
         groups, time : array-like or column name, optional
             Keep each group within one fold, or run the folds forward in time.
         """
-        given = self.get_params().items()
-        settings = RuleOptions(**{k: v for k, v in given if k in RuleOptions.__dataclass_fields__})
-        return self._fit(self._treatment, settings, X, y, sample_weight, groups, time)
+        return self._fit(X, y, sample_weight, groups, time)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         return {"text/plain": repr(self), "text/html": self._repr_html_()}
@@ -88,9 +86,9 @@ class ScorecardClassifier(RuleListClassifier):
 
     def __init__(
         self,
-        max_rules: int = 12,
+        max_rules: int = CARD_RULES,
         *,
-        max_conditions: int = 3,
+        max_conditions: int = RULE_CONDITIONS,
         ramps: bool = True,
         budget: float | str | None = None,
         cost_ratio: float | None = None,
@@ -115,14 +113,27 @@ class ScorecardClassifier(RuleListClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
+    def _spec(self) -> FitSpec:
+        return make_spec(
+            self._treatment,
+            seed=seed_from(self.random_state),
+            budget=self.budget,
+            cost_ratio=self.cost_ratio,
+            max_rules=self.max_rules,
+            max_conditions=self.max_conditions,
+            ramps=self.ramps,
+            rules=self.rules,
+            extend=self.extend,
+        )
+
 
 class AlertClassifier(RuleListClassifier):
     """A few literal rules that together flag a share of the rows, as `disjunct fit` makes them.
 
     Parameters
     ----------
-    budget : float or str, default=0.05
-        The share of rows to flag.
+    budget : float or str, optional
+        The share of rows to flag: by default 5%, or 5% more where your own rules fill most of that.
     min_precision : float or str, optional
         Keep only rules that should reach it on new rows. If none can, the best is kept, with a
         warning.
@@ -146,11 +157,11 @@ class AlertClassifier(RuleListClassifier):
 
     def __init__(
         self,
-        budget: float | str | None = 0.05,
+        budget: float | str | None = None,
         *,
         min_precision: float | str | None = None,
-        max_rules: int = 8,
-        max_conditions: int = 3,
+        max_rules: int = ALERT_RULES,
+        max_conditions: int = RULE_CONDITIONS,
         rules: GivenRules = None,
         extend: bool = False,
         positive: Any = None,
@@ -170,6 +181,18 @@ class AlertClassifier(RuleListClassifier):
         self.keep = keep
         self.random_state = random_state
         self.n_jobs = n_jobs
+
+    def _spec(self) -> FitSpec:
+        return make_spec(
+            self._treatment,
+            seed=seed_from(self.random_state),
+            budget=self.budget,
+            min_precision=self.min_precision,
+            max_rules=self.max_rules,
+            max_conditions=self.max_conditions,
+            rules=self.rules,
+            extend=self.extend,
+        )
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

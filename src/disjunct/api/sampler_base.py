@@ -22,7 +22,9 @@ from disjunct.table.table import Table
 
 Ours = TypeVar("Ours", bound="Sampler")
 # imbalanced-learn's words, by which its ensembles tell samplers apart.
-OVER, UNDER, CLEAN = "over-sampling", "under-sampling", "clean-sampling"
+OVER = "over-sampling"
+UNDER = "under-sampling"
+CLEAN = "clean-sampling"
 
 
 class Sampler(OneToOneFeatureMixin, BaseEstimator):
@@ -51,16 +53,20 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
         - ``stage_counts_``: the rows per class in the input and after each stage;
         - ``sampling_strategy_``: as in imbalanced-learn.
         """
-        X, vector = X.tocsr() if hasattr(given := X, "tocsr") else as_tabular(X), label_vector(y)
+        given = X
+        X = X.tocsr() if hasattr(X, "tocsr") else as_tabular(X)
+        vector = label_vector(y)
         if self._reads_cells:
-            table, classes = labelled_table(cells := dense(X), vector, self._setting("nominal"))
+            cells = dense(X)
+            table, classes = labelled_table(cells, vector, self._setting("nominal"))
         else:  # whatever the cells hold, they are copied as they are
             classes, labels = encode_labels(vector)
             require_same_length(X.shape[0], labels, "y")
             table = Table((), np.empty((0, len(labels))), labels, len(classes))
         if len(classes) < 2:
             raise DisjunctError("Resampling needs at least two classes, but y has 1 class.")
-        chain, seed = self._chain(classes, table.labels), seed_from(self._setting("random_state"))
+        chain = self._chain(classes, table.labels)
+        seed = seed_from(self._setting("random_state"))
         rows = resample(table, chain, seed, thread_count(self._setting("n_jobs")))
         warn_of(rows.notes)
 
@@ -74,9 +80,10 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
             new_x = rebuilt(cells, table, rows, as_floats=not self._setting("round_integers"))
         else:
             new_x = take_rows(X, rows.source)
-        new_x, new_y = sparse_like(given, new_x), labels_like(y, rows.source)
-        if self._sampling_type == OVER:  # the old index cannot label new rows
-            new_x, new_y = (d.reset_index(drop=True) if is_pandas(d) else d for d in (new_x, new_y))
+        new_x = sparse_like(given, new_x)
+        new_y = labels_like(y, rows.source)
+        if self._sampling_type == OVER:
+            return _with_new_index(new_x), _with_new_index(new_y)
         return new_x, new_y
 
     def __sklearn_tags__(self) -> Any:
@@ -98,6 +105,7 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
         raise NotImplementedError
 
     def _wanted(self, classes: Array, labels: Ints) -> tuple[int, ...]:
+        """Each class's rows after resampling. `sampling_strategy_` gets those added or kept."""
         adding = self._sampling_type == OVER
         wanted, targeted = wanted_counts(self.sampling_strategy, classes, labels, adding)
         counts = wanted - np.bincount(labels) if adding else wanted
@@ -108,12 +116,18 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
 
     def _record(self, rows: Resampled, classes: Array, labels: Ints) -> None:
         self.sample_indices_ = _Seeds.of(rows.source) if self._interpolates else rows.source
-        self.partner_indices_, self.is_added_ = rows.partner, rows.added
+        self.partner_indices_ = rows.partner
+        self.is_added_ = rows.added
         self.removed_indices_ = rows.removed()
         self.stage_counts_ = {
             stage: dict(zip(classes.tolist(), counts.tolist(), strict=True))
             for stage, counts in rows.stages
         }
+
+
+def _with_new_index(data: Any) -> Any:
+    """pandas' old index cannot label new rows."""
+    return data.reset_index(drop=True) if is_pandas(data) else data
 
 
 def as_ours(given: Any, usual: Ours) -> Ours:
@@ -123,8 +137,9 @@ def as_ours(given: Any, usual: Ours) -> Ours:
     name = type(usual).__name__
     if type(given).__name__ != name:
         raise DisjunctError(f"Expected a {name}, not {given!r}. Pass one, or None.")
-    known = usual.get_params(deep=False)
-    usual.set_params(**{k: v for k, v in given.get_params(deep=False).items() if k in known})
+    taken = usual.get_params(deep=False)
+    settings = given.get_params(deep=False)
+    usual.set_params(**{name: value for name, value in settings.items() if name in taken})
     return usual
 
 

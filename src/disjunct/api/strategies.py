@@ -14,8 +14,10 @@ def wanted_counts(strategy: Any, classes: Array, labels: Ints, adding: bool) -> 
     """Each class's rows after over-sampling (`adding`) or under-sampling, and if it is targeted."""
     counts = np.bincount(labels)
     level = counts.max() if adding else counts.min()
-    strategy = strategy(classes[labels]) if callable(strategy) else strategy
-    wanted, targeted = counts.copy(), np.zeros(len(counts), np.bool_)
+    if callable(strategy):
+        strategy = strategy(classes[labels])
+    wanted = counts.copy()
+    targeted = np.zeros(len(counts), np.bool_)
     if isinstance(strategy, str):
         if strategy == ("majority" if adding else "minority"):
             raise DisjunctError(
@@ -25,29 +27,34 @@ def wanted_counts(strategy: Any, classes: Array, labels: Ints, adding: bool) -> 
         targeted = _named_classes(usual if strategy == "auto" else strategy, counts)
         wanted[targeted] = level
     elif isinstance(strategy, Mapping):
-        places = _positions(strategy, classes)
-        wanted[places], targeted[places] = list(strategy.values()), True
+        named = _positions(strategy, classes)
+        wanted[named] = list(strategy.values())
+        targeted[named] = True
     elif isinstance(strategy, Real) and len(classes) == 2 and 0 < float(strategy) <= 1:
         moved = counts.argmin() if adding else counts.argmax()
-        wanted[moved], targeted[moved] = int(level * strategy if adding else level / strategy), True
+        wanted[moved] = int(level * strategy if adding else level / strategy)
+        targeted[moved] = True
     else:
         raise DisjunctError(
             f"sampling_strategy={strategy!r} does not fit. Give a name, a dict of counts, a "
             "callable or, for two classes, a ratio above 0 and at most 1."
         )
-    if (wrong := (wanted < counts) if adding else (wanted > counts) | (wanted < 0)).any():
-        place = wrong.argmax()
+    is_impossible = wanted < counts if adding else (wanted > counts) | (wanted < 0)
+    if is_impossible.any():
+        index = is_impossible.argmax()
+        verb = "adds" if adding else "removes"
         raise DisjunctError(
-            f"sampling_strategy asks for {wanted[place]} rows of class "
-            f"{classes.tolist()[place]!r}, which "
-            f"has {counts[place]}, but this sampler only {'adds' if adding else 'removes'} rows."
+            f"sampling_strategy asks for {wanted[index]} rows of class "
+            f"{classes.tolist()[index]!r}, which has {counts[index]}, but this sampler only "
+            f"{verb} rows."
         )
     return wanted, targeted
 
 
 def cleaned_classes(strategy: Any, classes: Array, labels: Ints) -> Flags:
     """The classes that cleaning may take rows from."""
-    strategy = list(strategy(classes[labels])) if callable(strategy) else strategy
+    if callable(strategy):
+        strategy = list(strategy(classes[labels]))
     if isinstance(strategy, str):
         return _named_classes(
             "not minority" if strategy == "auto" else strategy, np.bincount(labels)
@@ -68,14 +75,15 @@ def neighbour_count(name: str, given: Any) -> int:
 
 
 def _named_classes(name: str, counts: Ints) -> Flags:
-    places = np.arange(len(counts))
-    minority, majority = places == counts.argmin(), places == counts.argmax()
+    indices = np.arange(len(counts))
+    minority = indices == counts.argmin()
+    majority = indices == counts.argmax()
     choices: dict[str, Flags] = {
         "minority": minority,
         "majority": majority,
         "not minority": ~minority,
         "not majority": ~majority,
-        "all": places >= 0,
+        "all": np.ones(len(counts), np.bool_),
     }
     if name not in choices:
         raise unknown("sampling_strategy", name, ["auto", *choices])

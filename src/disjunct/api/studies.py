@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 
 from disjunct._threads import thread_count
-from disjunct.api.arguments import as_vector, python_problem, seed_from
+from disjunct.api.arguments import as_vector, seed_from
+from disjunct.api.problems import python_problem
 from disjunct.api.saved_study import Study
 from disjunct.errors import DisjunctError, Note, in_python, listing, warn_of
 from disjunct.io.writers import unused_name
-from disjunct.models.estimators import EstimatorLearner
-from disjunct.models.learner import Treatment
-from disjunct.models.training import TrainingOptions
-from disjunct.models.treatments import learner_named, treatments_named, with_learners
-from disjunct.models.tree_view import unwrap
+from disjunct.models.learner import Treatment, make_treatment, with_learners
+from disjunct.models.sklearn.estimators import unwrap
+from disjunct.models.sklearn.learner import EncodedEstimatorLearner, RawEstimatorLearner
+from disjunct.models.spec import FitSpec
+from disjunct.models.treatments import expand_groups, require_combining
+from disjunct.models.user_settings import make_spec
 from disjunct.storage.results_file import as_document
 from disjunct.study.compare import compare_treatments
 from disjunct.study.plan import Design
@@ -23,7 +25,6 @@ from disjunct.study.runner import Execution
 from disjunct.table.frames import ColumnChoice, as_tabular
 from disjunct.table.problem import Problem
 from disjunct.table.series import take_rows
-from disjunct.table.shares import as_share
 
 
 def run_study(
@@ -34,6 +35,9 @@ def run_study(
     learner: Any = None,
     metric: str = "auc",
     budget: float | str | None = None,
+    max_rules: int | None = None,
+    max_conditions: int | None = None,
+    ramps: bool | None = None,
     positive: Any = None,
     folds: int = 10,
     repeats: int | None = None,
@@ -64,6 +68,8 @@ def run_study(
         What the verdict is judged on. Recall is taken at the budget, or else at 5%.
     budget : float or str, optional
         The share of rows to flag, for the decision threshold.
+    max_rules, max_conditions, ramps : optional
+        As in `ScorecardClassifier`, for each treatment that takes them.
     positive : optional
         The positive class; by default the rarest. The others are merged.
     folds : int, default=10
@@ -99,14 +105,23 @@ def run_study(
     'soft'
     """
     problem = python_problem(X, y, positive, nominal, keep, groups, time)
-    design = Design(folds, repeats, seed_from(random_state))
+    spec = make_spec(
+        seed=seed_from(random_state),
+        budget=budget,
+        cost_ratio=cost_ratio,
+        max_rules=max_rules,
+        max_conditions=max_conditions,
+        ramps=ramps,
+    )
+    design = Design(folds, repeats, spec.seed)
     execution = Execution(thread_count(n_jobs), scheduler, tell=_warn_of_doubts)
-    chosen = with_learners(_treatments(treatments, problem, X, y), _learners(learner))
+    chosen = with_learners(
+        _treatments(treatments, spec, problem, X, y), _learners(learner, spec, problem)
+    )
     problem = replace(problem, notes=(*problem.notes, *_still_seen(problem, chosen, X)))
     warn_of(problem.notes)
-    options = TrainingOptions(cost_ratio, as_share("budget", budget))
     results = compare_treatments(
-        problem, chosen, design, options, execution, "your data", in_python, metric
+        problem, chosen, design, spec, execution, "your data", in_python, metric
     )
     return Study(as_document(results))
 
@@ -116,61 +131,90 @@ def _warn_of_doubts(notes: list[Note]) -> None:
 
 
 def _still_seen(problem: Problem, treatments: list[Treatment], X: Any) -> list[Note]:
-    own = [each.name for each in treatments if getattr(each.learner, "X", None) is not None]
-    left_out = [c.name for c in problem.columns[: as_tabular(X).shape[1]] if c.kind == "ignored"]
+    """Warn where the user's own estimators get columns that ours are kept from."""
+    own = [each.name for each in treatments if isinstance(each.learner, RawEstimatorLearner)]
+    columns_of_x = problem.columns[: as_tabular(X).shape[1]]
+    left_out = [column.name for column in columns_of_x if column.kind == "ignored"]
+    if not own or not left_out:
+        return []
     text = (
         f"{listing(own)} gets X as you gave it, so it still sees {listing(left_out)}, which can "
-        "flatter it. "
-        "To stop that, drop such columns from X (`groups` and `time` take arrays), or pass the "
-        "estimator as `learner`."
+        "flatter it. To stop that, drop such columns from X (`groups` and `time` take arrays), or "
+        "pass the estimator as `learner`."
     )
-    return [Note(text, kind="warning")] if own and left_out else []
+    return [Note(text, kind="warning")]
 
 
-def _learners(given: Any) -> list[Treatment]:
-    if isinstance(given, str):
-        given = [name.strip() for name in given.split(",")]
+def _learners(given: Any, spec: FitSpec, problem: Problem) -> list[Treatment]:
+    if given is None:
+        given = []
+    elif isinstance(given, str):
+        given = _names_in(given)
+    elif not isinstance(given, list | tuple):
+        given = [given]
+
     found: dict[str, Treatment] = {}
-    for each in given if isinstance(given, list | tuple) else [] if given is None else [given]:
+    for each in given:
         if isinstance(each, str):
-            found[each] = learner_named(each)
+            require_combining(each)
+            found[each] = make_treatment(each, spec, problem)
         elif hasattr(each, "fit"):
-            name = unused_name(summary := type(unwrap(each)[1]).__name__, set(found))
-            found[name] = Treatment(name, f"your {summary}", (), EstimatorLearner(each), name)
+            _, final = unwrap(each)
+            class_name = type(final).__name__
+            name = unused_name(class_name, set(found))
+            learner = EncodedEstimatorLearner(_for_estimators(spec), each)
+            found[name] = Treatment(name, f"your {class_name}", (), learner, name)
         else:
             raise DisjunctError(f"A learner is a name or an estimator, not {each!r}.")
     return list(found.values())
 
 
-def _treatments(given: Any, problem: Problem, X: Any, y: Any) -> list[Treatment]:
+def _treatments(given: Any, spec: FitSpec, problem: Problem, X: Any, y: Any) -> list[Treatment]:
     if isinstance(given, str):
-        given = [name.strip() for name in given.split(",")]
+        given = _names_in(given)
+    elif isinstance(given, Mapping):
+        given = given.items()
+
     found: dict[str, Treatment] = {}
-    for item in given.items() if isinstance(given, Mapping) else given:
+    for item in given:
         label, choice = item if isinstance(item, tuple) else (None, item)
         if isinstance(choice, str):
-            found |= {treatment.name: treatment for treatment in treatments_named([choice])}
+            for name in expand_groups([choice]):
+                found[name] = make_treatment(name, spec, problem)
             continue
         if not hasattr(choice, "fit"):
             raise DisjunctError(f"A treatment is a name or an estimator, not {choice!r}.")
         steps, final = unwrap(choice)
         summary = " + ".join(type(step).__name__ for step in (*steps, final))
-        if (name := str(label or summary)) in found:
+        name = str(label or summary)
+        if name in found:
             raise DisjunctError(
                 f"Two treatments are called {name!r}. Pass (name, estimator) pairs."
             )
-        learner = EstimatorLearner(
-            choice, take_rows(as_tabular(X), problem.rows), _own_labels(y, problem)
-        )
+        used_rows = take_rows(as_tabular(X), problem.rows)
+        labels = _own_labels(y, problem)
+        learner = RawEstimatorLearner(_for_estimators(spec), choice, used_rows, labels)
         found[name] = Treatment(name, summary, (), learner, name)
     if not found:
         raise DisjunctError("No treatments were given. Name at least one.")
     return list(found.values())
 
 
+def _for_estimators(spec: FitSpec) -> FitSpec:
+    """The settings that bear on any estimator."""
+    return FitSpec(
+        treatment="custom", seed=spec.seed, budget=spec.budget, cost_ratio=spec.cost_ratio
+    )
+
+
+def _names_in(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
 def _own_labels(y: Any, problem: Problem) -> tuple[Any, ...]:
     """The user's two classes, which their estimators may name; 0 and 1 where some were merged."""
     if len(problem.target.others) > 1:
         return 0, 1
-    rows = problem.rows[[problem.table.labels.argmin(), problem.table.labels.argmax()]]
-    return tuple(np.asarray(as_vector(y))[rows].tolist())
+    labels = problem.table.labels
+    one_row_of_each = problem.rows[[labels.argmin(), labels.argmax()]]
+    return tuple(np.asarray(as_vector(y))[one_row_of_each].tolist())

@@ -101,15 +101,17 @@ def read_table(
 def as_frame(loaded: Loaded, library: Library, without: set[int]) -> Any:
     if library not in ("polars", "pandas"):
         raise unknown("library", library, ["polars", "pandas"])
+    raw = loaded.raw
     columns = []
-    for place, (column, values) in enumerate(zip(loaded.schema, loaded.values, strict=True)):
-        is_padding = column.kind == "ignored" and (place == 0 or loaded.raw.is_unnamed(place))
-        if place not in without and not is_padding:
-            series = typed_series(column, values)
-            is_declared = place in loaded.raw.declared and loaded.raw.declared[place].levels
-            columns.append(
-                series.cast(pl.Enum(column.levels)) if is_declared and column.levels else series
-            )
+    for position, column in enumerate(loaded.schema):
+        is_index_or_padding = position == 0 or raw.is_unnamed(position)
+        if position in without or (column.kind == "ignored" and is_index_or_padding):
+            continue
+        series = typed_series(column, loaded.values[position])
+        has_declared_levels = position in raw.declared and raw.declared[position].levels
+        if has_declared_levels and column.levels:
+            series = series.cast(pl.Enum(column.levels))
+        columns.append(series)
     return pl.DataFrame(columns) if library == "polars" else as_pandas(columns)
 
 
@@ -119,14 +121,14 @@ def as_pandas(columns: list[pl.Series]) -> Any:
         import pandas as pd
     except ImportError as error:
         raise DisjunctError("library='pandas' needs pandas: pip install pandas.") from error
-    return pd.DataFrame(
-        {
-            column.name: pd.Categorical(column.to_list(), column.dtype.categories.to_list())
-            if isinstance(column.dtype, pl.Enum)
-            else column.to_numpy(writable=True)
-            for column in columns
-        }
-    )
+    converted = {}
+    for column in columns:
+        if isinstance(column.dtype, pl.Enum):
+            levels = column.dtype.categories.to_list()
+            converted[column.name] = pd.Categorical(column.to_list(), levels)
+        else:
+            converted[column.name] = column.to_numpy(writable=True)
+    return pd.DataFrame(converted)
 
 
 def _texts(texts: Iterable[str]) -> tuple[str, ...]:
@@ -161,14 +163,17 @@ def load_dataset(name: str, *, library: Library = "polars") -> tuple[Any, Any]:
     return as_frame(loaded, library, without={target}), problem.table.labels
 
 
-def rules_frame(model: Model, classes: Array, in_pandas: bool, **more: Any) -> Any:
-    """A model's records, its `classes` in the caller's own type, and `more` columns after them."""
-    records, labels = model.records(), dict(zip(model.class_names, classes.tolist(), strict=True))
-    names = zip(RuleRecord.__struct_encode_fields__, RuleRecord.__struct_fields__, strict=True)
-    columns = {name: [getattr(record, own) for record in records] for name, own in names}
-    columns["class"] = [labels[label] for label in columns["class"]]
-    # Columns that came later go last, so that the earlier ones keep their places.
-    earlier = {name: columns.pop(name) for name in list(columns)[: list(columns).index("where")]}
-    table = pl.DataFrame(earlier | more | columns).cast({pl.Null: pl.Float64})
+def rules_frame(model: Model, classes: Array, in_pandas: bool, leaf: Array | None = None) -> Any:
+    """A model's records, with its `classes` in the caller's own type, and any rule's `leaf`."""
+    records = model.records()
+    headings = RuleRecord.__struct_encode_fields__
+    columns: dict[str, Any] = {}
+    for heading, field in zip(headings, RuleRecord.__struct_fields__, strict=True):
+        if heading == "where" and leaf is not None:
+            columns["leaf"] = leaf  # released programs find it at this position
+        columns[heading] = [getattr(record, field) for record in records]
+    label_of_name = dict(zip(model.class_names, classes.tolist(), strict=True))
+    columns["class"] = [label_of_name[name] for name in columns["class"]]
+    table = pl.DataFrame(columns).cast({pl.Null: pl.Float64})
     table = table.with_columns(pl.col(pl.Float64).fill_null(np.nan))
     return as_pandas(table.get_columns()) if in_pandas else table

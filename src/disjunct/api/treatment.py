@@ -2,9 +2,11 @@
 
 from typing import Any, Self
 
+from disjunct.api.arguments import seed_from
 from disjunct.api.base import TreeClassifier
 from disjunct.api.fitting import BinaryClassifier
-from disjunct.models.rule_options import RuleOptions
+from disjunct.models.spec import DEFAULT_TREATMENT, FitSpec
+from disjunct.models.user_settings import make_spec
 from disjunct.table.frames import ColumnChoice
 
 
@@ -51,7 +53,7 @@ class TreatmentClassifier(BinaryClassifier, TreeClassifier):
 
     def __init__(
         self,
-        treatment: str = "pruned",
+        treatment: str = DEFAULT_TREATMENT,
         *,
         positive: Any = None,
         cost_ratio: float | None = None,
@@ -78,4 +80,12 @@ class TreatmentClassifier(BinaryClassifier, TreeClassifier):
         groups, time : array-like of shape (n_rows,), optional
             Keep each group within one inner fold, or run the inner folds forward in time.
         """
-        return self._fit(self.treatment, RuleOptions(), X, y, None, groups, time)
+        return self._fit(X, y, None, groups, time)
+
+    @property
+    def _treatment(self) -> str:
+        return self.treatment
+
+    def _spec(self) -> FitSpec:
+        seed = seed_from(self.random_state)
+        return make_spec(self.treatment, seed=seed, budget=self.budget, cost_ratio=self.cost_ratio)

@@ -183,7 +183,8 @@ class NeighbourhoodCleaningRule(Cleaner):
         self.n_jobs = n_jobs
 
     def _chain(self, classes: Array, labels: Ints) -> Chain:
-        size, k = self.threshold_cleaning, neighbour_count("n_neighbors", self.n_neighbors)
+        size = self.threshold_cleaning
+        k = neighbour_count("n_neighbors", self.n_neighbors)
         if not isinstance(size, Real) or not size >= 0:
             raise DisjunctError(f"threshold_cleaning must be a number of 0 or more, not {size!r}.")
         usual = EditedNearestNeighbours(sampling_strategy=self.sampling_strategy, n_neighbors=k)
@@ -236,9 +237,8 @@ class OneSidedSelection(Cleaner):
 
     def _chain(self, classes: Array, labels: Ints) -> Chain:
         # Here, an estimator's neighbours do not include the row itself.
-        k = getattr(
-            self.n_neighbors, "n_neighbors", 1 if self.n_neighbors is None else self.n_neighbors
-        )
+        given = 1 if self.n_neighbors is None else self.n_neighbors
+        k = getattr(given, "n_neighbors", given)
         require_whole("n_neighbors", k, 1)
         require_whole("n_seeds_S", self.n_seeds_S, 1)
         return (OneSided(self._classes(classes, labels), k, self.n_seeds_S),)

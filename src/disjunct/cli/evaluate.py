@@ -48,8 +48,8 @@ def evaluate(
     with inputs.open_for(model, data, reading, True, target or model.target.name, by) as reader:
         if target is None and reader.raw.find(model.target.name) is not None:
             target = model.target.name
-        rows, cells = reader.whole(target, None if by is None else reader.raw.position(by))
-        groups = groups_of_text(cells, reader.matcher.inference) if cells else None
+        rows, texts = reader.whole(target, [] if by is None else [by])
+        groups = None if by is None else groups_of_text(texts[by], reader.matcher.inference)
     if target is None:
         text = f"The data lacks the target column {model.target.name!r}, so only drift is checked."
         rows.notes.append(Note(text, "If it has another name, give {target}.", "warning"))
@@ -78,7 +78,9 @@ def _print(found: "Evaluation", everything: bool) -> None:
         terminal.say(sentence)
     for title, lines in tables.trouble_lines(found, 10**9 if everything else MOST_TROUBLES).items():
         terminal.say_pairs(title, lines)
-    for table in [tables.group_table(found)] * bool(found.groups) + tables.measure_tables(found):
+    if found.groups:
+        terminal.show(tables.group_table(found))
+    for table in tables.measure_tables(found):
         terminal.show(table)
     rules = tables.leading_rules(found, None if everything else MOST_RULES)
     caption = "`disjunct rules` gives their conditions."

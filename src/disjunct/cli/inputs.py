@@ -14,7 +14,7 @@ from disjunct.io.loading import Loaded, NamedRoles, load_problem
 from disjunct.io.raw import RawTable
 from disjunct.io.read_options import ReadOptions
 from disjunct.models.model import Model
-from disjunct.models.new_rows import FileRows
+from disjunct.scoring.file_rows import FileRows
 from disjunct.table.problem import Problem
 from disjunct.table.table import Table
 
@@ -76,7 +76,7 @@ def open_for(
 
 def read_test_rows(data: str, reading: ReadOptions, model: Model) -> Table:
     with open_for(model, data, reading, False, model.target.name) as reader:
-        rows = reader.whole(model.target.name)[0]
+        rows, _ = reader.whole(model.target.name, [])
     terminal.tell(rows.notes)
     return rows.labelled(model)
 

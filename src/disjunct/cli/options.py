@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from disjunct.io.read_options import ReadOptions
+from disjunct.models.spec import ALERT_RULES, CARD_RULES, RULE_CONDITIONS
 
 Data = Annotated[
     str,
@@ -56,6 +57,27 @@ Raw = Annotated[bool, Option("--raw", help="Do not escape CSV text that looks li
 TestFile = Annotated[
     str | None,
     Option(metavar="DATA", help="Judge the rules on these labelled rows, unseen in training."),
+]
+
+
+def rule_option(metavar: str, text: str, default: str | bool = False, *flags: str) -> Any:
+    return Option(
+        *flags,
+        metavar=metavar or None,
+        help=text,
+        show_default=default,
+        rich_help_panel="Scorecards and alerts",
+    )
+
+
+MaxRules = Annotated[
+    int | None, rule_option("N", "The most rules.", f"{CARD_RULES}, or {ALERT_RULES} alerts")
+]
+MaxConditions = Annotated[
+    int | None, rule_option("N", "The most conditions in a rule.", str(RULE_CONDITIONS))
+]
+NoRamps = Annotated[
+    bool, rule_option("", "Give every rule all of its points or none.", False, "--no-ramps")
 ]
 
 

@@ -15,7 +15,7 @@ from disjunct.cli.inputs import read_problem
 from disjunct.io.loading import NamedRoles
 from disjunct.io.read_options import ReadOptions
 from disjunct.models.contributions import column_contributions
-from disjunct.models.treatments import treatment_named
+from disjunct.sampling.resamplers import RESAMPLERS
 from disjunct.sampling.steps import Resampling
 from disjunct.table.table import Table
 from disjunct.tree.prune import DEFAULT_CONFIDENCE, prune
@@ -49,7 +49,7 @@ def compile_later_kernels() -> None:
     route(leaf, table.values, leaf.weights)
     column_contributions(problem)
     resampling = Resampling(table, lambda _: np.random.default_rng(0))
-    resampling.rows(treatment_named("smote_enn").chain)
+    resampling.rows(RESAMPLERS["smote_enn"])
 
 
 def _one_leaf(table: Table) -> Tree:

@@ -33,7 +33,7 @@ def predict(
     from disjunct._files import refuse_to_overwrite
     from disjunct.cli import inputs, terminal
     from disjunct.io.writers import is_parquet, write_frames
-    from disjunct.models.scoring import ScoredRows
+    from disjunct.scoring.answers import ScoredRows
     from disjunct.storage.model_file import read_model
 
     refuse_to_overwrite([out], [model_file, *inputs.input_files(data)])

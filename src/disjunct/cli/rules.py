@@ -41,29 +41,35 @@ def rules(
     """List a model's rules and how far to trust each, or export it as SQL."""
     from disjunct._files import refuse_to_overwrite
     from disjunct.cli import inputs, terminal
+    from disjunct.export.choice import Choice
+    from disjunct.export.formats import Request, export
+    from disjunct.export.text import layout_of
     from disjunct.io.writers import byte_sink
-    from disjunct.models.export import LONG_LIST, Choice, export
     from disjunct.storage.model_file import read_model
 
     refuse_to_overwrite([out], [model_file, *inputs.input_files(test)])
-    model, choice = read_model(model_file), Choice(label, trust, top)
+    model = read_model(model_file)
     if test:
         model = model.tested_on(inputs.read_test_rows(test, reading, model))
-    is_list = form == "text" and model.kind == "tree" and not out and top is None
-    count = len(choice.among(model)) if is_list else 0
-    is_cut = count > LONG_LIST and sys.stdout.isatty()
-    text = export(
-        model, form, raw, choice._replace(top=LONG_LIST) if is_cut else choice, dialect, table
-    )
+
+    # A long list that nobody has narrowed gets advice and, on a screen, is cut short.
+    choice = Choice(label, trust, top)
+    most = layout_of(model).most_on_screen()
+    advice = ""
+    if most and form == "text" and not out and top is None:
+        count = len(choice.among(model))
+        if count > most:
+            shown = f"The first of these {count:,} rules matter most"
+            if sys.stdout.isatty():
+                choice = choice._replace(top=most)
+                shown = f"These are the {most} of {count:,} rules that matter most"
+            advice = (
+                f"{shown} for {model.target.positive!r}. Choose with --top {count}, --class or "
+                "--trust, or save all with --out."
+            )
+
+    text = export(model, form, Request(choice, raw, dialect, table))
     with byte_sink(out) as write:
         write(text)
-    if count > LONG_LIST:
-        shown = (
-            f"These are the {LONG_LIST} of {count:,} rules that matter most"
-            if is_cut
-            else f"The first of these {count:,} rules matter most"
-        )
-        terminal.note(
-            f"{shown} for {model.target.positive!r}. Choose with --top {count}, --class or "
-            "--trust, or save all with --out."
-        )
+    if advice:
+        terminal.note(advice)

@@ -9,12 +9,13 @@ from typer import Option
 from disjunct.cli import options
 from disjunct.errors import DisjunctError
 from disjunct.io.read_options import ReadOptions
+from disjunct.models.spec import FitSpec
 from disjunct.models.treatments import (
     COMBINING,
     TREATMENTS,
-    learner_named,
-    treatments_named,
-    with_learners,
+    expand_groups,
+    require_combining,
+    without_unused_settings,
 )
 
 if TYPE_CHECKING:
@@ -43,6 +44,9 @@ def study(
         Option(metavar="NAME", help="Judge on auc, average_precision, or recall at the budget."),
     ] = "auc",
     budget: options.Budget = None,
+    max_rules: options.MaxRules = None,
+    max_conditions: options.MaxConditions = None,
+    no_ramps: options.NoRamps = False,
     folds: Annotated[int, Option(metavar="N", help="Cross-validation folds.")] = 10,
     repeats: Annotated[
         int | None,
@@ -70,62 +74,90 @@ def study(
     from disjunct.cli import inputs, terminal
     from disjunct.cli.precompile import helped_to_compile
     from disjunct.io.loading import NamedRoles
-    from disjunct.models.training import TrainingOptions
+    from disjunct.models.learner import make_treatment, with_learners
+    from disjunct.models.user_settings import make_spec
     from disjunct.storage.results_file import STUDY_FILES, as_document, write_study
     from disjunct.study.compare import compare_treatments
     from disjunct.study.plan import Design
     from disjunct.study.runner import Execution
-    from disjunct.table.shares import as_share
 
-    if not (chosen := treatments_named(options.names_in(treatments))):
+    names = expand_groups(options.names_in(treatments))
+    if not names:
         raise DisjunctError(f"--treatments names nothing. Give {_TREATMENTS_HELP}")
-    chosen = with_learners(chosen, list(map(learner_named, options.names_in(learner))))
-    design, training = (
-        Design(folds, repeats, seed),
-        TrainingOptions(cost_ratio, as_share("budget", budget)),
+    learners = options.names_in(learner)
+    for each in learners:
+        require_combining(each)
+    design = Design(folds, repeats, seed)
+    spec = make_spec(
+        seed=seed,
+        budget=budget,
+        cost_ratio=cost_ratio,
+        max_rules=max_rules,
+        max_conditions=max_conditions,
+        ramps=False if no_ramps else None,
     )
     name = inputs.name_of(data)
     out = out or Path(f"{name}-study")
     refuse_to_overwrite([out, *(out / each for each in STUDY_FILES)], inputs.input_files(data))
     require_writable(out / "report.html")
-    problem = inputs.read_problem(data, reading, NamedRoles(target, positive, group, time))[1]
+
+    _, problem, _ = inputs.read_problem(data, reading, NamedRoles(target, positive, group, time))
+    chosen = with_learners(
+        [make_treatment(each, spec, problem) for each in names],
+        [make_treatment(each, spec, problem) for each in learners],
+    )
     with terminal.progress_bar() as update, helped_to_compile(thread_count(jobs)):
         execution = Execution(thread_count(jobs), scheduler, out / ".folds", terminal.tell, update)
         found = compare_treatments(
-            problem, chosen, design, training, execution, name, options.as_flag, metric
+            problem, chosen, design, spec, execution, name, options.as_flag, metric
         )
 
-    shared = [
-        data,
-        *_flags(
-            target=problem.target.name, positive=problem.target.positive, group=group, time=time
-        ),
-        *options.as_arguments(reading),
-        *_flags(seed=seed, cost_ratio=cost_ratio, budget=budget),
-    ]
+    # Two commands for the user to copy: this study again, and a fit of the model to use.
+    target_flags = _flags(target=problem.target.name, positive=problem.target.positive)
+    shared = [data, *target_flags, *_flags(group=group, time=time), *options.as_arguments(reading)]
     again = _flags(
         treatments=",".join(found.treatments),
         folds=found.settings.folds,
         repeats=found.settings.repeats,
-        metric=metric != "auc" and metric,
+        metric=None if metric == "auc" else metric,
     )
-    found.settings.command = shlex.join(["disjunct", "study", *shared, *again])
-    fit = _flags(treatment=found.verdict.use or "scorecard", out="model.json")
-    found.verdict.command = shlex.join(["disjunct", "fit", *shared, *fit])
+    found.settings.command = shlex.join(["disjunct", "study", *shared, *_spec_flags(spec), *again])
+    to_use = found.verdict.use or "scorecard"
+    own_settings = _spec_flags(without_unused_settings(spec, to_use))
+    fit = _flags(treatment=to_use, out="model.json")
+    found.verdict.command = shlex.join(["disjunct", "fit", *shared, *own_settings, *fit])
+
     write_study(as_document(found), out, raw)
     _print(found)
     terminal.note(f"Wrote {', '.join(str(out / each) for each in reversed(STUDY_FILES))}.")
 
 
+def _spec_flags(spec: FitSpec) -> list[str]:
+    flags = _flags(
+        seed=spec.seed,
+        cost_ratio=spec.cost_ratio,
+        budget=spec.budget and f"{100 * spec.budget:.12g}%",
+        max_rules=spec.max_rules,
+        max_conditions=spec.max_conditions,
+    )
+    if spec.ramps is False:
+        flags.append("--no-ramps")
+    return flags
+
+
 def _flags(**values: object) -> list[str]:
-    given = {options.as_flag(name, None): str(value) for name, value in values.items() if value}
-    return [part for pair in given.items() for part in pair]
+    """A flag and its value for each that is given."""
+    parts = []
+    for name, value in values.items():
+        if value:
+            parts += [options.as_flag(name, None), str(value)]
+    return parts
 
 
 def _print(found: "StudyResults") -> None:
     from disjunct.cli import terminal
+    from disjunct.export.text import trust_sentence
     from disjunct.report import study_tables
-    from disjunct.rules.text import trust_sentence
     from disjunct.study.answers import QUESTIONS
 
     settings, kinds = found.settings, ("safe", "borderline", "rare", "outlier")

@@ -14,7 +14,8 @@ from disjunct.io.inference.cells import TextColumn, text_columns
 from disjunct.io.inference.kinds import Inference
 from disjunct.io.raw import Batch, RawTable
 from disjunct.io.read_options import ReadOptions
-from disjunct.table.problem import DUPLICATES, Problem, Roles, make_problem
+from disjunct.table.problem import Problem, make_problem
+from disjunct.table.roles import DUPLICATES, Roles
 from disjunct.table.schema import Column, Schema
 from disjunct.table.screening import our_answers
 
@@ -91,7 +92,7 @@ def load_problem(
         named.positive,
         group,
         time,
-        frozenset(chosen),
+        kept=frozenset(chosen),
         groups_duplicates=by_copies,
         warns=named.prediction is None,
     )

@@ -40,6 +40,9 @@ class Cuts(NamedTuple):
         inner = self.shares[1:-1]
         return 1 + int(np.abs(inner - budget).argmin()) if len(inner) else 0
 
+    def threshold_for(self, budget: float) -> float:
+        return float(self.thresholds[self.nearest(budget)])
+
     def thinned(self) -> "Cuts":
         places = np.searchsorted(self.shares, _KEPT_SHARES)
         kept = np.unique(np.clip([0, *places, *(places - 1)], 0, len(self.shares) - 1))

@@ -5,14 +5,14 @@ import numpy as np
 MOST_ROWS = 5_000  # beyond this many, any change that matters is plain anyway
 
 
-def chance_of_so_few(hits: float, rows: float, expected: float, worth_rows: float) -> float:
-    """The chance of at most `hits`, if the share was `expected` in `worth_rows` earlier rows.
+def chance_of_so_few(hits: float, rows: float, expected: float, earlier_rows: float) -> float:
+    """The chance of at most `hits`, if the share was `expected` in so many `earlier_rows`.
 
     This is the beta-binomial's lower tail. Its prior leans toward few, as Fisher's test does.
     """
     if rows > MOST_ROWS:
         hits, rows = hits * MOST_ROWS / rows, MOST_ROWS
-    a, b = expected * worth_rows + 1e-3, (1 - expected) * worth_rows + 1
+    a, b = expected * earlier_rows + 1e-3, (1 - expected) * earlier_rows + 1
     counts = np.arange(rows)
     steps = np.log((rows - counts) / (counts + 1) * (counts + a) / (rows - counts - 1 + b))
     logs = np.concatenate([[0.0], np.cumsum(steps)])
@@ -20,11 +20,13 @@ def chance_of_so_few(hits: float, rows: float, expected: float, worth_rows: floa
     return float(chances[: round(hits) + 1].sum() / chances.sum())
 
 
-def chance_of_such_a_change(hits: float, rows: float, expected: float, worth_rows: float) -> float:
+def chance_of_such_a_change(
+    hits: float, rows: float, expected: float, earlier_rows: float
+) -> float:
     """Two-sided."""
     if hits > expected * rows:
         hits, expected = rows - hits, 1 - expected
-    return min(1.0, 2 * chance_of_so_few(hits, rows, expected, worth_rows))
+    return min(1.0, 2 * chance_of_so_few(hits, rows, expected, earlier_rows))
 
 
 def odds_ratio(share: float, other: float) -> float:

@@ -1,76 +1,116 @@
 """What each column adds to a quick scorecard's AUC on held-out rows. It feeds no model."""
 
+from typing import NamedTuple
+
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from disjunct._arrays import Floats
 from disjunct._text import percent
 from disjunct.errors import Note
 from disjunct.metrics.ranking import auc
-from disjunct.models.scorecard_learner import ScorecardLearner
-from disjunct.rules.conditions import Rule, levels_of, simple_conditions
+from disjunct.models.scorecard.search import search_factors
+from disjunct.models.spec import CARD_RULES
+from disjunct.rules.conditions import columns_of
+from disjunct.rules.factors import Factor, activations_of
 from disjunct.search.sample import Sample
 from disjunct.table.problem import Problem
 from disjunct.table.table import Table, sampled
 
-SAMPLE_ROWS = 4_000  # of each class
-LEAST_OF_A_CLASS, ENOUGH_FOR_ONE_FOLD = 30, 900
-# A result leans on a column if, without it, it loses this much AUC and this share of its lead.
-LEAST_LOSS, LEAST_SHARE = 0.05, 0.2
+ROWS_PER_CLASS = 4_000  # measures an AUC to within a point, and keeps this a small part of a fit
+LEAST_RARE_ROWS = 30  # with fewer, every loss is noise
+ENOUGH_FOR_ONE_FOLD = 900  # rare rows; with fewer, all three folds are used
+QUICK_CONDITIONS = 2  # in a rule of the quick scorecard
+LEAST_LISTED_LOSS = 0.0005  # of AUC; less would print as 0.0 points
+# A result leans on a column if, without it, it loses this much AUC and this share of its lead over
+# chance. On the public tables that were tried, only columns that leak the outcome lose more.
+LEAST_LOSS = 0.05
+LEAST_SHARE_OF_LEAD = 0.2
+
+
+class _Fold(NamedTuple):
+    train: Table
+    test: Table
 
 
 def column_contributions(problem: Problem) -> tuple[dict[str, float], list[Note]]:
     """The AUC that is lost by shuffling each column, largest first, and any question about one."""
-    whole, random = problem.table, np.random.default_rng(0)
-    members = [np.flatnonzero(whole.labels == label) for label in (0, 1)]
-    rows = np.sort(np.concatenate([each[sampled(len(each), SAMPLE_ROWS)] for each in members]))
-    table, n_rare = whole.take(rows), min(map(len, members))
-    splits = problem.splitter.take(rows).repeated(3, 1, random)
-    folds = [
-        (table.take(train), table.take(test))
-        for train, test in splits[-1 if n_rare >= ENOUGH_FOR_ONE_FOLD else 0 :]
-        if np.ptp(table.labels[test]) and n_rare >= LEAST_OF_A_CLASS
-    ]
-    losses, scores = np.zeros(len(table.schema)), []
+    schema = problem.table.schema
+    random = np.random.default_rng(0)
+    folds = _folds(problem, random)
+    if not folds:
+        return {}, []
     with threadpool_limits(1, "blas"):
-        for train, test in folds:
-            terms = _quick_card(train)
-            scores.append(_auc(terms, test))
-            for column in sorted(
-                {each.column for each in simple_conditions(rule for rule, _ in terms)}
-            ):
-                kept = test.values[column].copy()
-                test.values[column] = random.permutation(kept)
-                losses[column] += (scores[-1] - _auc(terms, test)) / len(folds)
-                test.values[column] = kept
+        cards = [_quick_card(fold.train) for fold in folds]
+        losses = np.zeros(len(schema))
+        for card, fold in zip(cards, folds, strict=True):
+            losses += _shuffling_losses(card, fold.test, random) / len(folds)
         order = np.argsort(-losses, kind="stable")
-        found = {
-            table.schema[column].name: float(losses[column])
+        contributions = {
+            schema[column].name: float(losses[column])
             for column in order
-            if losses[column] > 5e-4
+            if losses[column] > LEAST_LISTED_LOSS
         }
-        if losses.max() < LEAST_LOSS or len(table.schema) < 3:
-            return found, []
-        for train, _ in folds:
-            train.values[order[0]] = np.nan
-        full = float(np.mean(scores))
-        without = float(np.mean([_auc(_quick_card(train), test) for train, test in folds]))
-    error = np.sqrt(without * (1 - without) / sum(test.class_counts().min() for _, test in folds))
-    if full - without < max(LEAST_LOSS, LEAST_SHARE * (full - 0.5), 2 * error):
-        return found, []
+        # Of one or two columns, one is bound to carry the result.
+        if losses.max() < LEAST_LOSS or len(schema) < 3:
+            return contributions, []
+        return contributions, _question_about(int(order[0]), cards, folds)
+
+
+def _folds(problem: Problem, random: np.random.Generator) -> list[_Fold]:
+    labels = problem.table.labels
+    by_class = [np.flatnonzero(labels == label) for label in (0, 1)]
+    n_rare = min(len(rows) for rows in by_class)
+    if n_rare < LEAST_RARE_ROWS:
+        return []
+    rows = np.sort(np.concatenate([each[sampled(len(each), ROWS_PER_CLASS)] for each in by_class]))
+    table = problem.table.take(rows)
+    splits = problem.splitter.take(rows).repeated(3, 1, random)
+    if n_rare >= ENOUGH_FOR_ONE_FOLD:
+        splits = splits[-1:]
+    folds = [_Fold(table.take(train), table.take(test)) for train, test in splits]
+    return [fold for fold in folds if fold.test.class_counts().min() > 0]
+
+
+def _shuffling_losses(card: list[Factor], test: Table, random: np.random.Generator) -> Floats:
+    """[column]: the AUC that the card loses on the test rows when that column is shuffled."""
+    losses = np.zeros(len(test.schema))
+    unshuffled = _auc(card, test)
+    for column in sorted(columns_of(factor.rule for factor in card)):
+        cells = test.values[column].copy()
+        test.values[column] = random.permutation(cells)
+        losses[column] = unshuffled - _auc(card, test)
+        test.values[column] = cells
+    return losses
+
+
+def _question_about(column: int, cards: list[list[Factor]], folds: list[_Fold]) -> list[Note]:
+    """Search again without the column, since others may be able to stand in for it."""
+    aucs_with = [_auc(card, fold.test) for card, fold in zip(cards, folds, strict=True)]
+    aucs_without = []
+    for fold in folds:
+        fold.train.values[column] = np.nan
+        aucs_without.append(_auc(_quick_card(fold.train), fold.test))
+    full = float(np.mean(aucs_with))
+    without = float(np.mean(aucs_without))
+
+    n_rare = sum(fold.test.class_counts().min() for fold in folds)
+    standard_error = np.sqrt(without * (1 - without) / n_rare)
+    if full - without < max(LEAST_LOSS, LEAST_SHARE_OF_LEAD * (full - 0.5), 2 * standard_error):
+        return []
     text = (
-        f"The result leans on {table.schema[order[0]].name!r}: without it, a quick scorecard's AUC "
-        f"falls from {percent(full, 0)} to {percent(without, 0)}. Is it known in time, before the "
-        "outcome?"
+        f"The result leans on {folds[0].train.schema[column].name!r}: without it, a quick "
+        f"scorecard's AUC falls from {percent(full, 0)} to {percent(without, 0)}. Is it known in "
+        "time, before the outcome?"
     )
-    return found, [Note(text, "If not, {leave_out}.", "question")]
+    return [Note(text, "If not, {leave_out}.", "question")]
 
 
-def _quick_card(table: Table) -> list[tuple[Rule, float]]:
-    return ScorecardLearner(max_conditions=2).search(Sample(table), table, [], revises=False)
+def _quick_card(table: Table) -> list[Factor]:
+    return search_factors(Sample(table), table, CARD_RULES, QUICK_CONDITIONS, revises=False)
 
 
-def _auc(terms: list[tuple[Rule, float]], test: Table) -> float:
-    levels = levels_of([rule for rule, _ in terms], test.values)
-    return auc(
-        test.labels == 1, np.einsum("k,kr->r", np.array([weight for _, weight in terms]), levels)
-    )
+def _auc(card: list[Factor], test: Table) -> float:
+    points = np.array([factor.points for factor in card])
+    totals = np.einsum("k,kr->r", points, activations_of(card, test.values))
+    return auc(test.labels == 1, totals)

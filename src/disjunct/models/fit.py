@@ -1,128 +1,138 @@
-"""Fit any treatment: its scorer, probabilities at the real balance, a threshold, and an audit."""
+"""The one way to fit a model, for the command, for Python and for a study's final models."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from disjunct._arrays import none_if_nan
 from disjunct._threads import map_on_threads
-from disjunct.errors import DisjunctError, Note
+from disjunct.errors import Note
 from disjunct.metrics.confusion import Confusion
+from disjunct.metrics.gains import Cuts
 from disjunct.metrics.ranking import auc, average_precision
-from disjunct.models.baseline import (
-    SAMPLE_ROWS,
-    Baseline,
-    Promise,
-    summarise_columns,
-)
-from disjunct.models.decision import decided, score_cuts
-from disjunct.models.learner import Fitted, Learner, RuleLearner, Treatment
-from disjunct.models.model import Model
-from disjunct.models.rule_list import RuleListModel
-from disjunct.models.training import Training, TrainingOptions
+from disjunct.models.baseline import SUMMARISED_ROWS, Baseline, Promise, summarise_columns
+from disjunct.models.contributions import column_contributions
+from disjunct.models.learner import ModelLearner, make_treatment
+from disjunct.models.model import CommonFields, Model
+from disjunct.models.scorer import Fitted, Scorer
+from disjunct.models.spec import FitSpec
+from disjunct.models.training import AUDIT_FOLDS, Training
+from disjunct.models.treatments import require_fittable
+from disjunct.sampling.forecast import search_forecast
+from disjunct.sampling.steps import Chain
 from disjunct.table.problem import Problem
 from disjunct.table.table import Table, sampled
 from disjunct.table.target import require_two_of_each
 from disjunct.tree.sorting import sort_table
 
-ONE_RULE = "The tree is a single rule, so it gives every row the same answer."
-FITS_PER_MODEL = 6  # its own and, on a large table, five for the audit
-
-
-def fit_treatment(treatment: Treatment, training: Training) -> Fitted:
-    chain, learner = treatment.chain, treatment.learner.tuned(training, treatment.chain)
-    scorer, *inner = (
-        learner.fit(rows, chain) for rows in (training, *(f.training for f in training.inner))
-    )
-    fitted = Fitted(training, chain, scorer, 0.5, inner)
-    return learner.decided(fitted) or decided(learner, fitted)
-
-
-def rule_learner(treatment: Treatment) -> RuleLearner:
-    if not isinstance(treatment.learner, RuleLearner):
-        raise DisjunctError(
-            f"{treatment.name} is a yardstick for studies only. Fit it with scikit-learn."
-        )
-    return treatment.learner
+FITS_PER_MODEL = 1 + AUDIT_FOLDS  # on a large table, where the folds are not repeated
 
 
 def fit_model(
-    problem: Problem, treatment: Treatment, seed: int, options: TrainingOptions
-) -> tuple[Model, list[Note]]:
-    """The model that a user keeps, fitted on all rows and audited, and notes on how it was made."""
-    learner, target, real = rule_learner(treatment), problem.target, problem.table
-    require_two_of_each(target, real)
-    if learner.kind == "alerts" and options.cost_ratio:
-        raise DisjunctError("Alert rules fill a budget.", "Give {budget}, not {cost_ratio}.")
-    ready = problem if treatment.chain else learner.prepared(problem)
-    each = replace(options, thorough=True, jobs=max(1, options.jobs // FITS_PER_MODEL))
-    training = Training(sort_table(ready.table, options.jobs), ready.splitter, (seed,), each)
+    problem: Problem,
+    spec: FitSpec,
+    jobs: int = 1,
+    tell: Callable[[list[Note]], None] | None = None,
+) -> Model:
+    """The model that a user keeps: fitted on all rows, calibrated, given a threshold and audited.
 
-    def prepare(rows: Training) -> None:
-        """A training set keeps what was learned on it, so this is where the time goes."""
-        learner.fit(rows, treatment.chain)
-        if rows is not training:
+    `tell` hears whatever the user should know: before the work if it will be long, and after it.
+    """
+    require_fittable(spec)
+    require_two_of_each(problem.target, problem.table)
+    treatment = make_treatment(spec.treatment, spec, problem)
+    learner = treatment.learner
+    chain = treatment.chain
+    assert isinstance(learner, ModelLearner)
+    if tell:
+        tell(search_forecast(problem.table, FITS_PER_MODEL * treatment.search_passes, jobs))
+
+    prepared = problem if chain else learner.prepared(problem)
+    training = Training(
+        sort_table(prepared.table, jobs),
+        prepared.splitter,
+        (spec.seed,),
+        thorough=True,
+        jobs=max(1, jobs // FITS_PER_MODEL),
+    )
+    fields = CommonFields(
+        schema=problem.table.schema,
+        classes=(problem.target.negative, problem.target.positive),
+        target=problem.target,
+        spec=learner.spec,
+        roles=problem.roles,
+        left_out=problem.left_out,
+    )
+    with threadpool_limits(1, "blas"):  # so that sums, and the rules, do not depend on the cores
+        _fit_side_by_side(learner, training, chain, jobs)
+        model, fitted, notes = learner.finish(training, chain, problem.table, fields, jobs)
+        baseline = _baseline(model, fitted, learner.cuts(fitted), problem.table)
+
+    if tell:
+        notes = [*training.resampling.rows(chain).notes, *notes]
+        if not training.inner:
+            notes.append(_why_no_folds(problem))
+        _, questions = column_contributions(problem)
+        tell([*notes, *questions])
+    return replace(model, baseline=baseline)
+
+
+def _fit_side_by_side(learner: ModelLearner, training: Training, chain: Chain, jobs: int) -> None:
+    """Fit all rows and every fold on threads. Each `Training` keeps the result for later calls."""
+
+    def fit(rows: Training) -> None:
+        learner.fit(rows, chain)
+        if rows.is_inner:
             rows.keep_only([])
 
-    with threadpool_limits(1, "blas"):  # so that sums, and the rules, do not depend on the cores
-        map_on_threads(prepare, [training, *(f.training for f in training.inner)], options.jobs)
-        fitted = fit_treatment(treatment, training)
-        settings = {"random_state": seed, "cost_ratio": options.cost_ratio}
-        model = learner.audited(
-            fitted,
-            real,
-            options.jobs,
-            schema=real.schema,
-            classes=(target.negative, target.positive),
-            target=target,
-            treatment=treatment.name,
-            threshold=fitted.threshold,
-            left_out=tuple(c.name for c in problem.columns if c.kind == "ignored"),
-            settings=settings | ({"budget": options.budget} if options.budget else {}),
-        )
-        model = replace(model, baseline=_baseline(learner, fitted, model, real))
-    notes = [*training.resampling.rows(treatment.chain).notes, *learner.remarks(fitted)]
-    if not training.inner:
-        notes.append(_why_no_folds(problem))
-    if isinstance(model, RuleListModel):
-        notes += model.remarks(real.values)
-    elif len(fitted.scorer.span) == 1:
-        notes.append(Note(ONE_RULE, "Try {treatment=scorecard}.", "warning"))
-    return model, notes
+    map_on_threads(fit, [training, *(fold.training for fold in training.inner)], jobs)
 
 
-def _baseline(learner: Learner, fitted: Fitted, model: Model, real: Table) -> Baseline:
-    cuts, (positive, scores, _) = score_cuts(learner, fitted).thinned(), fitted.held_out()
-    promise = None
-    if 0 < positive.sum() < len(positive):
-        flagged = fitted.scorer.probabilities(scores) > fitted.threshold
-        rates = Confusion.of(positive, flagged).rates()
-        figures = [auc(positive, scores), average_precision(positive, scores)]
-        figures += [rates["precision"], rates["tp_rate"]]
-        a, b, c, d = (None if np.isnan(each) else each for each in figures)
-        promise = Promise(a, b, c, d, float(flagged.mean()))
-    values = real.values[:, sampled(real.n_rows, SAMPLE_ROWS)]
-    places = model.members(values, model.predict(values))[0]
+def _baseline(model: Model, fitted: Fitted[Scorer], cuts: Cuts, real: Table) -> Baseline:
+    values = real.values[:, sampled(real.n_rows, SUMMARISED_ROWS)]
+    members = model.members(values, model.predict(values))
+    rule_rows = np.bincount(members.rules, minlength=len(model.audit.trust))
+    kept_cuts = cuts.thinned()
     return Baseline(
         rows=real.n_rows,
         base_rate=float(real.labels.mean()),
-        promise=promise,
-        thresholds=cuts.thresholds.tolist(),
-        flagged=cuts.shares.tolist(),
-        rule_shares=(np.bincount(places, minlength=len(model.audit.trust)) / values.shape[1])
-        .round(7)
-        .tolist(),
+        promise=_promise(fitted),
+        thresholds=kept_cuts.thresholds.tolist(),
+        flagged=kept_cuts.shares.tolist(),
+        rule_shares=(rule_rows / values.shape[1]).round(7).tolist(),
         columns=summarise_columns(real, model.used_columns()),
     )
 
 
+def _promise(fitted: Fitted[Scorer]) -> Promise | None:
+    """What the inner folds' scorers achieved on their held-out rows, if those have both classes."""
+    positive, scores, _ = fitted.held_out
+    if positive.all() or not positive.any():
+        return None
+    flagged = fitted.scorer.probabilities(scores) > fitted.threshold
+    rates = Confusion.of(positive, flagged).rates()
+    return Promise(
+        auc=none_if_nan(auc(positive, scores)),
+        average_precision=none_if_nan(average_precision(positive, scores)),
+        precision=none_if_nan(rates["precision"]),
+        recall=none_if_nan(rates["tp_rate"]),
+        flagged=float(flagged.mean()),
+    )
+
+
 def _why_no_folds(problem: Problem) -> Note:
-    splitter, text = problem.splitter, "for held-out folds, so the rules cannot be audited."
-    if splitter.times is not None and (count := len(np.unique(splitter.times))) < 3:
-        advice = "Give {time} a finer column, or judge the rules on a later period with {test}."
-        return Note(
-            f"With only {count} distinct time(s), there are too few {text}", advice, "warning"
-        )
+    splitter = problem.splitter
+    consequence = "for held-out folds, so the rules cannot be audited."
+    if splitter.times is not None:
+        n_times = len(np.unique(splitter.times))
+        if n_times < 3:  # two folds need one time to train on, and two to test
+            return Note(
+                f"With only {n_times} distinct time(s), there are too few {consequence}",
+                "Give {time} a finer column, or judge the rules on a later period with {test}.",
+                "warning",
+            )
     if splitter.groups is not None:
-        return Note(f"A class is found in too few groups {text}", kind="warning")
-    return Note(f"There are too few rows {text}")
+        return Note(f"A class is found in too few groups {consequence}", kind="warning")
+    return Note(f"There are too few rows {consequence}")

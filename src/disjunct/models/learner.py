@@ -1,122 +1,80 @@
 """What every learner offers, and the treatment that pairs one with resamplers."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, Self
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
-import numpy as np
-
-from disjunct._arrays import Flags, Floats, Ints
 from disjunct.errors import Note
-from disjunct.metrics.calibration import Platt
-from disjunct.models.model import Model
+from disjunct.metrics.gains import Cuts
+from disjunct.models.decision import cuts_on_training_rows
+from disjunct.models.model import CommonFields, Model
+from disjunct.models.scorer import Fitted, Scorer
+from disjunct.models.spec import FitSpec
 from disjunct.models.training import Training
+from disjunct.models.treatments import REBALANCERS, SAMPLERS, for_treatment, recipe_of
+from disjunct.sampling.resamplers import RESAMPLERS
 from disjunct.sampling.steps import Chain
 from disjunct.table.problem import Problem
-from disjunct.table.table import Table, Unlabelled, effective_weights
+from disjunct.table.table import Table
+
+Workers = Literal["threads", "processes"]
 
 
-class Scorer(Protocol):
-    """What a learner makes of one set of rows."""
-
-    @property
-    def span(self) -> Floats:
-        """Scores that reach as low and as high as any that it gives; one, if it is constant."""
-
-    def scores(self, rows: Unlabelled) -> Floats:
-        """For ranking. Above 0.5, the learner's own vote is positive."""
-
-    def probabilities(self, scores: Floats) -> Floats: ...
-
-    def calibrated(self, platt: Platt) -> Self: ...
-
-
-class Fitted(NamedTuple):
-    """A treatment's scorer, calibrated, with its threshold and its twins on the inner folds."""
-
-    training: Training
-    chain: Chain
-    scorer: Any
-    threshold: float
-    inner: list[Any]
-
-    def held_out(self) -> tuple[Flags, Floats, Floats]:
-        """The inner folds' labels, scores and weights, pooled."""
-        folds, weights = self.training.inner, effective_weights(self.training.table.row_weights())
-        scores = [each.scores(f.held_out) for each, f in zip(self.inner, folds, strict=True)]
-        return (
-            np.concatenate([[], *(fold.positive for fold in folds)]) == 1,
-            np.concatenate([[], *scores]),
-            np.concatenate([[], *(weights[fold.split[1]] for fold in folds)]),
-        )
-
-
-class Disjuncts(NamedTuple):
-    """Each test row's rule, and the model's size. A learner without rules keeps the defaults."""
-
-    rule: Ints = np.empty(0, np.int64)
-    label: Ints = np.empty(0, np.int64)  # the class that the model gives the row there
-    size: Floats = np.empty(0)
-    real_size: Floats = np.empty(0)
-    leaves: float = np.nan
-    rules: float = np.nan
-    conditions: float = np.nan
-
-
+@dataclass(frozen=True)
 class Learner(ABC):
-    """Turns weighted rows into a scorer. Learners are values, whose `repr` keys kept folds."""
+    """Turns training rows into a scorer. Learners are values, so equal ones share their work."""
+
+    spec: FitSpec
 
     @property
     @abstractmethod
-    def kind(self) -> str: ...
+    def kind(self) -> str:
+        """What a study's results call its models."""
 
-    @property
-    def needs_calibration(self) -> bool:
-        """Whether its scores are not probabilities, even on rows that were not rebalanced."""
-        return False
+    @abstractmethod
+    def fit(self, training: Training, chain: Chain) -> Scorer:
+        """One scorer, fitted on the rows that the chain of resamplers gives."""
 
-    @property
-    def cuts_by_cost(self) -> bool:
-        """Whether its probabilities are so smooth that the costs alone give the best threshold."""
-        return False
+    @abstractmethod
+    def train(self, training: Training, chain: Chain) -> Fitted[Scorer]:
+        """Fit, with every choice made on the inner folds: settings, calibration and threshold."""
 
-    @property
-    def memorises(self) -> bool:
-        """Whether it scores its own training rows quite unlike new ones."""
-        return False
+    def cuts(self, fitted: Fitted[Scorer]) -> Cuts:
+        """The share of new rows to expect above each probability."""
+        return cuts_on_training_rows(fitted)
 
-    @property
-    def takes_weights(self) -> bool:
-        return True
+    def rebalancers(self) -> tuple[str, ...]:
+        """The samplers that a study of this learner should try."""
+        return REBALANCERS
+
+    def search_passes(self) -> float:
+        """Its own neighbour search over all rows, as a rough share of one SMOTE + ENN."""
+        return 0.0
+
+    def workers(self, n_rows: int, n_folds: int) -> Workers:
+        """Where its folds run fastest. Threads are enough while its kernels release the GIL."""
+        return "threads"
+
+
+class Finished(NamedTuple):
+    model: Model
+    fitted: Fitted[Scorer]
+    notes: list[Note]  # what the user should know of the model
+
+
+@dataclass(frozen=True)
+class ModelLearner(Learner):
+    """A learner whose models can be audited, saved and exported."""
 
     def prepared(self, problem: Problem) -> Problem:
-        """The rows as it would have them for a model that is to be kept."""
+        """The problem to train on, if that is not the user's rows as they stand."""
         return problem
 
-    def tuned(self, training: Training, chain: Chain) -> Self:
-        """The learner with any settings that it chooses on the inner folds."""
-        return self
-
     @abstractmethod
-    def fit(self, training: Training, chain: Chain) -> Scorer: ...
-
-    def decided(self, fitted: Fitted) -> Fitted | None:
-        """Its own way to probabilities and a threshold, if it has one."""
-        return None
-
-    def disjuncts(self, fitted: Fitted, test: Unlabelled) -> Disjuncts:
-        return Disjuncts()
-
-    def remarks(self, fitted: Fitted) -> list[Note]:
-        return []
-
-
-class RuleLearner(Learner):
-    """A learner whose models can be audited and kept."""
-
-    @abstractmethod
-    def audited(self, fitted: Fitted, real: Table, jobs: int, **fields: Any) -> Model:
-        """The finished model, given the user's rows and the `fields` that every model has."""
+    def finish(
+        self, training: Training, chain: Chain, real: Table, fields: CommonFields, jobs: int
+    ) -> Finished:
+        """Train, and audit the result. `real` holds the user's rows, on which rules are counted."""
 
 
 @dataclass(frozen=True)
@@ -125,9 +83,36 @@ class Treatment:
     summary: str
     chain: Chain
     learner: Learner
-    family: str  # the learner's name in a verdict; every tree of ours is "c45"
+    family: str  # the learner's name in a verdict
 
     @property
     def search_passes(self) -> float:
-        """Its neighbour search over all rows, as a rough share of one SMOTE + ENN."""
-        return sum(step.search for step in self.chain) + 0.3 * (self.learner.kind == "hybrid")
+        return sum(step.search for step in self.chain) + self.learner.search_passes()
+
+    def after(self, sampler: str) -> "Treatment":
+        """The same learner, on the rows that this sampler gives."""
+        name = f"{self.name}+{sampler}"
+        return replace(
+            self,
+            name=name,
+            summary=f"{SAMPLERS[sampler]}; {self.summary}",
+            chain=RESAMPLERS[sampler],
+            learner=replace(self.learner, spec=replace(self.learner.spec, treatment=name)),
+        )
+
+
+def make_treatment(name: str, spec: FitSpec, problem: Problem) -> Treatment:
+    """The treatment of this name, with whichever of the spec's settings it takes."""
+    recipe = recipe_of(name)
+    learner = recipe.kind.load().make_learner(recipe.learner, for_treatment(spec, name), problem)
+    chain = RESAMPLERS[recipe.sampler] if recipe.sampler else ()
+    return Treatment(name, recipe.summary, chain, learner, recipe.kind.family or recipe.learner)
+
+
+def with_learners(chosen: list[Treatment], learners: list[Treatment]) -> list[Treatment]:
+    """Add each learner, alone and after each way of rebalancing that it can take."""
+    by_name = {treatment.name: treatment for treatment in chosen}
+    for alone in learners:
+        rebalanced = [alone.after(sampler) for sampler in alone.learner.rebalancers()]
+        by_name |= {treatment.name: treatment for treatment in (alone, *rebalanced)}
+    return list(by_name.values())

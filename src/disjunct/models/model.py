@@ -1,22 +1,32 @@
-"""A finished model of any kind: all that is needed to predict, explain and be saved."""
+"""A finished model of any kind: all that is needed to predict, explain, export and be saved."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple, NotRequired, Self, TypedDict
 
 import numpy as np
 import polars as pl
 
-from disjunct._arrays import Floats, Ints
+from disjunct._arrays import Flags, Floats, Ints, none_if_nan
+from disjunct._files import Json
 from disjunct.errors import DisjunctError
 from disjunct.metrics.gains import Cuts
 from disjunct.models.baseline import Baseline
+from disjunct.models.spec import FitSpec
+from disjunct.rules.conditions import Rule
+from disjunct.rules.formulas import Formula
 from disjunct.rules.records import OutlineNode, RuleRecord
 from disjunct.rules.trust import TRUST_WORDS, Audit
+from disjunct.rules.where import Where
+from disjunct.rules.words import Words
+from disjunct.table.roles import RoleNames
 from disjunct.table.schema import Schema, level_text
 from disjunct.table.shares import as_share
 from disjunct.table.table import Table
 from disjunct.table.target import Target
+
+Label = str | int | float | bool
 
 
 class Predictions(NamedTuple):
@@ -28,23 +38,110 @@ class Predictions(NamedTuple):
     real_size: Floats
 
 
+class Members(NamedTuple):
+    """Every pair of a rule and a row that the rule's figures speak of."""
+
+    rules: Ints  # indices, from 0
+    rows: Ints
+    says_positive: Flags  # what the model claims of that row, under that rule
+
+
+class RuleFacts(NamedTuple):
+    """What a kind of model knows of one rule, beside its audit. See `RuleRecord`."""
+
+    label: int  # the index of the class that it speaks for
+    class_rate: float  # that class's share of all rows
+    share: float  # the rule's share of all rows
+    probability: float
+    size: float
+    real_size: float
+    real_rows: float
+    synthetic_share: float = 0.0
+    points: int | None = None
+    cumulative_precision: float | None = None
+    cumulative_recall: float | None = None
+
+
+class TrainingFacts(NamedTuple):
+    rows: int
+    base_rate: float
+    rule_shares: list[float]
+
+
+class CommonFields(TypedDict):
+    """The fields of `Model` that a learner or a saved file passes on without looking at them."""
+
+    schema: Schema
+    classes: tuple[Label, ...]
+    target: Target
+    spec: FitSpec | None
+    roles: RoleNames
+    left_out: tuple[str, ...]
+    settings: NotRequired[Json]
+    by_name: NotRequired[bool]
+    inputs: NotRequired[tuple[str, ...]]
+    baseline: NotRequired[Baseline | None]
+    observed: NotRequired[bool]
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Model(ABC):
+    """Without a spec and a threshold, this is plain C4.5, which predicts the likeliest class."""
+
     schema: Schema
-    classes: tuple[Any, ...]  # text, numbers or booleans, in the order of the probabilities
+    classes: tuple[Label, ...]  # in the order of the probabilities
     target: Target
     audit: Audit
-    # Without a treatment and threshold, this is plain C4.5, predicting the likeliest class.
-    treatment: str | None = None
+    spec: FitSpec | None = None
     threshold: float | None = None
-    settings: dict[str, Any] = field(default_factory=dict)
+    roles: RoleNames = field(default_factory=RoleNames)
+    settings: Json = field(default_factory=dict)  # the classifier's parameters, if from Python
     by_name: bool = True  # whether its columns had names
     inputs: tuple[str, ...] = ()  # the columns of X, if it was fitted in Python
     left_out: tuple[str, ...] = ()  # the training columns that it was not given
     baseline: Baseline | None = None
     observed: bool = False  # whether the audit's figures were seen on test rows
 
-    kind: ClassVar[str]
+    kind: ClassVar[str]  # its key in `KINDS`
+    # What to report first about its result, by the names of a promise's fields.
+    headline_measures: ClassVar[tuple[str, ...]] = ("auc", "precision", "recall")
+
+    @property
+    @abstractmethod
+    def rules(self) -> Sequence[Rule]:
+        """For each rule, the conditions that its figures speak of."""
+
+    @abstractmethod
+    def formula(self) -> Formula:
+        """How the rules make a probability. Every export is written from this."""
+
+    @abstractmethod
+    def rule_facts(self) -> list[RuleFacts]: ...
+
+    @abstractmethod
+    def probabilities(self, values: Floats) -> Floats:
+        """[row, class], from `values[column, row]`."""
+
+    @abstractmethod
+    def predict(self, values: Floats) -> Predictions: ...
+
+    @abstractmethod
+    def reasons(self, values: Floats, predictions: Predictions, count: int) -> list[pl.Series]:
+        """Each row's strongest reason, its next, and so on. Every one is true of its row."""
+
+    @abstractmethod
+    def used_columns(self) -> set[int]: ...
+
+    @abstractmethod
+    def members(self, values: Floats, predictions: Predictions) -> Members: ...
+
+    @abstractmethod
+    def tested_on(self, test: Table) -> Self:
+        """The same model, its rules judged on rows that it never saw. Label 1 is positive."""
+
+    @property
+    def treatment(self) -> str | None:
+        return self.spec.treatment if self.spec else None
 
     @property
     def class_names(self) -> list[str]:
@@ -52,9 +149,11 @@ class Model(ABC):
 
     @property
     def positive(self) -> int:
+        """The index of the positive class."""
         return self.class_names.index(self.target.positive)
 
     def decide(self, probabilities: Floats) -> Ints:
+        """[row]: the index of its predicted class."""
         if self.threshold is None:
             return np.asarray(probabilities.argmax(axis=1))
         is_positive = probabilities[:, self.positive] > self.threshold
@@ -64,8 +163,17 @@ class Model(ABC):
         return self.decide(self.probabilities(values))
 
     def cuts(self) -> Cuts:
+        """The share of new rows to expect above each probability."""
         assert self.baseline is not None
         return Cuts(np.array(self.baseline.thresholds), np.array(self.baseline.flagged))
+
+    def training_facts(self) -> TrainingFacts:
+        assert self.baseline is not None
+        return TrainingFacts(self.baseline.rows, self.baseline.base_rate, self.baseline.rule_shares)
+
+    def audited_base_rate(self) -> float:
+        """The positive share of the rows that the rules' figures are from."""
+        return self.training_facts().base_rate
 
     def at(self, threshold: object = None, budget: object = None) -> Self:
         """The same model, deciding at another threshold or for a share of the rows."""
@@ -76,44 +184,50 @@ class Model(ABC):
         if len(self.classes) != 2:
             raise DisjunctError("A threshold or a budget needs a model of two classes.")
         if share := as_share("budget", budget):
-            threshold = (cuts := self.cuts()).thresholds[cuts.nearest(share)]
+            threshold = self.cuts().threshold_for(share)
         return self._with_threshold(as_share("threshold", threshold, closed=True))
+
+    def rule_texts(self) -> list[str]:
+        words = Words(self.schema)
+        return [words.rule(rule) for rule in self.rules]
+
+    def records(self) -> list[RuleRecord]:
+        """All that is known of each rule, as the rules' CSV has it."""
+        where = Where(self.schema)
+        class_names = self.class_names
+        described = zip(self.rules, self.rule_texts(), self.rule_facts(), strict=True)
+        records = []
+        for index, (rule, text, facts) in enumerate(described):
+            precision = self.audit.precision[index]
+            lift = precision / facts.class_rate if facts.class_rate else np.nan
+            records.append(
+                RuleRecord(
+                    rule=index + 1,
+                    conditions=text,
+                    label=class_names[facts.label],
+                    probability=facts.probability,
+                    size=facts.size,
+                    real_size=facts.real_size,
+                    real_rows=facts.real_rows,
+                    synthetic_share=facts.synthetic_share,
+                    stability=none_if_nan(self.audit.stability[index]),
+                    precision=none_if_nan(precision),
+                    precision_low=none_if_nan(self.audit.precision_low[index]),
+                    precision_high=none_if_nan(self.audit.precision_high[index]),
+                    trust=TRUST_WORDS[self.audit.trust[index]],
+                    where=where.rule(rule),
+                    points=facts.points,
+                    recall=none_if_nan(np.minimum(1, lift * facts.share)),
+                    lift=none_if_nan(lift),
+                    cumulative_precision=facts.cumulative_precision,
+                    cumulative_recall=facts.cumulative_recall,
+                )
+            )
+        return records
+
+    def outline(self) -> list[OutlineNode]:
+        """The tree that the rules form; empty if they form none."""
+        return []
 
     def _with_threshold(self, threshold: float | None) -> Self:
         return replace(self, threshold=threshold)
-
-    @abstractmethod
-    def probabilities(self, values: Floats) -> Floats: ...
-
-    @abstractmethod
-    def predict(self, values: Floats) -> Predictions: ...
-
-    @abstractmethod
-    def reasons(self, values: Floats, predictions: Predictions, count: int) -> list[pl.Series]:
-        """Each row's strongest reason, its next, and so on. Every one is true of its row."""
-
-    @abstractmethod
-    def records(self) -> list[RuleRecord]: ...
-
-    @abstractmethod
-    def used_columns(self) -> set[int]: ...
-
-    @abstractmethod
-    def members(self, values: Floats, predictions: Predictions) -> tuple[Ints, Ints]:
-        """The pairs of a rule's place and a row that its figures speak of."""
-
-    @abstractmethod
-    def tested_on(self, test: Table) -> Self:
-        """The same model, its rules judged on rows that it never saw. Label 1 is positive."""
-
-    def outline(self) -> list[OutlineNode]:
-        """The tree that the rules form, if they form one."""
-        return []
-
-    def _audited(self, place: int, share: float, base_rate: float) -> dict[str, Any]:
-        """Fields for the record of a rule with this share of the rows, and its class's rate."""
-        figures = {name: float(values[place]) for name, values in self.audit._asdict().items()}
-        figures["lift"] = figures["precision"] / base_rate if base_rate else np.nan
-        figures["recall"] = float(np.minimum(1, figures["lift"] * share))
-        known = {name: None if value != value else value for name, value in figures.items()}
-        return known | {"trust": TRUST_WORDS[self.audit.trust[place]]}

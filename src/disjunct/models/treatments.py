@@ -1,40 +1,18 @@
-"""The learners by name, and the treatments: each a name for a (resamplers, learner) pair.
+"""The treatments, each a name for a learner and the sampler before it, and the settings of each.
 
 This module loads nothing heavy, so that the command's help can list the names.
 """
 
 from collections.abc import Iterable
 from dataclasses import replace
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
-from disjunct.errors import unknown
+from disjunct.errors import DisjunctError, unknown
+from disjunct.models.kinds import KINDS, Kind
+from disjunct.models.spec import FitSpec
 
-if TYPE_CHECKING:
-    from disjunct.models.learner import Treatment
-    from disjunct.sampling.steps import Chain
-
-_TREE, _ESTIMATOR = "tree_learner.TreeLearner", "estimators.EstimatorLearner"
-YARDSTICKS = {
-    "cart": "scikit-learn's decision tree",
-    "logistic": "logistic regression",
-    "forest": "a random forest of 100 trees",
-    "boosting": "scikit-learn's gradient boosting",
-    "lightgbm": "LightGBM's gradient boosting",
-    "xgboost": "XGBoost's gradient boosting",
-}
-# Each learner's class in this package, and its settings.
-LEARNERS: dict[str, tuple[str, dict[str, Any]]] = {
-    "pruned": (_TREE, {"prune": True}),
-    "unpruned": (_TREE, {}),
-    "hellinger": (_TREE, {"criterion": "hellinger"}),
-    "shrunk": (_TREE, {"scoring": "shrunk"}),
-    "soft": (_TREE, {"criterion": "hellinger", "scoring": "soft"}),
-    "hybrid": (_TREE, {"scoring": "hybrid"}),
-    "scorecard": ("scorecard_learner.ScorecardLearner", {}),
-    "alerts": ("alerts_learner.AlertLearner", {}),
-    **{name: (_ESTIMATOR, {"recipe": name}) for name in YARDSTICKS},
-}
+KIND_OF_LEARNER = {learner: kind for kind in KINDS.values() for learner in kind.learners}
+BASELINES = tuple(KINDS["sklearn"].learners)
 SAMPLERS = {
     "weighted": "both classes given equal weight",
     "random_over": "copies of rare rows",
@@ -49,31 +27,44 @@ SAMPLERS = {
     "tomek": "without the Tomek links",
     "enn": "without the rows that their neighbours outvote",
 }
-# The learners that may follow any sampler, and the samplers that a learner's study tries.
-COMBINING, REBALANCERS = (*YARDSTICKS, "scorecard"), tuple(SAMPLERS)[:6]
+# The learners that may follow any sampler, as in boosting+smote.
+COMBINING = (*BASELINES, "scorecard")
+# The samplers that a study tries before each learner that it is asked about.
+REBALANCERS = ("weighted", "random_over", "random_under", "smote", "smote_tomek", "smote_enn")
 
 
-def _unpruned_after(*samplers: str) -> dict[str, tuple[str | None, str, str]]:
-    return {name: (name, "unpruned", f"{SAMPLERS[name]}; an unpruned tree") for name in samplers}
+class Recipe(NamedTuple):
+    """What a treatment's name stands for."""
+
+    sampler: str | None
+    learner: str
+    summary: str
+
+    @property
+    def kind(self) -> Kind:
+        return KIND_OF_LEARNER[self.learner]
 
 
-# Each treatment's sampler, learner and summary.
-TREATMENTS: dict[str, tuple[str | None, str, str]] = {
-    "pruned": (None, "pruned", "a C4.5 tree with its usual pruning"),
-    "unpruned": (None, "unpruned", "a C4.5 tree without pruning"),
+def _alone(*learners: str) -> dict[str, Recipe]:
+    return {name: Recipe(None, name, KIND_OF_LEARNER[name].learners[name]) for name in learners}
+
+
+def _unpruned_after(*samplers: str) -> dict[str, Recipe]:
+    return {
+        name: Recipe(name, "unpruned", f"{SAMPLERS[name]}; an unpruned tree") for name in samplers
+    }
+
+
+# The order is that of `--treatments all`: the paper's six first.
+TREATMENTS = {
+    **_alone("pruned", "unpruned"),
     **_unpruned_after("random_over", "smote", "smote_enn", "smote_tomek"),
-    "smote_pruned": ("smote", "pruned", "interpolated rare rows; a pruned tree"),
+    "smote_pruned": Recipe("smote", "pruned", "interpolated rare rows; a pruned tree"),
     **_unpruned_after("random_under", "weighted", "borderline_smote", "adasyn", "ncr", "oss"),
-    "hellinger": (None, "hellinger", "a tree that splits by Hellinger distance"),
-    "shrunk": (None, "shrunk", "a tree whose small rules borrow their scores from larger ones"),
-    "soft": (None, "soft", "a tree that blends neighbouring rules"),
-    "hybrid": (None, "hybrid", "a tree with nearest neighbours in place of small rules"),
-    "scorecard": (None, "scorecard", "a few rules that each add or take away points"),
-    "alerts": (None, "alerts", "a few rules that each flag a row for review"),
-    **{name: (None, name, summary) for name, summary in YARDSTICKS.items()},
+    **_alone(*KIND_OF_LEARNER),
 }
-FITTABLE = tuple(name for name in TREATMENTS if name not in YARDSTICKS)
-TREES = tuple(name for name, entry in TREATMENTS.items() if LEARNERS[entry[1]][0] == _TREE)
+FITTABLE = tuple(name for name in TREATMENTS if name not in BASELINES)
+TREES = tuple(name for name, recipe in TREATMENTS.items() if recipe.kind is KINDS["tree"])
 PAPER = ("pruned", "unpruned", "random_over", "smote", "smote_enn", "smote_tomek")
 DEFAULT = (*PAPER, "weighted", "shrunk", "soft", "scorecard")
 GROUPS = {
@@ -82,54 +73,80 @@ GROUPS = {
     "all": tuple(name for name in TREATMENTS if name not in ("lightgbm", "xgboost")),
 }
 
-
-def treatment_named(name: str) -> "Treatment":
-    """One of `TREATMENTS`, or LEARNER+SAMPLER."""
-    from disjunct.models.learner import Treatment
-
-    first, plus, second = str(name).partition("+")
-    if plus:
-        return after_sampler(learner_named(first), second)
-    if name not in TREATMENTS:
-        raise unknown("treatment", str(name), TREATMENTS)
-    sampler, learner, summary = TREATMENTS[name]
-    path, settings = LEARNERS[learner]
-    module, _, cls = path.partition(".")
-    made = getattr(import_module(f"disjunct.models.{module}"), cls)(**settings)
-    return Treatment(name, summary, _chain(sampler), made, "c45" if path == _TREE else learner)
+# The settings that only some kinds take, each with the option that sets it and an alternative.
+_OPTIONAL_SETTINGS = {
+    "cost_ratio": ("{cost_ratio}", "{budget}"),
+    "max_rules": ("{max_rules}", "{treatment=scorecard}"),
+    "max_conditions": ("{max_conditions}", "{treatment=scorecard}"),
+    "ramps": ("{no_ramps}", "{treatment=scorecard}"),
+    "min_precision": ("{min_precision}", "{treatment=alerts}"),
+    "rules": ("{rules}", "{treatment=scorecard}"),
+    "extend": ("{extend}", "{treatment=scorecard}"),
+}
 
 
-def treatments_named(names: Iterable[str]) -> list["Treatment"]:
-    """Each group's name stands for its members."""
-    expanded = [member for name in names for member in GROUPS.get(name, (name,))]
-    return [treatment_named(name) for name in dict.fromkeys(expanded)]
-
-
-def learner_named(name: str) -> "Treatment":
-    if name not in COMBINING:
-        raise unknown("learner", name, COMBINING)
-    return treatment_named(name)
-
-
-def after_sampler(plain: "Treatment", sampler: str) -> "Treatment":
+def recipe_of(name: str) -> Recipe:
+    """The name is one of `TREATMENTS`, or LEARNER+SAMPLER."""
+    if "+" not in name:
+        if name not in TREATMENTS:
+            raise unknown("treatment", name, TREATMENTS)
+        return TREATMENTS[name]
+    learner, _, sampler = name.partition("+")
+    require_combining(learner)
     if sampler not in SAMPLERS:
         raise unknown("sampler", sampler, SAMPLERS)
-    name, summary = f"{plain.name}+{sampler}", f"{SAMPLERS[sampler]}; {plain.summary}"
-    return replace(plain, name=name, summary=summary, chain=_chain(sampler))
+    return Recipe(sampler, learner, f"{SAMPLERS[sampler]}; {TREATMENTS[learner].summary}")
 
 
-def with_learners(chosen: list["Treatment"], learners: list["Treatment"]) -> list["Treatment"]:
-    """Add each learner, alone and after each way of rebalancing that it can take."""
-    found = {treatment.name: treatment for treatment in chosen}
-    for plain in learners:
-        samplers = [s for s in REBALANCERS if s != "weighted" or plain.learner.takes_weights]
-        found |= {t.name: t for t in (plain, *(after_sampler(plain, s) for s in samplers))}
-    return list(found.values())
+def require_combining(learner: str) -> None:
+    if learner not in COMBINING:
+        raise unknown("learner", learner, COMBINING)
 
 
-def _chain(sampler: str | None) -> "Chain":
-    if sampler is None:
-        return ()
-    from disjunct.sampling.resamplers import RESAMPLERS
+def expand_groups(names: Iterable[str]) -> list[str]:
+    """Each treatment once, where a group's name stands for its members."""
+    members = [member for name in names for member in GROUPS.get(name, (name,))]
+    for member in members:
+        recipe_of(member)  # refuses an unknown name before any work
+    return list(dict.fromkeys(members))
 
-    return RESAMPLERS[sampler]
+
+def without_unused_settings(spec: FitSpec, name: str) -> FitSpec:
+    """The spec for this treatment, less the settings that only other kinds take."""
+    taken = recipe_of(name).kind.settings
+    unused: dict[str, Any] = {each: None for each in _OPTIONAL_SETTINGS if each not in taken}
+    return replace(spec, treatment=name, **unused)
+
+
+def for_treatment(spec: FitSpec, name: str) -> FitSpec:
+    """The same, with the kind's default for each setting that was not given."""
+    settings = recipe_of(name).kind.settings.items()
+    defaults: dict[str, Any] = {key: value for key, value in settings if getattr(spec, key) is None}
+    return replace(without_unused_settings(spec, name), **defaults)
+
+
+def require_fittable(spec: FitSpec) -> None:
+    """Refuse a treatment that makes no model to keep, or a setting that it has no use for."""
+    recipe = recipe_of(spec.treatment)
+    for setting, (option, alternative) in _OPTIONAL_SETTINGS.items():
+        if getattr(spec, setting) is not None and setting not in recipe.kind.settings:
+            raise DisjunctError(
+                f"The treatment {spec.treatment} has no use for",
+                f"{option}. Leave it out, or give {alternative}.",
+            )
+    if recipe.learner in BASELINES:
+        raise DisjunctError(
+            f"{spec.treatment} is a baseline for studies only. Fit it with scikit-learn."
+        )
+
+
+def require_rule_settings_used(spec: FitSpec, used: list[FitSpec]) -> None:
+    """Refuse a setting for rules that none of a study's specs has `used`."""
+    for setting in ("max_rules", "max_conditions", "ramps"):
+        is_used = any(getattr(each, setting) is not None for each in used)
+        if getattr(spec, setting) is not None and not is_used:
+            option, _ = _OPTIONAL_SETTINGS[setting]
+            raise DisjunctError(
+                "No treatment of this study has a use for",
+                f"{option}. Leave it out, or add scorecard to {{treatments}}.",
+            )

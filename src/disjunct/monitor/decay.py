@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import asdict
 
 from disjunct.metrics.shares import (
     chance_of_so_few,
@@ -14,13 +13,23 @@ from disjunct.metrics.shares import (
 from disjunct.rules.records import RuleRecord
 from disjunct.rules.trust import Z_95, wilson_interval
 
-HOLDS, DECAYED, TOO_FEW = "holds", "decayed", "too few rows"
-LEAST_ROWS = 20
+HOLDS = "holds"
+DECAYED = "decayed"
+TOO_FEW = "too few rows"
+
+LEAST_ROWS = 20  # with fewer, even a halved precision seldom shows
 # A fall matters if the odds of being right drop by this factor, and the precision by these points
-# or by half of the rare class's share.
-LEAST_RATIO, LEAST_FALL = 1.5, 0.05
+# or by half of the rare class's share. Smaller ones are real on large tables, but change no action.
+LEAST_ODDS_RATIO = 1.5
+LEAST_FALL = 0.05
 # The allowed chance of a false alarm goes mostly to the rules that people act on: large and solid.
-FULL_WEIGHT_ROWS, SOLID_WEIGHT = 200, 4
+FULL_WEIGHT_ROWS = 200
+SOLID_WEIGHT = 4
+# A rule that covers more than this leaves too few other rows to measure the base rate on.
+LARGEST_LEFT_OUT = 0.8
+BASE_RATE_ALPHA = 0.05
+# No promise is taken to be surer than this many rows make it, since the audit is approximate too.
+MOST_EFFECTIVE_ROWS = 5_000.0
 
 
 class ScoredRule(RuleRecord, kw_only=True):
@@ -37,7 +46,7 @@ class ScoredRule(RuleRecord, kw_only=True):
     fell_with_base_rate: bool = False  # it is less precise, but the base rate explains that
 
 
-class Rates(NamedTuple):
+class BaseRates(NamedTuple):
     """The positive class in training, and in the new labelled rows."""
 
     trained: float
@@ -45,74 +54,85 @@ class Rates(NamedTuple):
     positives: int
     rows: int
 
-    def ratio_outside(self, rule: ScoredRule, promised: float, positives: int) -> float:
-        """How the odds of the positive class have moved, if they clearly have.
+    def odds_ratio_outside(self, rule: ScoredRule, promised_rate: float, positives: int) -> float:
+        """How the odds of the positive class have moved, or 1 if they have not clearly moved.
 
         A rule's own rows are left out, or its decay would excuse itself.
         """
-        before, worth, hits, rows = self
-        if max(rule.trained_share, rule.share) < 0.8 and rule.rows < rows:
-            before = float(
-                np.clip(
-                    (before - rule.trained_share * promised) / (1 - rule.trained_share),
-                    1e-4,
-                    1 - 1e-4,
-                )
-            )
-            hits, rows = hits - positives, rows - rule.rows
-        if chance_of_such_a_change(hits, rows, before, worth) > 0.05:
+        before = self.trained
+        new_positives = self.positives
+        new_rows = self.rows
+        if max(rule.trained_share, rule.share) < LARGEST_LEFT_OUT and rule.rows < self.rows:
+            outside = (self.trained - rule.trained_share * promised_rate) / (1 - rule.trained_share)
+            before = float(np.clip(outside, 1e-4, 1 - 1e-4))
+            new_positives -= positives
+            new_rows -= rule.rows
+        chance = chance_of_such_a_change(new_positives, new_rows, before, self.trained_rows)
+        if chance > BASE_RATE_ALPHA:
             return 1.0
-        return odds_ratio((hits + 0.5) / (rows + 1), before)
+        return odds_ratio((new_positives + 0.5) / (new_rows + 1), before)
 
 
-def with_rows(record: RuleRecord, rows: int, share: float, trained_share: float) -> ScoredRule:
-    return ScoredRule(**asdict(record), rows=rows, share=share, trained_share=trained_share)
+class _Promise(NamedTuple):
+    precision: float
+    effective_rows: float  # the number of rows that would make it as sure as it is
 
 
 def judge_rules(
-    rules: list[ScoredRule], positives: list[int], positive: str, rates: Rates, alpha: float
+    rules: list[ScoredRule], positives: list[int], positive: str, rates: BaseRates, alpha: float
 ) -> None:
     """Fill in each rule's status. `alpha` is the chance that any sound rule is called decayed."""
-    total = sum(map(_weight, rules))
+    total_weight = sum(_weight(rule) for rule in rules)
+    for rule, n_positives in zip(rules, positives, strict=True):
+        if rule.rows:
+            own_alpha = alpha * _weight(rule) / total_weight
+            _judge(rule, n_positives, rule.label == positive, rates, own_alpha)
+
+
+def _judge(
+    rule: ScoredRule, positives: int, is_positive: bool, rates: BaseRates, alpha: float
+) -> None:
+    promise = _promise(rule, is_positive)
+    hits = positives if is_positive else rule.rows - positives
+    observed = hits / rule.rows
     least_fall = min(LEAST_FALL, rates.trained / 2, (1 - rates.trained) / 2)
-    for rule, count in zip(rules, positives, strict=True):
-        if not rule.rows:
-            continue
-        is_positive = rule.label == positive
-        promised, worth = _promise(rule, is_positive)
-        hits = count if is_positive else rule.rows - count
-        rule.observed, rule.expected = hits / rule.rows, promised
-        rule.cost = max(0.0, promised * rule.rows - hits)
-        rule.status = HOLDS if rule.rows >= LEAST_ROWS else TOO_FEW
-        own_alpha = alpha * _weight(rule) / total
-        if _has_fallen(hits, rule.rows, promised, worth, least_fall, own_alpha):
-            ratio = rates.ratio_outside(rule, promised if is_positive else 1 - promised, count)
-            rule.expected = with_odds_times(promised, min(1.0, ratio if is_positive else 1 / ratio))
-            if _has_fallen(hits, rule.rows, rule.expected, worth, least_fall, own_alpha):
-                rule.status = DECAYED
-            else:
-                rule.fell_with_base_rate = True
+
+    def has_fallen_from(expected: float) -> bool:
+        if expected - observed < least_fall or odds_ratio(expected, observed) < LEAST_ODDS_RATIO:
+            return False
+        return chance_of_so_few(hits, rule.rows, expected, promise.effective_rows) < alpha
+
+    rule.observed = observed
+    rule.expected = promise.precision
+    rule.cost = max(0.0, promise.precision * rule.rows - hits)
+    rule.status = HOLDS if rule.rows >= LEAST_ROWS else TOO_FEW
+    if not has_fallen_from(promise.precision):
+        return
+
+    if is_positive:
+        ratio = rates.odds_ratio_outside(rule, promise.precision, positives)
+    else:
+        ratio = 1 / rates.odds_ratio_outside(rule, 1 - promise.precision, positives)
+    # A moved base rate can excuse a fall, but never raises what is expected.
+    rule.expected = with_odds_times(promise.precision, min(1.0, ratio))
+    if has_fallen_from(rule.expected):
+        rule.status = DECAYED
+    else:
+        rule.fell_with_base_rate = True
 
 
 def _weight(rule: ScoredRule) -> int:
-    return min(rule.rows, FULL_WEIGHT_ROWS) * (SOLID_WEIGHT if rule.trust == "solid" else 1)
+    weight = min(rule.rows, FULL_WEIGHT_ROWS)
+    return SOLID_WEIGHT * weight if rule.trust == "solid" else weight
 
 
-def _has_fallen(
-    hits: int, rows: int, expected: float, worth: float, least_fall: float, alpha: float
-) -> bool:
-    matters = (
-        expected - hits / rows >= least_fall and odds_ratio(expected, hits / rows) >= LEAST_RATIO
-    )
-    return matters and chance_of_so_few(hits, rows, expected, worth) < alpha
-
-
-def _promise(rule: RuleRecord, is_positive: bool) -> tuple[float, float]:
-    """The precision that was stated, and the number of rows that it is as sure as."""
+def _promise(rule: RuleRecord, is_positive: bool) -> _Promise:
     if rule.precision is None or rule.precision_low is None or rule.precision_high is None:
         # No audit: its training rows flatter it, so it is held to the low end of their interval.
-        own = np.array(rule.probability if is_positive else 1 - rule.probability)
-        return float(wilson_interval(own, np.array(rule.real_rows))[0]), rule.real_rows
-    share, low = rule.precision, rule.precision_low
-    end = low if share > 0.5 else rule.precision_high
-    return share, min(5_000.0, Z_95**2 * end * (1 - end) / max(1e-9, (share - end) ** 2))
+        trained = rule.probability if is_positive else 1 - rule.probability
+        low, _ = wilson_interval(np.array(trained), np.array(rule.real_rows))
+        return _Promise(float(low), rule.real_rows)
+    # Wilson's interval solved for its rows, from the end that lies toward a half.
+    end = rule.precision_low if rule.precision > 0.5 else rule.precision_high
+    rows = Z_95**2 * end * (1 - end) / max(1e-9, (rule.precision - end) ** 2)
+    return _Promise(rule.precision, min(MOST_EFFECTIVE_ROWS, rows))

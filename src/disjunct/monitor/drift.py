@@ -1,11 +1,11 @@
 """Which columns have moved since training, by enough to matter and by more than chance."""
 
-from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
-from disjunct._arrays import Floats
+from disjunct._arrays import Flags, Floats, sums_by
 from disjunct._text import percent
 from disjunct.metrics.shares import chance_of_such_a_change, odds_ratio
 from disjunct.models.baseline import ColumnSummary
@@ -13,10 +13,17 @@ from disjunct.models.model import Model
 from disjunct.table.schema import UNSEEN, Column
 from disjunct.table.table import sampled
 
-SAMPLE_ROWS = 200_000
-# What matters: a change of this much in a share of the rows, or this population stability index.
-LEAST_SHARE, LEAST_INDEX = 0.05, 0.1
-LEAST_EXPECTED = 5  # rows, in a bin that is not pooled with others
+COMPARED_ROWS = 200_000  # four times those that training summarised; more would show nothing new
+TESTS_PER_COLUMN = 3  # its gaps, its new values and its distribution
+# What matters: a change of this much in a share of the rows, and for gaps of this factor in their
+# odds too. For a distribution, the population stability index from which lenders take note.
+LEAST_SHARE = 0.05
+LEAST_ODDS_RATIO = 1.5
+LEAST_STABILITY_INDEX = 0.1
+LEAST_EXPECTED = 5  # rows in a bin, as the chi-square test needs; smaller bins are pooled
+# Without a summary of training, only what no test is needed for: this share of so many rows.
+OBVIOUS_SHARE = 0.2
+OBVIOUS_ROWS = 20
 
 
 class Drift(Struct):
@@ -27,121 +34,166 @@ class Drift(Struct):
     text: str
 
 
-Change = tuple[str, float, str]  # its kind, size and words
+class _Change(NamedTuple):
+    kind: str
+    size: float
+    text: str
 
 
 def find_drift(model: Model, values: Floats, columns: set[int], alpha: float) -> list[Drift]:
     """Those that the model uses come first. `alpha` is the chance of any false alarm among them."""
-    used, rows, found = model.used_columns(), sampled(values.shape[1], SAMPLE_ROWS), []
-    for place in sorted(columns):
-        column, cells = model.schema[place], values[place, rows]
-        summary = model.baseline.columns[place] if model.baseline else None
-        own_alpha = alpha / 3 / max(1, len(used if place in used else columns))
-        changes = (
-            _changes(column, summary, cells, own_alpha)
-            if summary
-            else _without_summary(column, cells)
-        )
+    used = model.used_columns()
+    rows = sampled(values.shape[1], COMPARED_ROWS)
+    found = []
+    for index in sorted(columns):
+        column = model.schema[index]
+        cells = values[index, rows]
+        summary = model.baseline.columns[index] if model.baseline else None
+        if summary:
+            n_compared = len(used) if index in used else len(columns)
+            changes = _changes(column, summary, cells, alpha / TESTS_PER_COLUMN / n_compared)
+        else:
+            changes = _obvious_changes(column, cells)
         if changes:
-            kinds, sizes, texts = zip(*changes, strict=True)
             found.append(
-                Drift(column.name, place in used, list(kinds), max(sizes), "; ".join(texts))
+                Drift(
+                    column=column.name,
+                    used=index in used,
+                    kinds=[change.kind for change in changes],
+                    size=max(change.size for change in changes),
+                    text="; ".join(change.text for change in changes),
+                )
             )
     return sorted(found, key=lambda drift: (not drift.used, -drift.size))
 
 
-def _changes(column: Column, summary: ColumnSummary, cells: Floats, alpha: float) -> list[Change]:
-    found, known = list[Change](), cells[~np.isnan(cells)]
-    gaps, n_trained = 1 - len(known) / len(cells), summary.rows * (1 - summary.gaps)
+def _changes(column: Column, summary: ColumnSummary, cells: Floats, alpha: float) -> list[_Change]:
+    known = cells[~np.isnan(cells)]
+    changes = [_change_in_gaps(summary, len(known), len(cells), alpha)]
+    n_trained = summary.rows * (1 - summary.gaps)
+    if len(known) and n_trained >= 1:
+        change = _new_values(column, summary, known, n_trained, alpha)
+        changes.append(change or _change_in_distribution(column, summary, known, n_trained, alpha))
+    return [change for change in changes if change]
+
+
+def _change_in_gaps(
+    summary: ColumnSummary, n_known: int, n_rows: int, alpha: float
+) -> _Change | None:
+    gaps = 1 - n_known / n_rows
     ratio = odds_ratio(gaps, summary.gaps)
-    if max(ratio, 1 / ratio) >= 1.5 and _has_moved(
-        gaps, len(cells), summary.gaps, summary.rows, alpha
-    ):
-        text = (
-            f"{percent(gaps, 0)}% of its cells are missing, against {percent(summary.gaps, 0)}% "
-            "in training"
-        )
-        found.append(("gaps", abs(gaps - summary.gaps), text))
-    if not len(known) or n_trained < 1:
-        return found
-
-    counts = np.array(summary.shares) * n_trained
-    if summary.edges:
-        kind, is_new, usual = "range", (known < summary.edges[0]) | (known > summary.edges[-1]), 2.0
-        where = (
-            f"lie outside the training range of about {column.show(summary.edges[0])} to "
-            f"{column.show(summary.edges[-1])}"
-        )
-    else:  # new levels turn up about as often as training had levels of one row
-        kind, is_new, usual = "unseen levels", known == UNSEEN, float((counts.round() == 1).sum())
-        where = "are levels that training never had"
-    new, expected = float(is_new.mean()), min(1.0, usual / n_trained)
-    if new > expected and _has_moved(new, len(known), expected, n_trained, alpha):
-        found.append((kind, new, f"{percent(new, 0)}% of its values {where}"))
-    elif change := _distribution(
-        column, summary, known[~is_new | bool(summary.edges)], counts, alpha
-    ):
-        found.append(change)
-    return found
-
-
-def _has_moved(share: float, rows: int, before: float, worth: float, alpha: float) -> bool:
-    return (
-        abs(share - before) >= LEAST_SHARE
-        and chance_of_such_a_change(share * rows, rows, before, worth) < alpha
+    if max(ratio, 1 / ratio) < LEAST_ODDS_RATIO:
+        return None
+    if not _has_moved(gaps, n_rows, summary.gaps, summary.rows, alpha):
+        return None
+    text = (
+        f"{percent(gaps, 0)}% of its cells are missing, against {percent(summary.gaps, 0)}% "
+        "in training"
     )
+    return _Change("gaps", abs(gaps - summary.gaps), text)
 
 
-def _distribution(
-    column: Column, summary: ColumnSummary, known: Floats, before: Floats, alpha: float
-) -> Change | None:
+def _new_values(
+    column: Column, summary: ColumnSummary, known: Floats, n_trained: float, alpha: float
+) -> _Change | None:
+    """Numbers outside the training range, or levels that training never had."""
+    is_new: Flags
+    if summary.edges:
+        kind = "range"
+        low, high = summary.edges[0], summary.edges[-1]
+        is_new = (known < low) | (known > high)
+        usual_count = 2  # a new value is as likely as each training value to be an extreme
+        what = f"lie outside the training range of about {column.show(low)} to {column.show(high)}"
+    else:
+        kind = "unseen levels"
+        is_new = known == UNSEEN
+        # New levels turn up about as often as training had levels of one row (Good and Turing).
+        usual_count = int(((np.array(summary.shares) * n_trained).round() == 1).sum())
+        what = "are levels that training never had"
+    share = float(is_new.mean())
+    expected = min(1.0, usual_count / n_trained)
+    if share > expected and _has_moved(share, len(known), expected, n_trained, alpha):
+        return _Change(kind, share, f"{percent(share, 0)}% of its values {what}")
+    return None
+
+
+def _has_moved(share: float, rows: int, before: float, rows_before: float, alpha: float) -> bool:
+    if abs(share - before) < LEAST_SHARE:
+        return False
+    return chance_of_such_a_change(share * rows, rows, before, rows_before) < alpha
+
+
+def _change_in_distribution(
+    column: Column, summary: ColumnSummary, known: Floats, n_trained: float, alpha: float
+) -> _Change | None:
+    if not summary.edges:
+        known = known[known != UNSEEN]
     if not len(known):
         return None
-    now = 1.0 * np.bincount(summary.bins(known), minlength=len(before))
-    n, m = now.sum(), before.sum()
-    is_rare = (now + before) * min(n, m) / (n + m) < LEAST_EXPECTED
-    if summary.edges and is_rare.any():  # with few rows, neighbouring bins are pooled
-        groups = np.cumsum(before) * min(n, m) / m // (2 * LEAST_EXPECTED + 1e-6)
+    bins_before = np.array(summary.shares) * n_trained
+    bins_now = 1.0 * np.bincount(summary.bins(known), minlength=len(bins_before))
+    now, before = _pooled(bins_now, bins_before, is_ordered=bool(summary.edges))
+    degrees = len(now) - 1
+    if degrees < 1 or _stability_index(now, before) < LEAST_STABILITY_INDEX:
+        return None
+
+    from scipy.special import chdtrc  # slow to import, and most checks end above
+
+    differences = now / now.sum() - before / before.sum()
+    chi_square = (differences**2 / (now + before)).sum() * now.sum() * before.sum()
+    if chdtrc(degrees, chi_square) > alpha:
+        return None
+    text = _largest_shift(column, summary, bins_now / now.sum(), bins_before / before.sum())
+    return _Change("distribution", float(np.abs(differences).sum() / 2), text)
+
+
+def _pooled(now: Floats, before: Floats, is_ordered: bool) -> tuple[Floats, Floats]:
+    """The two sets of counts, with small bins pooled: neighbours together, or rare levels."""
+    smaller = min(now.sum(), before.sum())
+    is_small = (now + before) * smaller / (now.sum() + before.sum()) < LEAST_EXPECTED
+    if is_ordered and is_small.any():
+        pools = np.cumsum(before) * smaller / before.sum() // (2 * LEAST_EXPECTED + 1e-6)
     else:
-        groups = np.where(is_rare, -1, np.arange(len(now)))
-    groups = np.unique(groups, return_inverse=True)[1]
-    a, b = np.bincount(groups, now), np.bincount(groups, before)
-    a, b = a[a + b > 0], b[a + b > 0]
-    if (degrees := len(a) - 1) < 1:
-        return None
-    chi_square = ((a / n - b / m) ** 2 / (a + b)).sum() * n * m
-    z = ((chi_square / degrees) ** (1 / 3) - 1 + 2 / 9 / degrees) / (
-        2 / 9 / degrees
-    ) ** 0.5  # Wilson-Hilferty
-    p, q = (a + 0.5) / n, (b + 0.5) / m
-    index = ((p - q) * np.log(p / q)).sum() - degrees * (1 / n + 1 / m)  # less what chance adds
-    if index < LEAST_INDEX or z < NormalDist().inv_cdf(1 - alpha):
-        return None
-    size = float(np.abs(a / n - b / m).sum() / 2)
-    return "distribution", size, _largest_shift(column, summary, now / n, before / m)
+        pools = np.where(is_small, -1, np.arange(len(now)))
+    _, pool_of_bin = np.unique(pools, return_inverse=True)
+    now = sums_by(pool_of_bin, now)
+    before = sums_by(pool_of_bin, before)
+    is_filled = now + before > 0
+    return now[is_filled], before[is_filled]
+
+
+def _stability_index(now: Floats, before: Floats) -> float:
+    """The population stability index of two sets of counts, less what chance adds to it."""
+    shares_now = (now + 0.5) / now.sum()
+    shares_before = (before + 0.5) / before.sum()
+    index = ((shares_now - shares_before) * np.log(shares_now / shares_before)).sum()
+    return float(index - (len(now) - 1) * (1 / now.sum() + 1 / before.sum()))
 
 
 def _largest_shift(column: Column, summary: ColumnSummary, now: Floats, before: Floats) -> str:
+    """In words, from the shares of each bin."""
     if summary.edges:
-        now, before = np.cumsum(now)[:-1], np.cumsum(before)[:-1]
-    place = int(np.abs(now - before).argmax())
-    what = (
-        f"below {column.show(summary.edges[place + 1])}"
-        if summary.edges
-        else repr(column.levels[place])
-    )
+        now = np.cumsum(now)[:-1]
+        before = np.cumsum(before)[:-1]
+    index = int(np.abs(now - before).argmax())
+    if summary.edges:
+        what = f"below {column.show(summary.edges[index + 1])}"
+    else:
+        what = repr(column.levels[index])
     return (
-        f"{percent(now[place], 0)}% of its values are {what}, against "
-        f"{percent(before[place], 0)}% in training"
+        f"{percent(now[index], 0)}% of its values are {what}, against "
+        f"{percent(before[index], 0)}% in training"
     )
 
 
-def _without_summary(column: Column, cells: Floats) -> list[Change]:
-    """What is plain even so."""
-    if len(cells) < 20:
+def _obvious_changes(column: Column, cells: Floats) -> list[_Change]:
+    """What can be told without a summary of training: a blank column, or many new levels."""
+    if len(cells) < OBVIOUS_ROWS:
         return []
     if np.isnan(cells).all():
-        return [("gaps", 1.0, "all of its cells are missing")]
-    new = float((cells == UNSEEN).mean()) if column.kind == "nominal" else 0.0
-    text = f"{percent(new, 0)}% of its values are levels that training never had"
-    return [("unseen levels", new, text)] * (new >= 4 * LEAST_SHARE)
+        return [_Change("gaps", 1.0, "all of its cells are missing")]
+    share = float((cells == UNSEEN).mean())
+    if column.kind != "nominal" or share < OBVIOUS_SHARE:
+        return []
+    text = f"{percent(share, 0)}% of its values are levels that training never had"
+    return [_Change("unseen levels", share, text)]

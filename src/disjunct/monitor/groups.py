@@ -9,7 +9,8 @@ from disjunct.io.inference.cells import TextColumn
 from disjunct.io.inference.kinds import Inference
 from disjunct.table.schema import Column
 
-MOST_GROUPS, MOST_NUMBERS = 120, 31
+MOST_GROUPS = 120  # ten years of months
+MOST_NUMBERS = 31  # up to this many are taken for codes, such as the days of a month
 
 
 class Groups(NamedTuple):
@@ -18,31 +19,47 @@ class Groups(NamedTuple):
 
 
 def groups_of(column: Column, cells: Floats) -> Groups:
-    """The smallest of too many levels are pooled. Gaps are a group of their own."""
+    """Missing values are a group of their own."""
     rows = np.flatnonzero(~np.isnan(cells))
     known = cells[rows]
     if column.is_date:
-        moments = np.floor(known).astype("M8[s]")
-        distinct, codes = np.unique(moments.astype("M8[M]"), return_inverse=True)
-        if len(distinct) > MOST_GROUPS:
-            distinct, codes = np.unique(moments.astype("M8[Y]"), return_inverse=True)
-        names = list(map(str, distinct))
+        names, codes = _by_period(known)
     elif column.kind == "numeric" and len(np.unique(known)) > MOST_NUMBERS:
-        starts = np.unique(np.quantile(known, np.arange(10) / 10, method="lower"))
-        codes = np.searchsorted(starts, known, side="right") - 1
-        names = [
-            f"{column.show(start)} to {column.show(known[codes == code].max())}"
-            for code, start in enumerate(starts)
-        ]
+        names, codes = _by_tenth(column, known)
     else:
-        distinct, codes, counts = np.unique(known, return_inverse=True, return_counts=True)
-        kept = np.sort(np.argsort(-counts, kind="stable")[:MOST_GROUPS])
-        codes = np.where(np.isin(codes, kept), np.searchsorted(kept, codes), len(kept))
-        names = [*map(column.show, distinct[kept]), "(other)"]
+        names, codes = _by_value(column, known)
     members = {name: rows[codes == code] for code, name in enumerate(names)}
     members["(missing)"] = np.flatnonzero(np.isnan(cells))
     return Groups(column.name, {name: each for name, each in members.items() if len(each)})
 
 
 def groups_of_text(cells: TextColumn, inference: Inference) -> Groups:
-    return groups_of(*inference.read(cells, None))
+    column, values = inference.read(cells, None)
+    return groups_of(column, values)
+
+
+def _by_period(seconds: Floats) -> tuple[list[str], Ints]:
+    """Months or, if those are too many, years: their names, and each row's index among them."""
+    moments = np.floor(seconds).astype("datetime64[s]")
+    periods, codes = np.unique(moments.astype("datetime64[M]"), return_inverse=True)
+    if len(periods) > MOST_GROUPS:
+        periods, codes = np.unique(moments.astype("datetime64[Y]"), return_inverse=True)
+    return [str(period) for period in periods], codes
+
+
+def _by_tenth(column: Column, numbers: Floats) -> tuple[list[str], Ints]:
+    starts = np.unique(np.quantile(numbers, np.arange(10) / 10, method="lower"))
+    codes = np.searchsorted(starts, numbers, side="right") - 1
+    names = [
+        f"{column.show(start)} to {column.show(numbers[codes == code].max())}"
+        for code, start in enumerate(starts)
+    ]
+    return names, codes
+
+
+def _by_value(column: Column, cells: Floats) -> tuple[list[str], Ints]:
+    """The rarest of too many values are pooled."""
+    distinct, codes, counts = np.unique(cells, return_inverse=True, return_counts=True)
+    kept = np.sort(np.argsort(-counts, kind="stable")[:MOST_GROUPS])
+    names = [*(column.show(value) for value in distinct[kept]), "(other)"]
+    return names, np.where(np.isin(codes, kept), np.searchsorted(kept, codes), len(kept))

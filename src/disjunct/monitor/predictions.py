@@ -11,47 +11,67 @@ from disjunct.metrics.ranking import auc
 from disjunct.table.problem import Problem
 from disjunct.table.schema import Column
 
+DEFAULT_THRESHOLD = 0.5
+REVERSED_AUC = 0.4  # scores that rank this badly are more likely those of the other class
+
 
 def flagged_rows(
     cells: TextColumn, problem: Problem, threshold: object, decimal: str = ""
 ) -> tuple[Floats, list[Note]]:
-    """For the problem's rows: 1 where predicted positive, 0 where not, and NaN for a gap."""
-    target = problem.target
-    classes = tuple(dict.fromkeys((target.positive, *target.others, target.negative)))
-    numbers = cells.numbers.under(decimal or cells.numbers.evident_mark())
-    is_numbers, known = not len(cells.unread(numbers)), numbers[~np.isnan(numbers)]
+    """For the problem's rows: 1 where predicted positive, 0 where not, and NaN where missing.
+
+    The cells are scores if a threshold is given or if they hold fractions, and otherwise classes.
+    """
     if not cells.n_filled:
         raise DisjunctError(
             f"The predictions {cells.name!r} have no values.", "Name others with {prediction}."
         )
-    if threshold is None and not (is_numbers and (known % 1).any()):
-        codes = class_codes(cells, Column(target.name, "nominal", classes))
-        if len(strange := cells.unseen(codes)):
-            raise DisjunctError(
-                f"The prediction {cells.where(strange[0])} is not a class of {target.name!r}, "
-                f"which has {listing(classes)}.",
-                "Spell the predictions as the classes are spelled or, if they are scores, give "
-                "{threshold}.",
-            )
-        return np.where(codes >= 0, codes == 0, np.nan)[problem.rows], []
-    if not is_numbers:
+    numbers = cells.numbers.under(decimal or cells.numbers.evident_mark())
+    unread = cells.unread(numbers)
+    known = numbers[~np.isnan(numbers)]
+    has_fractions = not len(unread) and (known % 1).any()
+    if threshold is None and not has_fractions:
+        return _from_classes(cells, problem), []
+
+    if len(unread):
         raise DisjunctError(
-            f"The score {cells.where(cells.unread(numbers)[0])} is not a number.",
+            f"The score {cells.where(unread[0])} is not a number.",
             "Mend it or, if the predictions are classes, leave out {threshold}.",
         )
     if threshold is None and (known.min() < 0 or known.max() > 1):
         raise DisjunctError(
-            f"The predictions {cells.name!r} are neither classes of {target.name!r} nor "
+            f"The predictions {cells.name!r} are neither classes of {problem.target.name!r} nor "
             "probabilities.",
             "If they are scores, give the {threshold} above which a row is flagged.",
         )
-    cut, scores = _as_number(0.5 if threshold is None else threshold), numbers[problem.rows]
-    text = f"A score above {cut:g} is read as a prediction of {target.positive!r}."
-    notes, scored = [Note(text, "To change that, give {threshold}.", "format")], ~np.isnan(scores)
-    if auc(problem.table.labels[scored] == 1, scores[scored]) < 0.4:
-        text = f"The scores are lower for {target.positive!r} than for other rows."
+    cut = DEFAULT_THRESHOLD if threshold is None else _as_number(threshold)
+    return _from_scores(numbers[problem.rows], cut, problem)
+
+
+def _from_classes(cells: TextColumn, problem: Problem) -> Floats:
+    target = problem.target
+    classes = tuple(dict.fromkeys((target.positive, *target.others, target.negative)))
+    codes = class_codes(cells, Column(target.name, "nominal", classes))
+    if len(unknown_rows := cells.unseen(codes)):
+        raise DisjunctError(
+            f"The prediction {cells.where(unknown_rows[0])} is not a class of {target.name!r}, "
+            f"which has {listing(classes)}.",
+            "Spell the predictions as the classes are spelled or, if they are scores, give "
+            "{threshold}.",
+        )
+    is_positive = codes == classes.index(target.positive)
+    return np.where(codes >= 0, is_positive, np.nan)[problem.rows]
+
+
+def _from_scores(scores: Floats, cut: float, problem: Problem) -> tuple[Floats, list[Note]]:
+    positive = problem.target.positive
+    text = f"A score above {cut:g} is read as a prediction of {positive!r}."
+    notes = [Note(text, "To change that, give {threshold}.", "format")]
+    is_scored = ~np.isnan(scores)
+    if auc(problem.table.labels[is_scored] == 1, scores[is_scored]) < REVERSED_AUC:
+        text = f"The scores are lower for {positive!r} than for other rows."
         notes.append(Note(text, "If they score another class, name it with {positive}.", "warning"))
-    return np.where(scored, scores > cut, np.nan), notes
+    return np.where(is_scored, scores > cut, np.nan), notes
 
 
 def _as_number(threshold: object) -> float:

@@ -4,19 +4,26 @@ from disjunct._text import in_words, percent
 from disjunct.errors import counted, listing
 from disjunct.metrics.shares import chance_of_such_a_change, odds_ratio
 from disjunct.models.model import Model
-from disjunct.models.new_rows import NewRows
 from disjunct.monitor.decay import HOLDS, ScoredRule
 from disjunct.monitor.evaluation import Evaluation, evaluate
 from disjunct.monitor.groups import Groups
+from disjunct.scoring.new_rows import NewRows
 
-AUC_FALL = 0.02
+# Each change must be large enough to act on, and unlikely by chance.
+LEAST_AUC_FALL = 0.02  # and two standard errors
+LEAST_BASE_RATE_RATIO = 1.2  # of the odds
+BASE_RATE_ALPHA = 0.01
+LEAST_SHARE_CHANGE = 0.01  # of a rule's share of the rows
+LEAST_SHARE_RATIO = 1.5  # of its odds
+SHARES_ALPHA = 0.02  # for all rules together
+FEW_ROWS = 100  # in which only a collapse would show
 
 
 def check_model(model: Model, new: NewRows, groups: Groups | None) -> Evaluation:
     """What either front door gives."""
     found = evaluate(model, new, groups)
     for each in (found, *found.groups):
-        each.verdict = sentences(each)
+        each.verdict = _sentences(each, model.headline_measures)
     if model.baseline is None:
         found.verdict.append(
             "This model was saved as version 1, without summaries of its columns or a promised "
@@ -26,73 +33,93 @@ def check_model(model: Model, new: NewRows, groups: Groups | None) -> Evaluation
     return found
 
 
-def sentences(found: Evaluation) -> list[str]:
-    labelled = found.base_rate is not None
-    parts = [_result(found), _base_rate(found), _rules(found)] if labelled else [_unlabelled(found)]
-    return [_headline(found), *parts, _columns(found)]
-
-
 def moved_rules(found: Evaluation) -> list[ScoredRule]:
     """Those whose share of the rows has clearly changed, the largest change first."""
 
     def has_moved(rule: ScoredRule) -> bool:
         low, high = sorted((rule.share, rule.trained_share))
-        if high - low < 0.01 or odds_ratio(high, low) < 1.5:
+        if high - low < LEAST_SHARE_CHANGE or odds_ratio(high, low) < LEAST_SHARE_RATIO:
             return False
-        hits = rule.share * found.rows
-        return chance_of_such_a_change(
-            hits, found.rows, rule.trained_share, found.trained_rows
-        ) < 0.02 / len(found.rules)
+        covered = rule.share * found.rows
+        chance = chance_of_such_a_change(
+            covered, found.rows, rule.trained_share, found.trained_rows
+        )
+        return chance < SHARES_ALPHA / len(found.rules)
 
-    return sorted(filter(has_moved, found.rules), key=lambda r: -abs(r.share - r.trained_share))
+    moved = [rule for rule in found.rules if has_moved(rule)]
+    return sorted(moved, key=lambda rule: -abs(rule.share - rule.trained_share))
+
+
+def _sentences(found: Evaluation, measures: tuple[str, ...]) -> list[str]:
+    if found.base_rate is None:
+        return [_headline(found), _unlabelled(found), _columns(found)]
+    return [
+        _headline(found),
+        _result(found, measures),
+        _base_rate(found),
+        _rules(found),
+        _columns(found),
+    ]
 
 
 def _headline(found: Evaluation) -> str:
-    decayed, drifted = len(found.decayed()), sum(drift.used for drift in found.drift)
-    troubles = [
-        *[f"{counted(decayed, 'rule')} decayed"] * bool(decayed),
-        *[f"{counted(drifted, 'column')} that the model uses drifted"] * bool(drifted),
-        *["the base rate moved"] * _base_rate_moved(found),
-        *["it ranks worse than promised"] * _ranks_worse(found),
-    ]
+    troubles = []
+    if n_decayed := len(found.decayed()):
+        troubles.append(f"{counted(n_decayed, 'rule')} decayed")
+    if n_drifted := sum(drift.used for drift in found.drift):
+        troubles.append(f"{counted(n_drifted, 'column')} that the model uses drifted")
+    if _base_rate_moved(found):
+        troubles.append("the base rate moved")
+    if _ranks_worse(found):
+        troubles.append("it ranks worse than promised")
+
     if troubles:
         return f"Needs attention: {in_words(troubles)}."
     if found.base_rate is None:
         return "No column that the model uses has drifted."
-    return "No sign of decay or drift." + " The rows are few, so little could show." * (
-        found.rows < 100
-    )
+    if found.rows < FEW_ROWS:
+        return "No sign of decay or drift. The rows are few, so little could show."
+    return "No sign of decay or drift."
 
 
-def _result(found: Evaluation) -> str:
-    promised = found.promised
+def _result(found: Evaluation, measures: tuple[str, ...]) -> str:
+    """`measures` are named as a promise's fields."""
+    labels_and_values = {
+        "auc": ("AUC", found.auc),
+        "precision": ("precision", found.precision),
+        "recall": ("recall", found.tp_rate),
+        "flagged": ("rows flagged", found.flagged),
+    }
+    figures = []
+    for measure in (*measures, "flagged"):
+        label, value = labels_and_values[measure]
+        if value is None:
+            continue
+        figure = f"{label} {_shown(measure, value)}"
+        promised = getattr(found.promised, measure, None)
+        if promised is not None:
+            figure += f" (promised {_shown(measure, promised)})"
+        figures.append(figure)
+    text = f"On {counted(found.rows, 'labelled row')}: {', '.join(figures)}."
+    if found.auc is None:
+        text += " They are all of one class, so AUC is undefined."
+    return text
 
-    def figure(name: str, now: float | None, key: str, unit: str = "%") -> str:
-        before, digits = getattr(promised, key, None), 0 if unit else 1
-        text = f"{name} {percent(now, digits)}{unit}" if now is not None else ""
-        return text and text + f" (promised {percent(before, digits)}{unit})" * (before is not None)
 
-    figures = [
-        figure("AUC", found.auc, "auc", "") * (found.kind != "alerts"),
-        figure("precision", found.precision, "precision"),
-        figure("recall", found.tp_rate, "recall"),
-        figure("rows flagged", found.flagged, "flagged"),
-    ]
-    text = f"On {counted(found.rows, 'labelled row')}: {', '.join(filter(None, figures))}."
-    return text + " They are all of one class, so AUC is undefined." * (found.auc is None)
+def _shown(measure: str, value: float) -> str:
+    return percent(value) if measure == "auc" else f"{percent(value, 0)}%"
 
 
 def _ranks_worse(found: Evaluation) -> bool:
-    before, now, positives = (
-        found.promised.auc if found.promised else None,
-        found.auc,
-        found.positives or 0,
-    )
-    if before is None or now is None:
+    promised = found.promised.auc if found.promised else None
+    if promised is None or found.auc is None:
         return False
-    fewest = min(positives, found.rows - positives), found.trained_rows * found.trained_base_rate
-    error = (before * (1 - before) * sum(1 / max(1, each) for each in fewest)) ** 0.5
-    return bool(before - now > max(AUC_FALL, 2 * error))
+    # The rarer class's rows, new and in training, bound the variance of each AUC.
+    positives = found.positives or 0
+    rare_now = max(1, min(positives, found.rows - positives))
+    rare_before = max(1, found.trained_rows * found.trained_base_rate)
+    standard_error = (promised * (1 - promised) * (1 / rare_now + 1 / rare_before)) ** 0.5
+    return bool(promised - found.auc > max(LEAST_AUC_FALL, 2 * standard_error))
 
 
 def _base_rate_moved(found: Evaluation) -> bool:
@@ -102,11 +129,12 @@ def _base_rate_moved(found: Evaluation) -> bool:
     chance = chance_of_such_a_change(
         found.positives or 0, found.rows, found.trained_base_rate, found.trained_rows
     )
-    return max(ratio, 1 / ratio) >= 1.2 and chance < 0.01
+    return max(ratio, 1 / ratio) >= LEAST_BASE_RATE_RATIO and chance < BASE_RATE_ALPHA
 
 
 def _base_rate(found: Evaluation) -> str:
-    before, now = percent(found.trained_base_rate), percent(found.base_rate)
+    before = percent(found.trained_base_rate)
+    now = percent(found.base_rate)
     if not _base_rate_moved(found):
         return (
             f"The base rate of {found.positive!r} is {now}%, against {before}% in training: "
@@ -120,18 +148,16 @@ def _base_rate(found: Evaluation) -> str:
 
 
 def _rules(found: Evaluation) -> str:
-    decayed, holding = len(found.decayed()), sum(rule.status == HOLDS for rule in found.rules)
-    excused, few = (
-        sum(rule.fell_with_base_rate for rule in found.rules),
-        len(found.rules) - decayed - holding,
-    )
-    text = f"Of {counted(len(found.rules), 'rule')}: {decayed:,} decayed, {holding:,} holding"
-    text += f", {few:,} with too few rows to tell" * bool(few) + "."
-    return (
-        text
-        + f" Less precise, but only as far as the base rate explains: {counted(excused, 'rule')}."
-        * bool(excused)
-    )
+    n_decayed = len(found.decayed())
+    n_holding = sum(rule.status == HOLDS for rule in found.rules)
+    counts = [f"{n_decayed:,} decayed", f"{n_holding:,} holding"]
+    if n_untold := len(found.rules) - n_decayed - n_holding:
+        counts.append(f"{n_untold:,} with too few rows to tell")
+    text = f"Of {counted(len(found.rules), 'rule')}: {', '.join(counts)}."
+    if n_excused := sum(rule.fell_with_base_rate for rule in found.rules):
+        excused = counted(n_excused, "rule")
+        text += f" Less precise, but only as far as the base rate explains: {excused}."
+    return text
 
 
 def _unlabelled(found: Evaluation) -> str:
@@ -145,7 +171,9 @@ def _unlabelled(found: Evaluation) -> str:
 
 
 def _columns(found: Evaluation) -> str:
-    used, others = ([d.column for d in found.drift if d.used == wanted] for wanted in (True, False))
-    parts = [f"Drifted, and used by the model: {listing(used, 5)}."] * bool(used)
-    parts += [f"Drifted, but not used: {listing(others, 5)}."] * bool(others)
-    return " ".join(parts) or "No column has drifted."
+    sentences = []
+    if used := [drift.column for drift in found.drift if drift.used]:
+        sentences.append(f"Drifted, and used by the model: {listing(used, 5)}.")
+    if unused := [drift.column for drift in found.drift if not drift.used]:
+        sentences.append(f"Drifted, but not used: {listing(unused, 5)}.")
+    return " ".join(sentences) or "No column has drifted."

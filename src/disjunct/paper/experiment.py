@@ -9,9 +9,9 @@ import joblib
 from disjunct._version import __version__
 from disjunct.datasets.catalogue import Entry, read_catalogue
 from disjunct.errors import DisjunctError, Note, Wording, unknown
-from disjunct.models.learner import Treatment
-from disjunct.models.training import TrainingOptions
-from disjunct.models.treatments import PAPER, treatments_named
+from disjunct.models.learner import Treatment, make_treatment
+from disjunct.models.spec import FitSpec
+from disjunct.models.treatments import PAPER
 from disjunct.paper.conclusions import agreement, friedman_ranks, judge_claims
 from disjunct.paper.flag import flag_entry
 from disjunct.paper.optimistic import score_on_test_fold
@@ -55,14 +55,15 @@ def replicate(
     wording: Wording,
 ) -> PaperResults:
     problems = {name: _load(name, entry) for name, entry in entries.items()}
-    treatments = [_unrounded(treatment) for treatment in treatments_named(PAPER)]
+    spec = FitSpec(seed=design.seed)
     datasets, data, texts = {}, {}, [note.worded(wording) for note in notes]
     for done, (name, problem) in enumerate(problems.items()):
 
         def on_progress(folds: int, of: int, done: int = done) -> None:
             execution.on_progress(100 * done + 100 * folds // of, 100 * len(problems))
 
-        plan = replace(make_plan(problem, treatments, design, TrainingOptions()), decides=False)
+        treatments = [_unrounded(make_treatment(each, spec, problem)) for each in PAPER]
+        plan = replace(make_plan(problem, treatments, design, spec), decides=False)
         folder = execution.folder and execution.folder / joblib.hash(name)[:8]
         folds = run_plan(plan, replace(execution, folder=folder, on_progress=on_progress))
         told = [note for note in (*problem.notes, *plan.notes) if note.kind in ("format", "note")]

@@ -1,9 +1,8 @@
 """The figures of `evaluate` and of `errors` as tables."""
 
-from disjunct._text import chance, percent
+from disjunct._text import chance, percent, with_interval
 from disjunct.errors import counted
 from disjunct.metrics.confusion import Confusion
-from disjunct.models.cards import with_interval
 from disjunct.monitor.decay import ScoredRule
 from disjunct.monitor.evaluation import Evaluation
 from disjunct.monitor.segments import ErrorReport

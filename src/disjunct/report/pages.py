@@ -6,9 +6,8 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, UndefinedError
 from markupsafe import Markup, escape
 
-from disjunct._text import chance, percent, visible
+from disjunct._text import chance, fine_percent, percent, visible
 from disjunct.errors import counted
-from disjunct.models.cards import fine_percent
 from disjunct.report.tables import mean_sd, number, p_value
 
 _LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"

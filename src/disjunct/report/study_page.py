@@ -22,7 +22,6 @@ from disjunct.report.tables import gains_table
 from disjunct.rules.records import OutlineNode, RuleRecord, by_importance
 from disjunct.study.answers import QUESTIONS, learner_words
 from disjunct.study.results import METRICS, AuditedModel, StudyResults
-from disjunct.study.verdict import OUR_TREES
 
 # The page stays light and quick whatever the size of the tree.
 MOST_RULES, RULE_BYTES, OUTLINE_CHARACTERS = 2_000, 2_000_000, 200
@@ -37,9 +36,7 @@ def study_page(study: StudyResults) -> str:
         filter(None, [*study.models, study.model]), key=lambda m: m.treatment != verdict.use
     )
     # Version 1 did not name each treatment's learner.
-    learners = {
-        n: t.learner or ("c45" if t.kind in OUR_TREES else n) for n, t in treatments.items()
-    }
+    learners = {n: t.learner or ("c45" if t.is_c45 else n) for n, t in treatments.items()}
     order = list(learners.values())
     rival = next(
         (n for n in (verdict.best, verdict.baseline, *treatments) if n and n != name), name

@@ -1,1 +1,1 @@
-"""Rules: their conditions, what is known of each, and their text and SQL."""
+"""The language of models: conditions, factors and formulas, and what is known of each rule."""

@@ -1,22 +1,16 @@
 """Conditions, and the rules made of them. Each is true of a row or it is not.
 
-A gap satisfies a condition only where the condition says so.
+A missing value satisfies a condition only where the condition says so. `values` is always
+[column, row], and a condition names its column by index.
 """
 
-import json
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+import math
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
-from disjunct._arrays import Flags, Floats
-from disjunct._text import visible
-from disjunct.table.schema import Schema
-
-_NEEDS_NO_QUOTES = re.compile(r"(?!.* (and|or|in|not|is) )[\w.+\-/%]+( [\w.+\-/%]+)*")
+from disjunct._arrays import Flags, Floats, Ints
 
 
 class Range(Struct, frozen=True):
@@ -27,26 +21,24 @@ class Range(Struct, frozen=True):
     high: float = np.inf
     includes_low: bool = False
     includes_high: bool = True
-    gaps: bool = False
+    or_missing: bool = False
 
     def bounds(self) -> list[tuple[str, float]]:
-        """Each finite end, as what the value must be of it."""
-        signs = (">=" if self.includes_low else ">", "<=" if self.includes_high else "<")
-        return [
-            end for end in zip(signs, (self.low, self.high), strict=True) if abs(end[1]) < np.inf
-        ]
+        """A comparison for each finite end, such as (">=", 3)."""
+        bounds = []
+        if math.isfinite(self.low):
+            bounds.append((">=" if self.includes_low else ">", self.low))
+        if math.isfinite(self.high):
+            bounds.append(("<=" if self.includes_high else "<", self.high))
+        return bounds
 
     def holds(self, values: Floats) -> Flags:
         cells = values[self.column]
         inside = cells >= self.low if self.includes_low else cells > self.low
         inside &= cells <= self.high if self.includes_high else cells < self.high
-        return np.asarray(inside | np.isnan(cells) if self.gaps else inside)
-
-    def words(self, schema: Schema) -> str:
-        name, show = quoted(schema[self.column].name), schema[self.column].show
-        *first, (sign, value) = self.bounds()
-        low = f"{show(self.low)} {first[0][0].replace('>', '<')} " if first else ""
-        return f"{low}{name} {sign} {show(value)}" + " or missing" * self.gaps
+        if self.or_missing:
+            inside |= np.isnan(cells)
+        return np.asarray(inside)
 
 
 class Levels(Struct, frozen=True):
@@ -55,157 +47,133 @@ class Levels(Struct, frozen=True):
     column: int
     codes: frozenset[float]
     excluded: bool = False
-    gaps: bool = False
+    or_missing: bool = False
 
     def holds(self, values: Floats) -> Flags:
         cells = values[self.column]
         inside = np.isin(cells, list(self.codes), invert=self.excluded)
-        return np.where(np.isnan(cells), self.gaps, inside)
-
-    def words(self, schema: Schema) -> str:
-        column = schema[self.column]
-        levels = [quoted(column.show(code)) for code in sorted(self.codes)]
-        if len(levels) == 1:
-            test = f"{'!=' if self.excluded else '='} {levels[0]}"
-        else:
-            test = f"{'not in' if self.excluded else 'in'} {{{', '.join(levels)}}}"
-        return f"{quoted(column.name)} {test}" + " or missing" * self.gaps
+        return np.where(np.isnan(cells), self.or_missing, inside)
 
 
 class Missing(Struct, frozen=True):
+    """The value is missing or, if `present`, is not."""
+
     column: int
     present: bool = False
 
     def holds(self, values: Floats) -> Flags:
         return np.asarray(np.isnan(values[self.column]) != self.present)
 
-    def words(self, schema: Schema) -> str:
-        return f"{quoted(schema[self.column].name)} is {'not ' * self.present}missing"
-
 
 class Either(Struct, frozen=True):
+    """At least one of several rules holds."""
+
     options: tuple["Rule", ...]
 
     def holds(self, values: Floats) -> Flags:
         return np.asarray(np.any([holds(option, values) for option in self.options], axis=0))
 
-    def words(self, schema: Schema) -> str:
-        return " or ".join(
-            f"({words(rule, schema)})" if len(rule) > 1 or _has_or(rule[0]) else words(rule, schema)
-            for rule in self.options
-        )
 
-
-class Ramp(Struct, frozen=True):
-    """Gives none of its points up to `start`, all from `end` on, and evenly more between them.
-
-    It may run downward. It holds where it gives any points, and is always a rule by itself.
-    """
-
-    column: int
-    start: float
-    end: float
-    gap: float  # the part that a gap gets
-
-    def levels(self, values: Floats) -> Floats:
-        cells = values[self.column]
-        inside = cells.clip(min(self.start, self.end), max(self.start, self.end))
-        return np.where(np.isnan(cells), self.gap, (inside - self.start) / (self.end - self.start))
-
-    def reach(self) -> Range:
-        if self.start < self.end:
-            return Range(self.column, low=self.start, gaps=self.gap > 0)
-        return Range(self.column, high=self.start, includes_high=False, gaps=self.gap > 0)
-
-    def holds(self, values: Floats) -> Flags:
-        return self.reach().holds(values)
-
-    def words(self, schema: Schema) -> str:
-        start = replace(self.reach(), gaps=False).words(schema)
-        return f"{start}, ramp to {schema[self.column].show(self.end)}"
-
-
-Simple = Range | Levels | Missing | Ramp
-Condition = Simple | Either
+OnOneColumn = Range | Levels | Missing
+Condition = OnOneColumn | Either
 Rule = tuple[Condition, ...]  # true of a row where all of them are
 
 
 def holds(rule: Rule, values: Floats) -> Flags:
-    met = np.ones(values.shape[1], np.bool_)
+    """[row]: whether the rule is true of it."""
+    satisfied = np.ones(values.shape[1], np.bool_)
     for condition in rule:
-        met &= condition.holds(values)
-    return met
+        satisfied &= condition.holds(values)
+    return satisfied
 
 
-def levels_of(rules: Sequence[Rule], values: Floats) -> Floats:
-    """[rule, row]: 1 where a rule holds and 0 where not, or a ramp's part between the two."""
-    levels = np.empty((len(rules), values.shape[1]))
-    for row, rule in zip(levels, rules, strict=True):
-        row[:] = ramp.levels(values) if (ramp := ramp_of(rule)) else holds(rule, values)
-    return levels
+def coverage(rules: Iterable[Rule], values: Floats) -> Flags:
+    """[rule, row]: whether the rule is true of the row."""
+    covered = [holds(rule, values) for rule in rules]
+    return np.array(covered, np.bool_).reshape(len(covered), values.shape[1])
 
 
-def ramp_of(rule: Rule) -> Ramp | None:
-    return rule[0] if rule and isinstance(rule[0], Ramp) else None
+def first_rules(covered: Flags | Floats) -> Ints:
+    """[row]: the number of the first rule that covers it, counting from 1, or else 0."""
+    first = np.zeros(covered.shape[1], np.int64)
+    for number in range(len(covered), 0, -1):
+        first[covered[number - 1] > 0] = number
+    return first
 
 
-def words(rule: Rule, schema: Schema) -> str:
-    if len(rule) == 1:
-        return rule[0].words(schema)
-    return " and ".join(bracketed(condition, schema) for condition in rule) or "always"
-
-
-def bracketed(condition: Condition, schema: Schema) -> str:
-    return f"({condition.words(schema)})" if _has_or(condition) else condition.words(schema)
-
-
-def simple_conditions(rules: Iterable[Rule]) -> Iterator[Simple]:
+def column_conditions(rules: Iterable[Rule]) -> Iterator[OnOneColumn]:
+    """Every condition of these rules, with each `Either` opened up."""
     for rule in rules:
-        for each in rule:
-            yield from simple_conditions(each.options) if isinstance(each, Either) else [each]
+        for condition in rule:
+            if isinstance(condition, Either):
+                yield from column_conditions(condition.options)
+            else:
+                yield condition
+
+
+def columns_of(rules: Iterable[Rule]) -> set[int]:
+    return {condition.column for condition in column_conditions(rules)}
 
 
 def count_conditions(rules: Iterable[Rule]) -> int:
     """A range with two ends counts as two."""
-    return sum(len(c.bounds()) if isinstance(c, Range) else 1 for c in simple_conditions(rules))
+    return sum(
+        len(condition.bounds()) if isinstance(condition, Range) else 1
+        for condition in column_conditions(rules)
+    )
 
 
-def both(a: Range | Levels | None, b: Range | Levels) -> Range | Levels:
-    """The one condition that two of a kind on the same column amount to."""
-    if isinstance(a, Range) and isinstance(b, Range):
-        low, excludes_low = max((a.low, not a.includes_low), (b.low, not b.includes_low))
-        high, includes_high = min((a.high, a.includes_high), (b.high, b.includes_high))
-        return Range(a.column, low, high, not excludes_low, includes_high, a.gaps and b.gaps)
-    if isinstance(a, Levels) and isinstance(b, Levels):
-        if a.excluded and b.excluded:
-            return Levels(a.column, a.codes | b.codes, True, a.gaps and b.gaps)
-        a, b = (b, a) if a.excluded else (a, b)
-        codes = a.codes - b.codes if b.excluded else a.codes & b.codes
-        return Levels(a.column, codes, False, a.gaps and b.gaps)
-    return b
+def intersection(first: Range | Levels | None, second: Range | Levels) -> Range | Levels:
+    """The one condition that two of the same type on the same column amount to."""
+    if isinstance(first, Range) and isinstance(second, Range):
+        return _range_intersection(first, second)
+    if isinstance(first, Levels) and isinstance(second, Levels):
+        return _level_intersection(first, second)
+    return second
 
 
 def merged(conditions: Iterable[Condition]) -> Rule:
-    """The same rule, with one range or set of levels for each column."""
+    """The same rule without repeats, and with one range or set of levels for each column."""
     parts: dict[object, Condition] = {}
-    for each in conditions:
-        if isinstance(each, Range | Levels):
-            before = parts.get(key := (type(each), each.column))
-            parts[key] = both(before, each) if isinstance(before, Range | Levels) else each
+    for condition in conditions:
+        if not isinstance(condition, Range | Levels):
+            parts[condition] = condition
+            continue
+        key = (type(condition), condition.column)
+        earlier = parts.get(key)
+        if isinstance(earlier, Range | Levels):
+            parts[key] = intersection(earlier, condition)
         else:
-            parts[each] = each
+            parts[key] = condition
     return tuple(parts.values())
 
 
-def _has_or(condition: Condition) -> bool:
-    return isinstance(condition, Either) or getattr(condition, "gaps", False)
+def _range_intersection(first: Range, second: Range) -> Range:
+    # Of two equal ends, the one that leaves the end out is the tighter.
+    tighter_low = max(first, second, key=lambda each: (each.low, not each.includes_low))
+    tighter_high = min(first, second, key=lambda each: (each.high, each.includes_high))
+    return Range(
+        first.column,
+        low=tighter_low.low,
+        high=tighter_high.high,
+        includes_low=tighter_low.includes_low,
+        includes_high=tighter_high.includes_high,
+        or_missing=first.or_missing and second.or_missing,
+    )
 
 
-@lru_cache(maxsize=4_096)
-def quoted(text: str) -> str:
-    """A name or level, in quotes if it could be taken for part of the rule around it."""
-    if _NEEDS_NO_QUOTES.fullmatch(text):
-        return text
-    return visible(
-        f"'{text}'" if '"' in text and "'" not in text else json.dumps(text, ensure_ascii=False)
+def _level_intersection(first: Levels, second: Levels) -> Levels:
+    if first.excluded and second.excluded:
+        codes = first.codes | second.codes
+    elif first.excluded:
+        codes = second.codes - first.codes
+    elif second.excluded:
+        codes = first.codes - second.codes
+    else:
+        codes = first.codes & second.codes
+    return Levels(
+        first.column,
+        codes,
+        excluded=first.excluded and second.excluded,
+        or_missing=first.or_missing and second.or_missing,
     )

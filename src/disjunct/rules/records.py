@@ -30,11 +30,9 @@ class RuleRecord(Struct, kw_only=True):
         """The share of its rows that are positive, and the interval's two ends."""
         if self.label == positive:
             return self.precision, self.precision_low, self.precision_high
-        a, b, c = (
-            x if x is None else 1 - x
-            for x in (self.precision, self.precision_high, self.precision_low)
-        )
-        return a, b, c
+        if self.precision is None or self.precision_low is None or self.precision_high is None:
+            return None, None, None
+        return 1 - self.precision, 1 - self.precision_high, 1 - self.precision_low
 
 
 class OutlineNode(Struct, omit_defaults=True):
@@ -54,34 +52,38 @@ class TrustShare(Struct):
     rows: float  # their share of the real rows
 
 
-def trust_summary(records: list[RuleRecord], total: float = 0) -> dict[str, TrustShare]:
-    """Rules that overlap count a row more than once, so shares of the `total` are capped."""
-    total = total or sum(record.real_rows for record in records) or 1
-    groups = {word: [r for r in records if r.trust == word] for word in reversed(TRUST_WORDS)}
-    return {
-        word: TrustShare(len(group), min(1.0, sum(record.real_rows for record in group) / total))
-        for word, group in groups.items()
-    }
+def trust_summary(records: list[RuleRecord], n_rows: float = 0) -> dict[str, TrustShare]:
+    """For each word of trust, best first, its rules and their share of `n_rows`.
+
+    Rules that overlap count a row more than once, so the shares are capped.
+    """
+    n_rows = n_rows or sum(record.real_rows for record in records) or 1
+    summary = {}
+    for word in reversed(TRUST_WORDS):
+        rows = [record.real_rows for record in records if record.trust == word]
+        summary[word] = TrustShare(len(rows), min(1.0, sum(rows) / n_rows))
+    return summary
 
 
 def trust_by_class(
-    records: list[RuleRecord], positive: str, total: float = 0
+    records: list[RuleRecord], positive: str, n_rows: float = 0
 ) -> dict[str, dict[str, TrustShare]]:
-    """The positive class comes first, even if it has no rule."""
-    total = total or sum(record.real_rows for record in records)
-    labels = dict.fromkeys([positive, *(record.label for record in records)])
-    return {
-        label: trust_summary([r for r in records if r.label == label], total) for label in labels
-    }
+    """A `trust_summary` for each class. The positive class comes first, even if it has no rule."""
+    n_rows = n_rows or sum(record.real_rows for record in records)
+    summaries = {}
+    for label in dict.fromkeys([positive, *(record.label for record in records)]):
+        own = [record for record in records if record.label == label]
+        summaries[label] = trust_summary(own, n_rows)
+    return summaries
 
 
 def by_importance(records: list[RuleRecord], positive: str) -> list[RuleRecord]:
     """The positive class's rules first: the most trusted, then those that catch the most of it."""
-    return sorted(
-        records,
-        key=lambda r: (
-            r.label != positive,
-            -TRUST_WORDS.index(r.trust),
-            -(r.real_size if r.precision is None else r.precision * r.real_rows),
-        ),
-    )
+
+    def importance(record: RuleRecord) -> tuple[bool, int, float]:
+        caught = record.real_size
+        if record.precision is not None:
+            caught = record.precision * record.real_rows
+        return record.label == positive, TRUST_WORDS.index(record.trust), caught
+
+    return sorted(records, key=importance, reverse=True)

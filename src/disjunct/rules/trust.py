@@ -8,8 +8,8 @@ from disjunct._arrays import Flags, Floats, Ints
 
 TRUST_WORDS = ("unproven", "fragile", "solid")
 UNPROVEN, FRAGILE, SOLID = range(3)
-LEAST_EVIDENCE = 5
-Z_95 = 1.959964
+LEAST_EVIDENCE = 5  # rows; with fewer, one row more or less changes the verdict
+Z_95 = 1.959964  # standard errors on either side of a 95% interval
 
 
 class Audit(NamedTuple):
@@ -31,18 +31,21 @@ class Audit(NamedTuple):
 
 
 def judge(
-    precision: Floats, worth_rows: Floats, evidence: Floats, stability: Floats, bar: Floats
+    precision: Floats, effective_rows: Floats, evidence: Floats, stability: Floats, bar: Floats
 ) -> Audit:
-    """Put an interval and a word to each precision, which is as sure as `worth_rows` rows.
+    """Put an interval and a word to each precision, which is as sure as so many `effective_rows`.
 
     A solid rule's interval lies above its `bar`. One with too few rows of `evidence` is unproven.
     """
-    low, high = wilson_interval(precision, worth_rows)
+    low, high = wilson_interval(precision, effective_rows)
     return Audit(stability, precision, low, high, trust_of(low > bar, evidence))
 
 
 def trust_of(is_shown: Flags, evidence: Floats) -> Ints:
-    return np.where(evidence < LEAST_EVIDENCE, UNPROVEN, np.where(is_shown, SOLID, FRAGILE))
+    """[rule]: solid where it `is_shown` to hold, unless its rows of `evidence` are too few."""
+    trust = np.where(is_shown, SOLID, FRAGILE)
+    trust[evidence < LEAST_EVIDENCE] = UNPROVEN
+    return trust
 
 
 def bars(is_positive: Flags, threshold: float, base_rate: float) -> Floats:

@@ -13,13 +13,15 @@ from disjunct.table.schema import SECONDS_PER_DAY
 from disjunct.table.table import Table
 
 N_BINS = 64
-OTHER, GAP = 62, 63  # OTHER holds the levels that have no bin of their own
+OTHER_BIN = 62  # holds the levels that have no bin of their own
+MISSING_BIN = 63
+MISSING_MASK = -1 << MISSING_BIN  # masks are signed, and its bit is the sign
 
 
 class Bins(NamedTuple):
     cells: Array  # [row, column]
     by_column: Array  # the same, [column, row]
-    sizes: Ints  # [column]: the bins in use, apart from OTHER and GAP
+    sizes: Ints  # [column]: the bins in use, apart from OTHER_BIN and MISSING_BIN
     nominal: Flags
     has_gaps: Flags
     edges: Floats  # [column, bin]: the least value that the bin takes, or its level's code
@@ -60,13 +62,13 @@ def _bin_levels(bins: Bins, column: int, table: Table) -> None:
     codes = np.where(np.isnan(values), n_levels, values).astype(np.int64)
     rows = np.bincount(codes, minlength=n_levels + 1)[:-1]
     listed = np.flatnonzero(rows)
-    if len(listed) > OTHER:
+    if len(listed) > OTHER_BIN:
         excess = np.bincount(codes, table.labels - table.labels.mean())[listed]
         listed = np.sort(
-            listed[np.argsort(-(excess**2) / (rows[listed] + 10), kind="stable")[:OTHER]]
+            listed[np.argsort(-(excess**2) / (rows[listed] + 10), kind="stable")[:OTHER_BIN]]
         )
-    lookup = np.full(n_levels + 1, OTHER, np.uint8)
-    lookup[listed], lookup[-1] = np.arange(len(listed)), GAP
+    lookup = np.full(n_levels + 1, OTHER_BIN, np.uint8)
+    lookup[listed], lookup[-1] = np.arange(len(listed)), MISSING_BIN
     bins.by_column[column], bins.sizes[column] = lookup[codes], len(listed)
     bins.edges[column, : len(listed)] = listed
     bins.counts[column] = np.bincount(bins.by_column[column], minlength=N_BINS)
@@ -135,7 +137,7 @@ def _bin_numbers(bins: Bins, column: int, values: Floats) -> None:
         value, found = values[row], 0
         for step in (32, 16, 8, 4, 2, 1):  # a binary search without branches
             found += step * (edges[np.uint64(found + step)] <= value)
-        found = GAP if np.isnan(value) else found
+        found = MISSING_BIN if np.isnan(value) else found
         bins.by_column[column, row] = found
         counts[found] += 1
         means[found] += value / len(values)  # a plain sum could overflow

@@ -1,7 +1,8 @@
-"""Choose rules that together cover a budget's worth of rows with the highest targets.
+"""Choose rules that together cover a budget's worth of the rows with the highest targets.
 
-A rule earns its rows' targets, and pays a price for each row that no other rule covers. The price
-starts near what the rows of an ideal queue are worth, and falls until the rules fill the budget.
+A row's target is its chance of being positive. A rule earns the targets of the rows that no other
+rule covers, and pays a price for each. A high price makes small, precise rules. So the price starts
+high, and falls until the rules are large enough to fill the budget between them.
 """
 
 from typing import NamedTuple
@@ -9,124 +10,192 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Flags, Floats
-from disjunct.search.beam import Aim, Beam, Test, coverage, tests_of
+from disjunct.search.beam import Beam
 from disjunct.search.bins import Bins
+from disjunct.search.candidates import BinCondition
+from disjunct.search.scan import Objective
 
-WIDTH, FINALISTS = 8, 4
-NOISE = 0.75  # the charge on a rule, in standard errors of its total
-LENGTH_CHARGE = 3.0  # for each condition after the first, in chi-square units
-# First prices, on a scale from the ideal queue's last row (0) to its mean (1). A low one spends
-# the budget on a few coarse rules, and a high one spends the rules on a few rows.
-FIRST_PRICES = 0.5, 1.2
-PRICE_STEP, MOST_PRICES = 0.8, 8
-FULL = 0.97
-OVERSHOOT, CLEARLY_BETTER = 2.0, 2.0
-LEAST_ROWS = 5  # that a rule must add
+# The sizes and penalties were chosen by held-out catch, on the bundled and on synthetic tables.
+BEAM_WIDTH = 8  # a wider beam is slower, and catches no more
+FINALISTS = 4  # of each length, which are then compared with their length allowed for
+NOISE_PENALTY = 0.375  # in standard errors of what a rule earns; it favours larger rules
+LEAST_VARIANCE = 0.02  # of a row's outcome, so that the penalty stays where targets are near 0 or 1
+LENGTH_PENALTY = 3.0  # for each condition after the first, in chi-square units
+LEAST_NEW_ROWS = 5  # fewer could not be audited
+
+# On a scale from the target of an ideal queue's last row (0) to that queue's mean (1). A low first
+# price spends the budget on a few coarse rules, and a high one spends the rules on a few rows.
+FIRST_PRICES = (0.5, 1.2)
+PRICE_STEP = 0.8  # each cut keeps this share of the price's distance from its floor
+MOST_PRICES = 8  # for one rule, after which the price is within a fifth of that distance
+LEAST_FAIR_SHARE = 0.5  # of the room for each remaining rule, below which the price is cut
+FULL = 0.97  # the share of the budget after which one more rule would be too small to matter
+
+# Identical rows cannot be split, so a table's one good rule may be over the budget. It is taken if
+# it is within this multiple of the budget and, cut down to size, earns this multiple of the rest.
+MOST_OVERSHOOT = 2.0
+CLEARLY_BETTER = 2.0
+
+ORDERING_PRIOR_ROWS = 5  # imagined negative rows, so that a tiny pure rule is not listed first
 
 
 class Pick(NamedTuple):
-    tests: tuple[Test, ...]
-    covered: Flags
+    """A chosen rule."""
+
+    conditions: tuple[BinCondition, ...]
+    covered: Flags  # [row]
 
 
 class Covering:
-    """`weights` count rows, and `taken` marks those that are flagged already."""
+    """The search for one budget. Budgets count rows by their `weights`.
+
+    `already_flagged` marks the rows of the user's own rules, which count toward the budget.
+    """
 
     def __init__(
-        self, bins: Bins, targets: Floats, weights: Floats, depth: int, taken: Flags
+        self,
+        bins: Bins,
+        targets: Floats,
+        weights: Floats,
+        depth: int,
+        already_flagged: Flags,
+        budget: float,
     ) -> None:
-        self.bins, self.targets, self.weights = bins, targets, weights
-        self.depth, self.taken, self.noise = depth, taken, NOISE / 4
+        self.bins = bins
+        self.targets = targets
+        self.weights = weights
+        self.depth = depth
+        self.already_flagged = already_flagged
+        self.budget = budget
+        self.mean_target = float(np.average(targets, weights=weights))
 
-    def fill(self, budget: float, n_rules: int, least_price: float = 0.0) -> list[Pick]:
-        """Rules that cover about `budget` rows, the taken ones included."""
-        order = np.argsort(-self.targets, kind="stable")
-        queue = order[: 1 + np.searchsorted(np.cumsum(self.weights[order]), budget)]
-        mean = float(np.average(self.targets, weights=self.weights))
-        worth = float(np.average(self.targets[queue], weights=self.weights[queue]))
-        self.noise = NOISE * np.sqrt(max(0.02, worth * (1 - worth))) / 2
-        floor = max(mean, least_price)
-        last = max(floor, float(self.targets[queue[-1]]))
-        prices = [max(floor, last + share * (worth - last)) for share in FIRST_PRICES]
-        lists = [self._filled(budget, n_rules, price, floor) for price in prices]
-        best = max(lists, key=lambda picks: self._total_merit(picks, floor))
-        # Rows that are alike cannot be split, so a table's one good rule may be too large.
-        if large := self._best([], OVERSHOOT * budget, (floor + prices[0]) / 2):
-            within = self._room([], budget) / self._new_rows(large, []).sum()
-            merit = within * self._merit(large, [], floor)
-            if within < 1 and merit > CLEARLY_BETTER * self._total_merit(best, floor):
-                return [large]
+        # The ideal queue is the budget's worth of rows with the highest targets.
+        order = np.argsort(-targets, kind="stable")
+        queue = order[: 1 + np.searchsorted(np.cumsum(weights[order]), budget)]
+        self.queue_mean = float(np.average(targets[queue], weights=weights[queue]))
+        self.queue_last = float(targets[queue[-1]])
+        variance = max(LEAST_VARIANCE, self.queue_mean * (1 - self.queue_mean))
+        self.noise_penalty = NOISE_PENALTY * np.sqrt(variance)
+
+    def fill(self, n_rules: int, least_price: float = 0.0) -> list[Pick]:
+        """Up to `n_rules` rules that about fill the budget, each better than `least_price`."""
+        floor = max(self.mean_target, least_price)
+        last = max(floor, self.queue_last)
+        prices = [max(floor, last + step * (self.queue_mean - last)) for step in FIRST_PRICES]
+        lists = [self._fill_from(price, floor, n_rules) for price in prices]
+        best = max(lists, key=lambda picks: self._total_gain(picks, floor))
+
+        large = self._best_rule([], MOST_OVERSHOOT * self.budget, (floor + prices[0]) / 2)
+        if large is None:
+            return best
+        share_that_fits = self._room([], self.budget) / self._new_rows(large, []).sum()
+        gain_that_fits = share_that_fits * self._gain(large, [], floor)
+        if share_that_fits < 1 and gain_that_fits > CLEARLY_BETTER * self._total_gain(best, floor):
+            return [large]
         return best
 
-    def _filled(self, budget: float, n_rules: int, price: float, floor: float) -> list[Pick]:
-        picks: list[Pick] = []
-        while len(picks) < n_rules and (room := self._room(picks, budget)) > (1 - FULL) * budget:
-            wanted, pick = 0.5 * room / (n_rules - len(picks)), None
-            for _ in range(MOST_PRICES):
-                pick = self._best(picks, budget, price) or pick
-                if price == floor or (pick and self._new_rows(pick, picks).sum() >= wanted):
-                    break
-                price = floor + PRICE_STEP * (price - floor)
-            if pick is None:
-                break
-            picks.append(pick)
-        for _ in picks.copy():  # the first were chosen without the others, at a higher price
-            old, *rest = picks
-            new = self._best(rest, budget, price) or old
-            picks = [*rest, max(old, new, key=lambda each: self._merit(each, rest, price))]
-        return picks
-
-    def best_of_any(self, budget: float) -> list[Pick]:
-        """One rule as near the budget as any comes, even if it pays less than its charges."""
-        mean = float(np.average(self.targets, weights=self.weights))
-        for most in np.geomspace(budget, max(budget, self.weights.sum() / 2), MOST_PRICES):
-            if pick := self._best([], most, mean, least=-np.inf):
+    def nearest_rule(self) -> list[Pick]:
+        """One rule as near the budget as any comes, even if it earns less than its penalties."""
+        largest = max(self.budget, self.weights.sum() / 2)
+        for budget in np.geomspace(self.budget, largest, MOST_PRICES):
+            pick = self._best_rule([], budget, self.mean_target, least_gain=-np.inf)
+            if pick is not None:
                 return [pick]
         return []
 
-    def ordered(self, picks: list[Pick], labels: Floats) -> list[Pick]:
-        """Best first, by the mean label of the rows that each adds."""
+    def best_first(self, picks: list[Pick], labels: Floats) -> list[Pick]:
+        """In order of the precision of the rows that each adds, less any that then adds none."""
+        ordered: list[Pick] = []
 
-        def mean(pick: Pick) -> float:
-            rows = self._new_rows(pick, done)
-            return float(rows @ labels / (rows.sum() + 5))
+        def precision(pick: Pick) -> float:
+            rows = self._new_rows(pick, ordered)
+            return float(rows @ labels / (rows.sum() + ORDERING_PRIOR_ROWS))
 
-        done, left = list[Pick](), dict(enumerate(picks))
-        while left:
-            best = left.pop(max(left, key=lambda place: mean(left[place])))
-            done += [best] * bool(self._new_rows(best, done).any())
-        return done
+        remaining = list(picks)
+        while remaining:
+            best = remaining.pop(int(np.argmax([precision(pick) for pick in remaining])))
+            if self._new_rows(best, ordered).any():
+                ordered.append(best)
+        return ordered
 
-    def _free(self, picks: list[Pick]) -> Floats:
-        """[row]: the weight that no rule covers."""
-        return np.where(np.any([self.taken, *(p.covered for p in picks)], axis=0), 0, self.weights)
+    def _fill_from(self, price: float, floor: float, n_rules: int) -> list[Pick]:
+        picks: list[Pick] = []
+        while len(picks) < n_rules:
+            room = self._room(picks, self.budget)
+            if room <= (1 - FULL) * self.budget:
+                break
+            wanted_rows = LEAST_FAIR_SHARE * room / (n_rules - len(picks))
+            pick, price = self._next_rule(picks, wanted_rows, price, floor)
+            if pick is None:
+                break
+            picks.append(pick)
+        return self._revised(picks, price)
 
-    def _room(self, picks: list[Pick], budget: float) -> float:
-        return float(budget - self.weights.sum() + self._free(picks).sum())
+    def _next_rule(
+        self, picks: list[Pick], wanted_rows: float, price: float, floor: float
+    ) -> tuple[Pick | None, float]:
+        """Cut the price until the best rule adds `wanted_rows`. Returns it, and the new price."""
+        pick = None
+        for _ in range(MOST_PRICES):
+            pick = self._best_rule(picks, self.budget, price) or pick
+            if price == floor:
+                break
+            if pick is not None and self._new_rows(pick, picks).sum() >= wanted_rows:
+                break
+            price = floor + PRICE_STEP * (price - floor)
+        return pick, price
 
-    def _new_rows(self, pick: Pick, others: list[Pick]) -> Floats:
-        return self._free(others) * pick.covered
+    def _revised(self, picks: list[Pick], price: float) -> list[Pick]:
+        """Try to replace each rule: the first were chosen without the rest, at a higher price."""
+        for _ in range(len(picks)):
+            kept, *others = picks
+            rival = self._best_rule(others, self.budget, price)
+            if rival and self._gain(rival, others, price) > self._gain(kept, others, price):
+                kept = rival
+            picks = [*others, kept]
+        return picks
 
-    def _merit(self, pick: Pick, others: list[Pick], price: float) -> float:
-        rows = self._new_rows(pick, others)
-        charge = LENGTH_CHARGE * (len(pick.tests) - 1) * self.noise**2
-        return float(rows @ (self.targets - price) - self.noise * np.sqrt(rows.sum()) - charge)
-
-    def _total_merit(self, picks: list[Pick], price: float) -> float:
-        return sum(self._merit(pick, picks[:place], price) for place, pick in enumerate(picks))
-
-    def _best(
-        self, others: list[Pick], budget: float, price: float, least: float = 0.0
+    def _best_rule(
+        self, others: list[Pick], budget: float, price: float, least_gain: float = 0.0
     ) -> Pick | None:
-        free = self._free(others)
+        """The rule that gains most beside the `others` and fits the budget, if any gains enough."""
+        free = self._free_rows(others)
         if not free.any():
             return None
-        aim = Aim(2.0, price, self.noise, self._room(others, budget))
-        beam = Beam(self.bins, free * self.targets, free, aim, self.depth, FINALISTS)
-        offers = beam.priced(self.depth, WIDTH)
-        merit = offers.merit - LENGTH_CHARGE * (offers.lengths() - 1) * self.noise**2
-        covered = coverage(self.bins, offers) > 0
-        merit[covered @ free < min(LEAST_ROWS, aim.most / 2)] = -np.inf
-        if not (merit > least).any():
+        room = self._room(others, budget)
+        objective = Objective(price=price, noise_penalty=self.noise_penalty, most_hessian=room)
+        # With the weights as hessians, a sum of gradients is what a rule earns.
+        beam = Beam(self.bins, free * self.targets, free, objective, self.depth, FINALISTS)
+        candidates = beam.search_priced(self.depth, BEAM_WIDTH)
+        gains = (
+            candidates.gain - LENGTH_PENALTY * (candidates.lengths() - 1) * self.noise_penalty**2
+        )
+        covered = candidates.coverage(self.bins) > 0
+        gains[covered @ free < min(LEAST_NEW_ROWS, room / 2)] = -np.inf
+        if not (gains > least_gain).any():
             return None
-        return Pick(tests_of(offers)[merit.argmax()], covered[merit.argmax()])
+        best = gains.argmax()
+        return Pick(candidates.conjunctions()[best], covered[best])
+
+    def _gain(self, pick: Pick, others: list[Pick], price: float) -> float:
+        """What a rule earns on the rows that it adds, less their price and its penalties."""
+        rows = self._new_rows(pick, others)
+        noise = self.noise_penalty * np.sqrt(rows.sum())
+        length = LENGTH_PENALTY * (len(pick.conditions) - 1) * self.noise_penalty**2
+        return float(rows @ (self.targets - price) - noise - length)
+
+    def _total_gain(self, picks: list[Pick], price: float) -> float:
+        return sum(self._gain(pick, picks[:index], price) for index, pick in enumerate(picks))
+
+    def _free_rows(self, picks: list[Pick]) -> Floats:
+        """[row]: its weight if no rule flags it, and otherwise 0."""
+        flagged = np.any([self.already_flagged, *(pick.covered for pick in picks)], axis=0)
+        return np.where(flagged, 0, self.weights)
+
+    def _new_rows(self, pick: Pick, others: list[Pick]) -> Floats:
+        """[row]: its weight if this rule alone flags it, and otherwise 0."""
+        return self._free_rows(others) * pick.covered
+
+    def _room(self, picks: list[Pick], budget: float) -> float:
+        """What is left of the budget."""
+        return float(budget - self.weights.sum() + self._free_rows(picks).sum())

@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Flags, Floats
-from disjunct.search.beam import Aim, Beam, Test, coverage, joined, offers_of, tests_of
+from disjunct.search.beam import Beam
 from disjunct.search.bins import Bins
+from disjunct.search.candidates import BinCondition, Candidates
 from disjunct.search.ramps import Ramps, Slope
 from disjunct.search.regression import Regression, regress
+from disjunct.search.scan import Objective
 
 RIDGE, RAMP_RIDGE = 2.0, 1.0
 WIDTH, FINALISTS, RAMP_FINALISTS = 6, 5, 4
@@ -24,7 +26,7 @@ TOLERANCE = 0.05
 class Term(NamedTuple):
     """A rule's tests and the charge for the levels that they list, or else a ramp."""
 
-    tests: tuple[Test, ...] = ()
+    tests: tuple[BinCondition, ...] = ()
     charge: float = 0.0
     slope: Slope | None = None
 
@@ -42,7 +44,7 @@ class Term(NamedTuple):
         return gain * LENGTH_FACTOR**extra - LENGTH_CHARGE * extra - self.charge + bonus
 
 
-class Card(NamedTuple):
+class Draft(NamedTuple):
     terms: list[Term]
     features: Floats  # [1 + term, row]
     fit: Regression
@@ -64,7 +66,7 @@ class Selection:
         start[0] = np.log((rate + 1e-9) / (1 - rate + 1e-9))
         self.empty = self._fitted([], np.vstack([np.ones(len(labels)), given]), start)
 
-    def grown(self, n_terms: int, n_conditions: int) -> Card:
+    def grown(self, n_terms: int, n_conditions: int) -> Draft:
         card = self.empty
         while (wanted := n_terms - len(card.terms)) > 0:
             best = self._best_term(card, n_conditions - card.n_conditions - (wanted - 1))
@@ -73,7 +75,7 @@ class Selection:
             card = self._with(card, *best)
         return card
 
-    def revised(self, card: Card, n_conditions: int) -> Card:
+    def revised(self, card: Draft, n_conditions: int) -> Draft:
         """Drop each term in turn, and keep the best replacement if it is worth more."""
         for term in list(card.terms):
             place = card.terms.index(term)
@@ -86,16 +88,16 @@ class Selection:
                 card = other
         return card
 
-    def _fitted(self, terms: list[Term], features: Floats, start: Floats) -> Card:
+    def _fitted(self, terms: list[Term], features: Floats, start: Floats) -> Draft:
         ridge = np.array([1e-6, *[RIDGE] * (self.n_fixed - 1), *(term.ridge for term in terms)])
         fit = regress(features, self.labels, self.weights, ridge, start, TOLERANCE)
-        return Card(terms, features, fit)
+        return Draft(terms, features, fit)
 
-    def _with(self, card: Card, term: Term, feature: Floats) -> Card:
+    def _with(self, card: Draft, term: Term, feature: Floats) -> Draft:
         features, start = np.vstack([card.features, feature]), np.append(card.fit.coefficients, 0)
         return self._fitted([*card.terms, term], features, start)
 
-    def _without(self, card: Card, place: int) -> Card:
+    def _without(self, card: Draft, place: int) -> Draft:
         row, coefficients = place + self.n_fixed, card.fit.coefficients
         covariance, kept = card.fit.covariance[row], np.arange(len(coefficients)) != row
         start = coefficients - covariance * coefficients[row] / covariance[row]
@@ -103,17 +105,17 @@ class Selection:
         return self._fitted(terms, card.features[kept], start[kept])
 
     def _best_term(
-        self, card: Card, spare: int, dropped: Term | None = None
+        self, card: Draft, spare: int, dropped: Term | None = None
     ) -> tuple[Term, Floats] | None:
         """The term of at most `spare` conditions that adds most to the card, and its feature."""
         fit, depth = card.fit, min(self.depth, spare)
-        beam = Beam(self.bins, fit.g, fit.h, Aim(RIDGE), self.depth, FINALISTS)
+        beam = Beam(self.bins, fit.g, fit.h, Objective(RIDGE), self.depth, FINALISTS)
         ramps = self.ramps.best(beam.histograms, RAMP_RIDGE, RAMP_FINALISTS)
         rules = self._rules_on_offer(beam, [*card.terms, *filter(None, [dropped])], depth)
         terms = [Term(slope=slope) for slope, _ in ramps] + rules
         if not terms:
             return None
-        covered = coverage(self.bins, offers_of([rule.tests for rule in rules], self.depth))
+        covered = Candidates.of([rule.tests for rule in rules], self.depth).coverage(self.bins)
         features = np.vstack([*(levels for _, levels in ramps), covered], dtype=np.float32)
         gains = _gains(card, terms, features).tolist()
         worth = [t.worth(g) if g > 1e-3 else -np.inf for t, g in zip(terms, gains, strict=True)]
@@ -131,13 +133,15 @@ class Selection:
             for part in combinations(term.tests, length)
         }
         if parts:
-            parents = offers_of(list(parts), self.depth)
-            parents.charge[:] = list(parts.values())
-            offers = joined([offers, beam.extended(parents, within=True).real()])
-        return list(map(Term, tests_of(offers), offers.charge.tolist()))
+            parents = Candidates.of(list(parts), self.depth)
+            parents.penalty[:] = list(parts.values())
+            offers = Candidates.concatenate(
+                [offers, beam.extended(parents, within_parent=True).filled()]
+            )
+        return list(map(Term, offers.conjunctions(), offers.penalty.tolist()))
 
 
-def _gains(card: Card, terms: list[Term], features: Floats) -> Floats:
+def _gains(card: Draft, terms: list[Term], features: Floats) -> Floats:
     """Each term's score test, given the card's terms. Ramps come first."""
     fit, n_ramps = card.fit, sum(term.slope is not None for term in terms)
     rows = np.vstack([card.features * fit.h, fit.g, np.ones(len(fit.g))], dtype=np.float32)

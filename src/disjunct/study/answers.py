@@ -110,9 +110,7 @@ def _cost(verdict: Verdict, evidence: Evidence) -> str:
     reach = (
         f"{evidence.explained(best)}, at {METRICS[verdict.metric]} {percent(evidence.means[best])}"
     )
-    has_yardstick = any(
-        each.kind in ("yardstick", "custom") for each in evidence.treatments.values()
-    )
+    has_yardstick = any(each.is_outside_estimator for each in evidence.treatments.values())
     advice = " No opaque model was run: add boosting to see what one would gain." * (
         not has_yardstick
     )

@@ -3,10 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from disjunct.models.cards import footnotes
+from disjunct.export.text import layout_of
 from disjunct.models.model import Model
-from disjunct.models.rule_list import RuleListModel
-from disjunct.models.scorecard_model import ScorecardModel
 from disjunct.rules.records import trust_by_class, trust_summary
 from disjunct.study.results import AuditedModel
 
@@ -17,6 +15,7 @@ MOST_RULES, MOST_OUTLINE_NODES, DEEPEST_OUTLINE = 5_000, 1_500, 60
 
 def audited_model(model: Model, n_rows: int = 0) -> AuditedModel:
     records = model.records()
+    layout = layout_of(model)
     outline = [line for line in model.outline() if line.depth <= DEEPEST_OUTLINE]
     return AuditedModel(
         treatment=model.treatment or "",
@@ -27,8 +26,8 @@ def audited_model(model: Model, n_rows: int = 0) -> AuditedModel:
         outline=_largest(outline, lambda line: line.rows, MOST_OUTLINE_NODES),
         kind=model.kind,
         trust_by_class=trust_by_class(records, model.target.positive, n_rows),
-        ladder=model.scorer.ladder() if isinstance(model, ScorecardModel) else [],
-        footnotes=footnotes(model) if isinstance(model, RuleListModel) else [],
+        ladder=layout.ladder(),
+        footnotes=layout.footnotes(),
     )
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from disjunct._files import replacing, write_together
 from disjunct._version import __version__
 from disjunct.errors import Note
-from disjunct.models.learner import Disjuncts
+from disjunct.models.scorer import Disjuncts
 from disjunct.study.outcome import FoldResult, Outcome
 from disjunct.study.plan import Plan
 
@@ -29,7 +29,7 @@ class Checkpoints:
     def __init__(self, folder: Path, plan: Plan) -> None:
         table, splitter = plan.data.table, plan.splitter
         data = (table.values, table.labels, repr(table.schema), splitter.groups, splitter.times)
-        settings = repr((plan.design, plan.options, plan.decides, __version__))
+        settings = repr((plan.design, plan.spec, plan.decides, __version__))
         self.folder: Path = folder / joblib.hash((data, settings), "sha1")
         self.count = len(plan.folds)
         self._unfinished = self.folder / f"{joblib.hash(repr(plan.treatments))}.unfinished"

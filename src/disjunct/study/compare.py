@@ -1,15 +1,13 @@
 """A whole study: cross-validate, reach a verdict, and audit the models that it advises."""
 
-from dataclasses import replace
-
 from disjunct._threads import map_on_threads
 from disjunct._version import __version__
 from disjunct.errors import Note, Wording, unknown
 from disjunct.metrics.gains import DEFAULT_BUDGET
 from disjunct.models.contributions import column_contributions
 from disjunct.models.fit import fit_model
-from disjunct.models.learner import RuleLearner, Treatment
-from disjunct.models.training import TrainingOptions
+from disjunct.models.learner import ModelLearner, Treatment
+from disjunct.models.spec import FitSpec
 from disjunct.sampling.forecast import search_forecast
 from disjunct.study.audited import audited_model
 from disjunct.study.plan import Design, make_plan
@@ -34,7 +32,7 @@ def compare_treatments(
     problem: Problem,
     treatments: list[Treatment],
     design: Design,
-    options: TrainingOptions,
+    spec: FitSpec,
     execution: Execution,
     name: str,
     wording: Wording,
@@ -43,7 +41,8 @@ def compare_treatments(
     """`name` is what to call the data, and `wording` is that of the notes that are kept."""
     if metric not in METRICS:
         raise unknown("metric", metric, METRICS)
-    plan, jobs = make_plan(problem, treatments, design, options, execution.jobs), execution.jobs
+    jobs = execution.jobs
+    plan = make_plan(problem, treatments, design, spec, jobs)
     passes = len(plan.folds) * sum({t.chain: t.search_passes for t in treatments}.values())
     forecast = [
         note._replace(kind="warning") for note in search_forecast(problem.table, passes, jobs)
@@ -58,8 +57,8 @@ def compare_treatments(
     results = {each.name: summary for each, summary in zip(treatments, summaries, strict=True)}
     for measure in ("auc", "ec"):
         rank_as_the_paper({n: getattr(result, measure) for n, result in results.items()}, measure)
-    verdict = reach_verdict(results, folds, metric, options.budget or DEFAULT_BUDGET)
-    models = _featured(problem, treatments, verdict, design.seed, replace(options, jobs=jobs))
+    verdict = reach_verdict(results, folds, metric, spec.budget or DEFAULT_BUDGET)
+    models = _featured(problem, treatments, verdict, jobs)
     contributions, questions = column_contributions(problem)
     execution.tell(questions)
     notes = [*problem.notes, *plan.notes, *fold_notes, *questions]
@@ -71,9 +70,9 @@ def compare_treatments(
             ran.repeats or 1,
             ran.seed,
             problem.splitter.kind,
-            options.cost_ratio,
+            spec.cost_ratio,
             __version__,
-            budget=options.budget,
+            budget=spec.budget,
         ),
         treatments=results,
         verdict=verdict,
@@ -91,22 +90,15 @@ def compare_treatments(
 
 
 def _featured(
-    problem: Problem,
-    treatments: list[Treatment],
-    verdict: Verdict,
-    seed: int,
-    options: TrainingOptions,
+    problem: Problem, treatments: list[Treatment], verdict: Verdict, jobs: int
 ) -> dict[str, AuditedModel]:
-    """The models that the report shows, fitted on all rows."""
+    """The models that the report shows, fitted on all rows as `fit` would."""
     models = {}
     for each in treatments:
-        if each.name in (verdict.use, verdict.recommended, "scorecard") and isinstance(
-            each.learner, RuleLearner
-        ):
-            own = replace(options, cost_ratio=None) if each.learner.kind == "alerts" else options
-            models[each.name] = audited_model(
-                fit_model(problem, each, seed, own)[0], problem.table.n_rows
-            )
+        is_featured = each.name in (verdict.use, verdict.recommended, "scorecard")
+        if is_featured and isinstance(each.learner, ModelLearner):
+            model = fit_model(problem, each.learner.spec, jobs)
+            models[each.name] = audited_model(model, problem.table.n_rows)
     return models
 
 

@@ -11,7 +11,7 @@ from disjunct.metrics.concentration import error_concentration
 from disjunct.metrics.confusion import Confusion
 from disjunct.metrics.gains import recall_at
 from disjunct.metrics.ranking import auc, average_precision
-from disjunct.models.learner import Disjuncts
+from disjunct.models.scorer import Disjuncts
 
 
 class Outcome(NamedTuple):

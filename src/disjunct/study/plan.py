@@ -9,10 +9,11 @@ import numpy as np
 from disjunct._arrays import Ints
 from disjunct.errors import DisjunctError, Note, require_whole
 from disjunct.metrics.gains import DEFAULT_BUDGET
-from disjunct.models.fit import fit_treatment
-from disjunct.models.learner import Fitted, Treatment
-from disjunct.models.scorecard_learner import ScorecardLearner
-from disjunct.models.training import Training, TrainingOptions
+from disjunct.models.learner import Treatment, make_treatment
+from disjunct.models.scorer import Fitted
+from disjunct.models.spec import FitSpec
+from disjunct.models.training import Training
+from disjunct.models.treatments import require_rule_settings_used
 from disjunct.study.outcome import FoldResult, Outcome, measure
 from disjunct.table.problem import Problem
 from disjunct.table.splits import Splitter
@@ -21,9 +22,9 @@ from disjunct.table.target import require_two_of_each
 from disjunct.tree.sorting import SortedTable, sort_table
 
 # Small tables give noisy folds and cost little, so their cross-validation is repeated.
-SMALL_TABLE_ROWS, SMALL_TABLE_REPEATS = 5_000, 5
-OTHER_SIZES = (3, 6, 25)
-MANY_FOLDS, FEW_ROWS = 20, 20_000
+SMALL_TABLE_ROWS = 5_000
+SMALL_TABLE_REPEATS = 5
+OTHER_SIZES = (3, 6, 25)  # of the scorecard: halvings and a doubling of its usual twelve rules
 
 
 @dataclass(frozen=True)
@@ -52,32 +53,32 @@ class Plan:
     treatments: list[Treatment]
     folds: list[Fold]
     design: Design  # as it will really be run
-    options: TrainingOptions
+    spec: FitSpec  # the settings that its treatments share
     notes: list[Note]
     decides: bool = True  # whether to calibrate and choose thresholds, on inner folds
 
     sizes: tuple[Treatment, ...] = ()  # scorecards of other sizes, only ranked, on the first repeat
 
     def wanted(self, index: int) -> list[Treatment]:
-        return [*self.treatments, *self.sizes * (self.folds[index].repeat == 0)]
+        if self.folds[index].repeat > 0:
+            return self.treatments
+        return [*self.treatments, *self.sizes]
 
     @property
-    def has_estimators(self) -> bool:
-        return any(each.learner.kind in ("yardstick", "custom") for each in self.treatments)
-
-    @property
-    def has_many_small_cards(self) -> bool:
-        is_small = len(self.folds) >= MANY_FOLDS and self.data.table.n_rows <= FEW_ROWS
-        return is_small and any(each.learner.kind == "scorecard" for each in self.treatments)
+    def needs_processes(self) -> bool:
+        n_rows = self.data.table.n_rows
+        workers = {each.learner.workers(n_rows, len(self.folds)) for each in self.treatments}
+        return "processes" in workers
 
 
 def make_plan(
     problem: Problem,
     treatments: list[Treatment],
     asked: Design,
-    options: TrainingOptions,
+    spec: FitSpec,
     jobs: int = 1,
 ) -> Plan:
+    require_rule_settings_used(spec, [treatment.learner.spec for treatment in treatments])
     require_two_of_each(problem.target, replace(problem.table, weights=None))
     n_folds, notes = _fold_count(problem, asked.folds)
     repeats, reason = _repeat_count(problem, asked.repeats)
@@ -103,19 +104,25 @@ def make_plan(
     design = Design(n_folds, repeats, asked.seed)
     data = sort_table(problem.table, jobs)
     told = [Note(text) for text in (*notes, *reason)]
-    sizes = tuple(
-        replace(card, name=f"scorecard of {size}", learner=replace(card.learner, max_rules=size))
-        for card in treatments
-        if card.name == "scorecard" and isinstance(card.learner, ScorecardLearner)
-        for size in OTHER_SIZES
-    )
-    return Plan(data, problem.splitter, treatments, folds, design, options, told, sizes=sizes)
+    sizes = _other_sizes(problem, treatments)
+    return Plan(data, problem.splitter, treatments, folds, design, spec, told, sizes=sizes)
+
+
+def _other_sizes(problem: Problem, treatments: list[Treatment]) -> tuple[Treatment, ...]:
+    """Smaller and larger scorecards, if the study has one."""
+    specs = [each.learner.spec for each in treatments if each.learner.spec.treatment == "scorecard"]
+    cards = []
+    for spec in specs:
+        for size in OTHER_SIZES:
+            card = make_treatment(spec.treatment, replace(spec, max_rules=size), problem)
+            cards.append(replace(card, name=f"scorecard of {size}"))
+    return tuple(cards)
 
 
 def run_fold(plan: Plan, index: int, done: Collection[str] = ()) -> FoldResult:
     """A pure function of the plan, so it gives the same result on any thread or machine."""
     fold, table = plan.folds[index], plan.data.table
-    whole = Training(plan.data, plan.splitter, (plan.design.seed, fold.repeat), plan.options)
+    whole = Training(plan.data, plan.splitter, (plan.design.seed, fold.repeat))
     training = whole.part(fold.training, fold.number)
     test = Unlabelled(table.values.take(fold.test, axis=1), fold.test)
     # Those that share a resampler run together, so that its rows can be freed after them.
@@ -129,7 +136,8 @@ def run_fold(plan: Plan, index: int, done: Collection[str] = ()) -> FoldResult:
         outcomes[treatment.name] = _outcome(treatment, training, test, decides)
         notes[treatment.name] = list(training.resampling.rows(treatment.chain).notes)
         training.keep_only([later.chain for later in left])
-    positive, budget = table.labels[fold.test] == 1, plan.options.budget or DEFAULT_BUDGET
+    positive = table.labels[fold.test] == 1
+    budget = plan.spec.budget or DEFAULT_BUDGET
     measures = {name: measure(outcome, positive, budget) for name, outcome in outcomes.items()}
     return FoldResult(
         fold.repeat, fold.number, len(fold.training), positive, outcomes, measures, notes
@@ -139,12 +147,12 @@ def run_fold(plan: Plan, index: int, done: Collection[str] = ()) -> FoldResult:
 def _outcome(treatment: Treatment, training: Training, test: Unlabelled, decides: bool) -> Outcome:
     learner, chain = treatment.learner, treatment.chain
     if decides:
-        fitted = fit_treatment(treatment, training)
+        fitted = learner.train(training, chain)
     else:
-        fitted = Fitted(training, chain, learner.fit(training, chain), 0.5, [])
+        fitted = Fitted(training, chain, learner.fit(training, chain))
     scores = fitted.scorer.scores(test)
     probabilities = fitted.scorer.probabilities(scores)
-    return Outcome(scores, probabilities, fitted.threshold, learner.disjuncts(fitted, test))
+    return Outcome(scores, probabilities, fitted.threshold, fitted.scorer.disjuncts(fitted, test))
 
 
 def _fold_count(problem: Problem, asked: int) -> tuple[int, list[str]]:
@@ -159,7 +167,9 @@ def _fold_count(problem: Problem, asked: int) -> tuple[int, list[str]]:
         )
     if most < 2:
         raise DisjunctError(f"Cannot make folds: {limit}. Add rows, or split by another column.")
-    return min(most, asked), [f"Using {most} folds, not {asked}, because {limit}."] * (most < asked)
+    if most < asked:
+        return most, [f"Using {most} folds, not {asked}, because {limit}."]
+    return asked, []
 
 
 def _repeat_count(problem: Problem, asked: int | None) -> tuple[int, list[str]]:

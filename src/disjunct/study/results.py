@@ -66,6 +66,19 @@ class TreatmentResult(Struct):
     gains: list[Gain] = []
     cuts: list[Gain] = []  # the same, in finer steps
 
+    @property
+    def is_outside_estimator(self) -> bool:
+        return self.kind in ("yardstick", "custom")
+
+    @property
+    def is_c45(self) -> bool:
+        return self.kind in ("tree", "hybrid")
+
+    @property
+    def is_readable(self) -> bool:
+        """Whether its rules are the whole model. A hybrid also needs its training rows."""
+        return not self.is_outside_estimator and self.kind != "hybrid"
+
 
 class SizePoint(Struct):
     rules: float | None
@@ -170,6 +183,10 @@ class AuditedModel(Struct):
     trust_by_class: dict[str, dict[str, TrustShare]] = {}
     ladder: list[tuple[int, float]] = []  # a scorecard's totals, and their probabilities
     footnotes: list[str] = []
+
+    @property
+    def has_points(self) -> bool:
+        return bool(self.ladder) or any(rule.points is not None for rule in self.rules)
 
 
 class StudyResults(Struct):

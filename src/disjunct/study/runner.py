@@ -19,6 +19,8 @@ from disjunct.study.checkpoints import Checkpoints
 from disjunct.study.outcome import FoldResult
 from disjunct.study.plan import Plan, run_fold
 
+MANY_FOLDS = 20  # from which running one by itself costs under a twentieth of the time
+
 
 def _say_nothing(*_: object) -> None:
     pass
@@ -74,11 +76,11 @@ def _run(plan: Plan, pending: list[Job], execution: Execution) -> Iterator[tuple
             yield from cluster.run_on(client, _numbered_fold, plan, pending)
             return
         stack.enter_context(threadpool_limits(1, "blas"))
-        if plan.has_many_small_cards and pending:
+        if plan.needs_processes and len(pending) >= MANY_FOLDS:
             # One fold is run here first, so that the processes find the kernels compiled.
             yield _numbered_fold(plan, pending[0])
             pending = pending[1:]
-        prefer = "processes" if _holds_the_gil(plan) else "threads"
+        prefer = "processes" if plan.needs_processes else "threads"
         form = "generator" if backend.supports_return_generator else "list"
         parallel = joblib.Parallel(execution.jobs, prefer=prefer, max_nbytes=None, return_as=form)
         yield from parallel(joblib.delayed(_local_fold)(plan, job, os.getpid()) for job in pending)
@@ -102,13 +104,7 @@ def _end_with_parent() -> None:
     Thread(target=watch, args=[os.getppid()], daemon=True).start()
 
 
-def _holds_the_gil(plan: Plan) -> bool:
-    """A small table's scorecard does, between its short kernels. So does scikit-learn, which also
-    changes global warning filters as it works."""
-    return plan.has_estimators or plan.has_many_small_cards
-
-
 def _numbered_fold(plan: Plan, job: Job) -> tuple[int, FoldResult]:
     # The folds already fill the cores, so no library may start threads of its own.
-    with threadpool_limits(1) if _holds_the_gil(plan) else nullcontext():
+    with threadpool_limits(1) if plan.needs_processes else nullcontext():
         return job[0], run_fold(plan, *job)

@@ -17,8 +17,6 @@ from disjunct.study.results import Comparison, Rebalancing, TreatmentResult, Ver
 Results = dict[str, TreatmentResult]
 
 BASELINE = "pruned"
-OUR_TREES = ("tree", "hybrid")  # simplest first: a hybrid carries its training rows about
-READABLE = ("tree", "scorecard", "alerts")
 CLOSE = 2 * ONE_POINT
 # A model is far behind if it trails the best by this much, and by this share of the best's lead.
 FAR, FAR_SHARE = 5 * ONE_POINT, 1 / 3
@@ -53,15 +51,12 @@ class Judge:
         lead = corrected_difference(self.scores[name] - self.chance, self.ratio)
         return lead.mean > 0 and lead.p * len(self.treatments) < 2 * ALPHA
 
-    def of_kinds(self, kinds: tuple[str, ...]) -> list[str]:
-        return [name for name, each in self.treatments.items() if each.kind in kinds]
-
 
 def reach_verdict(
     treatments: Results, folds: list[FoldResult], metric: str, budget: float
 ) -> Verdict:
     judge = Judge(treatments, folds, metric, budget)
-    trees = judge.of_kinds(OUR_TREES)
+    trees = [name for name, each in treatments.items() if each.is_c45]
     baseline = BASELINE if BASELINE in trees else next(iter(trees or treatments))
     differences = {
         name: judge.difference(name, baseline) for name in treatments if name != baseline
@@ -101,20 +96,20 @@ def reach_verdict(
 
 
 def _simplest_equal(best_first: list[str], judge: Judge) -> str:
-    """Of those not shown to trail the best, the one with the fewest rules."""
+    """Of those not shown to trail the best, the one with the fewest rules; a hybrid last."""
     equals = {
         name: judge.treatments[name]
         for name in best_first
         if judge.difference(name, best_first[0]).p >= ALPHA
     }
     return min(
-        equals, key=lambda name: (OUR_TREES.index(equals[name].kind), equals[name].rules.mean or 0)
+        equals, key=lambda name: (not equals[name].is_readable, equals[name].rules.mean or 0)
     )
 
 
 def _readable(judge: Judge, rebalancing: dict[str, Rebalancing]) -> tuple[str | None, str | None]:
     """The best readable model, and the shortest of those close to it."""
-    names = judge.of_kinds(READABLE)
+    names = [name for name, each in judge.treatments.items() if each.is_readable]
     if "scorecard" in rebalancing and not rebalancing["scorecard"].helps:
         names = [name for name in names if not name.startswith("scorecard+")]
     if not names:

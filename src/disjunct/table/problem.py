@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from disjunct import limits
 from disjunct._arrays import Floats, Ints
 from disjunct.errors import DisjunctError, Note, counted, listing
 from disjunct.table.copies import row_hashes
+from disjunct.table.roles import DUPLICATES, RoleNames, Roles
 from disjunct.table.schema import Column, Schema
 from disjunct.table.screening import find_warnings, is_identifier
 from disjunct.table.series import Cells
@@ -16,99 +18,178 @@ from disjunct.table.splits import Splitter
 from disjunct.table.table import Table
 from disjunct.table.target import Target, choose_positive, likely_targets_hint
 
-DUPLICATES = "duplicates"  # as a group's name, where no column has it
+ROWS_FOR_HINT = 5_000  # enough to tell which columns have only a few values
+
+Columns = Sequence[Floats] | Floats  # each column's cells
 
 
-@dataclass(frozen=True)
-class Roles:
-    """What the columns are for, by position."""
-
-    target: int
-    positive: str | None = None
-    group: int | None = None
-    time: int | None = None
-    kept: frozenset[int] = frozenset()  # never to be taken for identifiers
-    screened: bool = True  # whether to leave identifiers out
-    groups_duplicates: bool = False  # whether equal rows are the groups
-    warns: bool = True  # of leaks and duplicates, which matter only to a model
+class ColumnCells(NamedTuple):
+    column: Column
+    cells: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    table: Table
+    table: Table  # the features, the labels and the weights
     target: Target
-    splitter: Splitter
-    columns: Schema  # every column but the target, the ignored ones included
-    rows: Ints  # the input rows that have a target
+    splitter: Splitter  # the groups or the times
+    amounts: Floats | None
+    protected: tuple[ColumnCells, ...]
+    roles: RoleNames
+    columns: Schema  # every column but the target; those that are no features are "ignored"
+    rows: Ints  # the input rows that are used
     notes: tuple[Note, ...] = ()
 
+    @property
+    def left_out(self) -> tuple[str, ...]:
+        """The columns that are neither features nor the target."""
+        return tuple(column.name for column in self.columns if column.kind == "ignored")
 
-def make_problem(schema: Schema, values: Sequence[Floats] | Floats, roles: Roles) -> Problem:
-    """`values` holds each column's cells."""
-    rows = np.flatnonzero(~np.isnan(values[roles.target]))
-    target, labels = _binary_target(schema, values, rows, roles)
-    notes = []
-    if dropped := len(values[0]) - len(rows):
-        text = f"Dropped {counted(dropped, 'row')} with no value in the target {target.name!r}."
-        notes.append(Note(text))
+    @property
+    def not_features(self) -> tuple[str, ...]:
+        return (self.target.name, *self.left_out)
+
+
+def make_problem(schema: Schema, values: Columns, roles: Roles) -> Problem:
+    """Files and frames both come through here."""
+    roles.require_target_apart(schema)
+    rows, notes = _usable_rows(schema, values, roles)
+    if len(rows) < len(values[0]):
         values = [cells[rows] for cells in values]
 
-    others = [place for place in range(len(schema)) if place != roles.target]
-    usable = [
-        p for p in others if schema[p].kind != "ignored" and p not in (roles.group, roles.time)
-    ]
-    if not usable:
-        raise DisjunctError("No column is left to learn from. Add one, or ignore fewer.")
-    identifiers = {p for p in usable if p not in roles.kept and is_identifier(schema[p], values[p])}
-    features = [p for p in usable if p not in identifiers or not roles.screened] or usable
-    notes += [
-        Note(
-            f"Ignored {schema[place].name!r}, which looks like an identifier.",
-            f"To keep it, name it in {{keep={schema[place].kind}}}.",
-        )
-        for place in sorted(set(usable) - set(features))
-    ]
-    notes += [
-        Note(
-            f"Column {schema[place].name!r} looks like an identifier, but is learned from.",
-            "If it only names the rows, {leave_out}.",
-            "warning",
-        )
-        for place in sorted(identifiers & set(features))
-    ]
-    if roles.screened:
-        _refuse_too_many_levels([schema[place] for place in features])
+    def in_role(column: int | None) -> ColumnCells | None:
+        # A copy, or it would keep the whole of `values` in memory.
+        return None if column is None else ColumnCells(schema[column], values[column].copy())
 
+    weight = in_role(roles.weight)
+    weights = weight.cells if weight else None
+    target, labels = _binary_target(schema, values, roles, weights)
+    features, feature_notes = _features(schema, values, roles)
+    notes += feature_notes
     table = Table(
-        tuple(schema[place] for place in features), np.array([values[p] for p in features]), labels
+        schema=tuple(schema[column] for column in features),
+        values=np.array([values[column] for column in features]),
+        labels=labels,
+        weights=weights,
     )
-    used = set(features)
-    columns = tuple(schema[p] if p in used else Column(schema[p].name, "ignored") for p in others)
-    if roles.target in (roles.group, roles.time):
-        raise DisjunctError(f"The target {target.name!r} cannot also set the folds. Name another.")
-    marks = [
-        None if p is None else (schema[p], values[p].copy()) for p in (roles.group, roles.time)
-    ]
-    splitter = make_splitter(labels, *marks)
+
+    groups = in_role(roles.group)
     if roles.groups_duplicates:
-        copies = np.unique(row_hashes(table), return_inverse=True)[1]
-        splitter = make_splitter(labels, (Column(DUPLICATES), 1.0 * copies), marks[1])
-    notes += find_warnings(table, splitter.groups is not None) if roles.warns else []
-    return Problem(table, target, splitter, columns, rows, tuple(notes))
+        _, copies = np.unique(row_hashes(table), return_inverse=True)
+        groups = ColumnCells(Column(DUPLICATES), 1.0 * copies)
+    splitter = make_splitter(labels, groups, in_role(roles.time))
+    if roles.warns:
+        notes += find_warnings(table, is_grouped=groups is not None)
+
+    amount = in_role(roles.amount)
+    if amount:
+        _require_numbers(amount.column, "amount")
+    return Problem(
+        table=table,
+        target=target,
+        splitter=splitter,
+        amounts=amount.cells if amount else None,
+        protected=tuple(ColumnCells(schema[each], values[each].copy()) for each in roles.protected),
+        roles=roles.names(schema),
+        columns=_all_but_target(schema, roles.target, set(features)),
+        rows=rows,
+        notes=tuple(notes),
+    )
+
+
+def make_splitter(labels: Ints, groups: ColumnCells | None, time: ColumnCells | None) -> Splitter:
+    if groups and time:
+        raise DisjunctError(
+            "Folds follow either groups or time.", "Give {group} or {time}, not both."
+        )
+    given = groups or time
+    if given is None:
+        return Splitter(labels)
+    column, cells = given
+    if n_missing := int(np.isnan(cells).sum()):
+        raise DisjunctError(
+            f"Column {column.name!r} sets the folds but has no value in "
+            f"{counted(n_missing, 'row')}. Fill them in, or remove those rows."
+        )
+    if groups:
+        return Splitter(labels, groups=np.unique(cells, return_inverse=True)[1])
+    if column.kind != "numeric":
+        raise DisjunctError(
+            f"The time column {column.name!r} holds text such as {column.levels[0]!r}. "
+            "Give one with dates or numbers."
+        )
+    return Splitter(labels, times=cells)
+
+
+def _usable_rows(schema: Schema, values: Columns, roles: Roles) -> tuple[Ints, list[Note]]:
+    """Those that have a target, and stand for some of the population."""
+    is_usable = ~np.isnan(values[roles.target])
+    notes = []
+    if n_unlabelled := int((~is_usable).sum()):
+        name = schema[roles.target].name
+        notes.append(
+            Note(f"Dropped {counted(n_unlabelled, 'row')} with no value in the target {name!r}.")
+        )
+    if roles.weight is not None:
+        _require_numbers(schema[roles.weight], "weight")
+        is_usable &= values[roles.weight] > 0
+    return np.flatnonzero(is_usable), notes
+
+
+def _require_numbers(column: Column, role: str) -> None:
+    if column.kind != "numeric" or column.is_date:
+        raise DisjunctError(
+            f"The {role} column {column.name!r} does not hold numbers. Mend it, or name another."
+        )
 
 
 def _binary_target(
-    schema: Schema, values: Sequence[Floats] | Floats, rows: Ints, roles: Roles
+    schema: Schema, values: Columns, roles: Roles, weights: Floats | None
 ) -> tuple[Target, Ints]:
-    column, cells = schema[roles.target], values[roles.target][rows]
+    column = schema[roles.target]
+    cells = values[roles.target]
     if column.kind != "nominal":
         coded = Cells(cells, is_date=column.is_date).as_levels()
-        column, cells = coded.column(column.name), coded.values
+        column = coded.column(column.name)
+        cells = coded.values
     codes = cells.astype(np.int64)
-    sample = np.array([each[:: len(each) // 5_000 + 1] for each in values])
-    target = choose_positive(column, codes, roles.positive, likely_targets_hint(schema, sample))
+    some_rows = np.array([each[:: len(each) // ROWS_FOR_HINT + 1] for each in values])
+    hint = likely_targets_hint(schema, some_rows)
+    target = choose_positive(column, codes, weights, roles.positive, hint)
     labels = (codes == column.levels.index(target.positive)).astype(np.int64)
     return target, labels
+
+
+def _features(schema: Schema, values: Columns, roles: Roles) -> tuple[list[int], list[Note]]:
+    """The columns to learn from, and notes on those that look like identifiers."""
+    never = roles.never_features()
+    usable = [
+        index
+        for index, column in enumerate(schema)
+        if column.kind != "ignored" and index not in never
+    ]
+    if not usable:
+        raise DisjunctError("No column is left to learn from. Add one, or ignore fewer.")
+    identifiers = [
+        index
+        for index in usable
+        if index not in roles.kept and is_identifier(schema[index], values[index])
+    ]
+    drops_identifiers = roles.screened and len(identifiers) < len(usable)
+
+    notes = []
+    for index in identifiers:
+        column = schema[index]
+        if drops_identifiers:
+            text = f"Ignored {column.name!r}, which looks like an identifier."
+            notes.append(Note(text, f"To keep it, name it in {{keep={column.kind}}}."))
+        else:
+            text = f"Column {column.name!r} looks like an identifier, but is learned from."
+            notes.append(Note(text, "If it only names the rows, {leave_out}.", "warning"))
+    features = sorted(set(usable) - set(identifiers)) if drops_identifiers else usable
+    if roles.screened:
+        _refuse_too_many_levels([schema[index] for index in features])
+    return features, notes
 
 
 def _refuse_too_many_levels(columns: list[Column]) -> None:
@@ -119,26 +200,9 @@ def _refuse_too_many_levels(columns: list[Column]) -> None:
         )
 
 
-def make_splitter(
-    labels: Ints, groups: tuple[Column, Floats] | None, time: tuple[Column, Floats] | None
-) -> Splitter:
-    if groups and time:
-        raise DisjunctError(
-            "Folds follow either groups or time.", "Give {group} or {time}, not both."
-        )
-    if (given := groups or time) is None:
-        return Splitter(labels)
-    column, cells = given
-    if gaps := int(np.isnan(cells).sum()):
-        raise DisjunctError(
-            f"Column {column.name!r} sets the folds but has no value in {counted(gaps, 'row')}. "
-            "Fill them in, or remove those rows."
-        )
-    if groups:
-        return Splitter(labels, groups=np.unique(cells, return_inverse=True)[1])
-    if column.kind != "numeric":
-        raise DisjunctError(
-            f"The time column {column.name!r} holds text such as {column.levels[0]!r}. "
-            "Give one with dates or numbers."
-        )
-    return Splitter(labels, times=cells)
+def _all_but_target(schema: Schema, target: int, features: set[int]) -> Schema:
+    return tuple(
+        column if index in features else Column(column.name, "ignored")
+        for index, column in enumerate(schema)
+        if index != target
+    )

@@ -22,9 +22,11 @@ class Target:
         return self.others[0] if len(self.others) == 1 else f"not {self.positive}"
 
 
-def choose_positive(column: Column, codes: Ints, positive: str | None, hint: str) -> Target:
-    """Check that the column holds classes; the positive one defaults to the rarest."""
-    counts = np.bincount(codes, minlength=len(column.levels))
+def choose_positive(
+    column: Column, codes: Ints, weights: Floats | None, positive: str | None, hint: str
+) -> Target:
+    """Check that the column holds classes. The positive one defaults to the rarest, by weight."""
+    counts = np.bincount(codes, weights, minlength=len(column.levels))
     present = [level for level, count in zip(column.levels, counts, strict=True) if count]
     if len(present) < 2:
         found = f"only one class, {present[0]!r}" if present else "no values"

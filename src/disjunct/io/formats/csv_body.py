@@ -14,7 +14,7 @@ import polars as pl
 from disjunct._arrays import Ints
 from disjunct._threads import read_ahead
 from disjunct.io import raw
-from disjunct.io.formats.records import FENCE, Dialect, records
+from disjunct.io.formats.records import FENCE, CsvDialect, records
 from disjunct.io.formats.source import TextFile
 from disjunct.io.raw import Batch, checked, ragged
 
@@ -23,7 +23,7 @@ MOST_CELL_LINES = 200  # for which a block is lengthened to close a quote
 
 
 def body_batches(
-    file: TextFile, dialect: Dialect, line: int, width: int, skipped: list[int]
+    file: TextFile, dialect: CsvDialect, line: int, width: int, skipped: list[int]
 ) -> Iterator[Batch]:
     """From the start of `line` on. `skipped` gets each block's count of blank lines."""
     for block, own, lines in read_ahead(_blocks(file, dialect, line, width, skipped)):
@@ -31,8 +31,8 @@ def body_batches(
 
 
 def _blocks(
-    file: TextFile, dialect: Dialect, line: int, width: int, skipped: list[int]
-) -> Iterator[tuple[bytes, Dialect, Ints]]:
+    file: TextFile, dialect: CsvDialect, line: int, width: int, skipped: list[int]
+) -> Iterator[tuple[bytes, CsvDialect, Ints]]:
     """Rows of `width` cells each, their dialect, and the line on which each starts."""
     size = 40 * max(raw.BATCH_CELLS, 200 * width)
     while text := file.block(size):
@@ -55,7 +55,7 @@ def _blocks(
             yield block, own, lines[:-1][kept]
 
 
-def _parsed(block: bytes, dialect: Dialect, width: int) -> list[pl.Series]:
+def _parsed(block: bytes, dialect: CsvDialect, width: int) -> list[pl.Series]:
     # polars takes the first bytes for a byte-order mark or a compressed file's, if they look so.
     header = dialect.separator.join(map(str, range(width))).encode() + b"\n"
     frame = pl.read_csv(
@@ -68,7 +68,7 @@ def _parsed(block: bytes, dialect: Dialect, width: int) -> list[pl.Series]:
     return frame.get_columns()
 
 
-def _regular(text: str, file: TextFile, dialect: Dialect, line: int) -> tuple[bytes, Dialect]:
+def _regular(text: str, file: TextFile, dialect: CsvDialect, line: int) -> tuple[bytes, CsvDialect]:
     """The block as whole records in strict CSV, line for line, and its dialect then."""
     more, is_open = list[str](), dialect.quote in text and text.count(dialect.quote) % 2 == 1
     while is_open and len(more) < MOST_CELL_LINES and (further := next(file, "")):
@@ -84,10 +84,10 @@ def _regular(text: str, file: TextFile, dialect: Dialect, line: int) -> tuple[by
         writer.writerow(cells if len(cells) != 1 or cells[0].strip() or not cells[0] else [])
         if source.tell() == len(text):
             break
-    return mended.getvalue().encode(), Dialect(",")
+    return mended.getvalue().encode(), CsvDialect(",")
 
 
-def _is_strict(block: bytes, dialect: Dialect) -> bool:
+def _is_strict(block: bytes, dialect: CsvDialect) -> bool:
     """Whether each quote opens a cell, closes one or is doubled, and lines end in newlines."""
     separator, quote = dialect.separator.encode(), dialect.quote.encode()
     if (
@@ -111,7 +111,7 @@ def _is_strict(block: bytes, dialect: Dialect) -> bool:
     )
 
 
-def _find_rows(block: bytes, dialect: Dialect) -> tuple[Ints, Ints, Ints]:
+def _find_rows(block: bytes, dialect: CsvDialect) -> tuple[Ints, Ints, Ints]:
     """Each row's last byte and its cells, and the lines before each row and after the last."""
     cells = np.frombuffer(block, np.uint8)
     newlines, separators = np.flatnonzero(cells == _NEWLINE), cells == ord(dialect.separator)

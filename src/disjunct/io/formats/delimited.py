@@ -8,7 +8,7 @@ from itertools import chain, islice
 from disjunct.errors import DisjunctError, Note
 from disjunct.io.formats.csv_body import body_batches
 from disjunct.io.formats.layout import lay_out
-from disjunct.io.formats.records import Dialect, records
+from disjunct.io.formats.records import CsvDialect, records
 from disjunct.io.formats.source import Source, TextFile, detect_encoding
 from disjunct.io.raw import Batch, RawTable
 from disjunct.io.read_options import SEPARATOR_NAMES, ReadOptions
@@ -55,7 +55,7 @@ def read_delimited(source: Source, options: ReadOptions) -> RawTable:
 
 def _detect(
     sample: list[str], is_whole: bool, separator: str | None, expected: tuple[str, ...]
-) -> Dialect:
+) -> CsvDialect:
     """The dialect under which most lines have the same number of cells."""
     if (
         not separator
@@ -63,21 +63,21 @@ def _detect(
         and sample
         and loose_key(sample[0]) == loose_key(expected[0])
     ):
-        return Dialect(",")
+        return CsvDialect(",")
     text = "".join(sample)
     dialects = [
-        Dialect(candidate, quote, f"{candidate} {quote}" in text)
+        CsvDialect(candidate, quote, f"{candidate} {quote}" in text)
         for quote in ("'\"" if _has_single_quoted_cells(text) else "\"'")
         for candidate in separator or CANDIDATES
         if (quote == '"' or quote in text) and (separator or candidate in text)
     ]
     scores = {dialect: _consistency(sample, is_whole, dialect) for dialect in dialects}
-    best = max(scores, key=scores.__getitem__, default=Dialect(","))
+    best = max(scores, key=scores.__getitem__, default=CsvDialect(","))
     score = scores.get(best, 0.0)
     if not separator and score < 1:
-        spaced = _consistency(sample, is_whole, Dialect(" "))
+        spaced = _consistency(sample, is_whole, CsvDialect(" "))
         if spaced > score and (spaced == 1 or score < 0.5):
-            return Dialect(" ")
+            return CsvDialect(" ")
     return best
 
 
@@ -89,7 +89,7 @@ def _has_single_quoted_cells(text: str) -> bool:
     return "'" not in rest
 
 
-def _consistency(sample: list[str], is_whole: bool, dialect: Dialect) -> float:
+def _consistency(sample: list[str], is_whole: bool, dialect: CsvDialect) -> float:
     widths: Counter[int] = Counter()
     try:
         for _, cells in records(sample, dialect):

@@ -12,13 +12,13 @@ from disjunct.io.raw import cell_too_long
 FENCE = "```"  # around a table that was copied from Markdown
 
 
-class Dialect(NamedTuple):
+class CsvDialect(NamedTuple):
     separator: str  # a space stands for any run of spaces and tabs
     quote: str = '"'
     padded: bool = False  # spaces may stand between a separator and a quote
 
 
-def records(lines: Iterable[str], dialect: Dialect, first: int = 1) -> Iterator[TextRow]:
+def records(lines: Iterable[str], dialect: CsvDialect, first: int = 1) -> Iterator[TextRow]:
     """Each with the number of its first line. No line is taken before it is needed."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS + 1))
     latest = ""

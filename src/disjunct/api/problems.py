@@ -1,0 +1,115 @@
+"""Make a `Problem` of X and y, as the command makes one of a file."""
+
+from dataclasses import replace
+from typing import Any
+
+from disjunct._arrays import Floats
+from disjunct.api.arguments import as_vector, require_same_length, row_weights, target_name
+from disjunct.errors import Note
+from disjunct.io.inference.cells import TextColumn
+from disjunct.io.inference.gaps import NUMERIC_GAPS
+from disjunct.io.inference.kinds import FEW_NUMBERS, Inference
+from disjunct.io.inference.level_codes import as_number
+from disjunct.io.read_options import ReadOptions
+from disjunct.table.frames import ColumnChoice, as_tabular, column_names, encode, positions_of
+from disjunct.table.problem import ColumnCells, Problem, make_problem
+from disjunct.table.roles import DUPLICATES, Roles
+from disjunct.table.schema import level_text
+from disjunct.table.series import Cells, read_cells, read_levels
+
+
+def python_problem(
+    X: Any,
+    y: Any,
+    positive: object = None,
+    nominal: ColumnChoice = None,
+    keep: ColumnChoice = None,
+    groups: Any = None,
+    time: Any = None,
+    sample_weight: Any = None,
+    screened: bool = True,
+    encoded_y: Cells | None = None,
+    warns: bool = True,
+) -> Problem:
+    """`groups`, `time` and `sample_weight` are each the name of a column of X, or an array."""
+    X = as_tabular(X)
+    names = column_names(X)
+    n_rows = X.shape[0]
+    groups_duplicates = isinstance(groups, str) and groups == DUPLICATES and groups not in names
+    if groups_duplicates:
+        groups = None
+    chosen_nominal = positions_of(nominal, names)
+    named_group = positions_of([groups], names) if isinstance(groups, str) else set()
+    columns, notes = _encoded_columns(X, chosen_nominal | named_group)
+
+    def position_of(role: str, given: Any) -> int | None:
+        """An array joins the columns, under its role's name."""
+        if given is None:
+            return None
+        if isinstance(given, str):
+            return positions_of([given], names).pop()
+        columns.append(role_column(role, given, n_rows))
+        return len(columns) - 1
+
+    group = position_of("groups", groups)
+    time = position_of("time", time)
+    if sample_weight is not None and not isinstance(sample_weight, str):
+        sample_weight = row_weights(sample_weight, n_rows)
+    weight = position_of("sample_weight", sample_weight)
+    classes = encoded_y or read_levels(as_vector(y))
+    require_same_length(n_rows, classes.values, target_name(y))
+    columns.append(ColumnCells(classes.column(target_name(y)), classes.values))
+
+    roles = Roles(
+        target=len(columns) - 1,
+        positive=None if positive is None else level_text(positive),
+        group=group,
+        time=time,
+        weight=weight,
+        kept=frozenset(chosen_nominal | positions_of(keep, names)),
+        screened=screened,
+        groups_duplicates=groups_duplicates,
+        warns=warns,
+    )
+    schema = tuple(each.column for each in columns)
+    problem = make_problem(schema, [each.cells for each in columns], roles)
+    return replace(problem, notes=(*notes, *problem.notes))
+
+
+def role_column(role: str, given: Any, n_rows: int) -> ColumnCells:
+    """An array as a column. Groups are read as levels, so that long identifiers stay apart."""
+    vector = as_vector(given)
+    cells = read_levels(vector) if role == "groups" else read_cells(vector)
+    require_same_length(n_rows, cells.values, role)
+    return ColumnCells(cells.column(role), cells.values)
+
+
+def _encoded_columns(X: Any, nominal: set[int]) -> tuple[list[ColumnCells], list[Note]]:
+    schema, values = encode(X, nominal)
+    columns = []
+    notes = []
+    for position, column in enumerate(schema):
+        encoded = ColumnCells(column, values[position])
+        numbers = None if position in nominal else _numbers_hidden_by_blanks(encoded)
+        if numbers is not None:
+            encoded = ColumnCells(replace(column, kind="numeric", levels=()), numbers)
+            text = (
+                f"Column {column.name!r} holds numbers and blanks as text, and is read as numbers."
+            )
+            notes.append(Note(text, "To keep it as levels, name it in {nominal}."))
+        columns.append(encoded)
+    return columns, notes
+
+
+def _numbers_hidden_by_blanks(encoded: ColumnCells) -> Floats | None:
+    """A few blanks make pandas read a column of numbers as text. The command would not."""
+    column, codes = encoded
+    texts = [level.strip() for level in column.levels]
+    filled = [text for text in texts if text not in NUMERIC_GAPS]
+    if len(filled) <= FEW_NUMBERS or len(filled) == len(texts):
+        return None
+    if any(as_number(text) is None for text in filled):
+        return None
+    cells = TextColumn.of(column.name, Cells(codes, list(column.levels)))
+    inferred, values = Inference(ReadOptions(), ",").read(cells, None)
+    return values if inferred.kind == "numeric" else None

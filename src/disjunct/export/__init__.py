@@ -1,0 +1,1 @@
+"""A model in each output format, written from its formula and its rules' records."""

@@ -1,0 +1,132 @@
+"""A sum of points or a list of alerts, as one screen of text."""
+
+import math
+import textwrap
+from dataclasses import dataclass
+
+import numpy as np
+
+from disjunct._text import aligned, fine_percent, percent, with_interval
+from disjunct.export.layout import Layout
+from disjunct.rules.formulas import SumOfPoints
+from disjunct.rules.records import RuleRecord
+from disjunct.rules.words import quoted
+
+WIDTH = 92  # of the prose; it fits a terminal of 100 columns and a page of the manual
+RAMP = (
+    "A ramp gives none of its points where it starts, and evenly more up to all of them at its end."
+)
+# The ladder runs from this many points below even odds to this many above: 0.4% to 98%.
+LADDER_BELOW = 80
+LADDER_ABOVE = 60
+LADDER_STEPS = (1, 2, 5, 10, 20)
+MOST_LADDER_STEPS = 11  # which fit one line
+
+
+@dataclass(frozen=True, eq=False)
+class CardLayout(Layout):
+    """A table of the rules, whose last two columns are their trust and their conditions."""
+
+    def _card(self, header: list[str], rows: list[list[str]], below: list[str]) -> str:
+        lines = [*textwrap.wrap(self.heading(), WIDTH), ""]
+        lines += [*aligned([header, *rows], left=(len(header) - 2, len(header) - 1)), ""]
+        lines += below
+        lines += [*textwrap.wrap(" ".join(self.footnotes()), WIDTH), ""]
+        return "\n".join(lines)
+
+    def _source(self) -> str:
+        if self.model.observed:
+            return "were observed on the test rows"
+        return "are estimates for new rows"
+
+    def _overall(self) -> str:
+        positive = quoted(self.model.target.positive)
+        return f"Overall, {fine_percent(self.model.audited_base_rate())} of rows are {positive}."
+
+    def _positive_rate(self, record: RuleRecord) -> str:
+        return with_interval(*record.rate(self.model.target.positive))
+
+
+@dataclass(frozen=True, eq=False)
+class PointsLayout(CardLayout):
+    formula: SumOfPoints
+
+    def heading(self) -> str:
+        return f"Scorecard for {self.event()}. Add up the points of the rules that hold."
+
+    def text(self, records: list[RuleRecord]) -> str:
+        header = ["rule", "points", "rows", "positive rate", "trust", "if"]
+        rows = [
+            [
+                str(record.rule),
+                f"{record.points:+}",
+                f"{record.real_rows:,.0f}",
+                self._positive_rate(record),
+                record.trust,
+                record.conditions,
+            ]
+            for record in records
+        ]
+        ladder = self.ladder()
+        totals = ["total", *(str(total) for total, _ in ladder)]
+        probabilities = ["probability", *(fine_percent(share) for _, share in ladder)]
+        return self._card(header, rows, [*aligned([totals, probabilities], left=[0]), ""])
+
+    def footnotes(self) -> list[str]:
+        threshold = self.model.threshold or 0.5
+        cut = self.formula.total_at(threshold)
+        even_odds = -self.formula.base + 0.0  # + 0.0 turns -0 to 0
+        notes = [
+            f"The probability is 1 / (1 + 2^(({even_odds:g} - total) / 10)).",
+            f"A row is flagged above a total of {cut:.1f} ({fine_percent(threshold)}).",
+        ]
+        if any(factor.is_graded for factor in self.formula.factors):
+            notes.append(RAMP)
+        return [*notes, f"The rates {self._source()}, with 95% intervals. {self._overall()}"]
+
+    def ladder(self) -> list[tuple[int, float]]:
+        """Round totals that a row can reach."""
+        lowest, highest = self.formula.total_range()
+        low = max(lowest, -self.formula.base - LADDER_BELOW)
+        high = max(low, min(highest, -self.formula.base + LADDER_ABOVE))
+        step = next(each for each in LADDER_STEPS if (high - low) / each <= MOST_LADDER_STEPS)
+        totals = np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
+        probabilities = self.formula.probability(1.0 * totals)
+        return list(zip(totals.tolist(), probabilities.tolist(), strict=True))
+
+    def comments(self) -> list[str]:
+        return [factor.comment() for factor in self.formula.factors]
+
+
+@dataclass(frozen=True, eq=False)
+class AlertsLayout(CardLayout):
+    def heading(self) -> str:
+        return f"Alerts for {self.event()}. Flag a row if any rule holds."
+
+    def text(self, records: list[RuleRecord]) -> str:
+        header = ["rule", "rows", "precision", "recall", "lift", "total prec.", "total recall"]
+        rows = [
+            [
+                str(record.rule),
+                f"{record.real_rows:,.0f}",
+                self._positive_rate(record),
+                f"{percent(record.recall, 0)}%",
+                "-" if record.lift is None else f"{record.lift:.1f}",
+                f"{percent(record.cumulative_precision, 0)}%",
+                f"{percent(record.cumulative_recall, 0)}%",
+                record.trust,
+                record.conditions,
+            ]
+            for record in records
+        ]
+        return self._card([*header, "trust", "if"], rows, [])
+
+    def footnotes(self) -> list[str]:
+        return [
+            f"The figures {self._source()}, with 95% intervals; rows counts training rows. "
+            f"{self._overall()}",
+            "The totals are those of a rule and all before it.",
+        ]
+
+    def decision(self) -> str:
+        return ""

@@ -1,0 +1,51 @@
+"""How a model reads as text. There is one layout for each formula."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+from disjunct.models.model import Model
+from disjunct.rules.records import RuleRecord
+from disjunct.rules.words import quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Layout(ABC):
+    model: Model
+
+    @abstractmethod
+    def text(self, records: list[RuleRecord]) -> str:
+        """These of the model's rules, for reading."""
+
+    def heading(self) -> str:
+        return ""
+
+    def footnotes(self) -> list[str]:
+        return []
+
+    def ladder(self) -> list[tuple[int, float]]:
+        """Some totals of points, each with its probability."""
+        return []
+
+    def comments(self) -> list[str]:
+        """For each rule, what a rules file needs beside its condition to give it again."""
+        return [""] * len(self.model.rules)
+
+    def most_important_first(self, records: list[RuleRecord]) -> list[RuleRecord]:
+        return records
+
+    def most_on_screen(self) -> int | None:
+        """The rules to list unasked, or None for all of them."""
+        return None
+
+    def after_fit(self) -> str:
+        """What `fit` shows of the rules."""
+        return self.text(self.model.records())
+
+    def decision(self) -> str:
+        """When a row is predicted positive, if the rules do not say so themselves."""
+        threshold = self.model.threshold
+        return f"It predicts {self.model.target.positive!r} above a probability of {threshold:.1%}."
+
+    def event(self) -> str:
+        """What is predicted."""
+        return f"{quoted(self.model.target.name)} = {quoted(self.model.target.positive)}"

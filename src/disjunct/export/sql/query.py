@@ -1,0 +1,62 @@
+"""The whole query: read the columns, apply the rules, and name the answers."""
+
+from disjunct.export.sql.columns import Columns
+from disjunct.export.sql.dialects import Dialect
+from disjunct.export.sql.rule_lists import first_match_steps, points_steps
+from disjunct.export.sql.steps import Steps
+from disjunct.export.sql.trees import tree_steps
+from disjunct.io.writers import unused_name
+from disjunct.models.model import Model
+from disjunct.rules.formulas import FirstMatch, LeafScores, SumOfPoints
+
+ANSWERS = ("probability", "prediction", "rule")
+
+
+def as_sql(model: Model, dialect_name: str | None, table: str | None) -> str:
+    dialect = Dialect(dialect_name)
+    columns, steps = _steps(model, dialect)
+    source = f"{dialect.table(table)} AS data" if table else "data"
+    layers = list(filter(None, [*columns.steps(), *steps.layers]))
+    names = list(dict.fromkeys([*model.left_out, *(column.name for column in model.schema)]))
+    clashes = {name.lower() for name in names} & set(ANSWERS)
+    # These two engines rename the later of two equal names in a subquery; the others refuse them.
+    renames = clashes == {ANSWERS[0]} and dialect.name in (None, "sqlite", "duckdb")
+    kept = ["data.*"]
+    if clashes and not renames:
+        working = [item.rpartition(" AS ")[2] for layer in layers for item in layer]
+        kept = [*(_kept(name, names, dialect) for name in names), *working]
+    fence = f" {dialect.fence}" if dialect.fence else ""
+    for layer in layers:
+        source = f"(\n{_select(['data.*', *layer], source)}{fence}\n) AS data"
+    answers = (steps.probability, steps.prediction, steps.rule)
+    probability, *others = (
+        f"{value} AS {dialect.identifier(name) if dialect.name == 'tsql' else name}"
+        for value, name in zip(answers, ANSWERS, strict=True)
+    )
+    query = _select([probability, *kept, *others], source)
+    return f"SELECT * FROM (\n{query}\n) AS data\n" if renames else f"{query}\n"
+
+
+def _steps(model: Model, dialect: Dialect) -> tuple[Columns, Steps]:
+    match model.formula():
+        case SumOfPoints() as formula:
+            columns = Columns(model.schema, dialect, unseen_as_gaps=False)
+            return columns, points_steps(model, formula, columns)
+        case FirstMatch() as formula:
+            columns = Columns(model.schema, dialect, unseen_as_gaps=False)
+            return columns, first_match_steps(model, formula, columns)
+        case LeafScores() as formula:
+            columns = Columns(model.schema, dialect, unseen_as_gaps=True)
+            return columns, tree_steps(model, formula, columns)
+
+
+def _select(items: list[str], source: str) -> str:
+    return "SELECT\n  " + ",\n  ".join(items) + f"\nFROM {source}"
+
+
+def _kept(name: str, names: list[str], dialect: Dialect) -> str:
+    """An input column, renamed as `predict` renames it if an answer has its name."""
+    own = f"data.{dialect.identifier(name)}"
+    if name.lower() not in ANSWERS:
+        return own
+    return f"{own} AS {dialect.identifier(unused_name(f'input_{name}', set(names)))}"

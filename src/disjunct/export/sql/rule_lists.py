@@ -1,0 +1,82 @@
+"""The part of the query for a sum of points or a first match, with one rule a line."""
+
+from disjunct.export.sql.columns import Columns
+from disjunct.export.sql.dialects import double
+from disjunct.export.sql.steps import Steps
+from disjunct.models.model import Model
+from disjunct.rules.factors import Factor, Slope
+from disjunct.rules.formulas import POINTS_TO_DOUBLE, FirstMatch, SumOfPoints
+
+
+def points_steps(model: Model, formula: SumOfPoints, columns: Columns) -> Steps:
+    names = [columns.fresh(f"rule {index + 1}") for index in range(len(formula.factors))]
+    lines = [
+        f"/* rule {index + 1} */ {_factor_points(factor, columns)} AS {names[index]}"
+        for index, factor in enumerate(formula.factors)
+    ]
+    total = columns.fresh("total")
+    probability = columns.fresh("probability")
+    doublings = f"({double(-formula.base)} - {total}) / {double(POINTS_TO_DOUBLE)}"
+    layers = [
+        lines,
+        [f"{' + '.join(names) or 0} AS {total}"],
+        [f"1e0 / (1e0 + POWER(2e0, {doublings})) AS {probability}"],
+    ]
+    flagged = f"{probability} > {double(model.threshold or 0)}"
+    raising = _strongest(formula, names, sign=1)
+    lowering = _strongest(formula, names, sign=-1)
+    rule = f"CASE WHEN {flagged}\n    THEN {raising}\n    ELSE {lowering} END"
+    return Steps(layers, probability, _prediction(model, flagged, columns), rule)
+
+
+def first_match_steps(model: Model, formula: FirstMatch, columns: Columns) -> Steps:
+    rule = columns.fresh("rule")
+    probability = columns.fresh("probability")
+    lines = [
+        f"/* rule {number} */ WHEN {columns.rule(each)} THEN {number}"
+        for number, each in enumerate(formula.rules, start=1)
+    ]
+    first = "\n    ".join(["CASE", *lines, "ELSE 0 END"]) if lines else "0"
+    rates = [f"WHEN {number} THEN {double(rate)}" for number, rate in enumerate(formula.rates)]
+    layers = [[f"{first} AS {rule}"], [f"CASE {rule} {' '.join(rates)} END AS {probability}"]]
+    flagged = f"{rule} > 0"
+    if not formula.flags_any:
+        flagged = f"{probability} > {double(model.threshold or 0)}"
+    return Steps(layers, probability, _prediction(model, flagged, columns), rule)
+
+
+def _factor_points(factor: Factor, columns: Columns) -> str:
+    *bands, otherwise = factor.bands()
+    cases = [
+        f"WHEN {columns.rule(band.rule)} THEN {_points(band.points, columns)}" for band in bands
+    ]
+    return f"CASE {' '.join(cases)} ELSE {_points(otherwise.points, columns)} END"
+
+
+def _points(points: float | Slope, columns: Columns) -> str:
+    if not isinstance(points, Slope):
+        return str(int(points)) if float(points).is_integer() else double(points)
+    name = columns.name(points.column)
+    start = columns.value(points.column, points.start)
+    end = columns.value(points.column, points.end)
+    return f"{_points(points.points, columns)} * ({name} - {start}) / ({end} - {start})"
+
+
+def _strongest(formula: SumOfPoints, names: list[str], sign: int) -> str:
+    """The number of the factor that gives a row the most points of this sign."""
+    order = [index for index in formula.by_strength() if sign * formula.points[index] > 0]
+    beyond = ">" if sign > 0 else "<"
+    slack = "+ 1e-9" if sign > 0 else "- 1e-9"  # a tie goes to the stronger factor
+    cases = []
+    for rank, index in enumerate(order):
+        tests = [f"{names[index]} {beyond} 0"]
+        if formula.factors[index].is_graded:  # only then can it give less than a weaker factor
+            weaker = order[rank + 1 :]
+            tests += [f"{names[index]} {slack} {beyond} {names[other]}" for other in weaker]
+        cases.append(f"WHEN {' AND '.join(tests)} THEN {index + 1}")
+    return f"CASE {' '.join(cases)} ELSE 0 END" if cases else "0"
+
+
+def _prediction(model: Model, flagged: str, columns: Columns) -> str:
+    negative, positive = (columns.dialect.string(name) for name in model.class_names)
+    return f"CASE WHEN {flagged} THEN {positive} ELSE {negative} END"

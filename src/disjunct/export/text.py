@@ -1,0 +1,55 @@
+"""Choose a model's layout, and sum the model up in sentences."""
+
+from disjunct._text import percent
+from disjunct.errors import counted
+from disjunct.export.cards import AlertsLayout, PointsLayout
+from disjunct.export.layout import Layout
+from disjunct.export.tree_text import TreeLayout
+from disjunct.models.model import Model
+from disjunct.rules.formulas import FirstMatch, LeafScores, SumOfPoints
+from disjunct.rules.records import TrustShare, trust_by_class
+from disjunct.rules.words import quoted
+
+
+def layout_of(model: Model) -> Layout:
+    match model.formula():
+        case SumOfPoints() as formula:
+            return PointsLayout(model, formula)
+        case FirstMatch():
+            return AlertsLayout(model)
+        case LeafScores():
+            return TreeLayout(model)
+
+
+def fit_summary(model: Model) -> list[str]:
+    """What was fitted, when it predicts the positive class, and what it promises."""
+    by_class = trust_by_class(model.records(), model.target.positive)
+    sentences = [f"Fitted {model.treatment}, with {trust_sentence(by_class)}"]
+    if decision := layout_of(model).decision():
+        sentences.append(decision)
+    promise = model.baseline.promise if model.baseline else None
+    if promise:
+        text = (
+            f"On held-out folds it flagged {promise.flagged:.1%} of rows, with precision "
+            f"{percent(promise.precision, 0)}% and recall {percent(promise.recall, 0)}%"
+        )
+        if "auc" in model.headline_measures:
+            text += f"; AUC {percent(promise.auc)}"
+        sentences.append(f"{text}.")
+    return sentences
+
+
+def trust_sentence(by_class: dict[str, dict[str, TrustShare]]) -> str:
+    """Such as "5 rules. For yes: 2 solid, 1 fragile. For no: 2 solid."."""
+    total = 0
+    sentences = []
+    for label, summary in by_class.items():
+        n_rules = sum(share.rules for share in summary.values())
+        total += n_rules
+        counts = [
+            f"{share.rules:,} {word}"
+            for word, share in summary.items()
+            if share.rules or word == "solid"
+        ]
+        sentences.append(f"For {quoted(label)}: {', '.join(counts) if n_rules else 'none'}.")
+    return " ".join([f"{counted(total, 'rule')}.", *sentences])

@@ -1,0 +1,1 @@
+"""Alert lists: a row is flagged if any rule holds."""

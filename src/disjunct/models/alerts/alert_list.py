@@ -1,0 +1,69 @@
+"""An alert list as a scorer: a row's probability is the rate of the first rule that it meets."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from disjunct._arrays import Flags, Floats, Ints
+from disjunct.models.rule_list.counts import AuditedRows
+from disjunct.models.rule_list.optimism import corrected_rates
+from disjunct.models.rule_list.scorer import RuleScorer
+from disjunct.rules.conditions import Rule, coverage, first_rules
+
+
+@dataclass(frozen=True, eq=False)
+class AlertList(RuleScorer):
+    ordered_rules: tuple[Rule, ...]
+    rates: Floats  # from rule 0 on: the positive rate among the rows that it is the first to take
+    n_given: int = 0
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        return self.ordered_rules
+
+    @property
+    def signs(self) -> Floats:
+        return np.ones(len(self.rules))
+
+    @property
+    def unflagged_rate(self) -> float:
+        return float(self.rates[0])
+
+    @property
+    def rule_rates(self) -> Floats:
+        return self.rates[1:]
+
+    def activations(self, values: Floats) -> Floats:
+        return coverage(self.rules, values).astype(np.float64)
+
+    def from_activations(self, activations: Floats) -> Floats:
+        return self.rates[first_rules(activations)]
+
+    def named_rules(self, activations: Floats, classes: Ints) -> Ints:
+        return first_rules(activations)
+
+    def threshold(self) -> float:
+        """Midway between the rate among unflagged rows and the weakest rule that beats it."""
+        better = self.rule_rates[self.rule_rates > self.unflagged_rate + 1e-12]
+        return float(self.unflagged_rate + better.min(initial=1.0)) / 2
+
+
+def first_to_take(covered: Flags | Floats) -> Flags:
+    """[rule, row]: whether it is the first rule that covers the row."""
+    numbers = np.arange(1, len(covered) + 1)
+    return np.asarray(first_rules(covered) == numbers[:, None])
+
+
+def rated(
+    rules: tuple[Rule, ...], n_given: int, optimism: float, values: Floats, rows: AuditedRows
+) -> AlertList:
+    """These rules with their rates. The positives taken off for optimism go to unflagged rows."""
+    counts = rows.counts(first_to_take(coverage(rules, values)))
+    is_learned = np.arange(len(rules)) >= n_given
+    rule_rates = corrected_rates(counts, np.ones(len(rules)), optimism * is_learned)
+
+    all_rows = rows.weights.sum()
+    unflagged_rows = all_rows - counts.rows.sum()
+    unflagged_positives = counts.base_rate * all_rows - rule_rates @ counts.rows
+    unflagged_rate = unflagged_positives / unflagged_rows if unflagged_rows > 1e-9 else 0.0
+    return AlertList(rules, np.append(unflagged_rate, rule_rates).clip(0, 1), n_given)

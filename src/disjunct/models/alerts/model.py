@@ -1,0 +1,104 @@
+"""A finished alert list."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+import polars as pl
+
+from disjunct._arrays import Flags, Floats, Ints
+from disjunct.models.alerts.alert_list import AlertList, first_to_take
+from disjunct.models.model import Predictions, RuleFacts
+from disjunct.models.rule_list.audit import Trial, beats_chance
+from disjunct.models.rule_list.counts import AuditedRows
+from disjunct.models.rule_list.model import RuleListModel
+from disjunct.rules.conditions import first_rules
+from disjunct.rules.formulas import FirstMatch
+from disjunct.rules.trust import FRAGILE
+
+
+class Added(NamedTuple):
+    """[rule]: what it flags that no earlier rule does, as shares of all rows."""
+
+    rows: Floats
+    positives: Floats
+
+
+NOTHING_ADDED = Added(np.empty(0), np.empty(0))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class AlertModel(RuleListModel):
+    scorer: AlertList
+    added: Added = NOTHING_ADDED
+    # A rule of the user's flags its rows however poor it is, until they set another threshold.
+    flags_any: bool = True
+
+    kind = "alerts"
+    headline_measures = ("precision", "recall")  # nearly all rows tie, so AUC says little
+
+    def formula(self) -> FirstMatch:
+        return FirstMatch(self.rules, self.scorer.rates, self.flags_any)
+
+    def rule_facts(self) -> list[RuleFacts]:
+        all_facts = []
+        for index, facts in enumerate(super().rule_facts()):
+            rows = float(self.added.rows[: index + 1].sum())
+            positives = float(self.added.positives[: index + 1].sum())
+            recall = min(1.0, positives / self.base_rate) if self.base_rate else None
+            all_facts.append(
+                facts._replace(
+                    probability=float(self.scorer.rule_rates[index]),
+                    cumulative_precision=positives / rows if rows else None,
+                    cumulative_recall=recall,
+                )
+            )
+        return all_facts
+
+    def reasons(self, values: Floats, predictions: Predictions, count: int) -> list[pl.Series]:
+        """The rules that hold of each row, in the list's order."""
+        unused = self.scorer.activations(values)
+        texts = pl.Series([None, *self.rule_texts()], dtype=pl.String)
+        rows = np.arange(values.shape[1])
+        reasons = []
+        for _ in range(min(count, len(self.rules))):
+            numbers = first_rules(unused)
+            reasons.append(texts.gather(numbers))
+            unused[numbers - 1, rows] = 0.0
+        return reasons
+
+    def _with_threshold(self, threshold: float | None) -> Self:
+        return replace(self, threshold=threshold, flags_any=False)
+
+    def _classes(self, activations: Floats, probabilities: Floats) -> Ints:
+        if self.flags_any:
+            return np.asarray(activations.any(axis=0), np.int64)
+        return super()._classes(activations, probabilities)
+
+    def _judged_by_folds(
+        self, activations: Floats, trials: list[Trial], similar: list[Floats], rows: AuditedRows
+    ) -> Self:
+        shares = rows.counts(first_to_take(activations)).rows / rows.weights.sum()
+        model = replace(self, added=Added(shares, shares * self.scorer.rule_rates))
+        return model._with_solid(~self.scorer.is_learned | beats_chance(trials, rows))
+
+    def _judged_by_test_rows(self, activations: Floats, rows: AuditedRows) -> Self:
+        counts = rows.counts(first_to_take(activations))
+        n_rows = len(rows.labels)
+        model = replace(self, added=Added(counts.rows / n_rows, counts.positives / n_rows))
+        return model._with_solid(np.ones(len(self.rules), np.bool_))
+
+    def _with_solid(self, is_eligible: Flags) -> Self:
+        """An eligible rule stays solid if its interval is above the threshold and the base rate."""
+        bar = max(self.threshold or 0, self.base_rate)
+        is_shown = is_eligible & (self.audit.precision_low > bar)
+        trust = np.where(is_shown, self.audit.trust, np.minimum(self.audit.trust, FRAGILE))
+        return replace(self, audit=self.audit._replace(trust=trust))
+
+    def _why_useless(self, index: int, covered: Flags) -> str | None:
+        flagged_earlier = covered[:index].any(axis=0)
+        if not (covered[index] & ~flagged_earlier).any():
+            return "earlier rules flag all of its rows"
+        if self.scorer.rule_rates[index] <= self.scorer.unflagged_rate:
+            return "its new rows are no more often positive than unflagged ones"
+        return None

@@ -1,0 +1,154 @@
+"""The fields that every saved model has, as of the current version. Each kind adds its own.
+
+Earlier versions are migrated to these as JSON, in `storage/migrations.py`. A ValueError from here
+or from a kind's `file.py` is reported as damage to the file.
+"""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+from msgspec.structs import asdict
+
+from disjunct._arrays import Floats
+from disjunct._files import Json
+from disjunct.models.baseline import Baseline
+from disjunct.models.model import CommonFields, Label, Model
+from disjunct.models.spec import FitSpec
+from disjunct.rules.trust import Audit
+from disjunct.table.roles import RoleNames
+from disjunct.table.schema import Column
+from disjunct.table.target import Target
+
+Weight = Annotated[float, Meta(ge=0, le=1e308)]
+Probability = Annotated[float, Meta(ge=0, le=1)]
+Index = Annotated[int, Meta(ge=0, lt=2**31)]
+
+
+class SavedTarget(Struct):
+    name: str
+    positive: str
+    others: tuple[str, ...]
+
+
+class SavedColumn(Struct):
+    name: str
+    kind: Literal["numeric", "nominal"]
+    levels: tuple[str, ...]
+    is_date: bool
+    notation: str
+    loose: bool
+    spellings: tuple[str, ...]
+
+
+class SavedAudit(Struct):
+    stability: list[float | None]
+    precision: list[float | None]
+    precision_low: list[float | None]
+    precision_high: list[float | None]
+    trust: list[Literal[0, 1, 2]]  # unproven, fragile, solid
+
+    def to_audit(self, size: int) -> Audit:
+        return Audit(
+            stability=as_array(self.stability, size),
+            precision=as_array(self.precision, size),
+            precision_low=as_array(self.precision_low, size),
+            precision_high=as_array(self.precision_high, size),
+            trust=as_array(self.trust, size).astype(np.int64),
+        )
+
+
+class SavedColumnSummary(Struct):
+    rows: Index
+    gaps: Probability
+    shares: list[Probability]
+    edges: list[float]
+
+
+class SavedPromise(Struct):
+    auc: float | None
+    average_precision: float | None
+    precision: float | None
+    recall: float | None
+    flagged: float
+
+
+class SavedBaseline(Struct):
+    rows: Index
+    base_rate: Probability
+    promise: SavedPromise | None
+    thresholds: list[Probability]
+    flagged: list[Probability]
+    rule_shares: list[Probability]
+    columns: list[SavedColumnSummary | None]
+
+
+class SavedModel(Struct):
+    """A kind subclasses this with its own fields, and the two methods that pack and unpack them."""
+
+    kind: str
+    treatment: str | None  # repeats the spec's, for whoever reads the file
+    spec: FitSpec | None
+    settings: dict[str, Any]
+    target: SavedTarget
+    classes: tuple[Label, ...]
+    threshold: Probability | None
+    columns: list[SavedColumn]
+    roles: RoleNames
+    by_name: bool
+    inputs: tuple[str, ...]
+    left_out: tuple[str, ...]
+    observed: bool
+    baseline: SavedBaseline | None
+    audit: SavedAudit  # by rule, but for a tree by node
+
+    @classmethod
+    def fields_of(cls, model: Model) -> Json:
+        """The values of this record's fields. A kind adds its own to these."""
+        return {
+            "kind": model.kind,
+            "treatment": model.treatment,
+            "spec": model.spec and vars(model.spec),
+            "settings": model.settings,
+            "target": vars(model.target),
+            "classes": model.classes,
+            "threshold": model.threshold,
+            "columns": [vars(column) for column in model.schema],
+            "roles": model.roles,
+            "by_name": model.by_name,
+            "inputs": model.inputs,
+            "left_out": model.left_out,
+            "observed": model.observed,
+            "baseline": model.baseline,
+            "audit": model.audit._asdict(),
+        }
+
+    def to_model(self) -> Model:
+        raise NotImplementedError
+
+    def common_fields(self) -> CommonFields:
+        return CommonFields(
+            schema=tuple(Column(**asdict(column)) for column in self.columns),
+            classes=self.classes,
+            target=Target(**asdict(self.target)),
+            spec=self.spec,
+            roles=self.roles,
+            left_out=self.left_out,
+            settings=self.settings,
+            by_name=self.by_name,
+            inputs=self.inputs,
+            baseline=msgspec.convert(self.baseline, Baseline | None, from_attributes=True),
+            observed=self.observed,
+        )
+
+
+def require(condition: Any, complaint: str) -> None:
+    """`condition` is one truth value, or an array of them."""
+    if not np.all(condition):
+        raise ValueError(complaint)
+
+
+def as_array(values: object, *shape: int) -> Floats:
+    """A null becomes NaN, and a wrong number of values raises."""
+    return np.array(values, np.float64).reshape(shape)

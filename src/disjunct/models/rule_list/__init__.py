@@ -1,0 +1,1 @@
+"""What all models of a few overlapping rules share, such as scorecards and alert lists."""

@@ -1,0 +1,181 @@
+"""What finished models of a few overlapping rules share."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from disjunct._arrays import Flags, Floats, Ints
+from disjunct.errors import Note, counted
+from disjunct.models.model import Members, Model, Predictions, RuleFacts
+from disjunct.models.rule_list.audit import Trial, audit_rates, similarities, trials_of
+from disjunct.models.rule_list.counts import AuditedRows
+from disjunct.models.rule_list.scorer import RuleScorer
+from disjunct.models.scorer import Fitted
+from disjunct.rules.conditions import Rule, columns_of
+from disjunct.rules.trust import SOLID, UNPROVEN, Audit, judge_on_test_rows
+from disjunct.table.table import Table
+
+
+class Coverage(NamedTuple):
+    """Arrays by rule, counted on the real training rows."""
+
+    rows: Floats
+    hits: Floats  # those of the rule's own class
+    shares: Floats  # of all rows, or of the test rows once it has been tested
+    sizes: Floats  # from rule 0 on: the rows that `predict` names it for, and gets right
+
+
+NOT_AUDITED = Audit.absent(0)
+NOT_COUNTED = Coverage(np.empty(0), np.empty(0), np.empty(0), np.empty(0))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RuleListModel(Model):
+    """Class 1 is the positive one. It is made from a scorer alone, and completed by `audited`."""
+
+    scorer: RuleScorer
+    audit: Audit = NOT_AUDITED
+    coverage: Coverage = NOT_COUNTED
+    base_rate: float = np.nan
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        return self.scorer.rules
+
+    @property
+    def is_positive(self) -> Flags:
+        """[rule]: whether it speaks for the positive class."""
+        return self.scorer.signs > 0
+
+    def probabilities(self, values: Floats) -> Floats:
+        positive = self.scorer.from_activations(self.scorer.activations(values))
+        return np.column_stack([1 - positive, positive])
+
+    def classify(self, values: Floats) -> Ints:
+        return self.predict(values).classes
+
+    def predict(self, values: Floats) -> Predictions:
+        activations = self.scorer.activations(values)
+        positive = self.scorer.from_activations(activations)
+        classes = self._classes(activations, positive)
+        rules = self.scorer.named_rules(activations, classes)
+        sizes = self.coverage.sizes[rules]
+        return Predictions(
+            probabilities=np.column_stack([1 - positive, positive]),
+            classes=classes,
+            rules=rules,
+            trust=np.append(UNPROVEN, self.audit.trust)[rules],  # rule 0 stands for none
+            size=sizes,
+            real_size=sizes,
+        )
+
+    def audited_base_rate(self) -> float:
+        return self.base_rate
+
+    def used_columns(self) -> set[int]:
+        return columns_of(self.rules)
+
+    def members(self, values: Floats, predictions: Predictions) -> Members:
+        rules, rows = np.nonzero(self.scorer.activations(values))
+        return Members(rules, rows, self.is_positive[rules])
+
+    def rule_facts(self) -> list[RuleFacts]:
+        facts = []
+        for index, is_positive in enumerate(self.is_positive.tolist()):
+            precision = float(self.audit.precision[index])
+            facts.append(
+                RuleFacts(
+                    label=int(is_positive),
+                    class_rate=self.base_rate if is_positive else 1 - self.base_rate,
+                    share=self.coverage.shares[index],
+                    probability=precision if is_positive else 1 - precision,
+                    size=float(self.coverage.hits[index]),
+                    real_size=float(self.coverage.hits[index]),
+                    real_rows=float(self.coverage.rows[index]),
+                )
+            )
+        return facts
+
+    def audited(self, fitted: Fitted[RuleScorer], real: Table) -> Self:
+        """Judge the rules by how those of the folds fared, and count them on the `real` rows."""
+        rows = AuditedRows.of(fitted.training)
+        trials = trials_of(fitted)
+        activations = self.scorer.activations(fitted.training.table.values)
+        similar = similarities(self.scorer, activations, trials)
+        shares = rows.counts(activations > 0).rows / rows.weights.sum()
+        model = replace(
+            self,
+            audit=audit_rates(self.scorer, activations, trials, similar, rows),
+            coverage=self._counted_on(real, shares),
+            base_rate=rows.base_rate(),
+        )
+        return model._judged_by_folds(activations, trials, similar, rows)
+
+    def tested_on(self, test: Table) -> Self:
+        activations = self.scorer.activations(test.values)
+        rows = AuditedRows(test.labels, np.ones(test.n_rows))
+        counts = rows.counts(activations > 0)
+        right = counts.of_class(self.is_positive)
+        model = replace(
+            self,
+            audit=judge_on_test_rows(self.audit, right, counts.rows, np.zeros(len(right))),
+            coverage=self.coverage._replace(shares=counts.rows / test.n_rows),
+            base_rate=rows.base_rate(),
+            observed=True,
+        )
+        return model._judged_by_test_rows(activations, rows)
+
+    def notes(self, real: Table) -> list[Note]:
+        """What the user should know of these rules, given the training rows."""
+        notes = self._notes_on_given_rules(real) if self.scorer.n_given else []
+        if not (self.audit.trust == SOLID).any():
+            text = "Nothing is proven: no rule is shown to hold on held-out rows."
+            notes.append(Note(f"{text} Treat them as hints.", kind="warning"))
+        return notes
+
+    @abstractmethod
+    def _judged_by_folds(
+        self, activations: Floats, trials: list[Trial], similar: list[Floats], rows: AuditedRows
+    ) -> Self:
+        """With the kind's own figures, and only those rules solid that it can show to be."""
+
+    @abstractmethod
+    def _judged_by_test_rows(self, activations: Floats, rows: AuditedRows) -> Self:
+        """The same, from rows that training never saw."""
+
+    @abstractmethod
+    def _why_useless(self, index: int, covered: Flags) -> str | None:
+        """Why a rule of the user's adds nothing although it fires, or None if it adds something."""
+
+    def _classes(self, activations: Floats, probabilities: Floats) -> Ints:
+        return (probabilities > (self.threshold or 0.0)).astype(np.int64)
+
+    def _counted_on(self, real: Table, shares: Floats) -> Coverage:
+        """Count the real training rows, as a database would."""
+        activations = self.scorer.activations(real.values)
+        covered = activations > 0
+        rows = 1.0 * covered.sum(axis=1)
+        positives = 1.0 * covered[:, real.labels == 1].sum(axis=1)
+        hits = np.where(self.is_positive, positives, rows - positives)
+        classes = self._classes(activations, self.scorer.from_activations(activations))
+        named = self.scorer.named_rules(activations, classes)
+        sizes = 1.0 * np.bincount(named[classes == real.labels], minlength=len(rows) + 1)
+        return Coverage(rows, hits, shares, sizes)
+
+    def _notes_on_given_rules(self, real: Table) -> list[Note]:
+        covered = self.scorer.activations(real.values) > 0
+        notes = []
+        for index, text in enumerate(self.rule_texts()[: self.scorer.n_given]):
+            if not covered[index].any():
+                notes.append(Note(f"Rule {index + 1} ({text}) never fires.", kind="warning"))
+            elif why := self._why_useless(index, covered):
+                complaint = f"Rule {index + 1} ({text}) adds nothing: {why}."
+                notes.append(Note(complaint, kind="warning"))
+        caveat = Note(
+            f"Your {counted(self.scorer.n_given, 'rule')}: nothing is taken off for optimism, "
+            "which is right only if they were not drawn from these rows.",
+            "If they were, judge them on other rows with {test}.",
+        )
+        return [*notes, caveat]

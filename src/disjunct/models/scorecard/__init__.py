@@ -1,0 +1,1 @@
+"""Scorecards: each factor adds or takes away points, and the total is a probability."""

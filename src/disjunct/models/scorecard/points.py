@@ -1,0 +1,77 @@
+"""Fit the points of a scorecard's factors, by ridge logistic regression on all rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from disjunct.models.scorecard.card import Card
+from disjunct.rules.factors import Factor, Ramp, activations_of
+from disjunct.rules.formulas import POINTS_PER_LOG_ODDS
+from disjunct.search.regression import regress
+from disjunct.search.selection import RIDGE
+from disjunct.table.table import Table, effective_weights
+
+# A rule that the search found weak was most likely found by chance, so it is shrunk most. A ramp is
+# shrunk least, since few rows get all of its points. These were set by held-out AUC.
+GRADED_RIDGE = 0.5
+WEAK_RULE_RIDGE = 3.0  # divided by the square of the rule's log-odds in the search
+WEAKEST_SQUARE = 0.05  # added to that square, so that the ridge stays finite
+BASE_RIDGE = 1e-6  # only enough to keep the regression solvable
+TOLERANCE = 1e-3  # of the deviance; far below what rounding to whole points costs
+
+
+def fit_points(given: Sequence[Factor], found: Sequence[Factor], table: Table) -> Card:
+    """`found` start from their log-odds in the search, and follow the user's `given` factors.
+
+    They are put in order: the most points first, and then the most taken away.
+    """
+    factors = [*given, *found]
+    ridges = [_ridge(factor, is_learned=False) for factor in given]
+    ridges += [_ridge(factor, is_learned=True) for factor in found]
+    start = np.array([factor.points for factor in factors], np.float64)
+
+    features = np.vstack([np.ones(table.n_rows), activations_of(factors, table.values)])
+    weights = effective_weights(table.row_weights())
+    base_rate = np.average(table.labels, weights=weights)
+    start_base = np.log(base_rate / (1 - base_rate)) - start @ features[1:].mean(axis=1)
+    fit = regress(
+        features,
+        labels=1.0 * table.labels,
+        weights=weights,
+        ridge=np.array([BASE_RIDGE, *ridges]),
+        start=np.append(start_base, start),
+        tolerance=TOLERANCE,
+    )
+
+    base, *points = (POINTS_PER_LOG_ODDS * fit.coefficients).tolist()
+    learned = range(len(given), len(factors))
+    order = list(range(len(given)))
+    order += sorted(learned, key=lambda index: (points[index] < 0, -abs(points[index])))
+    mean_activations = fit.information[0, 1:] / fit.information[0, 0]
+    return Card(
+        factors=tuple(replace(factors[index], points=points[index]) for index in order),
+        base=base,
+        n_given=len(given),
+        mean_activations=mean_activations[order],
+    )
+
+
+def _ridge(factor: Factor, is_learned: bool) -> float:
+    if factor.is_graded:
+        return GRADED_RIDGE
+    if not is_learned:
+        return RIDGE
+    return RIDGE + WEAK_RULE_RIDGE / (factor.points**2 + WEAKEST_SQUARE)
+
+
+def fill_missing_activations(given: Sequence[Factor], table: Table) -> list[Factor]:
+    """On a ramp that the user wrote with `OR ... IS NULL`, a missing value counts as average."""
+    factors = list(given)
+    for index, factor in enumerate(factors):
+        if isinstance(factor, Ramp) and np.isnan(factor.missing_activation):
+            activations = factor.activations(table.values)
+            known = activations[~np.isnan(activations)]
+            mean = float(known.mean()) if len(known) else 0.0
+            factors[index] = replace(factor, missing_activation=mean)
+    return factors

@@ -1,0 +1,1 @@
+"""C4.5 trees, whose rules are their leaves."""

@@ -1,0 +1,217 @@
+"""C4.5 as a learner: how it grows, how its leaves score, and its choices on the inner folds."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+import numpy as np
+
+from disjunct._arrays import Floats
+from disjunct._threads import map_on_threads
+from disjunct.errors import Note
+from disjunct.metrics.gains import Cuts
+from disjunct.models import decision
+from disjunct.models.learner import Finished, ModelLearner
+from disjunct.models.model import CommonFields
+from disjunct.models.scorer import Fitted, Scorer
+from disjunct.models.spec import FitSpec
+from disjunct.models.training import Training
+from disjunct.models.tree.audit import Leaves, audit_leaves
+from disjunct.models.tree.model import ONE_RULE, TreeModel
+from disjunct.models.tree.scorer import Fallback, TreeScorer, disjunct_sizes, real_rows
+from disjunct.models.tree.smoothing import Smoothing, best_smoothing, centred, fold_aucs, unit_gates
+from disjunct.sampling.steps import Chain
+from disjunct.table.problem import Problem
+from disjunct.table.table import Table
+from disjunct.tree.grow import GrowthSettings, grow
+from disjunct.tree.prune import DEFAULT_CONFIDENCE, prune
+from disjunct.tree.route import own_leaves, tally
+from disjunct.tree.scores import leaf_scores, shrunk_scores
+from disjunct.tree.structure import Tree
+
+C45_MIN_CASES = 2.0  # the original program's default
+# A hybrid hands disjuncts of this size or less to that many neighbours. Most errors lie in them.
+SMALL_DISJUNCT = 15
+HYBRID_NEIGHBOURS = 15
+HYBRID_SEARCH_PASSES = 0.3  # about this share of the rows lands in small disjuncts
+
+
+@dataclass(frozen=True)
+class TreeLearner(ModelLearner):
+    """A tree whose leaves score by Laplace's rule."""
+
+    criterion: Literal["gain_ratio", "hellinger"] = "gain_ratio"
+    prunes: bool = False
+
+    @property
+    def kind(self) -> str:
+        return TreeModel.kind
+
+    def fit(self, training: Training, chain: Chain) -> TreeScorer:
+        tree = self._tree(training, chain)
+        return TreeScorer(tree, leaf_scores(tree))
+
+    def train(self, training: Training, chain: Chain) -> Fitted[TreeScorer]:
+        fitted = decision.fit_with_folds(self._tuned(training, chain).fit, training, chain)
+        fitted = self._calibrated(fitted)
+        return replace(fitted, threshold=self._threshold(fitted))
+
+    def finish(
+        self, training: Training, chain: Chain, real: Table, fields: CommonFields, jobs: int
+    ) -> Finished:
+        fitted = self.train(training, chain)
+
+        def leaves_of(pair: tuple[TreeScorer, Training]) -> Leaves:
+            scorer, own_rows = pair
+            is_positive = scorer.probabilities(scorer.span) > fitted.threshold
+            return Leaves(
+                tree=scorer.tree,
+                real=real_rows(scorer.tree, own_rows.table, chain),
+                classes=is_positive.astype(np.int64),
+                leaf_of_row=own_leaves(scorer.tree, training.table.values),
+            )
+
+        final = leaves_of((fitted.scorer, training))
+        pairs = zip(fitted.inner, [fold.training for fold in training.inner], strict=True)
+        held_out_rows = [fold.held_out_rows for fold in training.inner]
+        folds = list(zip(map_on_threads(leaves_of, pairs, jobs), held_out_rows, strict=True))
+        model = TreeModel(
+            scorer=fitted.scorer,
+            threshold=fitted.threshold,
+            real=final.real,
+            synthetic_share=_synthetic_share(final.tree, training, chain),
+            audit=audit_leaves(final, folds, training.table.labels, fitted.threshold),
+            **fields,
+        )
+        return Finished(model, fitted, self._notes(final.tree))
+
+    def _tuned(self, training: Training, chain: Chain) -> Self:
+        """The learner with any settings that it chooses on the inner folds."""
+        return self
+
+    def _min_cases(self, training: Training) -> float:
+        return C45_MIN_CASES
+
+    def _calibrated(self, fitted: Fitted[TreeScorer]) -> Fitted[TreeScorer]:
+        """A leaf's share is already a probability, unless the rows were resampled."""
+        return decision.calibrate(fitted) if fitted.chain else fitted
+
+    def _notes(self, tree: Tree) -> list[Note]:
+        if tree.n_nodes == 1:
+            return [Note(ONE_RULE, "Try {treatment=scorecard}.", "warning")]
+        return []
+
+    def _threshold(self, fitted: Fitted[TreeScorer]) -> float:
+        if self.spec.budget:
+            return self.cuts(fitted).threshold_for(self.spec.budget)
+        if fitted.scorer.tree.n_nodes == 1 and self.spec.cost_ratio is None:
+            return 0.5  # one rule cannot trade one rate for the other
+        return decision.threshold_by_held_out(fitted, self.spec)
+
+    def _tree(self, training: Training, chain: Chain) -> Tree:
+        """Grown once for all of the learners that differ only in pruning or in scoring."""
+        settings = GrowthSettings(self.criterion, self._min_cases(training))
+
+        def make_grown() -> Tree:
+            data, weights = training.weighted_rows(chain)
+            return grow(data, weights, settings, training.jobs)
+
+        def make_pruned() -> Tree:
+            data, weights = training.weighted_rows(chain)
+            return prune(grown, data.table, weights, DEFAULT_CONFIDENCE)
+
+        grown = training.once((chain, settings), make_grown)
+        if not self.prunes:
+            return grown
+        return training.once((chain, settings, "pruned"), make_pruned)
+
+
+@dataclass(frozen=True)
+class ShrunkTreeLearner(TreeLearner):
+    """Each node's score is drawn toward its parent's."""
+
+    smoothing: Smoothing = field(default_factory=Smoothing)
+
+    def fit(self, training: Training, chain: Chain) -> TreeScorer:
+        tree = self._tree(training, chain)
+        return TreeScorer(tree, shrunk_scores(tree.parent, tree.weights, self.smoothing.strength))
+
+    def _tuned(self, training: Training, chain: Chain) -> Self:
+        folds = [fold for fold in training.inner if 0 < fold.positive.sum() < len(fold.positive)]
+        if not folds:
+            return self
+        at_unit_softness = replace(self, smoothing=Smoothing(softness=1.0))
+        aucs = []
+        for fold in folds:
+            scorer = at_unit_softness.fit(fold.training, chain)
+            aucs.append(fold_aucs(scorer.tree, scorer.gates, fold))
+        # Repeated folds hold out the same rows again, which is no further evidence.
+        n_positives = min(sum(fold.positive.sum() for fold in folds), training.table.labels.sum())
+        return replace(self, smoothing=best_smoothing(np.mean(aucs, axis=0), n_positives))
+
+
+@dataclass(frozen=True)
+class SoftTreeLearner(ShrunkTreeLearner):
+    """A row near a threshold also goes down both of its branches."""
+
+    def fit(self, training: Training, chain: Chain) -> TreeScorer:
+        crisp = super().fit(training, chain)
+        tree = training.once(("centred", chain), lambda: centred(crisp.tree, training))
+        gates = self.smoothing.softness * unit_gates(tree, training.table)
+        return TreeScorer(tree, crisp.node_scores, gates)
+
+    def _min_cases(self, training: Training) -> float:
+        """The leaves grow with the rare class, which keeps a large table's tree readable."""
+        return max(C45_MIN_CASES, float(training.table.class_counts().min() ** 0.5 / 3))
+
+    def _calibrated(self, fitted: Fitted[TreeScorer]) -> Fitted[TreeScorer]:
+        """Always, since gates draw the scores toward the middle."""
+        return decision.calibrate(fitted)
+
+
+@dataclass(frozen=True)
+class HybridLearner(TreeLearner):
+    """Rows in small disjuncts are scored by their nearest training rows."""
+
+    @property
+    def kind(self) -> str:
+        return "hybrid"
+
+    def fit(self, training: Training, chain: Chain) -> TreeScorer:
+        scorer = super().fit(training, chain)
+        is_small = disjunct_sizes(scorer.tree.weights, scorer.tree.label) <= SMALL_DISJUNCT
+        k = min(HYBRID_NEIGHBOURS, max(1, round(training.table.n_rows**0.5)))
+        return replace(scorer, fallback=Fallback(training.table, is_small, k))
+
+    def cuts(self, fitted: Fitted[Scorer]) -> Cuts:
+        """A training row is its own nearest neighbour, so its score is unlike a new row's."""
+        return decision.cuts_on_held_out_rows(fitted)
+
+    def search_passes(self) -> float:
+        return HYBRID_SEARCH_PASSES
+
+    def _notes(self, tree: Tree) -> list[Note]:
+        text = "A hybrid model holds its training rows: guard it as you would the data."
+        return [Note(text), *super()._notes(tree)]
+
+
+def make_learner(name: str, spec: FitSpec, problem: Problem) -> TreeLearner:
+    learners = {
+        "pruned": TreeLearner(spec, prunes=True),
+        "unpruned": TreeLearner(spec),
+        "hellinger": TreeLearner(spec, criterion="hellinger"),
+        "shrunk": ShrunkTreeLearner(spec),
+        "soft": SoftTreeLearner(spec, criterion="hellinger"),
+        "hybrid": HybridLearner(spec),
+    }
+    return learners[name]
+
+
+def _synthetic_share(tree: Tree, training: Training, chain: Chain) -> Floats:
+    """[node]: the part of its training weight that resampling added."""
+    rows = training.resampling.rows(chain)
+    if not rows.added.any():
+        return np.zeros(tree.n_nodes)
+    kept = training.table.take(rows.source[~rows.added])
+    total = tree.weights.sum(axis=1)
+    added = total - tally(tree, kept.values, kept.labels).sum(axis=1)
+    return np.asarray(np.clip(added / np.maximum(total, 1e-12), 0, 1).round(9))

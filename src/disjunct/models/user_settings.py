@@ -1,0 +1,50 @@
+"""Make a `FitSpec` from settings as users write them, at either front door."""
+
+from collections.abc import Iterable
+from os import PathLike, fspath
+from pathlib import Path
+
+from disjunct.io.formats.source import open_source, text_lines
+from disjunct.models.spec import DEFAULT_TREATMENT, FitSpec
+from disjunct.table.shares import as_share
+
+GivenRules = str | PathLike[str] | Iterable[str] | None  # a file, or its text or lines
+
+LONGEST_PATH = 250  # characters; the system refuses to look up a much longer name
+
+
+def make_spec(
+    treatment: str = DEFAULT_TREATMENT,
+    *,
+    seed: int = 0,
+    budget: float | str | None = None,
+    cost_ratio: float | None = None,
+    max_rules: int | None = None,
+    max_conditions: int | None = None,
+    ramps: bool | None = None,
+    min_precision: float | str | None = None,
+    rules: GivenRules = None,
+    extend: bool | None = None,
+) -> FitSpec:
+    """Shares such as "5%" become fractions, and a rules file becomes its lines."""
+    return FitSpec(
+        treatment=str(treatment),
+        seed=seed,
+        budget=as_share("budget", budget),
+        cost_ratio=cost_ratio,
+        max_rules=max_rules,
+        max_conditions=max_conditions,
+        ramps=None if ramps is None else bool(ramps),
+        min_precision=as_share("least precision", min_precision, closed=True),
+        rules=None if rules is None else _lines_of(rules),
+        extend=True if extend else None,
+    )
+
+
+def _lines_of(rules: str | PathLike[str] | Iterable[str]) -> tuple[str, ...]:
+    if isinstance(rules, str) and not (len(rules) < LONGEST_PATH and Path(rules).is_file()):
+        rules = [rules]
+    if isinstance(rules, str | PathLike):
+        with open_source(fspath(rules)) as source:
+            return tuple(line.rstrip("\r\n") for line in text_lines(source, None, []))
+    return tuple(line for text in rules for line in str(text).split("\n"))

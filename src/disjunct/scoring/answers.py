@@ -1,0 +1,87 @@
+"""Join each batch of input rows with what a model says about them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from disjunct._arrays import Floats
+from disjunct.errors import Note, require_whole
+from disjunct.io.writers import typed_series, unused_name
+from disjunct.models.model import Model
+from disjunct.rules.trust import TRUST_WORDS
+from disjunct.scoring.file_rows import FileRows
+from disjunct.table.screening import ANSWERS
+
+# Between these, a number is likely a long code, of which a double would round the last digits.
+LONG_CODES = (2**53, 1e20)
+
+
+def added_names(n_reasons: int) -> list[str]:
+    require_whole("The number of reasons", n_reasons, 0)
+    return [*ANSWERS, *(f"reason_{number + 1}" for number in range(n_reasons))]
+
+
+def answers(model: Model, values: Floats, n_reasons: int) -> list[pl.Series]:
+    """The columns that `predict` adds."""
+    names = added_names(n_reasons)
+    predictions = model.predict(values)
+    columns = [
+        pl.Series(model.class_names).gather(predictions.classes),
+        pl.Series(predictions.probabilities[:, model.positive]),
+        pl.Series(predictions.rules),
+        pl.Series(TRUST_WORDS).gather(predictions.trust),
+    ]
+    if n_reasons:
+        columns += model.reasons(values, predictions, n_reasons)
+    while len(columns) < len(names):  # the model has fewer reasons to give than were asked for
+        columns.append(pl.repeat(None, values.shape[1], dtype=pl.String, eager=True))
+    return [column.alias(name) for name, column in zip(names, columns, strict=True)]
+
+
+class ScoredRows:
+    """The input's cells stay text, unless `typed` asks for the numbers and dates that they hold."""
+
+    def __init__(self, reader: FileRows, typed: bool, n_reasons: int) -> None:
+        self.reader = reader
+        self.typed = typed
+        self.n_reasons = n_reasons
+        self.rows = 0
+        self.flagged = 0
+        self.names = list(reader.raw.names)
+        added = added_names(n_reasons)
+        for position, name in enumerate(self.names):
+            if name in added:
+                self.names[position] = unused_name(f"input_{name}", set(self.names))
+                text = f"The input's column {name!r} is written as {self.names[position]!r}."
+                reader.raw.notes.append(Note(text))
+
+    def __iter__(self) -> Iterator[pl.DataFrame]:
+        model = self.reader.model
+        numeric = None  # settled on the first batch, so that every batch has the same types
+        for batch, values in self.reader:
+            columns = list(batch.columns)
+            if self.typed and batch.typed:
+                columns = list(batch.typed)
+            elif self.typed:
+                if numeric is None:
+                    numeric = self._numeric_columns(values)
+                for column, position in numeric.items():
+                    columns[position] = typed_series(
+                        model.schema[column], values[column], narrow=False
+                    )
+            named = [cells.alias(name) for cells, name in zip(columns, self.names, strict=True)]
+            prediction, *others = answers(model, values, self.n_reasons)
+            self.rows += len(batch.lines)
+            self.flagged += int((prediction == model.target.positive).sum())
+            yield pl.DataFrame([*named, prediction, *others])
+
+    def _numeric_columns(self, values: Floats) -> dict[int, int]:
+        """The model's numeric columns that can be written as doubles, each with its position."""
+        numeric = {}
+        for column, position in self.reader.read.items():
+            sizes = np.abs(values[column])
+            has_long_codes = ((sizes >= LONG_CODES[0]) & (sizes < LONG_CODES[1])).any()
+            if self.reader.schema[column].kind == "numeric" and not has_long_codes:
+                numeric[column] = position
+        return numeric

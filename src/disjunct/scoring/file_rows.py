@@ -1,0 +1,74 @@
+"""Read a file's rows for a model, batch by batch."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from disjunct._arrays import Floats
+from disjunct.errors import DisjunctError, Note, listing
+from disjunct.io.inference.cells import TextColumn
+from disjunct.io.matching.by_schema import SchemaReader
+from disjunct.io.matching.labels import LabelReader
+from disjunct.io.raw import Batch, RawTable, joined_batches
+from disjunct.io.read_options import ReadOptions
+from disjunct.models.model import Model
+from disjunct.scoring.input_checks import InputChecks
+from disjunct.scoring.new_rows import NewRows, summarised_columns
+
+
+class FileRows(SchemaReader):
+    """With `every_column`, it also reads the columns that the model could do without."""
+
+    def __init__(
+        self, raw: RawTable, model: Model, options: ReadOptions, every_column: bool = False
+    ) -> None:
+        optional = summarised_columns(model) if every_column else []
+        super().__init__(raw, model.schema, options, model.used_columns(), optional)
+        self.model = model
+        self._checks = InputChecks(model)
+
+    def __iter__(self) -> Iterator[tuple[Batch, Floats]]:
+        for batch, values in super().__iter__():
+            self._checks.see(values)
+            yield batch, values
+
+    def notes(self) -> list[Note]:
+        return [*self.raw.notes, *self.matcher.warnings(), *self._checks.warnings()]
+
+    def whole(self, target: str | None, others: list[str]) -> tuple[NewRows, dict[str, TextColumn]]:
+        """All rows, with their labels if a `target` is named, and the text of some `others`."""
+        positions = [self.raw.position(name) for name in others]
+        target_position = self._target_position(target)
+        label_reader = LabelReader(replace(self.model.target, name=target or ""))
+        value_parts = []
+        text_parts = []
+        for batch, values in self:
+            value_parts.append(values)
+            text_parts.append(Batch([batch.columns[each] for each in positions], batch.lines))
+            if target_position is not None:
+                label_reader.add(self.cells(batch, target_position))
+
+        rows = NewRows(np.concatenate(value_parts, axis=1), set(self.read), self.notes())
+        if target_position is not None:
+            labels, label_notes = label_reader.finish()
+            rows = rows._replace(labels=labels, notes=rows.notes + label_notes)
+        joined = joined_batches(text_parts)
+        texts = {}
+        for name, position, text in zip(others, positions, joined.columns, strict=True):
+            own_name = self.raw.names[position]
+            texts[name] = TextColumn(
+                own_name, text, joined.lines, self.raw.unit, self.options.missing
+            )
+        return rows, texts
+
+    def _target_position(self, target: str | None) -> int | None:
+        if target is None:
+            return None
+        position = self.raw.find(target)
+        if position is None:
+            raise DisjunctError(
+                f"The data lacks the target column {target!r}. It has {listing(self.raw.names)}.",
+                "Add it, or name it with {target}.",
+            )
+        return position

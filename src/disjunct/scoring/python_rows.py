@@ -1,0 +1,110 @@
+"""Read an array's or a frame's rows for a model."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from disjunct._arrays import Floats
+from disjunct.errors import DisjunctError
+from disjunct.io.inference.cells import TextColumn
+from disjunct.io.matching.labels import LabelReader
+from disjunct.io.matching.matcher import Matcher, require_columns
+from disjunct.models.model import Model
+from disjunct.scoring.input_checks import InputChecks
+from disjunct.scoring.new_rows import NewRows, summarised_columns
+from disjunct.table.frames import (
+    as_tabular,
+    column_names,
+    has_names,
+    is_number_matrix,
+    refuse_infinity,
+)
+from disjunct.table.schema import loose_key
+from disjunct.table.series import column_of, is_frame, read_levels
+from disjunct.table.singles import as_doubles
+
+
+def python_rows(
+    X: Any, model: Model, owner: str, y: Any = None, every_column: bool = False
+) -> NewRows:
+    """`owner` is what to call the model in an error. `every_column` is as for a file."""
+    X = as_tabular(X)
+    wanted = model.used_columns()
+    if every_column:
+        wanted |= set(summarised_columns(model))
+    positions = {
+        column: position
+        for column, position in enumerate(_positions(X, model, owner))
+        if column in wanted and position is not None
+    }
+    matcher = Matcher()
+    values = _values(X, model, positions, matcher)
+    checks = InputChecks(model)
+    checks.see(values)
+    notes = matcher.warnings() + checks.warnings()
+    if y is None:
+        return NewRows(values, set(positions), notes)
+
+    label_reader = LabelReader(model.target)
+    label_reader.add(TextColumn.of(model.target.name, read_levels(y)))
+    labels, label_notes = label_reader.finish()
+    return NewRows(values, set(positions), notes + label_notes, labels)
+
+
+def _values(X: Any, model: Model, positions: dict[int, int], matcher: Matcher) -> Floats:
+    """`positions` tells where X has each of the model's columns that is to be read."""
+    schema = model.schema
+    is_all_numbers = all(column.kind != "nominal" and not column.is_date for column in schema)
+    if is_all_numbers and is_number_matrix(X) and X.shape[1] == len(schema):
+        values = as_doubles(X).T
+        refuse_infinity(schema, values)
+        return values
+
+    needed = model.used_columns()
+    values = np.full((len(schema), X.shape[0]), np.nan)
+    for column, position in positions.items():
+        try:
+            values[column] = matcher.from_python(column_of(X, position), schema[column])
+        except DisjunctError:
+            if column in needed:
+                raise
+    return values
+
+
+def _positions(X: Any, model: Model, owner: str) -> list[int | None]:
+    """Where X has each of the model's columns: by name wherever the names allow it."""
+    own_names = [column.name for column in model.schema]
+    if is_frame(X):
+        names = column_names(X)
+        positions = _positions_among(names, own_names)
+        if None not in positions:
+            return positions
+        if model.by_name and has_names(X):
+            positions = _loose_positions_among(names, own_names)
+            require_columns(model.schema, positions, model.used_columns(), names)
+            return positions
+    # By position: X has either all of the columns that `fit` was given, or only the model's.
+    for assumed_names in (list(model.inputs), own_names):
+        if X.shape[1] == len(assumed_names):
+            return _positions_among(assumed_names, own_names)
+    raise DisjunctError(
+        f"X has {X.shape[1]} features, but {owner} is expecting {len(model.inputs or own_names)} "
+        "features as input. Pass the columns that it was fitted on."
+    )
+
+
+def _positions_among(names: list[str], wanted: list[str]) -> list[int | None]:
+    position_of = {name: position for position, name in enumerate(names)}
+    return [position_of.get(name) for name in wanted]
+
+
+def _loose_positions_among(names: list[str], wanted: list[str]) -> list[int | None]:
+    """A name that is not there matches the only one that differs in case or spacing."""
+    keys = [loose_key(name) for name in names]
+    counts = Counter(keys)
+    position_of_key = {key: position for position, key in enumerate(keys) if counts[key] == 1}
+    return [
+        position_of_key.get(loose_key(name)) if exact is None else exact
+        for name, exact in zip(wanted, _positions_among(names, wanted), strict=True)
+    ]

@@ -1,0 +1,176 @@
+"""Find the two best conditions on one column, from its histogram.
+
+The bins are put in order: numbers by value, and levels by their mean gradient. A condition is a
+run of bins from one end of that order, or all bins but such a run, with or without the missing
+values. With the bins a, b and c, the runs {a} and {a, b} give these:
+
+    {a}   {b, c}   {a, missing}   {b, c, missing}   {a, b}   {c}   {a, b, missing}   {c, missing}
+
+Two are kept. The first best raises the odds of the positive class. The second best lowers them
+or, where rows have a price, earns most at that price.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from disjunct._arrays import Array, Ints
+from disjunct._jit import helper
+from disjunct.search.bins import MISSING_BIN, MISSING_MASK, OTHER_BIN, Bins
+
+RAISING = 0
+LOWERING = 1
+PRICED = 1  # takes the place of LOWERING
+
+BEST_CONDITION = np.dtype([("gain", np.float64), ("penalty", np.float64), ("mask", np.int64)])
+
+MOST_LISTED_LEVELS = 6  # a longer list cannot be read at a glance
+EMPTY_HESSIAN = 1e-9  # subtracting histograms leaves up to this much in a bin that has no rows
+# Added to a level's hessian when levels are ordered, so that a rare one stays near the middle.
+LEVEL_SHRINKAGE = 2.0
+
+
+class Objective(NamedTuple):
+    """What makes a conjunction good. The last three fields are for alert rules alone."""
+
+    ridge: float = 2.0  # added to each hessian, so that a few rows cannot make a large gain
+    price: float = np.nan  # per unit of hessian
+    noise_penalty: float = 0.0  # per root of the hessian
+    most_hessian: float = np.inf  # that a priced conjunction may cover
+
+
+class Sums(NamedTuple):
+    gradient: float
+    hessian: float
+
+
+@helper
+def penalty_scale(objective: Objective, aim: int) -> float:
+    """Penalties are in chi-square units. This turns one into the units of an aim's gain."""
+    if aim == PRICED and not np.isnan(objective.price):
+        return objective.noise_penalty**2
+    return 1.0
+
+
+@helper
+def scan_column(
+    bins: Bins,
+    column: int,
+    histogram: Array,
+    objective: Objective,
+    total: Sums,
+    order: Ints,
+    best: Array,
+) -> None:
+    """Fill `best[aim]`. Gains are measured against the rows of `total`; `order` is scratch."""
+    best[RAISING]["gain"] = -np.inf
+    best[LOWERING]["gain"] = -np.inf
+    is_nominal = bins.nominal[column]
+    missing = _sums(histogram, MISSING_BIN)
+    has_missing = missing.hessian > EMPTY_HESSIAN
+
+    known = _sums(histogram, OTHER_BIN)
+    n_filled = 0
+    for index in range(bins.sizes[column]):
+        known = _plus(known, _sums(histogram, index))
+        order[n_filled] = index
+        n_filled += histogram[index]["hessian"] > EMPTY_HESSIAN
+    if has_missing and known.hessian > EMPTY_HESSIAN:
+        _consider(missing, MISSING_MASK, 0.0, objective, total, best)
+        _consider(known, ~MISSING_MASK, 0.0, objective, total, best)
+
+    # A run must leave some known rows outside it.
+    longest_run = n_filled
+    if histogram[OTHER_BIN]["hessian"] <= EMPTY_HESSIAN:
+        longest_run -= 1
+
+    # A run of numbers from the top is the rest of a run from the bottom. Levels need both ends,
+    # because their runs are kept short.
+    n_ends = 1
+    penalty_per_level = 0.0
+    if is_nominal:
+        _sort_levels(histogram, order[:n_filled], total.gradient / total.hessian)
+        n_ends = 2 if longest_run > 1 else 1
+        longest_run = min(longest_run, MOST_LISTED_LEVELS)
+        penalty_per_level = np.log(bins.sizes[column])  # for the choice among that many
+
+    for end in range(n_ends):
+        run = Sums(0.0, 0.0)
+        run_mask = 0
+        for position in range(longest_run):
+            index = order[position if end == 0 else n_filled - 1 - position]
+            run = _plus(run, _sums(histogram, index))
+            if is_nominal:
+                run_mask |= 1 << index
+            else:
+                run_mask = (2 << index) - 1  # every bin up to this one, the empty ones too
+            rest = Sums(known.gradient - run.gradient, known.hessian - run.hessian)
+            rest_mask = ~MISSING_MASK & ~run_mask
+            penalty = penalty_per_level * position
+
+            _consider(run, run_mask, penalty, objective, total, best)
+            _consider(rest, rest_mask, penalty, objective, total, best)
+            if has_missing:
+                mask = run_mask | MISSING_MASK
+                _consider(_plus(run, missing), mask, penalty, objective, total, best)
+                mask = rest_mask | MISSING_MASK
+                _consider(_plus(rest, missing), mask, penalty, objective, total, best)
+
+
+@helper
+def _consider(
+    sums: Sums, mask: int, penalty: float, objective: Objective, total: Sums, best: Array
+) -> None:
+    """Keep a condition for each aim at which it is the best so far."""
+    is_priced = not np.isnan(objective.price)
+
+    # The score test of these rows against the others: chi-square = excess ** 2 / variance.
+    share = sums.hessian * (1 / total.hessian)
+    excess = sums.gradient - share * total.gradient
+    variance = sums.hessian * (1 - share) + objective.ridge
+    aim = LOWERING if excess < 0 else RAISING
+    is_best = excess * excess > (best[aim]["gain"] + penalty) * variance  # spares a division
+    if is_best and (aim == RAISING or not is_priced):
+        _keep(best, aim, excess * excess / variance - penalty, penalty, mask)
+
+    if is_priced and EMPTY_HESSIAN < sums.hessian <= objective.most_hessian:
+        profit = sums.gradient - objective.price * sums.hessian
+        noise = objective.noise_penalty * np.sqrt(sums.hessian)
+        gain = profit - noise - penalty * penalty_scale(objective, PRICED)
+        if gain > best[PRICED]["gain"]:
+            _keep(best, PRICED, gain, penalty, mask)
+
+
+@helper
+def _keep(best: Array, aim: int, gain: float, penalty: float, mask: int) -> None:
+    best[aim]["gain"] = gain
+    best[aim]["penalty"] = penalty
+    best[aim]["mask"] = mask
+
+
+@helper
+def _sort_levels(histogram: Array, order: Ints, overall_mean: float) -> None:
+    """An insertion sort by shrunk mean gradient, lowest first."""
+    for end in range(1, len(order)):
+        level = order[end]
+        sums = _sums(histogram, level)
+        key = (sums.gradient - overall_mean * sums.hessian) / (sums.hessian + LEVEL_SHRINKAGE)
+        position = end
+        while position > 0:
+            before = _sums(histogram, order[position - 1])
+            excess = before.gradient - overall_mean * before.hessian
+            if excess <= key * (before.hessian + LEVEL_SHRINKAGE):
+                break
+            order[position] = order[position - 1]
+            position -= 1
+        order[position] = level
+
+
+@helper
+def _sums(histogram: Array, index: int) -> Sums:
+    return Sums(histogram[index]["gradient"], histogram[index]["hessian"])
+
+
+@helper
+def _plus(first: Sums, second: Sums) -> Sums:
+    return Sums(first.gradient + second.gradient, first.hessian + second.hessian)

@@ -1,0 +1,65 @@
+"""What a table's columns are for. A column that has no role is a feature."""
+
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from disjunct.errors import DisjunctError
+from disjunct.table.schema import Schema
+
+DUPLICATES = "duplicates"  # as a group's name, where no column has it
+
+
+class RoleNames(Struct, frozen=True):
+    """The columns that had a role in training. Models are saved with it, so it keeps its fields."""
+
+    group: str | None = None
+    time: str | None = None
+    weight: str | None = None
+    amount: str | None = None
+    protected: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The columns by position, and the user's other choices about them."""
+
+    target: int
+    positive: str | None = None
+    group: int | None = None  # rows that share a value stay in one fold
+    time: int | None = None  # folds run forward along it
+    weight: int | None = None  # how much of the population each row stands for
+    amount: int | None = None  # what is at stake in each row; it may be a feature too
+    protected: tuple[int, ...] = ()  # never learned from, but results can be reported by them
+    kept: frozenset[int] = frozenset()  # never to be taken for identifiers
+    screened: bool = True  # whether to leave identifiers out
+    groups_duplicates: bool = False  # whether equal rows are the groups
+    warns: bool = True  # of leaks and duplicates, which matter only to a model
+
+    def never_features(self) -> set[int]:
+        columns = (self.target, self.group, self.time, self.weight, *self.protected)
+        return {column for column in columns if column is not None}
+
+    def names(self, schema: Schema) -> RoleNames:
+        def name(column: int | None) -> str | None:
+            return None if column is None else schema[column].name
+
+        return RoleNames(
+            group=DUPLICATES if self.groups_duplicates else name(self.group),
+            time=name(self.time),
+            weight=name(self.weight),
+            amount=name(self.amount),
+            protected=tuple(schema[column].name for column in self.protected),
+        )
+
+    def require_target_apart(self, schema: Schema) -> None:
+        other_roles = {
+            "set the folds": (self.group, self.time),
+            "be the weight": (self.weight,),
+            "be the amount": (self.amount,),
+            "be protected": self.protected,
+        }
+        for role, columns in other_roles.items():
+            if self.target in columns:
+                name = schema[self.target].name
+                raise DisjunctError(f"The target {name!r} cannot also {role}. Name another.")

@@ -1,0 +1,220 @@
+"""One model gives one answer: from the command, from Python, saved, and in each SQL engine."""
+
+import datetime
+import warnings
+from functools import cache
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import sqlglot
+from engines import ENGINES
+from samples import customers, split_off
+
+from disjunct import C45Classifier, TreatmentClassifier, load_model, save_model
+
+KINDS = ["scorecard", "alerts", "pruned", "smote", "soft", "c45"]
+LONG = "a name of sixty characters, which is nearly too long for one"
+TYPES = {
+    "row": "INT",
+    "count": "INT",
+    "tenths": "REAL",
+    LONG: "DOUBLE",
+    'say "why"': "TEXT",
+    "Größe": "TEXT",
+    "select": "BOOLEAN",
+    "day": "DATE",
+    "moment": "TIMESTAMP",
+}
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.xdist_group("sql"),
+    pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning"),
+    pytest.mark.filterwarnings("ignore:The default date(time)? adapter"),
+]
+
+
+@pytest.fixture(scope="module", params=ENGINES)
+def engine(request):
+    with request.param() as started:
+        yield started
+
+
+def generated(seed, n_rows=400):
+    """Every kind of column, with gaps, odd names and odd levels. Most values repeat, so that new
+    rows fall on the thresholds."""
+    random, start = np.random.default_rng(seed), pd.Timestamp("2023-12-20")
+    frame = pd.DataFrame(
+        {
+            "count": pd.array(random.integers(-3, 9, n_rows), "Int16"),
+            "tenths": (random.integers(11, size=n_rows) / 10).astype("float32"),
+            LONG: random.normal(size=n_rows).round(1) * 10.0 ** random.integers(-2, 7),
+            'say "why"': random.choice(["it's", "back\\slash", "50%", "x;y", "-- no"], n_rows),
+            "Größe": random.choice(["Écru", "ecru", "日本", "large"], n_rows),
+            "select": pd.array(random.random(n_rows) < 0.4, "boolean"),
+            "day": start + pd.to_timedelta(random.integers(90, size=n_rows), "D"),
+            "moment": start + pd.to_timedelta(random.integers(40, size=n_rows) * 3_601_500, "ms"),
+        }
+    )
+    ranks = frame.apply(lambda column: column.astype(object).rank(pct=True) - 0.5)
+    risk = (
+        np.sign(ranks) @ random.choice([-1, 0.7, 1], 8)
+        + ranks[LONG] * 4
+        + random.normal(size=n_rows)
+    )
+    return frame.mask(random.random(frame.shape) < 0.07), np.where(
+        risk > risk.quantile(0.75), "it's bad", "ok"
+    )
+
+
+@cache
+def case(kind, seed):
+    """A model, new rows that hold an unseen level, and Python's answers."""
+    X, y = generated(seed)
+    model = C45Classifier() if kind == "c45" else TreatmentClassifier(kind, budget=0.2)
+    new = X[250:].reset_index(drop=True)
+    new.loc[::17, "Größe"] = "unseen"
+    return model.fit(X[:250], y[:250]), new, model.explain(new, 0)
+
+
+def assert_agree(found, expected, tolerance=1e-9):
+    np.testing.assert_allclose(
+        found["probability"].astype(float), expected["probability"], 0, tolerance
+    )
+    assert list(found["rule"]) == list(expected["rule"])
+    assert list(found["prediction"]) == list(map(str, expected["prediction"]))
+
+
+def scored_by(engine, model, frame, types, dialect=True):
+    frame = frame.assign(row=range(len(frame)))
+    for name in frame.select_dtypes(["datetime", "datetimetz"]):
+        convert = pd.Timestamp.date if types[name] == "DATE" else pd.Timestamp.isoformat
+        frame[name] = frame[name].map(convert, na_action="ignore").astype(object)
+    engine.load(frame, {"row": "INT"} | types)
+    return engine.run(model.export("sql", dialect=engine.dialect if dialect else None)).sort_values(
+        "row"
+    )
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("kind", [*KINDS, "hybrid"])
+def test_files_frames_and_saved_models_agree(cli, kind, seed):
+    model, new, expected = case(kind, seed)
+    save_model(model, "m.json")
+    assert_agree(load_model("m.json").explain(new[new.columns[::-1]], 0), expected)
+    assert_agree(model.explain(pl.from_pandas(new), 0).to_pandas(), expected)
+    assert_agree(model.explain(new.convert_dtypes(dtype_backend="pyarrow"), 0), expected)
+    new.to_csv("new.csv", index=False)
+    new.to_parquet("new.parquet")
+    for name in ("new.csv", "new.parquet"):
+        cli(f"predict m.json {name} --out scored.parquet")
+        assert_agree(pd.read_parquet("scored.parquet"), expected)
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_engine_agrees(engine, kind, seed):
+    model, new, expected = case(kind, seed)
+    if engine.dialect == "sqlite":  # it has no float32, so a file's 0.3 arrives as 0.3
+        new = new.assign(tenths=new.tenths.astype(float).round(1))
+    assert_agree(scored_by(engine, model, new, TYPES), expected)
+    if engine.dialect in ("sqlite", "duckdb"):
+        assert_agree(scored_by(engine, model, new, TYPES, dialect=False), expected)
+
+
+@pytest.mark.parametrize("dialect", ["spark", "bigquery", "snowflake", "tsql"])
+@pytest.mark.parametrize("kind", ["scorecard", "alerts", "smote"])
+def test_the_other_dialects_parse(dialect, kind):
+    query = sqlglot.parse_one(case(kind, 0)[0].export("sql", dialect=dialect, table="a.b"), dialect)
+    assert query.named_selects == ["probability", "*", "prediction", "rule"]
+    assert query.find(sqlglot.exp.Table).db == "a"
+
+
+def on_one_column(cells, is_positive, name="x"):
+    frame = pd.DataFrame({name: cells * 12})
+    model = TreatmentClassifier("unpruned").fit(frame, np.where(is_positive * 12, "p", "n"))
+    assert len(model.rules_) > 1
+    return model, model.explain(frame[: len(cells)], 0)
+
+
+@pytest.mark.parametrize(
+    ("levels", "stored", "kind"),
+    [
+        (["Yes", "No"], [True, False], "BOOLEAN"),
+        (["-1", "2", "3"], [-1.0, 2.0, 3.0], "DOUBLE"),
+        (["1", "2", "10"], [1, 2, 10], "DECIMAL(6, 2)"),
+        (["a", "A", "á"], ["a", "A", "á"], "TEXT"),
+        ([True, False], [1, 0], "INT"),
+        ([2**53 + 1, 2**53], [2**53 + 1, 2**53], "BIGINT"),
+    ],
+)
+def test_levels_match_however_the_engine_types_them(engine, levels, stored, kind):
+    levels = [each if isinstance(each, bool) else str(each) for each in levels]
+    model, expected = on_one_column(levels, [True] + [False] * (len(levels) - 1))
+    assert_agree(scored_by(engine, model, pd.DataFrame({"x": stored}), {"x": kind}), expected)
+
+
+def test_times_as_text_and_with_zones(engine):
+    times = list(pd.date_range("2024-02-28 20:00", periods=8, freq="7h", tz="UTC"))
+    model, expected = on_one_column(times, [False] * 5 + [True] * 3)
+    east = datetime.timezone(datetime.timedelta(hours=9))
+    for kind in ["TEXT"] + ["TIMESTAMPTZ"] * (engine.dialect != "mysql"):
+        frame = pd.DataFrame({"x": [each.tz_convert(east).isoformat() for each in times]})
+        assert_agree(scored_by(engine, model, frame, {"x": kind}), expected)
+
+
+def test_an_input_called_probability_can_go_in_a_view(engine):
+    model, expected = on_one_column([0.1, 0.2, 0.8], [False, False, True], "probability")
+    engine.load(pd.DataFrame({"probability": [0.1, 0.2, 0.8]}), {"probability": "DOUBLE"})
+    view = "TEMPORARY VIEW" if engine.dialect == "spark" else "VIEW"
+    engine.run(f"CREATE {view} scored AS {model.export('sql', dialect=engine.dialect)}")
+    found = engine.run("SELECT probability, prediction, rule FROM scored")
+    engine.run("DROP VIEW scored")
+    assert_agree(found, expected)
+
+
+def test_a_long_name_and_the_largest_numbers(engine):
+    name = "n" * (64 if engine.dialect == "mysql" else 69)
+    cells = [-1.7976931348623157e308, 1.0, 2.0, 1.7976931348623157e308]
+    model, expected = on_one_column(cells, [True, False, False, True], name)
+    assert_agree(scored_by(engine, model, pd.DataFrame({name: cells}), {name: "DOUBLE"}), expected)
+
+
+def test_duckdbs_own_reading_of_a_file(cli, churn):
+    churn.assign(member=churn.member.map({True: "Yes", False: "No"})).to_csv("t.csv", index=False)
+    cli("fit t.csv --target churn --treatment scorecard --out m.json")
+    cli("predict m.json t.csv --out scored.csv")
+    cli("rules m.json --format sql --table customers --out m.sql")
+    sql = Path("m.sql").read_text(encoding="utf-8")
+    found = duckdb.connect().execute(f"CREATE TABLE customers AS FROM 't.csv'; {sql}").df()
+    assert_agree(found, pd.read_csv("scored.csv"))
+    assert sum("/* rule" in line for line in sql.splitlines()) == len(load_model("m.json").rules_)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda X: X.assign(income=np.nan), "'income', which the model uses, is blank"),
+        (lambda X: X.assign(income=X.income / 100), "'income' ran from .* units"),
+        (lambda X: X.replace({"Zürich": "Bern"}), "Bern.*'city'"),
+    ],
+)
+def test_python_and_the_command_give_the_same_warning(cli, churn, change, message):
+    cli("fit churn.csv --target churn --treatment scorecard --out m.json")
+    (new := change(split_off(churn)[0])).to_csv("new.csv", index=False)
+    with pytest.warns(match=message) as said:
+        load_model("m.json").predict(new)
+    assert str(said[0].message)[:30] in cli("predict m.json new.csv").err
+
+
+def test_other_spellings_of_the_same_cells_match_quietly():
+    X, y = split_off(customers())
+    model = TreatmentClassifier("unpruned").fit(X, y)
+    other = X.assign(
+        member=X.member * 1, city=X.city.str.upper(), joined=X.joined.dt.strftime("%F")
+    )
+    with warnings.catch_warnings(action="error"):
+        np.testing.assert_array_equal(model.predict_proba(other), model.predict_proba(X))

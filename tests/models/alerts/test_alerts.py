@@ -1,0 +1,68 @@
+"""Alert rules fill their budget, and keep their word."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from samples import customers, selected, split_off
+
+from disjunct import (
+    AlertClassifier,
+    DisjunctWarning,
+    TreatmentClassifier,
+)
+
+X, y = split_off(customers(2_000))
+NEW_X, NEW_Y = split_off(customers(6_000, seed=1))
+pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+
+
+def rare_table():
+    """A 5% class, and one segment in which it is about 35%."""
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"kind": random.choice(list("abcdefghij"), 4_000), "x": random.random(4_000)}
+    )
+    return frame, random.random(4_000) < np.where(frame.kind == "a", 0.35, 0.02)
+
+
+def test_alerts_fill_the_budget_and_keep_their_word():
+    alerts = AlertClassifier(budget="10%").fit(X, y)
+    flagged, last = alerts.predict(NEW_X) == "yes", alerts.rules_.iloc[-1]
+    assert flagged.tolist() == selected(NEW_X, alerts.rules_["where"]).any(axis=0).tolist()
+    assert 0.08 < flagged.mean() < 0.11
+    assert last["cumulative_precision"] == pytest.approx((NEW_Y[flagged] == "yes").mean(), abs=0.04)
+    assert last["cumulative_recall"] == pytest.approx(flagged[NEW_Y == "yes"].mean(), abs=0.04)
+
+
+def test_a_precision_out_of_reach_is_said_and_the_best_rule_kept():
+    with pytest.warns(DisjunctWarning, match="No rule reaches a precision of 90%"):
+        alerts = AlertClassifier(budget=0.12, min_precision=0.9).fit(*rare_table())
+    assert list(alerts.rules_["conditions"]) == ["kind = a"]
+
+
+@pytest.mark.parametrize("treatment", ["alerts", "scorecard", "smote"])
+def test_a_rule_below_half_precision_can_be_solid(treatment):
+    rules = TreatmentClassifier(treatment, budget=0.1).fit(*rare_table()).rules_
+    solid = rules[rules["class"] & (rules["trust"] == "solid")]
+    assert 0.25 < solid["precision"].max() < 0.5
+
+
+def coarse_table(shares):
+    """Yes-or-no columns, of which the first holds nearly all of the positives."""
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.random((1500, len(shares))) < shares).add_prefix("x")
+    return X, 1 * (random.random(1500) < np.where(X["x0"], 0.9, 0.01))
+
+
+def test_a_good_rule_just_over_the_budget_beats_useless_ones_within_it():
+    X, y = coarse_table([0.08, 0.04, 0.03])
+    with pytest.warns(DisjunctWarning, match="over the budget of 5%"):
+        model = AlertClassifier(max_conditions=1).fit(X, y)
+    assert model.predict(X).tolist() == (1 * X["x0"]).tolist()
+
+
+def test_where_no_rule_fits_the_budget_the_nearest_is_taken():
+    X, y = coarse_table([0.5] * 5)
+    with pytest.warns(DisjunctWarning, match="over the budget of 5%"):
+        model = AlertClassifier().fit(X, y)
+    assert 0.1 < model.predict(X).mean() < 0.15  # three conditions, and not the first alone

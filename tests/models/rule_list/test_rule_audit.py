@@ -1,0 +1,52 @@
+"""The audit of overlapping rules, on tables whose truth is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from samples import selected
+
+from disjunct import ScorecardClassifier
+
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning"),
+    pytest.mark.xdist_group("audit"),  # so that one worker fits the models
+]
+
+
+def one_cause(n_rows, seed):
+    """One column raises the rate from 10% to 40%. Thirty others give a search room to overfit."""
+    random = np.random.default_rng(seed)
+    X = pd.DataFrame(random.random((n_rows, 30))).add_prefix("x")
+    X["cause"] = random.random(n_rows) < 0.15
+    return X, 1 * (random.random(n_rows) < np.where(X["cause"], 0.4, 0.1))
+
+
+@pytest.fixture(scope="module", params=[ScorecardClassifier()])
+def audited(request):
+    """The rules of eight tables, each with its precision in training and on many new rows."""
+    new_x, new_y = one_cause(8_000, seed=99)
+    tables = []
+    for seed in range(8):
+        rules = request.param.fit(*one_cause(1_000, seed)).rules_
+        pairs = zip(selected(new_x, rules["where"]), rules["class"], strict=True)
+        rules["truth"] = [(new_y[rows] == label).mean() for rows, label in pairs]
+        tables.append(rules.assign(trained=rules["real_size"] / rules["real_rows"]))
+    return pd.concat(tables, ignore_index=True)
+
+
+def test_the_optimism_is_taken_off(audited):
+    assert (audited["trained"] - audited["truth"]).mean() > 0.04  # so there is some to take off
+    assert abs((audited["precision"] - audited["truth"]).mean()) < 0.025
+
+
+def test_the_intervals_cover_the_truth(audited):
+    covered = audited["truth"].between(audited["precision_low"], audited["precision_high"])
+    assert covered.mean() > 0.85
+
+
+def test_rules_on_the_cause_are_solid_and_stable_and_others_are_not(audited):
+    is_real = audited["conditions"].str.contains("cause")
+    is_solid = audited["trust"] == "solid"
+    assert is_solid[is_real].sum() >= 5
+    assert not is_solid[~is_real].any()
+    assert audited["stability"][is_solid].mean() > audited["stability"][~is_real].mean() + 0.2
