@@ -54,6 +54,10 @@ def test_every_public_name_is_documented():
             "import disjunct.cli.inputs, disjunct.study.compare, disjunct.report.study_page",
             {"sklearn", "pandas"},
         ),
+        (
+            "import disjunct.models.scorecard.file, disjunct.scoring.file_rows",
+            {"numba", "scipy", "sklearn"},
+        ),
     ],
 )
 def test_nothing_heavy_is_loaded_early(code, absent):

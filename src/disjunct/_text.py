@@ -13,6 +13,9 @@ HARMLESS = (
     r"^\s*(?:[=+\-@]|-+|\++|[+\-]\s?[$€£¥]?[.,]?[0-9][0-9.,'\s]*(?:[eE][+\-]?[0-9]+)?[%€]?)\s*$"
 )
 
+LOW_RATE = 0.03  # below this, rounding to whole points changes a rate by over a sixth
+MOST_DECIMALS = 4  # of a percentage: one row in a million
+
 
 def visible(text: str) -> str:
     """Spell out control characters, so that none acts on a terminal or breaks a line."""
@@ -47,9 +50,26 @@ def percent(fraction: float | None, digits: int = 1, sign: str = "") -> str:
     return f"{round(100 * fraction, digits) + 0.0:{sign}.{digits}f}"
 
 
-def chance(fraction: float | None) -> str:
-    """An estimated probability in whole points, never rounded up to certainty."""
-    return ">99" if fraction is not None and 0.995 <= fraction < 1 else percent(fraction, 0)
+def points(fraction: float | None) -> str:
+    """In percentage points: to one decimal, or to two digits where it is under one point."""
+    return percent(fraction, max(1, decimals_for(fraction)))
+
+
+def chance(fraction: float | None, like: float | None = None) -> str:
+    """An estimated probability in points, never rounded up to certainty.
+
+    An end of an interval is written `like` the estimate inside it.
+    """
+    if fraction is not None and 0.995 <= fraction < 1:
+        return ">99"
+    return percent(fraction, decimals_for(like or fraction))
+
+
+def decimals_for(fraction: float | None) -> int:
+    """None for an ordinary rate, and enough for two digits of a low one."""
+    if not fraction or not 0 < fraction < LOW_RATE:
+        return 0
+    return min(MOST_DECIMALS, -1 - math.floor(math.log10(fraction)))
 
 
 def in_words(items: Sequence[str]) -> str:
@@ -68,12 +88,24 @@ def aligned(rows: Sequence[Sequence[str]], left: Container[int] = ()) -> list[st
     ]
 
 
-def fine_percent(share: float) -> str:
-    """With a decimal below 10%, where a whole point is a large part of the figure."""
-    return f"{percent(share, 1) if share < 0.0995 else chance(share)}%"
+def fine_percent(share: float | None) -> str:
+    """With decimals below 10%, where a whole point is a large part of the figure."""
+    if share is None:
+        return "-"
+    return f"{points(share) if share < 0.0995 else chance(share)}%"
+
+
+def exact_percent(share: float) -> str:
+    """With enough digits for a threshold that is to be typed in again."""
+    return percent(share, max(2, decimals_for(share) + 2))
+
+
+def interval_ends(share: float | None, low: float | None, high: float | None) -> tuple[str, str]:
+    like = share or high
+    return chance(low, like), percent(high, decimals_for(like))
 
 
 def with_interval(share: float | None, low: float | None, high: float | None) -> str:
     if share is None:
         return "-"
-    return f"{chance(share)}% ({chance(low)}-{percent(high, 0)})"
+    return f"{chance(share)}% ({'-'.join(interval_ends(share, low, high))})"

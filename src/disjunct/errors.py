@@ -23,6 +23,7 @@ _IN_PYTHON = {
     "no_header": "`header=False`",
     "no_ramps": "`ramps`",
     "test": "`evaluate_model`",
+    "weight": "`sample_weight`",
 }
 
 

@@ -31,7 +31,13 @@ def card():
     return ScorecardClassifier().fit(X, y)
 
 
-@parametrize_with_checks([ScorecardClassifier(max_rules=3), AlertClassifier(max_rules=2)])
+NOT_REPEATS = {"check_sample_weight_equivalence_on_dense_data": "a weight is not more evidence"}
+
+
+@parametrize_with_checks(
+    [ScorecardClassifier(max_rules=3), AlertClassifier(max_rules=2)],
+    expected_failed_checks=lambda _: NOT_REPEATS,
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

@@ -12,7 +12,7 @@ import polars as pl
 import pytest
 import sqlglot
 from engines import ENGINES
-from samples import customers, split_off
+from samples import ROOT, customers, split_off
 
 from disjunct import C45Classifier, TreatmentClassifier, load_model, save_model
 
@@ -181,6 +181,18 @@ def test_a_long_name_and_the_largest_numbers(engine):
     cells = [-1.7976931348623157e308, 1.0, 2.0, 1.7976931348623157e308]
     model, expected = on_one_column(cells, [True, False, False, True], name)
     assert_agree(scored_by(engine, model, pd.DataFrame({name: cells}), {name: "DOUBLE"}), expected)
+
+
+@pytest.mark.parametrize("kind", ["DOUBLE", "TEXT"])
+@pytest.mark.parametrize("treatment", ["scorecard", "pruned"])
+def test_a_code_for_a_gap_is_a_gap_in_each_engine(cli, engine, treatment, kind):
+    path = ROOT / "tests/cases/special-code.csv"
+    cli(f"fit --missing 999999999 --treatment {treatment} --out m.json", path)
+    model = load_model("m.json")
+    coded = pd.read_csv(path, nrows=100, usecols=["income"])
+    expected = model.explain(coded.mask(coded == 999999999), 0)
+    stored = coded.astype(str) if kind == "TEXT" else coded
+    assert_agree(scored_by(engine, model, stored, {"income": kind}), expected)
 
 
 def test_duckdbs_own_reading_of_a_file(cli, churn):

@@ -3,6 +3,7 @@
 import html
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -15,6 +16,7 @@ CHROMIUM = next(
 )
 HOSTILE = "</td><img src=x onerror=alert(1)>$\\x$"
 PHONE = {"width": 390, "height": 800}
+needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="Poppler is not installed")
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
 
 
@@ -67,6 +69,11 @@ def figure(text):
     return float(text.split()[0].strip("<>%").replace(",", ""))
 
 
+def printed_sheets(page):
+    text = subprocess.check_output(["pdftotext", "-layout", "-", "-"], input=page.pdf())
+    return text.decode().split("\f")
+
+
 def is_inside_the_window(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
@@ -114,6 +121,14 @@ def test_search_switches_and_outline(visit, study):
     before = branches.count()
     page.locator(".outline details[open] > summary").first.click()
     assert 0 < branches.count() < before
+
+
+def test_a_search_for_a_condition_finds_that_phrase(visit, study):
+    page = visit(study.to_html())
+    page.fill("#search", "member = True")
+    found = column(page, "#rule-table", 2)
+    assert 0 < len(found) == sum("member = True" in rule["conditions"] for rule in study.rules)
+    assert any("member = False" in rule["conditions"] for rule in study.rules)
 
 
 def test_a_precision_above_99_sorts_as_the_highest(visit, study):
@@ -168,6 +183,26 @@ def test_the_budget_control_shows_held_out_figures(visit, card_study):
         for name in ("threshold", "precision", "recall"):
             shown = figure(page.inner_text(f"output[data-cut={name}]"))
             assert shown == pytest.approx(100 * gain[name], abs=0.06)
+
+
+def test_the_users_budget_and_measure_are_used_throughout(visit):
+    X, y = split_off(customers(800))
+    study = run_study(X, y, ["pruned", "soft"], folds=4, repeats=1, budget="2.5%", metric="recall")
+    page = visit(study.to_html())
+    assert page.inner_text("output[data-cut=budget]") == "2.5%"
+    assert "Recall at 2.5%" in page.inner_text("#comparison thead")
+    assert "AUC is the chance" not in page.inner_text("#answers")
+
+
+def test_a_name_is_isolated_whole_and_a_flag_is_never_split(visit, cli, churn):
+    name = "גיל (2024) הלקוח"
+    churn.rename(columns={"age": name}).to_csv("t.csv", index=False)
+    cli("study t.csv --target churn --treatments scorecard --folds 4 --repeats 1")
+    page = visit(Path("t-study/report.html").read_text(encoding="utf-8"), viewport=PHONE)
+    assert f'"{name}"' in page.locator("#rules table.card bdi").all_inner_texts()
+    words = page.locator("#answers pre .unbroken")
+    assert "--out" in words.all_inner_texts()
+    assert words.evaluate_all("all => all.every(word => word.getClientRects().length === 1)")
 
 
 def test_the_dark_theme_is_light_on_dark(visit, card_study):
@@ -276,14 +311,22 @@ def test_folded_tables_are_printed(visit, study):
     assert folded.evaluate("table => table.checkVisibility()")
 
 
-@pytest.mark.skipif(not shutil.which("pdftotext"), reason="Poppler is not installed")
+@needs_poppler
+def test_on_paper_the_recommended_model_is_alone_and_whole(visit, card_study):
+    sheets = printed_sheets(visit(card_study.to_html()))
+    (sheet,) = (each for each in sheets if "Add up the points" in each)
+    assert "Probability" in sheet  # the ladder, which follows the last rule
+    assert not any("Synthetic" in each for each in sheets)  # a heading of the tree's rules
+
+
+@needs_poppler
 def test_on_paper_headings_repeat_and_the_tree_is_unfolded(visit, study):
-    document = study.to_dict()
+    document = study.to_dict() | {"models": []}
+    document["verdict"]["use"] = document["model"]["treatment"]
     rules = [study.rules[0] | {"rule": n, "conditions": f"marker {n}"} for n in range(1, 150)]
     document["model"] |= {"rules": rules, "rule_count": len(rules)}
     page = visit(Study(document).to_html())
-    text = subprocess.check_output(["pdftotext", "-layout", "-", "-"], input=page.pdf()).decode()
-    sheets = [sheet for sheet in text.split("\f") if "marker" in sheet]
+    sheets = [sheet for sheet in printed_sheets(page) if "marker" in sheet]
     assert len(sheets) > 2
     assert all("Precision" in sheet for sheet in sheets)
     page.emulate_media(media="print")

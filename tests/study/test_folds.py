@@ -82,12 +82,22 @@ def test_outer_and_inner_folds_respect_groups_and_time(role):
             assert role == "groups" or marks[train].max() < marks[test].min()
 
 
-def test_groups_stop_a_leak_between_copies(cli):
+def six_rows_a_case(jitter):
     data, labels = noise(80, 0.3)
-    pd.DataFrame(np.repeat(data, 6, 0)).add_prefix("x").assign(
-        case=np.arange(480) // 6, y=np.repeat(labels, 6)
-    ).to_csv("t.csv", index=False)
-    assert "400 of 480 rows duplicate" in cli("study t.csv --treatments unpruned --ignore case").err
+    cells = np.repeat(data, 6, 0) + np.random.default_rng(0).normal(0, jitter, (480, 5))
+    frame = pd.DataFrame(cells).add_prefix("x")
+    frame.assign(case=np.arange(480) // 6, y=np.repeat(labels, 6)).to_csv("t.csv", index=False)
+
+
+def test_copies_stay_in_one_fold(cli):
+    six_rows_a_case(jitter=0)
+    assert "400 of 480 rows" in cli("study t.csv --treatments unpruned --ignore case").err
+    assert saved("t-study")["treatments"]["unpruned"]["auc"]["mean"] < 0.65
+
+
+def test_groups_stop_a_leak_between_rows_that_are_alike(cli):
+    six_rows_a_case(jitter=0.001)
+    cli("study t.csv --treatments unpruned --ignore case")
     assert saved("t-study")["treatments"]["unpruned"]["auc"]["mean"] > 0.95
     cli("study t.csv --treatments unpruned --group case")
     assert saved("t-study")["treatments"]["unpruned"]["auc"]["mean"] < 0.65

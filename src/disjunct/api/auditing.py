@@ -14,18 +14,21 @@ from disjunct.api.fitting import BinaryClassifier
 from disjunct.api.problems import role_column
 from disjunct.api.tables import rules_frame
 from disjunct.errors import DisjunctError, DisjunctWarning, listing, require_whole, warn_of
+from disjunct.metrics.evidence import WeightedRows
+from disjunct.models.recency import find_latest
 from disjunct.models.sklearn.estimators import is_pipeline, transformed, unwrap
 from disjunct.models.sklearn.tree_view import TreeView, view_of
 from disjunct.models.treatments import TREES
 from disjunct.models.tree.audit import Leaves, audit_leaves
 from disjunct.models.tree.model import TreeModel
-from disjunct.models.tree.scorer import TreeScorer
+from disjunct.models.tree.scorer import Nodes, TreeScorer
+from disjunct.rules.trust import Audit
 from disjunct.scoring.python_rows import python_rows
 from disjunct.table.frames import as_tabular, column_names
 from disjunct.table.problem import make_splitter
 from disjunct.table.schema import level_text
 from disjunct.table.series import is_pandas, take_rows
-from disjunct.table.splits import Split
+from disjunct.table.splits import Split, Splitter
 from disjunct.table.table import rarest
 from disjunct.table.target import Target
 
@@ -100,10 +103,10 @@ def audit_rules(
         None if time is None else role_column("time", time, len(y)),
     )
     splits = splitter.repeated(folds, repeats, np.random.default_rng(seed_from(random_state)))
-    model = _audited_tree(estimator, view, X, y, labels, splits)
+    model = _audited_tree(estimator, view, X, y, labels, splitter, splits)
     if X_test is not None:
         is_positive = np.asarray(as_vector(y_test)) == classes[rarer]
-        model = model.tested_in(view.leaves(X_test), is_positive.astype(np.int64))
+        model = model.tested_in(view.leaves(X_test), WeightedRows.of(is_positive.astype(np.int64)))
     return rules_frame(model, classes, is_pandas(X), leaf=view.own_numbers(model.leaves))
 
 
@@ -148,7 +151,13 @@ def _fitted_view(estimator: Any, X: Any, y: Array) -> TreeView:
 
 
 def _audited_tree(
-    estimator: Any, view: TreeView, X: Any, y: Array, labels: Ints, splits: list[Split]
+    estimator: Any,
+    view: TreeView,
+    X: Any,
+    y: Array,
+    labels: Ints,
+    splitter: Splitter,
+    splits: list[Split],
 ) -> TreeModel:
     """The viewed tree as a model of ours, audited by fitting copies of its estimator on folds."""
     rarer = rarest(np.bincount(labels))
@@ -158,7 +167,7 @@ def _audited_tree(
         real = fitted.count(take_rows(X, rows), labels[rows])
         return Leaves(
             tree=fitted.tree._replace(weights=fitted.tree.weights.take(rarer_last, axis=1)),
-            real=real.take(rarer_last, axis=1),
+            sample=real.take(rarer_last, axis=1),
             classes=(fitted.classes == rarer).astype(np.int64),
             leaf_of_row=fitted.leaves(X),
         )
@@ -171,14 +180,21 @@ def _audited_tree(
             folds.append((leaves_of(view_of(copy), train), held_out))
 
     final = leaves_of(view, np.arange(len(y)))
-    real = final.real.take(rarer_last, axis=1)  # swapped back
+    real = final.sample.take(rarer_last, axis=1)  # swapped back
     threshold = view.threshold_for(rarer)
+    audit = Audit.absent(view.tree.count_rules())
+    if folds:
+        rows = WeightedRows.of(splitter.labels, groups=splitter.groups)
+        latest = None
+        if splitter.times is not None:
+            latest = find_latest(Nodes(final.tree, final.leaf_of_row), rows, splitter.times)
+        audit = audit_leaves(final, folds, rows, threshold, None if latest is None else latest.rows)
     names = [level_text(label) for label in view.final.classes_.tolist()]
     return TreeModel(
         schema=view.schema(column_names(X)),
         classes=tuple(names),
         target=Target("y", names[rarer], (names[1 - rarer],)),
-        audit=audit_leaves(final, folds, (labels == rarer).astype(np.int64), threshold),
+        audit=audit,
         scorer=TreeScorer(view.tree, view.scores),
         real=real,
         synthetic_share=view.synthetic_share(real),

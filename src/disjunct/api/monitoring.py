@@ -23,12 +23,14 @@ from disjunct.errors import DisjunctError, warn_of
 from disjunct.io.inference.cells import TextColumn
 from disjunct.io.inference.kinds import Inference
 from disjunct.io.read_options import ReadOptions
+from disjunct.models.model import Model
 from disjunct.monitor.groups import Groups, groups_of, groups_of_text
 from disjunct.monitor.predictions import flagged_rows
 from disjunct.monitor.segments import find_segments
 from disjunct.monitor.verdict import check_model
 from disjunct.report.monitor_pages import errors_page, evaluation_page
 from disjunct.report.pages import framed
+from disjunct.scoring.new_rows import NewRows
 from disjunct.scoring.python_rows import python_rows
 from disjunct.table.frames import ColumnChoice, as_tabular, column_names, positions_of
 from disjunct.table.schema import level_text
@@ -61,7 +63,9 @@ class Findings(dict[str, Any]):
         return framed(self.to_html())
 
 
-def evaluate_model(model: Any, X: Any, y: Any = None, *, by: Any = None) -> Findings:
+def evaluate_model(
+    model: Any, X: Any, y: Any = None, *, by: Any = None, sample_weight: Any = None
+) -> Findings:
     """Check a fitted model on new rows, as `disjunct evaluate` does.
 
     Parameters
@@ -72,6 +76,9 @@ def evaluate_model(model: Any, X: Any, y: Any = None, *, by: Any = None) -> Find
         Without it, only drift and each rule's share of the rows are checked.
     by : column name or array-like, optional
         Also check each of its groups. Dates are cut into months.
+    sample_weight : column name or array-like, optional
+        How much of the population each row stands for. By default, the column that weighted the
+        training rows, if X has it.
 
     Returns
     -------
@@ -96,6 +103,7 @@ def evaluate_model(model: Any, X: Any, y: Any = None, *, by: Any = None) -> Find
         y = as_vector(y)
         require_same_length(X.shape[0], y, "y")
     rows = python_rows(X, classifier._model, type(classifier).__name__, y, every_column=True)
+    rows = _weighted(rows, X, sample_weight, classifier._model)
     warn_of(rows.notes)
     groups = None if by is None else _groups(X, by)
     result = check_model(classifier._model, rows, groups)
@@ -164,6 +172,16 @@ def _positive_column(probabilities: Array, y: Any, positive: str) -> Array:
             f"{len(names)} classes. Give one for each."
         )
     return probabilities[:, names.index(positive)]
+
+
+def _weighted(rows: NewRows, X: Any, given: Any, model: Model) -> NewRows:
+    if given is None and model.roles.weight in column_names(X):
+        given = model.roles.weight
+    if given is None:
+        return rows.unweighted(model)
+    name, vector = _column(X, given, "sample_weight")
+    cells = read_cells(vector)
+    return rows.weighted(cells.column(name), cells.values)
 
 
 def _groups(X: Any, by: Any) -> Groups:

@@ -13,8 +13,12 @@ from disjunct.api.saved_study import Study
 from disjunct.errors import DisjunctError, Note, in_python, listing, warn_of
 from disjunct.io.writers import unused_name
 from disjunct.models.learner import Treatment, make_treatment, with_learners
-from disjunct.models.sklearn.estimators import unwrap
-from disjunct.models.sklearn.learner import EncodedEstimatorLearner, RawEstimatorLearner
+from disjunct.models.sklearn.estimators import unwrap, weight_argument
+from disjunct.models.sklearn.learner import (
+    EncodedEstimatorLearner,
+    EstimatorLearner,
+    RawEstimatorLearner,
+)
 from disjunct.models.spec import FitSpec
 from disjunct.models.treatments import expand_groups, require_combining
 from disjunct.models.user_settings import make_spec
@@ -43,6 +47,7 @@ def run_study(
     repeats: int | None = None,
     groups: Any = None,
     time: Any = None,
+    sample_weight: Any = None,
     cost_ratio: float | None = None,
     nominal: ColumnChoice = None,
     keep: ColumnChoice = None,
@@ -77,6 +82,8 @@ def run_study(
         By default 5 for up to 5,000 rows, and otherwise 1.
     groups, time : array-like or column name, optional
         Keep each group within one fold, or run the folds forward in time.
+    sample_weight : array-like or column name, optional
+        How much of the population each row stands for.
     cost_ratio : float, optional
         How many false alarms one missed positive costs, for the decision threshold.
     nominal : list of str or int, optional
@@ -104,7 +111,7 @@ def run_study(
     >>> study.verdict["recommended"]
     'soft'
     """
-    problem = python_problem(X, y, positive, nominal, keep, groups, time)
+    problem = python_problem(X, y, positive, nominal, keep, groups, time, sample_weight)
     spec = make_spec(
         seed=seed_from(random_state),
         budget=budget,
@@ -118,7 +125,8 @@ def run_study(
     chosen = with_learners(
         _treatments(treatments, spec, problem, X, y), _learners(learner, spec, problem)
     )
-    problem = replace(problem, notes=(*problem.notes, *_still_seen(problem, chosen, X)))
+    doubts = [*_still_seen(problem, chosen, X), *_unweighted(problem, chosen)]
+    problem = replace(problem, notes=(*problem.notes, *doubts))
     warn_of(problem.notes)
     results = compare_treatments(
         problem, chosen, design, spec, execution, "your data", in_python, metric
@@ -142,6 +150,20 @@ def _still_seen(problem: Problem, treatments: list[Treatment], X: Any) -> list[N
         "flatter it. To stop that, drop such columns from X (`groups` and `time` take arrays), or "
         "pass the estimator as `learner`."
     )
+    return [Note(text, kind="warning")]
+
+
+def _unweighted(problem: Problem, treatments: list[Treatment]) -> list[Note]:
+    """Warn where the user's own estimators cannot be given the weights."""
+    names = [
+        each.name
+        for each in treatments
+        if isinstance(each.learner, EstimatorLearner)
+        and weight_argument(each.learner.estimator) is None
+    ]
+    if problem.table.weights is None or not names:
+        return []
+    text = f"{listing(names)} takes no weights, so it learns without them and is judged with them."
     return [Note(text, kind="warning")]
 
 

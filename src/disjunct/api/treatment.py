@@ -70,7 +70,9 @@ class TreatmentClassifier(BinaryClassifier, TreeClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, time: Any = None, sample_weight: Any = None
+    ) -> Self:
         """Fit the treatment, choose its threshold and audit its rules.
 
         Parameters
@@ -79,8 +81,10 @@ class TreatmentClassifier(BinaryClassifier, TreeClassifier):
         y : array-like of shape (n_rows,)
         groups, time : array-like of shape (n_rows,), optional
             Keep each group within one inner fold, or run the inner folds forward in time.
+        sample_weight : array-like or column name, optional
+            How much of the population each row stands for. Only their ratios matter.
         """
-        return self._fit(X, y, None, groups, time)
+        return self._fit(X, y, sample_weight, groups, time)
 
     @property
     def _treatment(self) -> str:

@@ -25,6 +25,14 @@ def evaluate(
     by: Annotated[
         str | None, Option(metavar="COL", help="Also check each group, or each month of a date.")
     ] = None,
+    weight: Annotated[
+        str | None,
+        Option(
+            metavar="COL",
+            help="How much of the population each row stands for.",
+            show_default="as in training",
+        ),
+    ] = None,
     strict: Annotated[
         bool, Option("--strict", help="Exit with 3 if a rule decayed or a column in use drifted.")
     ] = False,
@@ -45,10 +53,11 @@ def evaluate(
     if out:
         require_writable(out)
     model = read_model(model_file)
-    with inputs.open_for(model, data, reading, True, target or model.target.name, by) as reader:
+    named = (target or model.target.name, by, weight)
+    with inputs.open_for(model, data, reading, True, *named) as reader:
         if target is None and reader.raw.find(model.target.name) is not None:
             target = model.target.name
-        rows, texts = reader.whole(target, [] if by is None else [by])
+        rows, texts = reader.whole(target, [] if by is None else [by], weight)
         groups = None if by is None else groups_of_text(texts[by], reader.matcher.inference)
     if target is None:
         text = f"The data lacks the target column {model.target.name!r}, so only drift is checked."

@@ -41,6 +41,7 @@ def fit(
     test: options.TestFile = None,
     group: options.Group = None,
     time: options.Time = None,
+    weight: options.Weight = None,
     cost_ratio: options.CostRatio = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
@@ -76,10 +77,11 @@ def fit(
     refuse_to_overwrite([out], [rules, *inputs.input_files(data, test)])
     require_writable(out)
 
-    _, problem, _ = inputs.read_problem(data, reading, NamedRoles(target, positive, group, time))
+    named = NamedRoles(target, positive, group, time, weight=weight)
+    _, problem, _ = inputs.read_problem(data, reading, named)
     model = fit_model(problem, spec, n_jobs, terminal.tell)
     if test:
-        model = model.tested_on(inputs.read_test_rows(test, reading, model))
+        model = model.tested_on(inputs.read_test_rows(test, reading, model, problem.table))
     write_model(model, out)
 
     if rules_text := layout_of(model).after_fit():

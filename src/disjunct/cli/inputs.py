@@ -6,6 +6,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from disjunct._text import fine_percent
 from disjunct.cli import terminal
 from disjunct.datasets.catalogue import Entry, read_catalogue
 from disjunct.errors import DisjunctError, Note, listing
@@ -15,6 +18,7 @@ from disjunct.io.raw import RawTable
 from disjunct.io.read_options import ReadOptions
 from disjunct.models.model import Model
 from disjunct.scoring.file_rows import FileRows
+from disjunct.scoring.seen_rows import seen_warnings
 from disjunct.table.problem import Problem
 from disjunct.table.table import Table
 
@@ -55,9 +59,8 @@ def open_data(data: str, reading: ReadOptions, expected: tuple[str, ...]) -> Ite
 def read_problem(data: str, reading: ReadOptions, named: NamedRoles) -> tuple[Loaded, Problem, int]:
     if entry := bundled(data):
         reading, named = entry.with_defaults(reading, named)
-    expected = tuple(
-        name for name in (named.target, named.group, named.time, named.prediction) if name
-    )
+    columns = (named.target, named.group, named.time, named.prediction, named.weight)
+    expected = tuple(name for name in columns if name)
     with open_data(data, reading, expected) as raw:
         loaded, problem, target = load_problem(raw, reading, named)
     terminal.tell([*map(Note, _overview(problem, named)), *problem.notes])
@@ -74,11 +77,16 @@ def open_for(
         yield FileRows(raw, model, reading, every_column)
 
 
-def read_test_rows(data: str, reading: ReadOptions, model: Model) -> Table:
-    with open_for(model, data, reading, False, model.target.name) as reader:
+def read_test_rows(
+    data: str, reading: ReadOptions, model: Model, training: Table | None = None
+) -> Table:
+    """With the `training` rows at hand, any that are among them are noticed."""
+    with open_for(model, data, reading, training is not None, model.target.name) as reader:
         rows, _ = reader.whole(model.target.name, [])
     terminal.tell(rows.notes)
-    return rows.labelled(model)
+    test = rows.labelled(model)
+    terminal.tell(seen_warnings(model, test, rows.present, training))
+    return test
 
 
 def _overview(problem: Problem, named: NamedRoles) -> list[str]:
@@ -94,6 +102,9 @@ def _overview(problem: Problem, named: NamedRoles) -> list[str]:
         f"{positives:,} rows ({positives / table.n_rows:.1%}), "
         f"against {listing(target.others, 5)}.",
     ]
+    if named.weight:
+        rate = fine_percent(float(np.average(table.labels, weights=table.weights)))
+        lines.append(f"Weighted by {named.weight!r}, the positive class is {rate} of all.")
     if nominal := [f"{c.name} ({len(c.levels):,})" for c in table.schema if c.kind == "nominal"]:
         rest = f" and {len(nominal) - 8:,} more" if len(nominal) > 8 else ""
         lines.append(f"Nominal (levels): {', '.join(nominal[:8])}{rest}.")

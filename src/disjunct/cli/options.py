@@ -35,6 +35,9 @@ Group = Annotated[
 Time = Annotated[
     str | None, Option(metavar="COL", help="Always test on later rows than were trained on.")
 ]
+Weight = Annotated[
+    str | None, Option(metavar="COL", help="How much of the population each row stands for.")
+]
 CostRatio = Annotated[
     float | None,
     Option(

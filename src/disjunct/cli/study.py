@@ -54,6 +54,7 @@ def study(
     ] = None,
     group: options.Group = None,
     time: options.Time = None,
+    weight: options.Weight = None,
     cost_ratio: options.CostRatio = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
@@ -101,7 +102,8 @@ def study(
     refuse_to_overwrite([out, *(out / each for each in STUDY_FILES)], inputs.input_files(data))
     require_writable(out / "report.html")
 
-    _, problem, _ = inputs.read_problem(data, reading, NamedRoles(target, positive, group, time))
+    named = NamedRoles(target, positive, group, time, weight=weight)
+    _, problem, _ = inputs.read_problem(data, reading, named)
     chosen = with_learners(
         [make_treatment(each, spec, problem) for each in names],
         [make_treatment(each, spec, problem) for each in learners],
@@ -114,7 +116,8 @@ def study(
 
     # Two commands for the user to copy: this study again, and a fit of the model to use.
     target_flags = _flags(target=problem.target.name, positive=problem.target.positive)
-    shared = [data, *target_flags, *_flags(group=group, time=time), *options.as_arguments(reading)]
+    role_flags = _flags(group=group, time=time, weight=weight)
+    shared = [data, *target_flags, *role_flags, *options.as_arguments(reading)]
     again = _flags(
         treatments=",".join(found.treatments),
         folds=found.settings.folds,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from disjunct._text import aligned, fine_percent, percent, with_interval
+from disjunct._text import aligned, decimals_for, fine_percent, percent, with_interval
 from disjunct.export.layout import Layout
 from disjunct.rules.formulas import SumOfPoints
 from disjunct.rules.records import RuleRecord
@@ -16,10 +16,12 @@ WIDTH = 92  # of the prose; it fits a terminal of 100 columns and a page of the 
 RAMP = (
     "A ramp gives none of its points where it starts, and evenly more up to all of them at its end."
 )
-# The ladder runs from this many points below even odds to this many above: 0.4% to 98%.
+# The ladder runs from this many points below even odds to this many above: 0.4% to 98%. It reaches
+# further where it must, to show a step or two on both sides of the cut.
 LADDER_BELOW = 80
 LADDER_ABOVE = 60
-LADDER_STEPS = (1, 2, 5, 10, 20)
+AROUND_CUT = 30
+LADDER_STEPS = (1, 2, 5, 10, 20, 50, 100)
 MOST_LADDER_STEPS = 11  # which fit one line
 
 
@@ -74,23 +76,31 @@ class PointsLayout(CardLayout):
 
     def footnotes(self) -> list[str]:
         threshold = self.model.threshold or 0.5
-        cut = self.formula.total_at(threshold)
+        cut = self.formula.least_flagged_total(threshold)
         even_odds = -self.formula.base + 0.0  # + 0.0 turns -0 to 0
         notes = [
             f"The probability is 1 / (1 + 2^(({even_odds:g} - total) / 10)).",
-            f"A row is flagged above a total of {cut:.1f} ({fine_percent(threshold)}).",
+            f"A row is flagged at a total of {cut:g} or more (above {fine_percent(threshold)}).",
         ]
         if any(factor.is_graded for factor in self.formula.factors):
             notes.append(RAMP)
-        return [*notes, f"The rates {self._source()}, with 95% intervals. {self._overall()}"]
+        notes.append(f"The rates {self._source()}, with 95% intervals. {self._overall()}")
+        return notes + super().footnotes()
 
     def ladder(self) -> list[tuple[int, float]]:
-        """Round totals that a row can reach."""
+        """Round totals that a row can reach, on both sides of the cut."""
         lowest, highest = self.formula.total_range()
-        low = max(lowest, -self.formula.base - LADDER_BELOW)
-        high = max(low, min(highest, -self.formula.base + LADDER_ABOVE))
+        even_odds = -self.formula.base
+        cut = self.formula.total_at(self.model.threshold or 0.5)
+        low = max(lowest, min(even_odds - LADDER_BELOW, cut - AROUND_CUT))
+        high = max(low, min(highest, max(even_odds + LADDER_ABOVE, cut + AROUND_CUT)))
         step = next(each for each in LADDER_STEPS if (high - low) / each <= MOST_LADDER_STEPS)
-        totals = np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
+        first = math.ceil(low / step)
+        last = math.floor(high / step)
+        if low <= cut <= high:
+            first = min(first, math.floor(cut / step))
+            last = max(last, math.ceil(cut / step))
+        totals = (np.arange(first, last + 1) * step).clip(int(lowest), int(highest))
         probabilities = self.formula.probability(1.0 * totals)
         return list(zip(totals.tolist(), probabilities.tolist(), strict=True))
 
@@ -110,10 +120,10 @@ class AlertsLayout(CardLayout):
                 str(record.rule),
                 f"{record.real_rows:,.0f}",
                 self._positive_rate(record),
-                f"{percent(record.recall, 0)}%",
+                _share(record.recall),
                 "-" if record.lift is None else f"{record.lift:.1f}",
-                f"{percent(record.cumulative_precision, 0)}%",
-                f"{percent(record.cumulative_recall, 0)}%",
+                _share(record.cumulative_precision),
+                _share(record.cumulative_recall),
                 record.trust,
                 record.conditions,
             ]
@@ -126,7 +136,12 @@ class AlertsLayout(CardLayout):
             f"The figures {self._source()}, with 95% intervals; rows counts training rows. "
             f"{self._overall()}",
             "The totals are those of a rule and all before it.",
+            *super().footnotes(),
         ]
 
     def decision(self) -> str:
         return ""
+
+
+def _share(share: float | None) -> str:
+    return "-" if share is None else f"{percent(share, decimals_for(share))}%"

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+from disjunct._text import points
 from disjunct.models.model import Model
 from disjunct.rules.records import RuleRecord
 from disjunct.rules.words import quoted
@@ -20,7 +21,11 @@ class Layout(ABC):
         return ""
 
     def footnotes(self) -> list[str]:
-        return []
+        """Here, only what changed over time. Test rows have figures of their own."""
+        recency = self.model.recency
+        if recency is None or self.model.observed:
+            return []
+        return [recency.source, *recency.faded]
 
     def ladder(self) -> list[tuple[int, float]]:
         """Some totals of points, each with its probability."""
@@ -43,8 +48,8 @@ class Layout(ABC):
 
     def decision(self) -> str:
         """When a row is predicted positive, if the rules do not say so themselves."""
-        threshold = self.model.threshold
-        return f"It predicts {self.model.target.positive!r} above a probability of {threshold:.1%}."
+        threshold = points(self.model.threshold)
+        return f"It predicts {self.model.target.positive!r} above a probability of {threshold}%."
 
     def event(self) -> str:
         """What is predicted."""

@@ -1,6 +1,6 @@
 """Choose a model's layout, and sum the model up in sentences."""
 
-from disjunct._text import percent
+from disjunct._text import fine_percent, percent, points
 from disjunct.errors import counted
 from disjunct.export.cards import AlertsLayout, PointsLayout
 from disjunct.export.layout import Layout
@@ -30,8 +30,8 @@ def fit_summary(model: Model) -> list[str]:
     promise = model.baseline.promise if model.baseline else None
     if promise:
         text = (
-            f"On held-out folds it flagged {promise.flagged:.1%} of rows, with precision "
-            f"{percent(promise.precision, 0)}% and recall {percent(promise.recall, 0)}%"
+            f"On held-out folds it flagged {points(promise.flagged)}% of rows, with precision "
+            f"{fine_percent(promise.precision)} and recall {fine_percent(promise.recall)}"
         )
         if "auc" in model.headline_measures:
             text += f"; AUC {percent(promise.auc)}"

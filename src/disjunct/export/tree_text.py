@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from disjunct._text import chance, percent, visible
+from disjunct._text import chance, interval_ends, percent, visible
 from disjunct.export.layout import Layout
 from disjunct.rules.records import OutlineNode, RuleRecord, by_importance
 from disjunct.rules.words import quoted
@@ -24,6 +24,8 @@ class TreeLayout(Layout):
             lines.append(
                 f"  then {quoted(record.label)}  [{_figures(record, self.model.observed)}]"
             )
+        if footnotes := self.footnotes():
+            lines += ["", *footnotes]
         return "\n".join(lines) + "\n"
 
     def most_important_first(self, records: list[RuleRecord]) -> list[RuleRecord]:
@@ -75,7 +77,8 @@ def _figures(record: RuleRecord, observed: bool) -> str:
     parts = [record.trust]
     if record.precision is not None:
         verb = "observed" if observed else "expect"
-        interval = f"{chance(record.precision_low)} to {percent(record.precision_high, 0)}"
+        ends = interval_ends(record.precision, record.precision_low, record.precision_high)
+        interval = " to ".join(ends)
         parts.append(f"{verb} {chance(record.precision)}% right ({interval})")
     size = round(record.real_size, 1)
     rows = round(record.real_rows, 1)

@@ -27,9 +27,8 @@ class NamedRoles(NamedTuple):
     positive: str | None = None
     group: str | None = None
     time: str | None = None
-    prediction: str | None = (
-        None  # another model's answers, which are examined and not learned from
-    )
+    prediction: str | None = None  # another model's answers, which are not learned from
+    weight: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +61,9 @@ def load_problem(
     chosen = _chosen_kinds(raw, options)
     if by_copies := named.group == DUPLICATES and raw.find(DUPLICATES) is None:
         named = named._replace(group=None)
-    target, group, time = (
-        n if n is None else raw.position(n) for n in (named.target, named.group, named.time)
+    target, group, time, weight = (
+        None if name is None else raw.position(name)
+        for name in (named.target, named.group, named.time, named.weight)
     )
     if named.prediction is not None:
         if raw.position(named.prediction) == target:
@@ -77,11 +77,10 @@ def load_problem(
     batch = raw.read_all()
     ignored = {place for place, column in chosen.items() if column.kind == "ignored"}
     if target is None:
-        target = (
-            raw.target
-            if raw.target is not None
-            else _last_column(raw, batch, {group, time, *ignored})
-        )
+        target = raw.target
+    if target is None:
+        answers = our_answers(raw.names)
+        target = _last_column(raw, batch, {group, time, weight, *ignored, *answers})
     if target in ignored:
         raise DisjunctError(
             f"{raw.names[target]!r} is the target,", "so {ignore} cannot also name it."
@@ -92,12 +91,14 @@ def load_problem(
         named.positive,
         group,
         time,
+        weight,
         kept=frozenset(chosen),
         groups_duplicates=by_copies,
         warns=named.prediction is None,
     )
     problem = make_problem(loaded.schema, loaded.values, roles)
-    return loaded, replace(problem, notes=(*raw.notes, *problem.notes)), target
+    problem = replace(problem, notes=(*raw.notes, *problem.notes), reading=options.for_cells())
+    return loaded, problem, target
 
 
 def _chosen_kinds(raw: RawTable, options: ReadOptions) -> dict[int, Column]:
@@ -157,6 +158,8 @@ def _infer(
     for place in places:
         cells = columns.pop(place)  # which frees its readings as we go
         column, values[place] = inference.read(cells, stated.get(place))
+        if column.kind != "ignored" and options.missing:
+            column = replace(column, gap_codes=cells.gap_codes)
         schema.append(column)
         if column.kind == "ignored" and place not in stated and not raw.is_unnamed(place):
             raw.notes.append(Note(f"Ignored {column.name!r}, which has no values."))

@@ -4,6 +4,7 @@ import codecs
 from dataclasses import dataclass
 
 from disjunct.errors import DisjunctError, unknown
+from disjunct.table.cell_options import CellOptions
 
 SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "whitespace": " "}
 _OTHER_SPELLINGS = {"\\t": "\t", "space": " "}
@@ -40,6 +41,9 @@ class ReadOptions:
             "".encode(codecs.lookup(self.encoding or "utf-8").name)
         except LookupError as error:
             raise unknown("encoding", self.encoding or "", ["utf-8", "utf-16", "cp1252"]) from error
+
+    def for_cells(self) -> CellOptions:
+        return CellOptions(self.missing, self.decimal, self.date_order)
 
     @property
     def delimiter(self) -> str | None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Flags, Floats
+from disjunct._arrays import Flags, Floats, sums_by
 from disjunct.metrics.ranking import Curve
 
 KNOTS = 24
@@ -12,28 +12,40 @@ KNOTS = 24
 LEAST_SLOPE = 0.02
 
 
-def brier_score(positive: Flags, probabilities: Floats) -> float:
-    return float(np.mean((probabilities - positive) ** 2))
+def brier_score(positive: Flags, probabilities: Floats, weights: Floats | None = None) -> float:
+    return float(np.average((probabilities - positive) ** 2, weights=weights))
 
 
-def _bins(positive: Flags, probabilities: Floats) -> tuple[Floats, Floats, Floats]:
-    """(Predicted, observed, share of rows) in up to ten bins of about equal count."""
-    edges = np.sort(probabilities)[len(probabilities) * np.arange(1, 10) // 10]
+def _bins(
+    positive: Flags, probabilities: Floats, weights: Floats | None
+) -> tuple[Floats, Floats, Floats]:
+    """(Predicted, observed, share of rows) in up to ten bins of about equal weight."""
+    if weights is None:
+        weights = np.ones(len(positive))
+    order = np.argsort(probabilities)
+    tenths = weights.sum() * np.arange(1, 10) / 10
+    edges = probabilities[order[np.searchsorted(np.cumsum(weights[order]), tenths, side="right")]]
     bins = np.searchsorted(edges, probabilities)
-    counts = np.bincount(bins)
-    used = counts > 0
-    predicted, observed = np.bincount(bins, probabilities), np.bincount(bins, positive)
-    return predicted[used] / counts[used], observed[used] / counts[used], counts[used] / len(bins)
+    totals = sums_by(bins, weights)
+    used = totals > 0
+    predicted = sums_by(bins, probabilities * weights)[used] / totals[used]
+    observed = sums_by(bins, positive * weights)[used] / totals[used]
+    return predicted, observed, totals[used] / weights.sum()
 
 
-def calibration_curve(positive: Flags, probabilities: Floats) -> Curve:
+def calibration_curve(
+    positive: Flags, probabilities: Floats, weights: Floats | None = None
+) -> Curve:
     """(Mean probability, share of positives) by decile of probability."""
-    return _bins(positive, probabilities)[:2]
+    predicted, observed, _ = _bins(positive, probabilities, weights)
+    return predicted, observed
 
 
-def calibration_error(positive: Flags, probabilities: Floats) -> float:
+def calibration_error(
+    positive: Flags, probabilities: Floats, weights: Floats | None = None
+) -> float:
     """The mean gap between the calibration curve and the diagonal."""
-    predicted, observed, shares = _bins(positive, probabilities)
+    predicted, observed, shares = _bins(positive, probabilities, weights)
     return float((shares * np.abs(predicted - observed)).sum())
 
 
@@ -50,15 +62,23 @@ class Platt(NamedTuple):
         return np.array([sigmoid(log_odds), sigmoid(self.intercept + self.slope * log_odds)])
 
 
+class PlattPrior(NamedTuple):
+    """With few rows, the line stays near this one, which takes one score to the base rate."""
+
+    neutral_score: float
+    base_rate: float
+    slope: float
+
+
 def fit_platt(
-    positive: Flags, scores: Floats, span: Floats, neutral: float, base_rate: float, weights: Floats
+    positive: Flags, scores: Floats, weights: Floats, span: Floats, expected: PlattPrior
 ) -> Platt:
-    """With few rows, the line stays near one that takes the `neutral` score to the base rate."""
     distinct, group = np.unique(scores, return_inverse=True)
-    hits, trials = (1.0 * np.bincount(group, each) for each in (positive * weights, weights))
-    centre = logit(np.array(neutral))
+    hits = sums_by(group, positive * weights)
+    trials = sums_by(group, weights)
+    centre = logit(np.array(expected.neutral_score))
     features = np.column_stack([np.ones(len(distinct)), logit(distinct) - centre])
-    prior = np.array([logit(np.array(base_rate)), 1.0 if neutral == base_rate else 0.5])
+    prior = np.array([logit(np.array(expected.base_rate)), expected.slope])
     line, _ = fit_logistic(features, hits, trials, prior, np.array([0.5, 2.0]))
     if line[1] < LEAST_SLOPE:
         prior[1] = LEAST_SLOPE

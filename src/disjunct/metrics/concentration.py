@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from disjunct._arrays import Flags, Floats
 from disjunct.errors import DisjunctError
 from disjunct.metrics.ranking import Curve, area, roc_curve
 
@@ -38,8 +39,7 @@ def error_concentration_curve(sizes: ArrayLike, correct: ArrayLike) -> Curve:
         )
     if not np.isfinite(sizes).all() or (correct != correct.astype(bool)).any():
         raise DisjunctError("sizes must be finite numbers, and correct must be true or false.")
-    # Rounding keeps sums of fractional weights equal when only their order of addition differs.
-    return roc_curve(~correct.astype(bool), -sizes.round(9))
+    return weighted_concentration_curve(sizes, correct.astype(bool), None)
 
 
 def error_concentration(sizes: ArrayLike, correct: ArrayLike) -> float:
@@ -64,3 +64,12 @@ def error_concentration(sizes: ArrayLike, correct: ArrayLike) -> float:
     1.0
     """
     return 2 * area(error_concentration_curve(sizes, correct)) - 1
+
+
+def weighted_concentration_curve(sizes: Floats, correct: Flags, weights: Floats | None) -> Curve:
+    # Rounding keeps sums of fractional weights equal when only their order of addition differs.
+    return roc_curve(~correct, -sizes.round(9), weights)
+
+
+def weighted_concentration(sizes: Floats, correct: Flags, weights: Floats | None) -> float:
+    return 2 * area(weighted_concentration_curve(sizes, correct, weights)) - 1

@@ -8,14 +8,16 @@ from disjunct.metrics.ranking import counts_by_score
 
 
 class Confusion(Struct):
-    tp: int
-    fn: int
-    fp: int
-    tn: int
+    """Rows, or with weights their share of the population times the number of rows."""
+
+    tp: int | float
+    fn: int | float
+    fp: int | float
+    tn: int | float
 
     @classmethod
-    def of(cls, positive: Flags, predicted: Flags) -> "Confusion":
-        tn, fp, fn, tp = np.bincount(2 * positive + predicted, minlength=4).tolist()
+    def of(cls, positive: Flags, predicted: Flags, weights: Floats | None = None) -> "Confusion":
+        tn, fp, fn, tp = np.bincount(2 * positive + predicted, weights, minlength=4).tolist()
         return cls(tp, fn, fp, tn)
 
     def rates(self) -> dict[str, float]:
@@ -30,7 +32,7 @@ class Confusion(Struct):
         }
 
 
-def _share(part: int, rest: int) -> float:
+def _share(part: float, rest: float) -> float:
     return part / (part + rest) if part + rest else np.nan
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from disjunct._arrays import Flags, Floats
 from disjunct.metrics.ranking import counts_by_score
@@ -19,9 +20,17 @@ class Gain(Struct):
     budget: float
     threshold: float
     flagged: float  # the nearest share to the budget, since tied scores cannot be split
-    precision: float | None
-    recall: float | None
-    lift: float | None
+    precision: float | None = None
+    recall: float | None = None
+    lift: float | None = None
+    total: float | None = None  # on a scorecard, the least total that is flagged
+
+    def catching(self, caught: float, flagged_rows: float, positives: float) -> "Gain":
+        """With the figures of a queue of so many rows, which holds so many of the positives."""
+        precision = float(caught / flagged_rows) if flagged_rows else None
+        recall = float(caught / positives) if positives else None
+        lift = recall / self.flagged if self.flagged and recall is not None else None
+        return replace(self, precision=precision, recall=recall, lift=lift)
 
 
 class Cuts(NamedTuple):
@@ -49,24 +58,44 @@ class Cuts(NamedTuple):
         return Cuts(self.thresholds[kept], self.shares[kept].round(6))
 
 
-def gains(positive: Flags, scores: Floats, budgets: Iterable[float] = BUDGETS) -> list[Gain]:
-    distinct, caught, alarms = counts_by_score(positive, scores.round(10))
-    cuts, found = Cuts(_between(distinct), (caught + alarms) / len(scores)), []
+def gains(
+    positive: Flags,
+    scores: Floats,
+    weights: Floats | None = None,
+    budgets: Iterable[float] = BUDGETS,
+) -> list[Gain]:
+    distinct, caught, alarms = counts_by_score(positive, scores.round(10), weights)
+    flagged = caught + alarms
+    cuts = Cuts(_between(distinct), flagged / flagged[-1])
+    found = []
     for budget in budgets:
-        place = cuts.nearest(budget)
-        hits, share = int(caught[place]), float(cuts.shares[place])
-        precision = hits / (share * len(scores)) if share else None
-        recall = hits / int(caught[-1]) if caught[-1] else None
-        lift = recall / share if share and recall is not None else None
-        found.append(Gain(budget, float(cuts.thresholds[place]), share, precision, recall, lift))
+        index = cuts.nearest(budget)
+        gain = Gain(budget, float(cuts.thresholds[index]), float(cuts.shares[index]))
+        found.append(gain.catching(caught[index], flagged[index], caught[-1]))
     return found
 
 
-def recall_at(positive: Flags, scores: Floats, budget: float) -> float:
+def shares_above(thresholds: Floats, scores: Floats, weights: Floats) -> Floats:
+    """The share of the rows whose scores are above each threshold."""
+    order = np.argsort(scores)
+    weight_so_far = np.append(0.0, np.cumsum(weights[order]))
+    at_or_below = weight_so_far[np.searchsorted(scores[order], thresholds, side="right")]
+    return np.asarray(1 - at_or_below / weight_so_far[-1])
+
+
+def caught_at(positive: Flags, scores: Floats, weights: Floats | None, shares: Floats) -> Floats:
+    """The positives among each share of the rows, highest scores first and ties in random order."""
+    _, caught, alarms = counts_by_score(positive, scores, weights)
+    flagged = caught + alarms
+    return np.asarray(np.interp(shares * flagged[-1], flagged, caught))
+
+
+def recall_at(
+    positive: Flags, scores: Floats, budget: float, weights: Floats | None = None
+) -> float:
     """With ties broken at random, so that every model flags the same share."""
-    _, caught, alarms = counts_by_score(positive, scores)
-    hits = np.interp(budget * len(scores), caught + alarms, caught)
-    return float(hits / caught[-1]) if caught[-1] else np.nan
+    caught, everything = caught_at(positive, scores, weights, np.array([budget, 1.0]))
+    return float(caught / everything) if everything else np.nan
 
 
 def _between(distinct: Floats) -> Floats:

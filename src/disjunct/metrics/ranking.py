@@ -13,15 +13,20 @@ def counts_by_score(
     """The distinct scores, highest first, and the positives and negatives so far, from 0."""
     order = np.argsort(-scores)
     ends = np.flatnonzero(np.diff(scores[order], append=-np.inf))
-    hits = positive if weights is None else positive * weights
-    rows = ends + 1 if weights is None else np.cumsum(weights[order])[ends]
-    caught = np.concatenate([[0], np.cumsum(hits[order])[ends]])
-    return scores[order[ends]], caught, np.concatenate([[0], rows]) - caught
+    caught: Array
+    alarms: Array
+    if weights is None:
+        caught = np.cumsum(positive[order])[ends]
+        alarms = ends + 1 - caught
+    else:
+        caught = np.cumsum((positive * weights)[order])[ends]
+        alarms = np.cumsum((~positive * weights)[order])[ends]
+    return scores[order[ends]], np.concatenate([[0], caught]), np.concatenate([[0], alarms])
 
 
-def roc_curve(positive: Flags, scores: Floats) -> Curve:
+def roc_curve(positive: Flags, scores: Floats, weights: Floats | None = None) -> Curve:
     """(False positive rate, true positive rate). Tied scores form one straight segment."""
-    _, caught, alarms = counts_by_score(positive, scores)
+    _, caught, alarms = counts_by_score(positive, scores, weights)
     with np.errstate(invalid="ignore"):
         return alarms / alarms[-1], caught / caught[-1]
 
@@ -30,17 +35,17 @@ def area(curve: Curve) -> float:
     return float(np.trapezoid(curve[1], curve[0]))
 
 
-def auc(positive: Flags, scores: Floats) -> float:
-    return area(roc_curve(positive, scores))
+def auc(positive: Flags, scores: Floats, weights: Floats | None = None) -> float:
+    return area(roc_curve(positive, scores, weights))
 
 
-def precision_recall_curve(positive: Flags, scores: Floats) -> Curve:
+def precision_recall_curve(positive: Flags, scores: Floats, weights: Floats | None = None) -> Curve:
     """(Recall, precision) at each distinct score."""
-    _, caught, alarms = counts_by_score(positive, scores)
+    _, caught, alarms = counts_by_score(positive, scores, weights)
     with np.errstate(invalid="ignore"):
         return caught[1:] / caught[-1], caught[1:] / (caught + alarms)[1:]
 
 
-def average_precision(positive: Flags, scores: Floats) -> float:
-    recall, precision = precision_recall_curve(positive, scores)
+def average_precision(positive: Flags, scores: Floats, weights: Floats | None = None) -> float:
+    recall, precision = precision_recall_curve(positive, scores, weights)
     return float((np.diff(recall, prepend=0) * precision).sum())

@@ -3,7 +3,8 @@
 import numpy as np
 from msgspec import Struct
 
-from disjunct._arrays import Floats, Ints
+from disjunct._arrays import Floats, Ints, sums_by
+from disjunct.metrics.evidence import WeightedRows, effective_rows
 from disjunct.table.schema import SECONDS_PER_DAY, Column
 from disjunct.table.table import Table, sampled
 
@@ -15,7 +16,7 @@ HUGE = 1e300  # larger values are clipped to this, so that their differences can
 class ColumnSummary(Struct):
     """Rounded figures, so that none is a training row's."""
 
-    rows: int
+    rows: int  # effective ones
     gaps: float  # the share of missing cells
     shares: list[float]  # of the known cells: by level, or in the bins between the edges
     edges: list[float] = []  # the first is below every value, and the last above
@@ -37,6 +38,30 @@ class Promise(Struct):
     flagged: float
 
 
+class RowEvidence(Struct):
+    """The ordinary rows that some weighted ones are worth: see `metrics/evidence.py`."""
+
+    rows: float  # for a share of the rows
+    positives: float  # and for a share of either class
+    negatives: float
+
+    @classmethod
+    def of(cls, rows: WeightedRows) -> "RowEvidence":
+        total = rows.total()
+        n_rows = rows.weights.sum() ** 2 / (rows.weights @ rows.case_weights)
+        return cls(float(n_rows), float(total.positives[0]), float(total.negatives[0]))
+
+    @classmethod
+    def unweighted(cls, n_rows: int, base_rate: float) -> "RowEvidence":
+        return cls(n_rows, n_rows * base_rate, n_rows * (1 - base_rate))
+
+    def rows_for_rate(self, base_rate: float) -> float:
+        """The ordinary rows that would give the base rate as surely."""
+        if not self.positives or not self.negatives:
+            return self.rows
+        return 1 / (base_rate * (1 - base_rate) * (1 / self.positives + 1 / self.negatives))
+
+
 class Baseline(Struct):
     rows: int
     base_rate: float
@@ -45,6 +70,8 @@ class Baseline(Struct):
     flagged: list[float]  # the share of rows above each
     rule_shares: list[float]  # of the rows, for each rule
     columns: list[ColumnSummary | None]
+    evidence: RowEvidence | None = None  # behind the base rate; None where it is just the rows
+    digest: str | None = None  # of the training rows, by which to know them again
 
 
 def summarise_columns(
@@ -52,38 +79,47 @@ def summarise_columns(
 ) -> list[ColumnSummary | None]:
     """A summary of each column, or None for one that a wide table's model has not `used`."""
     rows = sampled(table.n_rows, most_rows)
+    weights = None if table.weights is None else table.weights[rows]
     is_wide = len(table.schema) > MOST_COLUMNS
     summaries: list[ColumnSummary | None] = []
     for index, column in enumerate(table.schema):
         if is_wide and index not in used:
             summaries.append(None)
         else:
-            summaries.append(_summary(column, table.values[index, rows]))
+            summaries.append(_summary(column, table.values[index, rows], weights))
     return summaries
 
 
-def _summary(column: Column, cells: Floats) -> ColumnSummary:
-    known = cells[~np.isnan(cells)]
-    edges = []
-    if column.kind == "nominal" or not len(known):
-        counts = np.bincount(known.astype(np.int64), minlength=len(column.levels))
-    else:
-        ordered = np.sort(known)
-        edges = _edges(ordered, column.is_date)
-        counts = np.diff([0, *np.searchsorted(ordered, edges[1:-1]), len(known)])
-    return ColumnSummary(
-        rows=len(cells),
-        gaps=round(1 - len(known) / len(cells), 6),
-        shares=(counts / max(1, len(known))).round(6).tolist(),
-        edges=edges,
+def _summary(column: Column, cells: Floats, weights: Floats | None) -> ColumnSummary:
+    is_known = ~np.isnan(cells)
+    known = cells[is_known]
+    known_weights = None if weights is None else weights[is_known]
+    summary = ColumnSummary(
+        rows=len(cells) if weights is None else round(effective_rows(weights)),
+        gaps=round(1 - float(np.average(is_known, weights=weights)), 6),
+        shares=[],
     )
+    n_bins = len(column.levels)
+    if column.kind == "numeric" and len(known):
+        has_fractions = bool((known % 1).any())
+        summary.edges = _edges(_deciles(known, known_weights), has_fractions, column.is_date)
+        n_bins = len(summary.edges) - 1
+    totals = sums_by(summary.bins(known), known_weights, n_bins)
+    summary.shares = (totals / (totals.sum() or 1)).round(6).tolist()
+    return summary
 
 
-def _edges(ordered: Floats, is_date: bool) -> list[float]:
-    """The deciles and the two ends, rounded down to about a hundredth of their spread."""
-    deciles = ordered[np.arange(11) * (len(ordered) - 1) // 10].clip(-HUGE, HUGE)
+def _deciles(values: Floats, weights: Floats | None) -> Floats:
+    """With the two ends, so that there are eleven."""
+    if weights is None:
+        return np.sort(values)[np.arange(11) * (len(values) - 1) // 10]
+    return np.quantile(values, np.arange(11) / 10, weights=weights, method="inverted_cdf")
+
+
+def _edges(deciles: Floats, has_fractions: bool, is_date: bool) -> list[float]:
+    """The deciles, rounded down to about a hundredth of their spread."""
+    deciles = deciles.clip(-HUGE, HUGE)
     spread = (deciles[9] - deciles[1]) or (deciles[10] - deciles[0]) or 1.0
-    has_fractions = (ordered % 1).any()
     least_power = -300 if has_fractions else 0
     power = max(least_power, int(np.floor(np.log10(spread))) - 1)
     unit = SECONDS_PER_DAY if is_date else 10.0**power

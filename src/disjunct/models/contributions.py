@@ -11,6 +11,7 @@ from disjunct.errors import Note
 from disjunct.metrics.ranking import auc
 from disjunct.models.scorecard.search import search_factors
 from disjunct.models.spec import CARD_RULES
+from disjunct.models.training import Weighing, as_sample
 from disjunct.rules.conditions import columns_of
 from disjunct.rules.factors import Factor, activations_of
 from disjunct.search.sample import Sample
@@ -64,7 +65,8 @@ def _folds(problem: Problem, random: np.random.Generator) -> list[_Fold]:
     if n_rare < LEAST_RARE_ROWS:
         return []
     rows = np.sort(np.concatenate([each[sampled(len(each), ROWS_PER_CLASS)] for each in by_class]))
-    table = problem.table.take(rows)
+    evidence = Weighing.of(problem.table, problem.splitter).by_case
+    table = as_sample(problem.table, evidence).take(rows)
     splits = problem.splitter.take(rows).repeated(3, 1, random)
     if n_rare >= ENOUGH_FOR_ONE_FOLD:
         splits = splits[-1:]
@@ -113,4 +115,4 @@ def _quick_card(table: Table) -> list[Factor]:
 def _auc(card: list[Factor], test: Table) -> float:
     points = np.array([factor.points for factor in card])
     totals = np.einsum("k,kr->r", points, activations_of(card, test.values))
-    return auc(test.labels == 1, totals)
+    return auc(test.labels == 1, totals, test.weights)

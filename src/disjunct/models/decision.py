@@ -9,17 +9,21 @@ from typing import TypeVar
 
 import numpy as np
 
-from disjunct.metrics.calibration import fit_platt
+from disjunct._arrays import Flags, Floats, sums_by
+from disjunct.metrics.calibration import PlattPrior, fit_platt
 from disjunct.metrics.confusion import choose_threshold
-from disjunct.metrics.gains import Cuts
+from disjunct.metrics.gains import Cuts, shares_above
+from disjunct.models.recency import find_latest
 from disjunct.models.scorer import CalibratableScorer, Fitted, HeldOut, OwnScorer, Scorer
 from disjunct.models.spec import FitSpec
 from disjunct.models.training import Training
 from disjunct.sampling.steps import Chain
-from disjunct.table.table import Unlabelled, effective_weights, sampled
+from disjunct.table.table import Table, Unlabelled, sampled
 
 Calibratable = TypeVar("Calibratable", bound=CalibratableScorer)
 
+BALANCED_SLOPE = 0.5  # copied or invented rows make scores about twice as sure as they should be
+ALIKE_SHARE = 0.2  # a fold that flags a fifth more or fewer rows is at another point of the curve
 ROWS_FOR_CUTS = 100_000  # enough to place a budget of 1% within a twentieth of itself
 
 
@@ -29,70 +33,129 @@ def fit_with_folds(
     """Fit on all of the rows and on each inner fold, and score the folds' held-out rows."""
     scorer = fit(training, chain)
     inner = tuple(fit(fold.training, chain) for fold in training.inner)
-    return score_held_out(Fitted(training, chain, scorer, inner))
+    latest = None
+    if training.splitter.times is not None:
+        segments = scorer.segments(training.table.values)
+        latest = find_latest(segments, training.evidence, training.splitter.times)
+    return score_held_out(Fitted(training, chain, scorer, inner, latest=latest))
 
 
 def score_held_out(fitted: Fitted[OwnScorer]) -> Fitted[OwnScorer]:
     folds = fitted.training.inner
     if not folds:
         return fitted
-    weights = effective_weights(fitted.training.table.row_weights())
     pairs = zip(fitted.inner, folds, strict=True)
-    held_out = HeldOut(
-        positive=np.concatenate([fold.positive for fold in folds]),
-        scores=np.concatenate([scorer.scores(fold.held_out) for scorer, fold in pairs]),
-        weights=np.concatenate([weights[fold.held_out_rows] for fold in folds]),
-    )
+    scores = np.concatenate([scorer.scores(fold.held_out) for scorer, fold in pairs])
+    rows = np.concatenate([fold.held_out_rows for fold in folds])
+    is_deciding = fitted.deciding_held_out()
+    scores = scores[is_deciding]
+    rows = rows[is_deciding]
+    evidence = fitted.training.evidence
+    held_out = HeldOut(evidence.labels[rows] == 1, scores, evidence.effective_weights[rows])
     return replace(fitted, held_out=held_out)
 
 
-def calibrate(fitted: Fitted[Calibratable]) -> Fitted[Calibratable]:
-    """Map scores to probabilities at the real class balance, by Platt's method."""
-    negatives, positives = _class_weights(fitted.training)
-    base_rate = positives / (positives + negatives)
-    is_balanced = any(step.balances for step in fitted.chain)
-    neutral_score = 0.5 if is_balanced else base_rate
+def learned_another_balance(fitted: Fitted[Scorer]) -> bool:
+    """Whether the rows that it learned from were resampled, weighted or are out of date."""
+    is_weighted = fitted.training.table.weights is not None
+    return bool(fitted.chain) or is_weighted or fitted.latest is not None
+
+
+def calibrate(fitted: Fitted[Calibratable], learned: Table | None = None) -> Fitted[Calibratable]:
+    """Map scores to probabilities at the population's class balance, by Platt's method.
+
+    `learned` is what the scorer learned from before any chain, if not the usual rows.
+    """
+    learned = learned or fitted.training.resampling.table
+    prior = PlattPrior(
+        neutral_score=float(np.average(learned.labels, weights=learned.weights)),
+        base_rate=fitted.deciding_rows.base_rate,
+        slope=1.0,
+    )
+    if any(step.balances for step in fitted.chain):
+        prior = prior._replace(neutral_score=0.5, slope=BALANCED_SLOPE)
     positive, scores, weights = fitted.held_out
-    platt = fit_platt(positive, scores, fitted.scorer.span, neutral_score, base_rate, weights)
+    platt = fit_platt(positive, scores, weights, fitted.scorer.span, prior)
     inner = tuple(scorer.calibrated(platt) for scorer in fitted.inner)
     return replace(fitted, scorer=fitted.scorer.calibrated(platt), inner=inner)
 
 
-def threshold_by_costs(training: Training, spec: FitSpec) -> float:
+def threshold_by_costs(fitted: Fitted[Scorer], spec: FitSpec) -> float:
     """The best threshold if the probabilities are exact."""
-    return 1 / (1 + _cost_ratio(training, spec))
+    return 1 / (1 + _cost_ratio(fitted, spec))
 
 
 def threshold_by_held_out(fitted: Fitted[Scorer], spec: FitSpec) -> float:
     """The threshold that cost least on the held-out rows, for probabilities that are coarse."""
     positive, scores, weights = fitted.held_out
     if not positive.any():
-        return threshold_by_costs(fitted.training, spec)
+        return threshold_by_costs(fitted, spec)
     probabilities = fitted.scorer.probabilities(scores)
-    return choose_threshold(positive, probabilities, _cost_ratio(fitted.training, spec), weights)
+    return choose_threshold(positive, probabilities, _cost_ratio(fitted, spec), weights)
 
 
-def cuts_on_training_rows(fitted: Fitted[Scorer]) -> Cuts:
-    """The share of rows above each probability, for a scorer that treats its own rows as new."""
+def cuts_for_new_rows(fitted: Fitted[Scorer]) -> Cuts:
+    """The share of new rows to expect above each probability.
+
+    On ordinary rows, that is the share of the training rows. But a learner fits itself around rows
+    that are resampled, heavy, copied or alike, so that it scores them unlike new ones. Then each
+    share becomes what that share of a fold's training rows gave on its held-out rows.
+    """
     training = fitted.training
-    rows = sampled(training.table.n_rows, ROWS_FOR_CUTS)
-    scores = fitted.scorer.scores(Unlabelled(training.table.values[:, rows], training.rows[rows]))
-    return Cuts.of(fitted.scorer.probabilities(scores), training.table.row_weights()[rows])
+    cuts = _cuts_on_own_rows(fitted.scorer, training)
+    is_ordinary = (
+        not fitted.chain and training.evidence.is_plain and training.splitter.groups is None
+    )
+    if is_ordinary or not fitted.inner:
+        return cuts
+    shares = []
+    for index, fold in enumerate(training.inner):
+        own = _cuts_on_own_rows(fitted.inner[index], fold.training)
+        probabilities = fitted.fold_probabilities(index)
+        weights = training.evidence.weights[fold.held_out_rows]
+        held_out_shares = shares_above(own.thresholds, probabilities, weights)
+        shares.append(np.interp(cuts.shares, own.shares, held_out_shares))
+    return Cuts(cuts.thresholds, np.mean(shares, axis=0))
 
 
 def cuts_on_held_out_rows(fitted: Fitted[Scorer]) -> Cuts:
     """The same, for a scorer that recognises its own training rows."""
     if not fitted.inner:
-        return cuts_on_training_rows(fitted)
+        return _cuts_on_own_rows(fitted.scorer, fitted.training)
     return Cuts.of(fitted.scorer.probabilities(fitted.held_out.scores), fitted.held_out.weights)
 
 
-def _class_weights(training: Training) -> tuple[float, float]:
-    negatives, positives = np.bincount(training.table.labels, training.table.row_weights())
-    return float(negatives), float(positives)
+def flags_at_same_share(fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:
+    """Cut each fold to flag about as many of its rows as the final scorer does.
+
+    A fold that has no such cut says little of the final scorer, and is left out if others have one.
+    """
+    probabilities, weights = _own_probabilities(fitted.scorer, fitted.training)
+    wanted = np.average(probabilities > fitted.threshold, weights=weights)
+    flags = {}
+    alike = {}
+    for index in folds:
+        own = _cuts_on_own_rows(fitted.inner[index], fitted.training.inner[index].training)
+        nearest = np.abs(own.shares - wanted).argmin()
+        flags[index] = fitted.fold_probabilities(index) > own.thresholds[nearest]
+        if abs(own.shares[nearest] - wanted) <= ALIKE_SHARE * wanted:
+            alike[index] = flags[index]
+    return alike or flags
 
 
-def _cost_ratio(training: Training, spec: FitSpec) -> float:
+def _cuts_on_own_rows(scorer: Scorer, training: Training) -> Cuts:
+    return Cuts.of(*_own_probabilities(scorer, training))
+
+
+def _own_probabilities(scorer: Scorer, training: Training) -> tuple[Floats, Floats]:
+    """Of its training rows, with their weights."""
+    rows = sampled(training.table.n_rows, ROWS_FOR_CUTS)
+    scores = scorer.scores(Unlabelled(training.table.values[:, rows], training.rows[rows]))
+    return scorer.probabilities(scores), training.table.row_weights()[rows]
+
+
+def _cost_ratio(fitted: Fitted[Scorer], spec: FitSpec) -> float:
     """By default the classes count equally, which maximises balanced accuracy."""
-    negatives, positives = _class_weights(training)
-    return spec.cost_ratio or negatives / positives
+    rows = fitted.deciding_rows
+    negatives, positives = sums_by(rows.labels, rows.weights)
+    return spec.cost_ratio or float(negatives / positives)

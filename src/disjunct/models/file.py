@@ -13,10 +13,11 @@ from msgspec.structs import asdict
 
 from disjunct._arrays import Floats
 from disjunct._files import Json
-from disjunct.models.baseline import Baseline
-from disjunct.models.model import CommonFields, Label, Model
+from disjunct.models.baseline import Baseline, RowEvidence
+from disjunct.models.model import CommonFields, Label, Model, Recency
 from disjunct.models.spec import FitSpec
 from disjunct.rules.trust import Audit
+from disjunct.table.cell_options import CellOptions
 from disjunct.table.roles import RoleNames
 from disjunct.table.schema import Column
 from disjunct.table.target import Target
@@ -40,6 +41,7 @@ class SavedColumn(Struct):
     notation: str
     loose: bool
     spellings: tuple[str, ...]
+    gap_codes: tuple[str, ...] = ()
 
 
 class SavedAudit(Struct):
@@ -82,6 +84,8 @@ class SavedBaseline(Struct):
     flagged: list[Probability]
     rule_shares: list[Probability]
     columns: list[SavedColumnSummary | None]
+    evidence: RowEvidence | None = None
+    digest: str | None = None
 
 
 class SavedModel(Struct):
@@ -96,6 +100,8 @@ class SavedModel(Struct):
     threshold: Probability | None
     columns: list[SavedColumn]
     roles: RoleNames
+    reading: CellOptions
+    recency: Recency | None
     by_name: bool
     inputs: tuple[str, ...]
     left_out: tuple[str, ...]
@@ -116,6 +122,8 @@ class SavedModel(Struct):
             "threshold": model.threshold,
             "columns": [vars(column) for column in model.schema],
             "roles": model.roles,
+            "reading": model.reading,
+            "recency": model.recency,
             "by_name": model.by_name,
             "inputs": model.inputs,
             "left_out": model.left_out,
@@ -134,6 +142,8 @@ class SavedModel(Struct):
             target=Target(**asdict(self.target)),
             spec=self.spec,
             roles=self.roles,
+            reading=self.reading,
+            recency=self.recency,
             left_out=self.left_out,
             settings=self.settings,
             by_name=self.by_name,

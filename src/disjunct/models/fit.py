@@ -6,22 +6,27 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from disjunct._arrays import none_if_nan
+from disjunct._arrays import sums_by
 from disjunct._threads import map_on_threads
 from disjunct.errors import Note
-from disjunct.metrics.confusion import Confusion
-from disjunct.metrics.gains import Cuts
-from disjunct.metrics.ranking import auc, average_precision
-from disjunct.models.baseline import SUMMARISED_ROWS, Baseline, Promise, summarise_columns
+from disjunct.models.baseline import (
+    SUMMARISED_ROWS,
+    Baseline,
+    RowEvidence,
+    summarise_columns,
+)
 from disjunct.models.contributions import column_contributions
+from disjunct.models.fading import with_recency
 from disjunct.models.learner import ModelLearner, make_treatment
 from disjunct.models.model import CommonFields, Model
+from disjunct.models.promise import measure_promise
 from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
 from disjunct.models.training import AUDIT_FOLDS, Training
 from disjunct.models.treatments import require_fittable
 from disjunct.sampling.forecast import search_forecast
 from disjunct.sampling.steps import Chain
+from disjunct.table.copies import digest_of
 from disjunct.table.problem import Problem
 from disjunct.table.table import Table, sampled
 from disjunct.table.target import require_two_of_each
@@ -64,11 +69,15 @@ def fit_model(
         spec=learner.spec,
         roles=problem.roles,
         left_out=problem.left_out,
+        reading=problem.reading,
     )
     with threadpool_limits(1, "blas"):  # so that sums, and the rules, do not depend on the cores
         _fit_side_by_side(learner, training, chain, jobs)
         model, fitted, notes = learner.finish(training, chain, problem.table, fields, jobs)
-        baseline = _baseline(model, fitted, learner.cuts(fitted), problem.table)
+        if fitted.latest is not None:
+            model, time_notes = with_recency(model, training, fitted.latest)
+            notes += time_notes
+        baseline = _baseline(model, fitted, learner, problem.table)
 
     if tell:
         notes = [*training.resampling.rows(chain).notes, *notes]
@@ -90,35 +99,23 @@ def _fit_side_by_side(learner: ModelLearner, training: Training, chain: Chain, j
     map_on_threads(fit, [training, *(fold.training for fold in training.inner)], jobs)
 
 
-def _baseline(model: Model, fitted: Fitted[Scorer], cuts: Cuts, real: Table) -> Baseline:
-    values = real.values[:, sampled(real.n_rows, SUMMARISED_ROWS)]
+def _baseline(model: Model, fitted: Fitted[Scorer], learner: ModelLearner, real: Table) -> Baseline:
+    rows = sampled(real.n_rows, SUMMARISED_ROWS)
+    values = real.values[:, rows]
+    weights = real.row_weights()[rows]
     members = model.members(values, model.predict(values))
-    rule_rows = np.bincount(members.rules, minlength=len(model.audit.trust))
-    kept_cuts = cuts.thinned()
+    rule_weights = sums_by(members.rules, weights[members.rows], len(model.audit.trust))
+    cuts = learner.cuts(fitted).thinned()
     return Baseline(
         rows=real.n_rows,
-        base_rate=float(real.labels.mean()),
-        promise=_promise(fitted),
-        thresholds=kept_cuts.thresholds.tolist(),
-        flagged=kept_cuts.shares.tolist(),
-        rule_shares=(rule_rows / values.shape[1]).round(7).tolist(),
+        base_rate=fitted.deciding_rows.base_rate,
+        promise=measure_promise(fitted, learner),
+        thresholds=cuts.thresholds.tolist(),
+        flagged=cuts.shares.tolist(),
+        rule_shares=(rule_weights / weights.sum()).round(7).tolist(),
         columns=summarise_columns(real, model.used_columns()),
-    )
-
-
-def _promise(fitted: Fitted[Scorer]) -> Promise | None:
-    """What the inner folds' scorers achieved on their held-out rows, if those have both classes."""
-    positive, scores, _ = fitted.held_out
-    if positive.all() or not positive.any():
-        return None
-    flagged = fitted.scorer.probabilities(scores) > fitted.threshold
-    rates = Confusion.of(positive, flagged).rates()
-    return Promise(
-        auc=none_if_nan(auc(positive, scores)),
-        average_precision=none_if_nan(average_precision(positive, scores)),
-        precision=none_if_nan(rates["precision"]),
-        recall=none_if_nan(rates["tp_rate"]),
-        flagged=float(flagged.mean()),
+        evidence=RowEvidence.of(fitted.deciding_rows),
+        digest=digest_of(real, model.used_columns()),
     )
 
 

@@ -14,42 +14,58 @@ if TYPE_CHECKING:
     from disjunct.table.problem import Problem
 
 
-class Code(NamedTuple):
-    """What a kind's package provides."""
-
-    make_learner: Callable[[str, FitSpec, "Problem"], "Learner"]  # from a name in `learners`
-    saved: "type[SavedModel] | None"  # None if its models are only for comparison in studies
+MakeLearner = Callable[[str, FitSpec, "Problem"], "Learner"]  # from a name in `Kind.learners`
 
 
 class Kind(NamedTuple):
     learners: dict[str, str]  # the names by which users ask for it, each with its summary
     settings: dict[str, object]  # the fields of `FitSpec` that it takes, each with its default
-    load: Callable[[], Code]
+    # These two are loaded apart, so that scoring rows does not wait for the code that trains.
+    load_learner: Callable[[], MakeLearner]
+    load_saved: "Callable[[], type[SavedModel]] | None"  # None if it is only for studies
     family: str | None = None  # the one name of all of its learners in a verdict, if they share one
 
 
-def _load_tree() -> Code:
-    from disjunct.models.tree import file, learner
+def _tree_learner() -> MakeLearner:
+    from disjunct.models.tree.learner import make_learner
 
-    return Code(learner.make_learner, file.SavedTree)
-
-
-def _load_scorecard() -> Code:
-    from disjunct.models.scorecard import file, learner
-
-    return Code(learner.make_learner, file.SavedScorecard)
+    return make_learner
 
 
-def _load_alerts() -> Code:
-    from disjunct.models.alerts import file, learner
+def _saved_tree() -> "type[SavedModel]":
+    from disjunct.models.tree.file import SavedTree
 
-    return Code(learner.make_learner, file.SavedAlerts)
+    return SavedTree
 
 
-def _load_sklearn() -> Code:
-    from disjunct.models.sklearn import learner
+def _scorecard_learner() -> MakeLearner:
+    from disjunct.models.scorecard.learner import make_learner
 
-    return Code(learner.make_learner, None)
+    return make_learner
+
+
+def _saved_scorecard() -> "type[SavedModel]":
+    from disjunct.models.scorecard.file import SavedScorecard
+
+    return SavedScorecard
+
+
+def _alerts_learner() -> MakeLearner:
+    from disjunct.models.alerts.learner import make_learner
+
+    return make_learner
+
+
+def _saved_alerts() -> "type[SavedModel]":
+    from disjunct.models.alerts.file import SavedAlerts
+
+    return SavedAlerts
+
+
+def _sklearn_learner() -> MakeLearner:
+    from disjunct.models.sklearn.learner import make_learner
+
+    return make_learner
 
 
 KINDS = {
@@ -63,7 +79,8 @@ KINDS = {
             "hybrid": "a tree with nearest neighbours in place of small rules",
         },
         settings={"cost_ratio": None},
-        load=_load_tree,
+        load_learner=_tree_learner,
+        load_saved=_saved_tree,
         family="c45",
     ),
     "scorecard": Kind(
@@ -76,7 +93,8 @@ KINDS = {
             "rules": None,
             "extend": False,
         },
-        load=_load_scorecard,
+        load_learner=_scorecard_learner,
+        load_saved=_saved_scorecard,
     ),
     "alerts": Kind(
         learners={"alerts": "a few rules that each flag a row for review"},
@@ -87,7 +105,8 @@ KINDS = {
             "rules": None,
             "extend": False,
         },
-        load=_load_alerts,
+        load_learner=_alerts_learner,
+        load_saved=_saved_alerts,
     ),
     "sklearn": Kind(
         learners={
@@ -99,6 +118,7 @@ KINDS = {
             "xgboost": "XGBoost's gradient boosting",
         },
         settings={"cost_ratio": None},
-        load=_load_sklearn,
+        load_learner=_sklearn_learner,
+        load_saved=None,
     ),
 }

@@ -4,9 +4,10 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+from disjunct._arrays import Flags
 from disjunct.errors import Note
 from disjunct.metrics.gains import Cuts
-from disjunct.models.decision import cuts_on_training_rows
+from disjunct.models.decision import cuts_for_new_rows
 from disjunct.models.model import CommonFields, Model
 from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
@@ -41,7 +42,7 @@ class Learner(ABC):
 
     def cuts(self, fitted: Fitted[Scorer]) -> Cuts:
         """The share of new rows to expect above each probability."""
-        return cuts_on_training_rows(fitted)
+        return cuts_for_new_rows(fitted)
 
     def rebalancers(self) -> tuple[str, ...]:
         """The samplers that a study of this learner should try."""
@@ -69,6 +70,10 @@ class ModelLearner(Learner):
     def prepared(self, problem: Problem) -> Problem:
         """The problem to train on, if that is not the user's rows as they stand."""
         return problem
+
+    def held_out_flags(self, fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:
+        """The held-out rows that each of these inner folds flags, if it speaks for the model."""
+        return {index: fitted.fold_probabilities(index) > fitted.threshold for index in folds}
 
     @abstractmethod
     def finish(
@@ -104,7 +109,8 @@ class Treatment:
 def make_treatment(name: str, spec: FitSpec, problem: Problem) -> Treatment:
     """The treatment of this name, with whichever of the spec's settings it takes."""
     recipe = recipe_of(name)
-    learner = recipe.kind.load().make_learner(recipe.learner, for_treatment(spec, name), problem)
+    make_learner = recipe.kind.load_learner()
+    learner = make_learner(recipe.learner, for_treatment(spec, name), problem)
     chain = RESAMPLERS[recipe.sampler] if recipe.sampler else ()
     return Treatment(name, recipe.summary, chain, learner, recipe.kind.family or recipe.learner)
 

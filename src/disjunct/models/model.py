@@ -7,12 +7,13 @@ from typing import ClassVar, NamedTuple, NotRequired, Self, TypedDict
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from disjunct._arrays import Flags, Floats, Ints, none_if_nan
 from disjunct._files import Json
 from disjunct.errors import DisjunctError
 from disjunct.metrics.gains import Cuts
-from disjunct.models.baseline import Baseline
+from disjunct.models.baseline import Baseline, RowEvidence
 from disjunct.models.spec import FitSpec
 from disjunct.rules.conditions import Rule
 from disjunct.rules.formulas import Formula
@@ -20,6 +21,7 @@ from disjunct.rules.records import OutlineNode, RuleRecord
 from disjunct.rules.trust import TRUST_WORDS, Audit
 from disjunct.rules.where import Where
 from disjunct.rules.words import Words
+from disjunct.table.cell_options import CellOptions
 from disjunct.table.roles import RoleNames
 from disjunct.table.schema import Schema, level_text
 from disjunct.table.shares import as_share
@@ -52,7 +54,7 @@ class RuleFacts(NamedTuple):
     label: int  # the index of the class that it speaks for
     class_rate: float  # that class's share of all rows
     share: float  # the rule's share of all rows
-    probability: float
+    probability: float | None
     size: float
     real_size: float
     real_rows: float
@@ -62,8 +64,17 @@ class RuleFacts(NamedTuple):
     cumulative_recall: float | None = None
 
 
+class Recency(Struct):
+    """What a model says of its figures, where rates changed over its training period."""
+
+    since: float  # the time from which the rows decide
+    source: str  # that, in words
+    faded: list[str]  # a sentence for each rule that weakened or stopped working
+
+
 class TrainingFacts(NamedTuple):
     rows: int
+    evidence: RowEvidence
     base_rate: float
     rule_shares: list[float]
 
@@ -82,6 +93,8 @@ class CommonFields(TypedDict):
     inputs: NotRequired[tuple[str, ...]]
     baseline: NotRequired[Baseline | None]
     observed: NotRequired[bool]
+    recency: NotRequired[Recency | None]
+    reading: CellOptions
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -100,6 +113,8 @@ class Model(ABC):
     inputs: tuple[str, ...] = ()  # the columns of X, if it was fitted in Python
     left_out: tuple[str, ...] = ()  # the training columns that it was not given
     baseline: Baseline | None = None
+    recency: Recency | None = None
+    reading: CellOptions = field(default_factory=CellOptions)
     observed: bool = False  # whether the audit's figures were seen on test rows
 
     kind: ClassVar[str]  # its key in `KINDS`
@@ -169,7 +184,9 @@ class Model(ABC):
 
     def training_facts(self) -> TrainingFacts:
         assert self.baseline is not None
-        return TrainingFacts(self.baseline.rows, self.baseline.base_rate, self.baseline.rule_shares)
+        baseline = self.baseline
+        evidence = baseline.evidence or RowEvidence.unweighted(baseline.rows, baseline.base_rate)
+        return TrainingFacts(baseline.rows, evidence, baseline.base_rate, baseline.rule_shares)
 
     def audited_base_rate(self) -> float:
         """The positive share of the rows that the rules' figures are from."""

@@ -4,15 +4,17 @@ Nothing here ever sees a test row's label: a `Training` is built from training r
 """
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints
+from disjunct.metrics.evidence import WeightedRows
 from disjunct.sampling.steps import Chain, Resampling
 from disjunct.table.splits import Split, Splitter
-from disjunct.table.table import Unlabelled
+from disjunct.table.table import Table, Unlabelled
 from disjunct.tree.sorting import SortedTable, sort_table
 
 Value = TypeVar("Value")
@@ -38,8 +40,37 @@ class InnerFold(NamedTuple):
     held_out_rows: Ints
 
 
+class Weighing(NamedTuple):
+    """The rows as evidence: each by itself, as C4.5 takes them, and with copies as one case."""
+
+    by_row: WeightedRows
+    by_case: WeightedRows
+
+    @classmethod
+    def of(cls, table: Table, splitter: Splitter) -> "Weighing":
+        by_row = WeightedRows.of(table.labels, table.weights, groups=splitter.groups)
+        if splitter.copies is None:
+            return cls(by_row, by_row)
+        return cls(by_row, WeightedRows.of(table.labels, table.weights, splitter.copies))
+
+    def take(self, rows: Ints) -> "Weighing":
+        by_row = self.by_row.take(rows)
+        return Weighing(by_row, by_row if self.by_case is self.by_row else self.by_case.take(rows))
+
+
+def as_sample(table: Table, rows: WeightedRows) -> Table:
+    """The table with weights that count evidence, which are None where they would all be 1."""
+    if rows.is_plain or np.allclose(rows.sample_weights, 1):
+        return replace(table, weights=None)
+    return replace(table, weights=rows.sample_weights)
+
+
 class Training:
-    """With `thorough`, the inner folds are those for a model that is to be kept."""
+    """With `thorough`, the inner folds are those for a model that is to be kept.
+
+    `table` has the population's weights, and is for figures. Learners take their rows from
+    `resampling`, where the weights count evidence: see `metrics/evidence.py`.
+    """
 
     def __init__(
         self,
@@ -48,6 +79,7 @@ class Training:
         seed: tuple[int, ...],
         thorough: bool = False,
         jobs: int = 1,
+        weighing: Weighing | None = None,
     ) -> None:
         self.data = data
         self.table = data.table
@@ -57,16 +89,19 @@ class Training:
         self.jobs = jobs
         self.is_inner = False
         self.rows: Ints = np.arange(data.table.n_rows)  # as numbered in the whole problem
-        self.resampling = Resampling(self.table, partial(_random_stream, seed), jobs)
+        self._weighing = weighing or Weighing.of(self.table, splitter)
+        self.evidence = self._weighing.by_case
+        learned = as_sample(self.table, self._weighing.by_row)
+        self.resampling = Resampling(learned, partial(_random_stream, seed), jobs)
         self._inner: list[InnerFold] | None = None
         self._results: dict[Hashable, object] = {}
         self._row_data: dict[tuple[Chain, Hashable], object] = {}
 
-    def part(self, rows: Ints, number: int) -> "Training":
+    def part(self, rows: Ints, number: int, weighing: Weighing | None = None) -> "Training":
         """A training set of some of our rows. `number` gives it streams of its own."""
         seed = (*self.seed, 1 + number)
         splitter = self.splitter.take(rows)
-        part = Training(self.data.take(rows), splitter, seed, self.thorough, self.jobs)
+        part = Training(self.data.take(rows), splitter, seed, self.thorough, self.jobs, weighing)
         part.rows = self.rows[rows]
         return part
 
@@ -118,7 +153,7 @@ class Training:
 
     def _fold(self, number: int, split: Split) -> InnerFold:
         train, test = split
-        part = self.part(train, number)
+        part = self.part(train, number, self._weighing.take(train))
         part.is_inner = True
         held_out = Unlabelled(self.table.values.take(test, axis=1), self.rows[test])
         return InnerFold(part, held_out, self.table.labels[test] == 1, train, test)

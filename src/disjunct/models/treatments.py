@@ -66,7 +66,7 @@ TREATMENTS = {
 FITTABLE = tuple(name for name in TREATMENTS if name not in BASELINES)
 TREES = tuple(name for name, recipe in TREATMENTS.items() if recipe.kind is KINDS["tree"])
 PAPER = ("pruned", "unpruned", "random_over", "smote", "smote_enn", "smote_tomek")
-DEFAULT = (*PAPER, "weighted", "shrunk", "soft", "scorecard")
+DEFAULT = (*PAPER, "weighted", "shrunk", "soft", "scorecard", "boosting")
 GROUPS = {
     "paper": PAPER,
     "default": DEFAULT,

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from disjunct.metrics.evidence import Counts
 from disjunct.metrics.shares import (
     chance_of_so_few,
     chance_of_such_a_change,
@@ -46,31 +47,39 @@ class ScoredRule(RuleRecord, kw_only=True):
     fell_with_base_rate: bool = False  # it is less precise, but the base rate explains that
 
 
+class Seen(NamedTuple):
+    """One rule's new labelled rows, weighted."""
+
+    rate: float  # of the positive class
+    share: float  # of all such rows
+    rows: float  # the ordinary rows that would tell its rate as surely
+
+
 class BaseRates(NamedTuple):
-    """The positive class in training, and in the new labelled rows."""
+    """The positive share in training and now, each with the ordinary rows that it is worth."""
 
     trained: float
     trained_rows: float
-    positives: int
-    rows: int
+    new: float
+    rows: float
 
-    def odds_ratio_outside(self, rule: ScoredRule, promised_rate: float, positives: int) -> float:
+    def odds_ratio_outside(self, rule: ScoredRule, promised_rate: float, seen: Seen) -> float:
         """How the odds of the positive class have moved, or 1 if they have not clearly moved.
 
         A rule's own rows are left out, or its decay would excuse itself.
         """
         before = self.trained
-        new_positives = self.positives
-        new_rows = self.rows
-        if max(rule.trained_share, rule.share) < LARGEST_LEFT_OUT and rule.rows < self.rows:
-            outside = (self.trained - rule.trained_share * promised_rate) / (1 - rule.trained_share)
+        now = self.new
+        n_rows = self.rows
+        if max(rule.trained_share, rule.share, seen.share) < LARGEST_LEFT_OUT:
+            outside = (before - rule.trained_share * promised_rate) / (1 - rule.trained_share)
             before = float(np.clip(outside, 1e-4, 1 - 1e-4))
-            new_positives -= positives
-            new_rows -= rule.rows
-        chance = chance_of_such_a_change(new_positives, new_rows, before, self.trained_rows)
+            now = float(np.clip((now - seen.share * seen.rate) / (1 - seen.share), 0, 1))
+            n_rows = max(1, round(n_rows * (1 - seen.share)))
+        chance = chance_of_such_a_change(now * n_rows, n_rows, before, self.trained_rows)
         if chance > BASE_RATE_ALPHA:
             return 1.0
-        return odds_ratio((new_positives + 0.5) / (new_rows + 1), before)
+        return odds_ratio((now * n_rows + 0.5) / (n_rows + 1), before)
 
 
 class _Promise(NamedTuple):
@@ -79,40 +88,43 @@ class _Promise(NamedTuple):
 
 
 def judge_rules(
-    rules: list[ScoredRule], positives: list[int], positive: str, rates: BaseRates, alpha: float
+    rules: list[ScoredRule], counts: Counts, positive: str, rates: BaseRates, alpha: float
 ) -> None:
     """Fill in each rule's status. `alpha` is the chance that any sound rule is called decayed."""
     total_weight = sum(_weight(rule) for rule in rules)
-    for rule, n_positives in zip(rules, positives, strict=True):
+    promised_rates = np.array([rule.rate(positive)[0] or rates.trained for rule in rules])
+    figures = zip(counts.rates, counts.shares, counts.rows_for(promised_rates), strict=True)
+    for rule, (rate, share, n_rows) in zip(rules, figures, strict=True):
         if rule.rows:
+            seen = Seen(float(rate), float(share), max(1, round(n_rows)))
             own_alpha = alpha * _weight(rule) / total_weight
-            _judge(rule, n_positives, rule.label == positive, rates, own_alpha)
+            _judge(rule, seen, rule.label == positive, rates, own_alpha)
 
 
-def _judge(
-    rule: ScoredRule, positives: int, is_positive: bool, rates: BaseRates, alpha: float
-) -> None:
+def _judge(rule: ScoredRule, seen: Seen, is_positive: bool, rates: BaseRates, alpha: float) -> None:
+    observed = seen.rate if is_positive else 1 - seen.rate
+    rule.observed = observed
     promise = _promise(rule, is_positive)
-    hits = positives if is_positive else rule.rows - positives
-    observed = hits / rule.rows
+    if promise is None:
+        return
+    hits = observed * seen.rows
     least_fall = min(LEAST_FALL, rates.trained / 2, (1 - rates.trained) / 2)
 
     def has_fallen_from(expected: float) -> bool:
         if expected - observed < least_fall or odds_ratio(expected, observed) < LEAST_ODDS_RATIO:
             return False
-        return chance_of_so_few(hits, rule.rows, expected, promise.effective_rows) < alpha
+        return chance_of_so_few(hits, seen.rows, expected, promise.effective_rows) < alpha
 
-    rule.observed = observed
     rule.expected = promise.precision
-    rule.cost = max(0.0, promise.precision * rule.rows - hits)
+    rule.cost = max(0.0, promise.precision - observed) * rule.rows
     rule.status = HOLDS if rule.rows >= LEAST_ROWS else TOO_FEW
     if not has_fallen_from(promise.precision):
         return
 
     if is_positive:
-        ratio = rates.odds_ratio_outside(rule, promise.precision, positives)
+        ratio = rates.odds_ratio_outside(rule, promise.precision, seen)
     else:
-        ratio = 1 / rates.odds_ratio_outside(rule, 1 - promise.precision, positives)
+        ratio = 1 / rates.odds_ratio_outside(rule, 1 - promise.precision, seen)
     # A moved base rate can excuse a fall, but never raises what is expected.
     rule.expected = with_odds_times(promise.precision, min(1.0, ratio))
     if has_fallen_from(rule.expected):
@@ -126,8 +138,11 @@ def _weight(rule: ScoredRule) -> int:
     return SOLID_WEIGHT * weight if rule.trust == "solid" else weight
 
 
-def _promise(rule: RuleRecord, is_positive: bool) -> _Promise:
+def _promise(rule: RuleRecord, is_positive: bool) -> _Promise | None:
+    """None for a rule that never fired in training, and so promised nothing."""
     if rule.precision is None or rule.precision_low is None or rule.precision_high is None:
+        if rule.probability is None:
+            return None
         # No audit: its training rows flatter it, so it is held to the low end of their interval.
         trained = rule.probability if is_positive else 1 - rule.probability
         low, _ = wilson_interval(np.array(trained), np.array(rule.real_rows))

@@ -7,9 +7,11 @@ from msgspec import Struct
 
 from disjunct._arrays import Flags, Floats, sums_by
 from disjunct._text import percent
+from disjunct.metrics.evidence import effective_rows
 from disjunct.metrics.shares import chance_of_such_a_change, odds_ratio
 from disjunct.models.baseline import ColumnSummary
 from disjunct.models.model import Model
+from disjunct.scoring.new_rows import NewRows
 from disjunct.table.schema import UNSEEN, Column
 from disjunct.table.table import sampled
 
@@ -34,26 +36,48 @@ class Drift(Struct):
     text: str
 
 
+class _Cells(NamedTuple):
+    """One column of the new rows."""
+
+    values: Floats
+    weights: Floats | None
+
+    @property
+    def rows(self) -> int:
+        """The equal rows that they are worth."""
+        if self.weights is None or not len(self.values):
+            return len(self.values)
+        return round(effective_rows(self.weights))
+
+    def share(self, is_counted: Flags) -> float:
+        return float(np.average(is_counted, weights=self.weights))
+
+    def where(self, is_kept: Flags) -> "_Cells":
+        weights = None if self.weights is None else self.weights[is_kept]
+        return _Cells(self.values[is_kept], weights)
+
+
 class _Change(NamedTuple):
     kind: str
     size: float
     text: str
 
 
-def find_drift(model: Model, values: Floats, columns: set[int], alpha: float) -> list[Drift]:
+def find_drift(model: Model, new: NewRows, alpha: float) -> list[Drift]:
     """Those that the model uses come first. `alpha` is the chance of any false alarm among them."""
     used = model.used_columns()
-    rows = sampled(values.shape[1], COMPARED_ROWS)
+    rows = sampled(new.values.shape[1], COMPARED_ROWS)
+    weights = None if new.weights is None else new.weights[rows]
     found = []
-    for index in sorted(columns):
+    for index in sorted(new.present):
         column = model.schema[index]
-        cells = values[index, rows]
+        cells = _Cells(new.values[index, rows], weights)
         summary = model.baseline.columns[index] if model.baseline else None
         if summary:
-            n_compared = len(used) if index in used else len(columns)
+            n_compared = len(used) if index in used else len(new.present)
             changes = _changes(column, summary, cells, alpha / TESTS_PER_COLUMN / n_compared)
         else:
-            changes = _obvious_changes(column, cells)
+            changes = _obvious_changes(column, cells.values)
         if changes:
             found.append(
                 Drift(
@@ -67,20 +91,20 @@ def find_drift(model: Model, values: Floats, columns: set[int], alpha: float) ->
     return sorted(found, key=lambda drift: (not drift.used, -drift.size))
 
 
-def _changes(column: Column, summary: ColumnSummary, cells: Floats, alpha: float) -> list[_Change]:
-    known = cells[~np.isnan(cells)]
-    changes = [_change_in_gaps(summary, len(known), len(cells), alpha)]
+def _changes(column: Column, summary: ColumnSummary, cells: _Cells, alpha: float) -> list[_Change]:
+    is_missing = np.isnan(cells.values)
+    known = cells.where(~is_missing)
+    changes = [_change_in_gaps(summary, cells.share(is_missing), cells.rows, alpha)]
     n_trained = summary.rows * (1 - summary.gaps)
-    if len(known) and n_trained >= 1:
+    if known.rows and n_trained >= 1:
         change = _new_values(column, summary, known, n_trained, alpha)
         changes.append(change or _change_in_distribution(column, summary, known, n_trained, alpha))
     return [change for change in changes if change]
 
 
 def _change_in_gaps(
-    summary: ColumnSummary, n_known: int, n_rows: int, alpha: float
+    summary: ColumnSummary, gaps: float, n_rows: int, alpha: float
 ) -> _Change | None:
-    gaps = 1 - n_known / n_rows
     ratio = odds_ratio(gaps, summary.gaps)
     if max(ratio, 1 / ratio) < LEAST_ODDS_RATIO:
         return None
@@ -94,25 +118,25 @@ def _change_in_gaps(
 
 
 def _new_values(
-    column: Column, summary: ColumnSummary, known: Floats, n_trained: float, alpha: float
+    column: Column, summary: ColumnSummary, known: _Cells, n_trained: float, alpha: float
 ) -> _Change | None:
     """Numbers outside the training range, or levels that training never had."""
     is_new: Flags
     if summary.edges:
         kind = "range"
         low, high = summary.edges[0], summary.edges[-1]
-        is_new = (known < low) | (known > high)
+        is_new = (known.values < low) | (known.values > high)
         usual_count = 2  # a new value is as likely as each training value to be an extreme
         what = f"lie outside the training range of about {column.show(low)} to {column.show(high)}"
     else:
         kind = "unseen levels"
-        is_new = known == UNSEEN
+        is_new = known.values == UNSEEN
         # New levels turn up about as often as training had levels of one row (Good and Turing).
         usual_count = int(((np.array(summary.shares) * n_trained).round() == 1).sum())
         what = "are levels that training never had"
-    share = float(is_new.mean())
+    share = known.share(is_new)
     expected = min(1.0, usual_count / n_trained)
-    if share > expected and _has_moved(share, len(known), expected, n_trained, alpha):
+    if share > expected and _has_moved(share, known.rows, expected, n_trained, alpha):
         return _Change(kind, share, f"{percent(share, 0)}% of its values {what}")
     return None
 
@@ -124,14 +148,15 @@ def _has_moved(share: float, rows: int, before: float, rows_before: float, alpha
 
 
 def _change_in_distribution(
-    column: Column, summary: ColumnSummary, known: Floats, n_trained: float, alpha: float
+    column: Column, summary: ColumnSummary, known: _Cells, n_trained: float, alpha: float
 ) -> _Change | None:
     if not summary.edges:
-        known = known[known != UNSEEN]
-    if not len(known):
+        known = known.where(known.values != UNSEEN)
+    if not known.rows:
         return None
     bins_before = np.array(summary.shares) * n_trained
-    bins_now = 1.0 * np.bincount(summary.bins(known), minlength=len(bins_before))
+    totals = sums_by(summary.bins(known.values), known.weights, len(bins_before))
+    bins_now = totals * (known.rows / totals.sum())
     now, before = _pooled(bins_now, bins_before, is_ordered=bool(summary.edges))
     degrees = len(now) - 1
     if degrees < 1 or _stability_index(now, before) < LEAST_STABILITY_INDEX:

@@ -6,11 +6,12 @@ from msgspec.structs import asdict, replace
 
 from disjunct._arrays import Flags, Floats, none_if_nan
 from disjunct.metrics.calibration import brier_score
-from disjunct.metrics.concentration import error_concentration
+from disjunct.metrics.concentration import weighted_concentration
 from disjunct.metrics.confusion import Confusion
+from disjunct.metrics.evidence import Pairs, WeightedRows, effective_rows
 from disjunct.metrics.gains import Gain, gains
 from disjunct.metrics.ranking import auc, average_precision
-from disjunct.models.baseline import Promise
+from disjunct.models.baseline import Promise, RowEvidence
 from disjunct.models.model import Members, Model, Predictions
 from disjunct.monitor.decay import DECAYED, BaseRates, ScoredRule, judge_rules
 from disjunct.monitor.drift import Drift, find_drift
@@ -52,11 +53,20 @@ class Evaluation(Struct, kw_only=True):
     base_rate: float | None = None
     trained_base_rate: float
     trained_rows: int
+    weighted: bool = False
+    evidence: RowEvidence  # the ordinary rows that the new ones are worth
+    trained_evidence: RowEvidence
     alarm: bool = False  # whether a rule decayed, or a column that the model uses drifted
     verdict: list[str] = []
     by: str | None = None  # the column that makes the `groups`
     groups: "list[Evaluation]" = []
     group: str | None = None
+
+    def base_rates(self) -> BaseRates:
+        assert self.base_rate is not None
+        trained_rows = self.trained_evidence.rows_for_rate(self.trained_base_rate)
+        n_rows = max(1, round(self.evidence.rows_for_rate(self.base_rate)))
+        return BaseRates(self.trained_base_rate, trained_rows, self.base_rate, n_rows)
 
     def decayed(self) -> list[ScoredRule]:
         """The most costly first."""
@@ -69,7 +79,7 @@ def evaluate(model: Model, new: NewRows, groups: Groups | None = None) -> Evalua
     records = model.records()
     if new.labels is None:
         new = new._replace(labels=np.full(new.values.shape[1], np.nan))
-    found = _evaluate(model, records, new, ALPHA)
+    found = _evaluate(model, records, new.with_some_weight(), ALPHA)
     if groups is None:
         return found
 
@@ -78,7 +88,9 @@ def evaluate(model: Model, new: NewRows, groups: Groups | None = None) -> Evalua
     compared = {each for each in new.present if loose_key(model.schema[each].name) != by_key}
     found.by = groups.column
     for name, rows in groups.members.items():
-        own_rows = new.take(rows)._replace(present=compared)
+        own_rows = new.take(rows).with_some_weight()._replace(present=compared)
+        if not own_rows.values.shape[1]:
+            continue
         part = _evaluate(model, records, own_rows, ALPHA / len(groups.members))
         rules_that_fire = [rule for rule in part.rules if rule.share]
         found.groups.append(replace(part, group=name, rules=rules_that_fire))
@@ -93,7 +105,9 @@ def _evaluate(model: Model, records: list[RuleRecord], new: NewRows, alpha: floa
     is_labelled = ~np.isnan(new.labels)
     is_counted = is_labelled if is_labelled.any() else ~is_labelled
 
-    shares = np.bincount(members.rules, minlength=len(records)) / len(new.labels)
+    weights = np.ones(len(new.labels)) if new.weights is None else new.weights
+    pairs = Pairs(members.rules, members.rows, len(records), len(weights))
+    shares = pairs.sums(weights) / weights.sum()
     rule_rows = _count_by_rule(members, is_counted[members.rows], len(records))
     rules = [
         ScoredRule(**asdict(record), rows=rows, share=share, trained_share=trained_share)
@@ -107,17 +121,23 @@ def _evaluate(model: Model, records: list[RuleRecord], new: NewRows, alpha: floa
         negative=model.target.negative,
         threshold=model.threshold,
         rules=rules,
-        drift=find_drift(model, new.values, new.present, alpha * (1 - RULES_PART)),
+        drift=find_drift(model, new, alpha * (1 - RULES_PART)),
         kind=model.kind,
-        flagged=float((predictions.classes == model.positive).mean()),
+        flagged=float(np.average(predictions.classes == model.positive, weights=new.weights)),
         promised=model.baseline.promise if model.baseline else None,
         trained_base_rate=trained.base_rate,
         trained_rows=trained.rows,
+        weighted=new.weights is not None,
+        evidence=RowEvidence(effective_rows(weights), 0, 0),
+        trained_evidence=trained.evidence,
     )
     if is_labelled.any():
         labelled = Predictions._make(array[is_labelled] for array in predictions)
-        found = _with_measures(found, labelled, new.labels[is_labelled] == 1, model)
-        _judge(found, members, new.labels, alpha * RULES_PART)
+        rows = WeightedRows.of(new.labels[is_labelled].astype(np.int64), weights[is_labelled])
+        found = _with_measures(found, labelled, rows, model)
+        _count_correct(found.rules, members, new.labels)
+        counts = rows.counts(pairs.take(np.flatnonzero(is_labelled)))
+        judge_rules(found.rules, counts, found.positive, found.base_rates(), alpha * RULES_PART)
     found.alarm = bool(found.decayed()) or any(drift.used for drift in found.drift)
     return found
 
@@ -127,41 +147,38 @@ def _count_by_rule(members: Members, is_counted: Flags, n_rules: int) -> list[in
     return counts
 
 
-def _judge(found: Evaluation, members: Members, labels: Floats, alpha: float) -> None:
-    """Fill in each rule's correct rows and its status."""
-    member_labels = labels[members.rows]
-    n_rules = len(found.rules)
-    correct = _count_by_rule(members, member_labels == members.says_positive, n_rules)
-    for rule, count in zip(found.rules, correct, strict=True):
+def _count_correct(rules: list[ScoredRule], members: Members, labels: Floats) -> None:
+    correct = _count_by_rule(members, labels[members.rows] == members.says_positive, len(rules))
+    for rule, count in zip(rules, correct, strict=True):
         rule.correct = count
-    positives = _count_by_rule(members, member_labels == 1, n_rules)
-    rates = BaseRates(found.trained_base_rate, found.trained_rows, found.positives or 0, found.rows)
-    judge_rules(found.rules, positives, found.positive, rates, alpha)
 
 
 def _with_measures(
-    found: Evaluation, predictions: Predictions, positive: Flags, model: Model
+    found: Evaluation, predictions: Predictions, rows: WeightedRows, model: Model
 ) -> Evaluation:
+    positive = rows.labels == 1
+    weights = rows.weights / rows.weights.mean() if found.weighted else None
     probabilities = predictions.probabilities[:, model.positive]
     flagged = predictions.classes == model.positive
     is_correct = flagged == positive
-    ec = error_concentration(predictions.size, is_correct)
+    ec = weighted_concentration(predictions.size, is_correct, weights)
     ec_real = ec
     if not np.array_equal(predictions.size, predictions.real_size):
-        ec_real = error_concentration(predictions.real_size, is_correct)
-    confusion = Confusion.of(positive, flagged)
+        ec_real = weighted_concentration(predictions.real_size, is_correct, weights)
+    confusion = Confusion.of(positive, flagged, weights)
     measures = confusion.rates() | {
-        "auc": auc(positive, probabilities),
-        "average_precision": average_precision(positive, probabilities),
-        "brier": brier_score(positive, probabilities),
+        "auc": auc(positive, probabilities, weights),
+        "average_precision": average_precision(positive, probabilities, weights),
+        "brier": brier_score(positive, probabilities, weights),
         "ec": ec,
         "ec_real": ec_real,
-        "base_rate": float(positive.mean()),
+        "base_rate": rows.base_rate,
     }
     return replace(
         found,
         positives=int(positive.sum()),
+        evidence=RowEvidence.of(rows),
         confusion=confusion,
-        gains=gains(positive, probabilities),
+        gains=gains(positive, probabilities, weights),
         **{name: none_if_nan(value) for name, value in measures.items()},
     )

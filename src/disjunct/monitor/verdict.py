@@ -1,6 +1,6 @@
 """An evaluation in a few sentences. The first says whether anything needs attention."""
 
-from disjunct._text import in_words, percent
+from disjunct._text import fine_percent, in_words, percent, points
 from disjunct.errors import counted, listing
 from disjunct.metrics.shares import chance_of_such_a_change, odds_ratio
 from disjunct.models.model import Model
@@ -40,9 +40,9 @@ def moved_rules(found: Evaluation) -> list[ScoredRule]:
         low, high = sorted((rule.share, rule.trained_share))
         if high - low < LEAST_SHARE_CHANGE or odds_ratio(high, low) < LEAST_SHARE_RATIO:
             return False
-        covered = rule.share * found.rows
+        n_rows = round(found.evidence.rows)
         chance = chance_of_such_a_change(
-            covered, found.rows, rule.trained_share, found.trained_rows
+            rule.share * n_rows, n_rows, rule.trained_share, found.trained_evidence.rows
         )
         return chance < SHARES_ALPHA / len(found.rules)
 
@@ -100,14 +100,15 @@ def _result(found: Evaluation, measures: tuple[str, ...]) -> str:
         if promised is not None:
             figure += f" (promised {_shown(measure, promised)})"
         figures.append(figure)
-    text = f"On {counted(found.rows, 'labelled row')}: {', '.join(figures)}."
+    rows = counted(found.rows, "weighted row" if found.weighted else "labelled row")
+    text = f"On {rows}: {', '.join(figures)}."
     if found.auc is None:
         text += " They are all of one class, so AUC is undefined."
     return text
 
 
 def _shown(measure: str, value: float) -> str:
-    return percent(value) if measure == "auc" else f"{percent(value, 0)}%"
+    return percent(value) if measure == "auc" else fine_percent(value)
 
 
 def _ranks_worse(found: Evaluation) -> bool:
@@ -115,9 +116,8 @@ def _ranks_worse(found: Evaluation) -> bool:
     if promised is None or found.auc is None:
         return False
     # The rarer class's rows, new and in training, bound the variance of each AUC.
-    positives = found.positives or 0
-    rare_now = max(1, min(positives, found.rows - positives))
-    rare_before = max(1, found.trained_rows * found.trained_base_rate)
+    rare_now = max(1, min(found.evidence.positives, found.evidence.negatives))
+    rare_before = max(1, min(found.trained_evidence.positives, found.trained_evidence.negatives))
     standard_error = (promised * (1 - promised) * (1 / rare_now + 1 / rare_before)) ** 0.5
     return bool(promised - found.auc > max(LEAST_AUC_FALL, 2 * standard_error))
 
@@ -125,16 +125,16 @@ def _ranks_worse(found: Evaluation) -> bool:
 def _base_rate_moved(found: Evaluation) -> bool:
     if found.base_rate is None:
         return False
-    ratio = odds_ratio(found.base_rate, found.trained_base_rate)
-    chance = chance_of_such_a_change(
-        found.positives or 0, found.rows, found.trained_base_rate, found.trained_rows
-    )
+    rates = found.base_rates()
+    ratio = odds_ratio(rates.new, rates.trained)
+    hits = rates.new * rates.rows
+    chance = chance_of_such_a_change(hits, rates.rows, rates.trained, rates.trained_rows)
     return max(ratio, 1 / ratio) >= LEAST_BASE_RATE_RATIO and chance < BASE_RATE_ALPHA
 
 
 def _base_rate(found: Evaluation) -> str:
-    before = percent(found.trained_base_rate)
-    now = percent(found.base_rate)
+    before = points(found.trained_base_rate)
+    now = points(found.base_rate)
     if not _base_rate_moved(found):
         return (
             f"The base rate of {found.positive!r} is {now}%, against {before}% in training: "

@@ -88,9 +88,11 @@ def _unrounded(treatment: Treatment) -> Treatment:
 
 def _load(name: str, entry: Entry) -> Problem:
     try:
-        return entry.load()[1]
+        _, problem, _ = entry.load()
     except DisjunctError as error:
         raise DisjunctError(f"Data set {name!r}: {error.note.text}", error.note.advice) from error
+    # The paper dealt rows into folds whether or not they had equals.
+    return replace(problem, splitter=replace(problem.splitter, copies=None))
 
 
 def _describe(name: str, problem: Problem) -> SetFacts:

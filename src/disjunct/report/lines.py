@@ -1,5 +1,6 @@
 """Line charts for the pages, as coordinates. The page draws them in its own colours and type."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -85,12 +86,15 @@ def curve_chart(kind: str, treatments: Mapping[str, TreatmentResult | Cell]) -> 
     return chart
 
 
-def size_chart(sizes: list[SizePoint]) -> Chart:
-    rules, aucs = [point.rules or 0 for point in sizes], [100 * (point.auc or 0) for point in sizes]
-    step = next(each for each in (1, 2, 5, 10, 25) if max(aucs) - min(aucs) <= 4 * each)
-    ticks = range(int(min(aucs) // step) * step, int(max(aucs) // step + 1) * step + 1, step)
-    kind = CurveKind("Accuracy against size", "Rules", "AUC", diagonal=False)
-    chart = Chart(
-        kind, {n: str(n) for n in (0, 3, 6, 12, 25)}, {n: str(n) for n in ticks}, dots=True
-    )
-    return chart.add("scorecard", STYLES["scorecard"], rules, aucs)
+def size_chart(sizes: list[SizePoint], metric: str, label: str) -> Chart:
+    """`metric` is a field of the sizes, and `label` its name."""
+    rules = [point.rules or 0 for point in sizes]
+    figures = [100 * (getattr(point, metric) or 0) for point in sizes]
+    low, high = min(figures), max(figures)
+    step = next(each for each in (1, 2, 5, 10, 25) if high - low <= 4 * each)
+    ticks = range(int(low // step) * step, int(high // step + 1) * step + 1, step)
+    most_rules = max(25, math.ceil(max(rules)))
+    kind = CurveKind("Accuracy against size", "Rules", label, diagonal=False)
+    x_ticks: dict[float, str] = {n: str(n) for n in (0, 3, 6, 12, most_rules)}
+    chart = Chart(kind, x_ticks, {n: str(n) for n in ticks}, dots=True)
+    return chart.add("scorecard", STYLES["scorecard"], rules, figures)

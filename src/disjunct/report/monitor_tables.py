@@ -1,6 +1,6 @@
 """The figures of `evaluate` and of `errors` as tables."""
 
-from disjunct._text import chance, percent, with_interval
+from disjunct._text import chance, decimals_for, percent, points, with_interval
 from disjunct.errors import counted
 from disjunct.metrics.confusion import Confusion
 from disjunct.monitor.decay import ScoredRule
@@ -19,7 +19,7 @@ def trouble_lines(found: Evaluation, most: int) -> dict[str, list[tuple[str, str
     decayed = [
         (
             f"Rule {rule.rule}: {rule.conditions}",
-            f"It says {rule.label!r}, rightly for {percent(rule.observed, 0)}% of its "
+            f"It says {rule.label!r}, rightly for {_observed(rule)}% of its "
             f"{rule.rows:,} rows, against {_promise(rule)}.",
         )
         for rule in found.decayed()
@@ -48,6 +48,10 @@ def trouble_lines(found: Evaluation, most: int) -> dict[str, list[tuple[str, str
     }
 
 
+def _observed(rule: ScoredRule) -> str:
+    return percent(rule.observed, decimals_for(rule.observed))
+
+
 def _promise(rule: ScoredRule) -> str:
     promised, expected = chance(rule.precision), chance(rule.expected)
     if rule.precision is None or promised == expected:
@@ -58,7 +62,7 @@ def _promise(rule: ScoredRule) -> str:
 def measure_tables(found: Evaluation) -> list[TextTable]:
     if found.confusion is None:
         return []
-    measures = [[name, percent(getattr(found, key))] for key, name in _MEASURES.items()]
+    measures = [[name, points(getattr(found, key))] for key, name in _MEASURES.items()]
     return [
         confusion_table(found.confusion, found.positive, found.negative),
         TextTable("Measures, in percent", ["measure", "value"], measures),
@@ -67,8 +71,11 @@ def measure_tables(found: Evaluation) -> list[TextTable]:
 
 
 def confusion_table(counts: Confusion, positive: str, negative: str) -> TextTable:
+    title = f"Confusion matrix of {counts.tp + counts.fn + counts.fp + counts.tn:,.0f} rows"
+    if isinstance(counts.tp, float):
+        title += ", weighted"
     return TextTable(
-        f"Confusion matrix of {counts.tp + counts.fn + counts.fp + counts.tn:,} rows",
+        title,
         ["", f"predicted {positive}", f"predicted {negative}"],
         [
             [f"actually {positive}", number(counts.tp), number(counts.fn)],
@@ -94,7 +101,7 @@ def rule_table(found: Evaluation, rules: list[ScoredRule], caption: str) -> Text
             rule.trust,
             *[rule.status] * labelled,
             number(rule.rows),
-            *[number(rule.correct), percent(rule.observed, 0), chance(rule.precision)] * labelled,
+            *[number(rule.correct), _observed(rule), chance(rule.precision)] * labelled,
             percent(rule.share),
             percent(rule.trained_share),
         ]
@@ -118,7 +125,7 @@ def group_table(found: Evaluation) -> TextTable:
             _few([str(rule.rule) for rule in (each.decayed() if labelled else moved_rules(each))]),
             _few([drift.column for drift in each.drift if drift.used]),
             number(each.rows),
-            *(percent(getattr(each, key)) for key in ("flagged", *measures)),
+            *(points(getattr(each, key)) for key in ("flagged", *measures)),
         ]
         for each in found.groups
     ]

@@ -1,17 +1,14 @@
 """Fill the HTML templates. Everything is escaped unless it is marked as markup."""
 
-import re
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, UndefinedError
 from markupsafe import Markup, escape
 
-from disjunct._text import chance, fine_percent, percent, visible
+from disjunct._text import chance, fine_percent, interval_ends, percent, points, visible
 from disjunct.errors import counted
+from disjunct.report.isolation import as_name, as_rule, as_sentence
 from disjunct.report.tables import mean_sd, number, p_value
-
-_LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
-_RIGHT_TO_LEFT = re.compile(rf"({_LETTER}\w*(?:[ .\-\u200c]*{_LETTER}\w*)*)")
 
 
 def render(template: str, **context: object) -> str:
@@ -37,8 +34,9 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=_as_text,
     )
-    filters = (percent, chance, counted, fine_percent, mean_sd, number, p_value, plain)
-    environment.filters |= {each.__name__: each for each in filters}
+    for_figures = (percent, points, chance, fine_percent, interval_ends, mean_sd, number, p_value)
+    for_text = (counted, plain, as_name, as_rule)
+    environment.filters |= {each.__name__: each for each in (*for_figures, *for_text)}
     return environment
 
 
@@ -48,20 +46,4 @@ def plain(text: object) -> Markup:
 
 
 def _as_text(value: object) -> object:
-    """A right-to-left name is set apart, or it would turn the signs and numbers beside it round."""
-    if type(value) is not str:
-        return value
-    text, *rest = _RIGHT_TO_LEFT.split(visible(value))
-    return (
-        Markup("").join(
-            [
-                text,
-                *(
-                    Markup("<bdi>{}</bdi>{}").format(*pair)
-                    for pair in zip(rest[::2], rest[1::2], strict=True)
-                ),
-            ]
-        )
-        if rest
-        else text
-    )
+    return as_sentence(value) if type(value) is str else value

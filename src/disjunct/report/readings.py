@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from disjunct._text import percent
+from disjunct._text import fine_percent, percent
 from disjunct.study.results import Points, StudyResults
 
 
@@ -25,14 +25,14 @@ def readings(study: StudyResults, name: str) -> dict[str, str]:
         sentences["precision_recall"] = (
             f"Higher is better. When {name} catches "
             f"{percent(curve.x[place], 0)}% of the positive "
-            f"rows, {percent(curve.y[place], 0)}% of its alarms are right; by chance, "
-            f"{percent(data.positives / data.rows, 0)}% would be."
+            f"rows, {fine_percent(curve.y[place])} of its alarms are right; by chance, "
+            f"{fine_percent(data.base_rate)} would be."
         )
     if curve := curves.get("calibration"):
         sentences["calibration"] = (
             f"On the diagonal, probabilities mean what they say. Of the rows that {name} rates "
-            f"highest, at {percent(curve.x[-1], 0)}% on average, "
-            f"{percent(curve.y[-1], 0)}% are positive."
+            f"highest, at {fine_percent(curve.x[-1])} on average, "
+            f"{fine_percent(curve.y[-1])} are positive."
         )
     return sentences
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from disjunct._text import in_words, percent
 from disjunct.errors import counted
-from disjunct.study.answers import FEW_FOLDS, QUESTIONS, learner_words
+from disjunct.study.answers import QUESTIONS, best_opaque, learner_words, untried_learners
 from disjunct.study.results import METRICS, StudyResults
 
 
@@ -21,30 +21,32 @@ def short_answers(study: StudyResults) -> list[ShortAnswer]:
 
 
 def _rebalance(study: StudyResults) -> tuple[str, str]:
-    found, use = study.verdict.rebalancing, study.verdict.use
-    helped = [learner_words(name) for name, each in found.items() if each.helps]
-    others = [learner_words(name) for name, each in found.items() if not each.helps]
+    found = study.verdict.rebalancing
     if not found:
         return "Not tested", ""
+    helped = [learner_words(name) for name, each in found.items() if each.helps]
+    others = [learner_words(name) for name, each in found.items() if not each.helps]
+    untried = untried_learners(study.verdict, study.treatments)
+    not_tried = f" It was not tried for {in_words(untried)}." if untried else ""
+
     if not helped:
-        is_settled = (
-            all(each.settled for each in found.values()) and study.settings.folds >= FEW_FOLDS
-        )
-        return (
-            "No" if is_settled else "Not shown to help",
-            f"For {in_words(others)}, move the threshold instead.",
-        )
+        advice = f"For {in_words(others)}, move the threshold instead.{not_tried}"
+        if study.has_few_folds:
+            return "Too few folds to tell", advice
+        is_settled = all(each.settled for each in found.values())
+        return "No" if is_settled else "Not shown to help", advice
+    aside = f"It is not shown to help {in_words(others)}." if others else ""
+    use = study.verdict.use
     if use and not study.treatments[use].rebalances:
-        return f"Only for {in_words(helped)}", "The model to use does without it."
-    return f"Yes, for {in_words(helped)}", f"It is not shown to help {in_words(others)}." * bool(
-        others
-    )
+        aside += " The model to use does without it."
+    word = "Only" if others and not untried else "Yes,"
+    return f"{word} for {in_words(helped)}", (aside + not_tried).strip()
 
 
 def _model(study: StudyResults) -> tuple[str, str]:
     if (use := study.verdict.use) is None:
         return "None of those run", ""
-    if not study.verdict.beats_chance and study.settings.folds >= FEW_FOLDS:
+    if not study.verdict.beats_chance and not study.has_few_folds:
         return "None yet", "Nothing is shown to beat chance."
     result = study.treatments[use]
     return (
@@ -57,8 +59,14 @@ def _cost(study: StudyResults) -> tuple[str, str]:
     verdict = study.verdict
     if verdict.cost is None or verdict.best is None:
         return "Not measured", ""
+    opaque = best_opaque(study.treatments, verdict.metric)
+    if opaque is None:
+        return "Not measured", "No opaque model, such as boosting, was run."
     if not verdict.cost:
-        return "Nothing", f"It is the best of the {counted(len(study.treatments), 'model')} run."
+        return (
+            "Nothing",
+            f"It is the best of the {len(study.treatments)} models run, {opaque} among them.",
+        )
     summary = study.treatments[verdict.best].summary
     return (
         f"{percent(verdict.cost)} points of {METRICS[verdict.metric]}",

@@ -3,22 +3,25 @@
 from collections.abc import Iterator
 from html import escape
 
-from msgspec.structs import asdict, astuple
+from msgspec.structs import asdict
 
-from disjunct._files import Json, jsonable
+from disjunct._files import Json
+from disjunct._text import exact_percent, points
 from disjunct.report.lines import CURVES, curve_chart, size_chart
 from disjunct.report.pages import render
 from disjunct.report.palette import styles_for
 from disjunct.report.readings import readings
 from disjunct.report.short_answers import short_answers
 from disjunct.report.study_tables import (
+    cut_table,
     decision_table,
     featured,
     intervals,
+    recall_heading,
+    shows_thresholds,
     size_table,
     undefined_folds,
 )
-from disjunct.report.tables import gains_table
 from disjunct.rules.records import OutlineNode, RuleRecord, by_importance
 from disjunct.study.answers import QUESTIONS, learner_words
 from disjunct.study.results import METRICS, AuditedModel, StudyResults
@@ -41,20 +44,22 @@ def study_page(study: StudyResults) -> str:
     rival = next(
         (n for n in (verdict.best, verdict.baseline, *treatments) if n and n != name), name
     )
+    metric = recall_heading(study) if verdict.metric == "recall" else METRICS[verdict.metric]
     return render(
         "study.html",
         **asdict(study),
         short_answers=short_answers(study),
         questions=QUESTIONS,
-        metric=METRICS[verdict.metric],
+        metric=metric,
+        few_folds=study.has_few_folds,
         featured=name,
         rival=rival,
         rule_sets=[(m, list(_rules_that_fit(m, study.data.positive, len(models)))) for m in models],
         outlines={m.treatment: _nested(m.outline) for m in models if m.outline},
-        size_chart=size_chart(study.sizes) if study.sizes else None,
+        size_chart=size_chart(study.sizes, verdict.metric, metric) if study.sizes else None,
         size_table=size_table(study),
-        gains={n: gains_table(t.gains, n) for n, t in treatments.items() if t.gains},
-        cuts=jsonable([list(map(astuple, t.cuts)) for t in treatments.values()]),
+        gains={n: cut_table(study, n) for n, t in treatments.items() if t.gains},
+        cuts=[_slider_stops(study, each) for each in treatments],
         learners=dict(sorted(learners.items(), key=lambda pair: order.index(pair[1]))),
         learner_words=learner_words,
         intervals=intervals(study),
@@ -65,6 +70,25 @@ def study_page(study: StudyResults) -> str:
             (curve_chart(key, treatments), sentences[key]) for key in CURVES if key in sentences
         ],
     )
+
+
+def _slider_stops(study: StudyResults, name: str) -> list[Json]:
+    """What the budget's control shows at each of its stops."""
+    has_thresholds = shows_thresholds(study, name)
+    stops = []
+    for cut in study.treatments[name].cuts:
+        stop = {
+            "share": cut.budget,
+            "budget": f"{100 * cut.budget:g}%",
+            "threshold": f"{exact_percent(cut.threshold)}%" if has_thresholds else "-",
+            "total": "" if cut.total is None else f"a total of {cut.total:g} or more",
+            "rows": f"{cut.flagged * study.data.rows:,.0f}",
+        }
+        for key in ("flagged", "precision", "recall"):
+            share = getattr(cut, key)
+            stop[key] = "-" if share is None else f"{points(share)}%"
+        stops.append(stop)
+    return stops
 
 
 def _rules_that_fit(model: AuditedModel, positive: str, n_models: int) -> Iterator[RuleRecord]:

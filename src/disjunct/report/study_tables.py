@@ -1,6 +1,6 @@
 """A study's figures as tables."""
 
-from disjunct._text import percent
+from disjunct._text import percent, points
 from disjunct.metrics.comparison import widened
 from disjunct.metrics.gains import DEFAULT_BUDGET
 from disjunct.report.tables import TextTable, gains_table, mean_sd, number
@@ -12,6 +12,8 @@ _SHORT = {"auc": "AUC", "average_precision": "avg prec", "recall": "recall"}
 def intervals(study: StudyResults) -> dict[str, tuple[float | None, float | None]]:
     """Of each difference from the baseline, wide enough to allow for the number of them."""
     verdict = study.verdict
+    if study.has_few_folds:
+        return dict.fromkeys(verdict.comparisons, (None, None))
     n_open = len(verdict.comparisons) - len(verdict.better) - len(verdict.worse)
     n_folds = getattr(study.treatments[verdict.baseline], verdict.metric).folds
     return {
@@ -29,7 +31,8 @@ def gain(study: StudyResults, name: str) -> str:
         percent(each, sign="+")
         for each in (verdict.comparisons[name].mean, *intervals(study)[name])
     )
-    return f"{mean} [{low}, {high}]" + ("*" if name in (*verdict.better, *verdict.worse) else " ")
+    interval = "too few folds" if study.has_few_folds else f"{low}, {high}"
+    return f"{mean} [{interval}]" + ("*" if name in (*verdict.better, *verdict.worse) else " ")
 
 
 def featured(study: StudyResults) -> str:
@@ -39,21 +42,44 @@ def featured(study: StudyResults) -> str:
 
 def every_table(study: StudyResults) -> list[TextTable]:
     name = featured(study)
-    cuts = gains_table(study.treatments[name].gains, f"Where to cut {name}, in percent")
     tables = [
         ranking_table(study),
         decision_table(study),
-        cuts,
+        cut_table(study, name),
         size_table(study),
         contribution_table(study),
     ]
     return [table for table in tables if table.rows]
 
 
+def shows_thresholds(study: StudyResults, name: str) -> bool:
+    """The folds' own thresholds fit no one model, so they stand only where there are no others."""
+    is_any_fitted = any(each.is_fitted for each in study.treatments.values())
+    return study.treatments[name].is_fitted or not is_any_fitted
+
+
+def cut_table(study: StudyResults, name: str) -> TextTable:
+    result = study.treatments[name]
+    title = f"Where to cut {name}, in percent"
+    table = gains_table(result.gains, title, shows_thresholds(study, name))
+    if result.is_fitted:
+        source = (
+            "The thresholds are for the model fitted on all rows. Precision and recall are from "
+            "the same share of each fold's held-out rows."
+        )
+    else:
+        source = (
+            "These figures are from the folds' models. One fitted on all rows needs thresholds "
+            "of its own."
+        )
+    return table._replace(caption=f"{source} {table.caption}")
+
+
 def size_table(study: StudyResults) -> TextTable:
     rows = [
         [
-            number(p.rules),
+            number(p.most_rules),
+            number(p.rules, 1),
             number(p.conditions),
             percent(p.auc),
             percent(p.average_precision),
@@ -61,8 +87,14 @@ def size_table(study: StudyResults) -> TextTable:
         ]
         for p in study.sizes
     ]
-    header = ["rules", "conditions", "AUC", "avg prec", _recall_heading(study)]
-    caption = "On the first repeat of the folds." * (study.settings.repeats > 1)
+    header = ["allowed", "rules", "conditions", "AUC", "avg prec", recall_heading(study)]
+    caption = (
+        "A card takes fewer rules than it is allowed where more would be noise. The other sizes "
+        "are not among the models that the verdict compares, and a point or two between them may "
+        "be chance. To fit one, give --max-rules."
+    )
+    if study.settings.repeats > 1:
+        caption += " These figures are from the first repeat of the folds alone."
     return TextTable("The scorecard's accuracy against its size", header, rows, caption, 0)
 
 
@@ -72,7 +104,7 @@ def contribution_table(study: StudyResults, most: int = 8) -> TextTable:
     return TextTable("The columns that matter", ["column", "AUC lost"], rows, caption)
 
 
-def _recall_heading(study: StudyResults) -> str:
+def recall_heading(study: StudyResults) -> str:
     return f"recall at {100 * (study.settings.budget or DEFAULT_BUDGET):g}%"
 
 
@@ -100,10 +132,13 @@ def ranking_table(study: StudyResults) -> TextTable:
     def ranked(figure: Figure) -> str:
         return mean_sd(figure) + (f" #{figure.rank}" if figure.rank else "   ")
 
+    metric = study.verdict.metric
+    judged_on = [] if metric == "auc" else [metric]
     rows = [
         [
             name,
             ranked(t.auc),
+            *(percent(getattr(t, key).mean) for key in judged_on),
             gain(study, name),
             ranked(t.ec),
             percent(t.ec_real.mean),
@@ -117,6 +152,7 @@ def ranking_table(study: StudyResults) -> TextTable:
         [
             "treatment",
             "AUC (sd)   ",
+            *(recall_heading(study) if key == "recall" else _SHORT[key] for key in judged_on),
             f"{_SHORT[study.verdict.metric]} gain [95%] ",
             "EC (sd)   ",
             "real EC",
@@ -124,7 +160,8 @@ def ranking_table(study: StudyResults) -> TextTable:
             "cond.",
         ],
         rows,
-        "* differs from the baseline. The intervals allow for the number of comparisons. #1 and "
+        f"* differs from the baseline, {study.verdict.baseline}. "
+        "The intervals allow for the number of comparisons. #1 and "
         "#2 are the paper's rank among "
         "its unpruned treatments. EC (Error Concentration) is high when errors gather in small "
         f"rules; real EC sizes them by real rows only. {undefined_folds(study)}",
@@ -134,7 +171,7 @@ def ranking_table(study: StudyResults) -> TextTable:
 def decision_table(study: StudyResults) -> TextTable:
     columns = {
         "average_precision": "avg prec",
-        "recall": _recall_heading(study),
+        "recall": recall_heading(study),
         "brier": "Brier",
         "calibration_error": "calib err",
         "threshold": "threshold",
@@ -143,7 +180,7 @@ def decision_table(study: StudyResults) -> TextTable:
         "precision": "precision",
     }
     rows = [
-        [name, *(percent(getattr(t, key).mean) for key in columns)]
+        [name, *(points(getattr(t, key).mean) for key in columns)]
         for name, t in study.treatments.items()
     ]
     ratio = study.settings.cost_ratio

@@ -7,7 +7,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from disjunct._text import csv_text, percent, visible
+from disjunct._text import csv_text, exact_percent, percent, points, visible
 from disjunct.metrics.gains import Gain
 from disjunct.study.results import Figure
 
@@ -76,21 +76,22 @@ def _latex(text: str) -> str:
     return re.sub(r"[\\~^<>|&%$#_{}]", escape, visible(text))
 
 
-def gains_table(gains: list[Gain], title: str) -> TextTable:
-    rows = [
-        [
-            f"{100 * g.budget:g}",
-            percent(g.flagged),
-            percent(g.threshold),
-            percent(g.precision),
-            percent(g.recall),
-            number(g.lift, 1),
-        ]
-        for g in gains
-    ]
-    header = ["budget", "flagged", "threshold", "precision", "recall", "lift"]
+def gains_table(gains: list[Gain], title: str, with_thresholds: bool = True) -> TextTable:
+    columns = {
+        "budget": [f"{100 * gain.budget:g}" for gain in gains],
+        "flagged": [points(gain.flagged) for gain in gains],
+    }
+    if with_thresholds:
+        columns["threshold"] = [exact_percent(gain.threshold) for gain in gains]
     caption = (
         "Rows with equal scores cannot be split, so the share flagged may differ from the "
         "budget. Lift is a ratio."
     )
-    return TextTable(title, header, rows, caption, 0)
+    if any(gain.total is not None for gain in gains):
+        columns["total"] = [f"{gain.total:g}" for gain in gains]
+        caption += " A row is flagged at that total of points or more."
+    columns["precision"] = [points(gain.precision) for gain in gains]
+    columns["recall"] = [points(gain.recall) for gain in gains]
+    columns["lift"] = [number(gain.lift, 1) for gain in gains]
+    rows = [list(row) for row in zip(*columns.values(), strict=True)]
+    return TextTable(title, list(columns), rows, caption, 0)

@@ -115,6 +115,8 @@ class Parser:
     def _column(self, node: exp.Expr) -> int:
         """The index of the column with this very name, or of the only one with a like name."""
         node = node.unnest()
+        if isinstance(node, exp.Nullif):
+            return self._column_with_code(node)
         if not isinstance(node, exp.Column):
             raise _unsupported(node)
         names = [column.name for column in self.schema]
@@ -131,6 +133,17 @@ class Parser:
                 "To keep an identifier, name it in {keep=nominal}.",
             )
         raise unknown("column", node.name, names)
+
+    def _column_with_code(self, node: exp.Nullif) -> int:
+        """NULLIF(column, code) is the column itself, once that code is read as missing."""
+        column = self._column(node.this)
+        code = self._literal_text(node.expression.unnest())
+        if code not in self.schema[column].gap_codes:
+            raise DisjunctError(
+                f"no {code!r} in {self.schema[column].name!r} is read as missing.",
+                "Declare it with {missing}, or remove the NULLIF.",
+            )
+        return column
 
     def _value(self, column: int, node: exp.Expr) -> float:
         """A literal, encoded as the column's cells are."""

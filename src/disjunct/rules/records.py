@@ -9,7 +9,7 @@ class RuleRecord(Struct, kw_only=True):
     rule: int
     conditions: str
     label: str = field(name="class")
-    probability: float  # of the positive class
+    probability: float | None  # of the positive class
     size: float
     real_size: float
     real_rows: float

@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints
+from disjunct.metrics.evidence import Counts
 
 TRUST_WORDS = ("unproven", "fragile", "solid")
 UNPROVEN, FRAGILE, SOLID = range(3)
 LEAST_EVIDENCE = 5  # rows; with fewer, one row more or less changes the verdict
+ONE_ROW = 1 - 1e-9  # so that a row that was counted is never less than one
 Z_95 = 1.959964  # standard errors on either side of a 95% interval
 
 
@@ -31,14 +33,29 @@ class Audit(NamedTuple):
 
 
 def judge(
-    precision: Floats, effective_rows: Floats, evidence: Floats, stability: Floats, bar: Floats
+    rates: Floats,
+    is_positive: Flags,
+    counts: Counts,
+    sure_rows: Floats,
+    stability: Floats,
+    bar: Floats,
 ) -> Audit:
-    """Put an interval and a word to each precision, which is as sure as so many `effective_rows`.
+    """Put an interval and a word to each rule's positive rate, which is NaN if it has no rows.
 
-    A solid rule's interval lies above its `bar`. One with too few rows of `evidence` is unproven.
+    A rate is as sure as so many `sure_rows`. A solid rule's interval lies above its `bar`.
     """
-    low, high = wilson_interval(precision, effective_rows)
-    return Audit(stability, precision, low, high, trust_of(low > bar, evidence))
+    precision, low, high = _precision_with_interval(rates, is_positive, counts, sure_rows)
+    return Audit(stability, precision, low, high, trust_of(low > bar, counts.of_class(is_positive)))
+
+
+def judge_on_test_rows(before: Audit, is_positive: Flags, counts: Counts, bar: Floats) -> Audit:
+    """Take each rule's precision from labelled rows that training never saw.
+
+    A rule that none of them reach has no figures, and is unproven.
+    """
+    rates = np.where(counts.rows > 0, counts.rates, np.nan)
+    precision, low, high = _precision_with_interval(rates, is_positive, counts, counts.rows)
+    return Audit(before.stability, precision, low, high, trust_of(low > bar, counts.rows))
 
 
 def trust_of(is_shown: Flags, evidence: Floats) -> Ints:
@@ -53,14 +70,21 @@ def bars(is_positive: Flags, threshold: float, base_rate: float) -> Floats:
     return np.where(is_positive, max(threshold, base_rate), 1 - min(threshold, base_rate))
 
 
-def judge_on_test_rows(before: Audit, right: Floats, rows: Floats, bar: Floats) -> Audit:
-    """Take each rule's precision from labelled rows that training never saw.
-
-    A rule that none of them reach has no figures, and is unproven.
-    """
-    tested = judge(right / np.maximum(rows, 1), rows, rows, before.stability, bar)
-    figures = Audit._make(np.where(rows > 0, each, np.nan) for each in tested)
-    return figures._replace(stability=before.stability, trust=tested.trust)
+def _precision_with_interval(
+    rates: Floats, is_positive: Flags, counts: Counts, sure_rows: Floats
+) -> tuple[Floats, Floats, Floats]:
+    sample_rates = counts.in_sample(rates)
+    sample_low, sample_high = wilson_interval(sample_rates, sure_rows)
+    # Wilson's interval is too sure of a class of which less than one row is to be expected.
+    sample_low = np.where(sample_rates * sure_rows < ONE_ROW, 0.0, sample_low)
+    sample_high = np.where((1 - sample_rates) * sure_rows < ONE_ROW, 1.0, sample_high)
+    low = np.minimum(counts.in_population(sample_low), rates)  # rounding must not pass the rate
+    high = np.maximum(counts.in_population(sample_high), rates)
+    return (
+        np.where(is_positive, rates, 1 - rates),
+        np.where(is_positive, low, 1 - high),
+        np.where(is_positive, high, 1 - low),
+    )
 
 
 def wilson_interval(share: Floats, rows: Floats) -> tuple[Floats, Floats]:

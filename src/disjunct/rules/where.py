@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from disjunct._text import visible
 from disjunct.rules.conditions import Condition, Either, Levels, Missing, Range, Rule
+from disjunct.table.cell_options import numeric_codes
 from disjunct.table.schema import EPOCH, Schema, loose_key, number_text
 
 _TERMINAL_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
@@ -28,7 +29,16 @@ class Where:
         return " AND ".join(self._operand(condition) for condition in rule)
 
     def name(self, column: int) -> str:
-        return identifier(self.schema[column].name)
+        """The column, made NULL where it holds one of the user's codes for a missing value."""
+        described = self.schema[column]
+        text = identifier(described.name)
+        if described.kind == "numeric" and not described.is_date:
+            codes = [number_text(code) for code in numeric_codes(described.gap_codes)]
+        else:
+            codes = [string(code) for code in described.gap_codes]
+        for code in codes:
+            text = f"NULLIF({text}, {code})"
+        return text
 
     def value(self, column: int, value: float, sign: str) -> str:
         """A number or a date, as it is to stand after the comparison `sign`."""

@@ -72,9 +72,11 @@ def smote(
         unit = whole_unit(table, column) if recipe.round_integers and not nominal else 0.0
         uniform = random.random(len(seed)) if unit else no_rounding
         _interpolate(cells, seed, partner, along, nominal, unit, uniform)
-    larger = replace(
-        table, values=values, labels=np.concatenate([table.labels, table.labels[seed]])
-    )
+    labels = np.concatenate([table.labels, table.labels[seed]])
+    weights = table.weights
+    if weights is not None:
+        weights = np.concatenate([weights, weights[seed]])
+    larger = replace(table, values=values, labels=labels, weights=weights)
     partner[partner == seed] = NO_PARTNER
     return before.extended(larger, seed, partner, recipe.name).noting(
         [Note(text) for text in notes]

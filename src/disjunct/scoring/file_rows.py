@@ -24,7 +24,7 @@ class FileRows(SchemaReader):
         self, raw: RawTable, model: Model, options: ReadOptions, every_column: bool = False
     ) -> None:
         optional = summarised_columns(model) if every_column else []
-        super().__init__(raw, model.schema, options, model.used_columns(), optional)
+        super().__init__(raw, model.schema, options, model.reading, model.used_columns(), optional)
         self.model = model
         self._checks = InputChecks(model)
 
@@ -36,8 +36,18 @@ class FileRows(SchemaReader):
     def notes(self) -> list[Note]:
         return [*self.raw.notes, *self.matcher.warnings(), *self._checks.warnings()]
 
-    def whole(self, target: str | None, others: list[str]) -> tuple[NewRows, dict[str, TextColumn]]:
-        """All rows, with their labels if a `target` is named, and the text of some `others`."""
+    def whole(
+        self, target: str | None, others: list[str], weight: str | None = None
+    ) -> tuple[NewRows, dict[str, TextColumn]]:
+        """All rows, with their labels if a `target` is named, and the text of some `others`.
+
+        Unless another `weight` is named, the rows are weighted by the column that training was.
+        """
+        trained_weight = self.model.roles.weight
+        if weight is None and trained_weight and self.raw.find(trained_weight) is not None:
+            weight = trained_weight
+        if weight is not None:
+            others = [*others, weight]
         positions = [self.raw.position(name) for name in others]
         target_position = self._target_position(target)
         label_reader = LabelReader(replace(self.model.target, name=target or ""))
@@ -60,7 +70,10 @@ class FileRows(SchemaReader):
             texts[name] = TextColumn(
                 own_name, text, joined.lines, self.raw.unit, self.options.missing
             )
-        return rows, texts
+        if weight is None:
+            return rows.unweighted(self.model), texts
+        column, weights = self.matcher.inference.read(texts[weight], None)
+        return rows.weighted(column, weights), texts
 
     def _target_position(self, target: str | None) -> int | None:
         if target is None:

@@ -7,7 +7,9 @@ import numpy as np
 from disjunct._arrays import Floats, Ints
 from disjunct.errors import DisjunctError, Note
 from disjunct.models.model import Model
+from disjunct.table.schema import Column
 from disjunct.table.table import Table
+from disjunct.table.weights import relative_weights, require_weights
 
 
 class NewRows(NamedTuple):
@@ -15,19 +17,48 @@ class NewRows(NamedTuple):
     present: set[int]  # the columns that were read; the others are all missing
     notes: list[Note]
     labels: Floats | None = None  # 1 is positive, and NaN is unknown
+    weights: Floats | None = None
 
     def take(self, rows: Ints) -> "NewRows":
-        labels = None if self.labels is None else self.labels[rows]
-        return self._replace(values=self.values[:, rows], labels=labels)
+        return self._replace(
+            values=self.values[:, rows],
+            labels=None if self.labels is None else self.labels[rows],
+            weights=None if self.weights is None else self.weights[rows],
+        )
+
+    def weighted(self, column: Column, weights: Floats) -> "NewRows":
+        require_weights(column, weights)
+        note = Note(f"Rows are weighted by {column.name!r}.", kind="format")
+        return self._replace(weights=relative_weights(weights), notes=[*self.notes, note])
+
+    def unweighted(self, model: Model) -> "NewRows":
+        """The same rows, with a note if the model's were weighted."""
+        if model.roles.weight is None:
+            return self
+        note = Note(
+            f"Training was weighted by {model.roles.weight!r}. These rows lack it, so they count "
+            "equally.",
+            "If they were sampled too, give {weight}.",
+            "format",
+        )
+        return self._replace(notes=[*self.notes, note])
+
+    def with_some_weight(self) -> "NewRows":
+        """Those that stand for some of the population."""
+        if self.weights is None or self.weights.all():
+            return self
+        return self.take(np.flatnonzero(self.weights))
 
     def labelled(self, model: Model) -> Table:
         """Those that have a label."""
-        if self.labels is None or np.isnan(self.labels).all():
+        new = self.with_some_weight()
+        if new.labels is None or np.isnan(new.labels).all():
             raise DisjunctError(
                 f"The target {model.target.name!r} has no values. Give labelled rows."
             )
-        rows = np.flatnonzero(~np.isnan(self.labels))
-        table = Table(model.schema, self.values, np.nan_to_num(self.labels).astype(np.int64))
+        rows = np.flatnonzero(~np.isnan(new.labels))
+        labels = np.nan_to_num(new.labels).astype(np.int64)
+        table = Table(model.schema, new.values, labels, weights=new.weights)
         return table if len(rows) == table.n_rows else table.take(rows)
 
 

@@ -9,7 +9,7 @@ from disjunct._arrays import Floats
 from disjunct.errors import DisjunctError
 from disjunct.io.inference.cells import TextColumn
 from disjunct.io.matching.labels import LabelReader
-from disjunct.io.matching.matcher import Matcher, require_columns
+from disjunct.io.matching.matcher import Matcher, require_columns, without_codes
 from disjunct.models.model import Model
 from disjunct.scoring.input_checks import InputChecks
 from disjunct.scoring.new_rows import NewRows, summarised_columns
@@ -38,7 +38,7 @@ def python_rows(
         for column, position in enumerate(_positions(X, model, owner))
         if column in wanted and position is not None
     }
-    matcher = Matcher()
+    matcher = Matcher(model.reading)
     values = _values(X, model, positions, matcher)
     checks = InputChecks(model)
     checks.see(values)
@@ -47,7 +47,7 @@ def python_rows(
         return NewRows(values, set(positions), notes)
 
     label_reader = LabelReader(model.target)
-    label_reader.add(TextColumn.of(model.target.name, read_levels(y)))
+    label_reader.add(TextColumn.of(model.target.name, read_levels(y), model.reading.missing))
     labels, label_notes = label_reader.finish()
     return NewRows(values, set(positions), notes + label_notes, labels)
 
@@ -57,7 +57,7 @@ def _values(X: Any, model: Model, positions: dict[int, int], matcher: Matcher) -
     schema = model.schema
     is_all_numbers = all(column.kind != "nominal" and not column.is_date for column in schema)
     if is_all_numbers and is_number_matrix(X) and X.shape[1] == len(schema):
-        values = as_doubles(X).T
+        values = without_codes(as_doubles(X).T, model.reading.missing)
         refuse_infinity(schema, values)
         return values
 

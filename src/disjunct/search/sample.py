@@ -12,7 +12,7 @@ from disjunct.search.bins import MISSING_MASK, OTHER_BIN, bin_table
 from disjunct.search.candidates import BinCondition
 from disjunct.search.ramps import Slope
 from disjunct.search.scan import Objective
-from disjunct.table.table import Table, effective_weights
+from disjunct.table.table import Table
 
 MOST_ROWS, MOST_COLUMNS = 20_000, 100
 
@@ -29,7 +29,8 @@ class Sample:
             draws = np.random.default_rng(0).random(whole.n_rows)
             self.rows = np.flatnonzero(draws < chance[whole.labels])
             table = whole.take(self.rows)
-        self.labels, self.weights = 1.0 * table.labels, effective_weights(table.row_weights())
+        self.labels = 1.0 * table.labels
+        self.weights = table.row_weights()
         self.stands_for: Floats = 1 / chance[table.labels]  # [row]: rows of the whole table
         n_bins = int(np.clip(table.n_rows**0.5, 8, OTHER_BIN))
         self.columns, self.bins = np.arange(len(table.schema)), bin_table(table, n_bins)

@@ -46,7 +46,9 @@ def _from_version_2(document: Json) -> Json:
     """Version 2 had only `settings`, as the user wrote them. A ramp stood among the conditions."""
     treatment = document["treatment"]
     spec = None if treatment is None else _spec_from_settings(treatment, document["settings"])
-    document = document | {"spec": spec, "roles": {}}
+    document = document | {"spec": spec, "roles": {}, "reading": {}, "recency": None}
+    if document["kind"] == "tree":
+        document["population"] = None
     if document["kind"] == "scorecard":
         pairs = zip(document["rules"], document["points"], strict=True)
         document["factors"] = [_factor(rule, points) for rule, points in pairs]

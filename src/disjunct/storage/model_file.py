@@ -39,7 +39,8 @@ def checksum(document: Json) -> str:
 
 
 def _schema_of(kind: str) -> type[SavedModel]:
-    schema = KINDS[kind].load().saved if kind in KINDS else None
+    load_saved = KINDS[kind].load_saved if kind in KINDS else None
+    schema = load_saved() if load_saved else None
     if schema is None:
         raise ValueError(f"there is no kind of model called {kind!r}")
     return schema

@@ -2,16 +2,15 @@
 
 from typing import NamedTuple
 
-from disjunct._text import percent
+from disjunct._text import fine_percent, in_words, percent
 from disjunct.metrics.comparison import ALPHA, Difference
-from disjunct.study.results import METRICS, Rebalancing, TreatmentResult, Verdict
+from disjunct.study.results import FEW_FOLDS, METRICS, Rebalancing, TreatmentResult, Verdict
 
 QUESTIONS = {
     "rebalance": "Should you rebalance?",
     "model": "Which readable model?",
     "cost": "What does readability cost?",
 }
-FEW_FOLDS = 5
 
 
 class Evidence(NamedTuple):
@@ -32,11 +31,26 @@ def in_answers(verdict: Verdict, evidence: Evidence) -> dict[str, str]:
     learners = sorted(verdict.rebalancing, key="c45".__eq__)
     parts = [_rebalance(name, verdict, evidence) for name in learners]
     untested = "Rebalancing was not tested: no learner was run both with and without it."
+    untried = untried_learners(verdict, evidence.treatments)
+    if parts and untried:
+        parts.append(f"Rebalancing was not tried for {in_words(untried)}.")
     return {
         "rebalance": " ".join(parts) or untested,
         "model": _model(verdict, evidence),
         "cost": _cost(verdict, evidence),
     }
+
+
+def untried_learners(verdict: Verdict, treatments: dict[str, TreatmentResult]) -> list[str]:
+    """Those that were not run both with and without rebalancing."""
+    learners = dict.fromkeys(each.learner for each in treatments.values())
+    return [learner_words(each) for each in learners if each not in verdict.rebalancing]
+
+
+def best_opaque(treatments: dict[str, TreatmentResult], metric: str) -> str | None:
+    """The best of the models that are not readable, if any was run."""
+    opaque = [name for name, each in treatments.items() if not each.is_readable]
+    return max(opaque, key=lambda name: getattr(treatments[name], metric).mean or 0, default=None)
 
 
 def learner_words(learner: str) -> str:
@@ -45,7 +59,7 @@ def learner_words(learner: str) -> str:
 
 def _rebalance(learner: str, verdict: Verdict, evidence: Evidence) -> str:
     found, name = verdict.rebalancing[learner], learner_words(learner)
-    change = f"{METRICS[verdict.metric]} by {_points(found)}"
+    change = f"{METRICS[verdict.metric]} by {_points(found, evidence)} against {found.against}"
     if found.helps:
         text = f"Rebalancing helps {name}: {evidence.explained(found.closest)} raises {change}."
         use = verdict.use or ""
@@ -89,8 +103,8 @@ def _model(verdict: Verdict, evidence: Evidence) -> str:
         )
     text = (
         f"Use {evidence.explained(name)}: {metric} {percent(means[name])} with {size}. It catches "
-        f"{percent(result.tp_rate.mean, 0)}% of the positives and flags "
-        f"{percent(result.fp_rate.mean, 0)}% of the negatives."
+        f"{fine_percent(result.tp_rate.mean)} of the positives and flags "
+        f"{fine_percent(result.fp_rate.mean)} of the negatives."
     )
     if best != name:
         text += (
@@ -106,22 +120,34 @@ def _model(verdict: Verdict, evidence: Evidence) -> str:
 
 
 def _cost(verdict: Verdict, evidence: Evidence) -> str:
-    best, gap = verdict.best or "", evidence.gap
-    reach = (
-        f"{evidence.explained(best)}, at {METRICS[verdict.metric]} {percent(evidence.means[best])}"
-    )
-    has_yardstick = any(each.is_outside_estimator for each in evidence.treatments.values())
-    advice = " No opaque model was run: add boosting to see what one would gain." * (
-        not has_yardstick
-    )
+    def with_figure(name: str) -> str:
+        figure = percent(evidence.means[name])
+        return f"{evidence.explained(name)}, at {METRICS[verdict.metric]} {figure}"
+
+    best = verdict.best or ""
+    opaque = best_opaque(evidence.treatments, verdict.metric)
     if evidence.simplest is None:
-        return f"The best model run is {reach}."
+        return f"The best model run is {with_figure(best)}."
+    if opaque is None:
+        return "Not measured. No opaque model was run: add boosting to see what one would gain."
     if best == evidence.simplest:
-        return f"Nothing among the models run: {best} is the best of them.{advice}"
-    doubt = " That could be chance." * (gap.p >= ALPHA)
-    return f"{percent(gap.mean)} points against the best model run, {reach}.{doubt}{advice}"
+        return (
+            f"Nothing among the models run: {best} is the best of them. The best opaque one is "
+            f"{with_figure(opaque)}."
+        )
+    text = f"{percent(evidence.gap.mean)} points against the best model run, {with_figure(best)}."
+    if evidence.gap.p >= ALPHA:
+        text += " That could be chance."
+    if best != opaque:
+        text += f" The best opaque one is {with_figure(opaque)}."
+    return text
 
 
-def _points(found: Rebalancing) -> str:
-    interval = f" (95% interval {percent(found.low, sign='+')} to {percent(found.high, sign='+')})"
-    return f"{percent(found.gain, sign='+')} points{interval * (found.low is not None)}"
+def _points(found: Rebalancing, evidence: Evidence) -> str:
+    gain = f"{percent(found.gain, sign='+')} points"
+    if evidence.n_folds < FEW_FOLDS:
+        return f"{gain} (too few folds for an interval)"
+    if found.low is None:
+        return gain
+    low, high = (percent(end, sign="+") for end in (found.low, found.high))
+    return f"{gain} (95% interval {low} to {high})"

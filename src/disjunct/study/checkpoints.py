@@ -28,7 +28,8 @@ class Checkpoints:
 
     def __init__(self, folder: Path, plan: Plan) -> None:
         table, splitter = plan.data.table, plan.splitter
-        data = (table.values, table.labels, repr(table.schema), splitter.groups, splitter.times)
+        roles = (table.weights, splitter.groups, splitter.times, splitter.copies)
+        data = (table.values, table.labels, repr(table.schema), roles)
         settings = repr((plan.design, plan.spec, plan.decides, __version__))
         self.folder: Path = folder / joblib.hash((data, settings), "sha1")
         self.count = len(plan.folds)
@@ -47,14 +48,21 @@ class Checkpoints:
         return results
 
     def save(self, index: int, result: FoldResult) -> None:
-        facts = result._asdict() | {"positive": None, "outcomes": list(result.outcomes)}
+        facts = result._asdict() | {
+            "positive": None,
+            "weights": None,
+            "outcomes": list(result.outcomes),
+        }
         # Few arrays and not one per field: on a small table, each costs as much as a tree.
         flat = [(*outcome[:-1], *outcome.disjuncts) for outcome in result.outcomes.values()]
         fields = [np.asarray(field) for outcome in flat for field in outcome]
         facts["fields"] = [(field.dtype.str, field.shape) for field in fields]
         numbers = np.concatenate([field.ravel() for field in fields], dtype=np.float64)
+        arrays: dict[str, Any] = {"positive": result.positive, "numbers": numbers}
+        if result.weights is not None:
+            arrays["weights"] = result.weights
         with replacing(self._path(index)) as scratch, scratch.open("wb") as file:
-            np.savez(file, facts=json.dumps(facts), positive=result.positive, numbers=numbers)
+            np.savez(file, facts=json.dumps(facts), **arrays)
 
     def finish(self) -> None:
         """Remove the folds of finished runs with other data or settings. Interrupted ones stay."""
@@ -84,6 +92,5 @@ def _unpack(arrays: Any) -> FoldResult:
         disjuncts = Disjuncts._make(islice(parts, len(Disjuncts._fields)))
         outcomes[name] = Outcome(scores, probabilities, threshold, disjuncts)
     notes = {name: [Note(*note) for note in each] for name, each in facts["notes"].items()}
-    return FoldResult(
-        **facts | {"positive": arrays["positive"], "outcomes": outcomes, "notes": notes}
-    )
+    rows = {"positive": arrays["positive"], "weights": arrays.get("weights")}
+    return FoldResult(**facts | rows | {"outcomes": outcomes, "notes": notes})

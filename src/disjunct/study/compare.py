@@ -1,5 +1,7 @@
 """A whole study: cross-validate, reach a verdict, and audit the models that it advises."""
 
+import numpy as np
+
 from disjunct._threads import map_on_threads
 from disjunct._version import __version__
 from disjunct.errors import Note, Wording, unknown
@@ -7,14 +9,15 @@ from disjunct.metrics.gains import DEFAULT_BUDGET
 from disjunct.models.contributions import column_contributions
 from disjunct.models.fit import fit_model
 from disjunct.models.learner import ModelLearner, Treatment
+from disjunct.models.model import Model
 from disjunct.models.spec import FitSpec
 from disjunct.sampling.forecast import search_forecast
 from disjunct.study.audited import audited_model
+from disjunct.study.cuts import fitted_gains, slider_budgets, table_budgets
 from disjunct.study.plan import Design, make_plan
 from disjunct.study.profile import minority_profile
 from disjunct.study.results import (
     METRICS,
-    AuditedModel,
     ColumnFacts,
     DataFacts,
     Profile,
@@ -53,12 +56,19 @@ def compare_treatments(
         :5
     ]
     execution.tell([Note(f"In some folds: {note.text}") for note in fold_notes])
-    summaries = map_on_threads(lambda treatment: summarise(treatment, folds), treatments, jobs)
+    summaries = map_on_threads(lambda each: summarise(each, folds, spec.budget), treatments, jobs)
     results = {each.name: summary for each, summary in zip(treatments, summaries, strict=True)}
     for measure in ("auc", "ec"):
         rank_as_the_paper({n: getattr(result, measure) for n, result in results.items()}, measure)
     verdict = reach_verdict(results, folds, metric, spec.budget or DEFAULT_BUDGET)
-    models = _featured(problem, treatments, verdict, jobs)
+    models = {}
+    for treatment, model in _featured(problem, treatments, verdict, jobs).items():
+        models[treatment] = audited_model(model, problem.table.n_rows)
+        result = results[treatment]
+        result.gains = fitted_gains(model, treatment, plan, folds, table_budgets(spec.budget))
+        result.cuts = fitted_gains(model, treatment, plan, folds, slider_budgets(spec.budget))
+        result.is_fitted = True
+    cards = [each for each in treatments if each.name == "scorecard"]
     contributions, questions = column_contributions(problem)
     execution.tell(questions)
     notes = [*problem.notes, *plan.notes, *fold_notes, *questions]
@@ -83,22 +93,19 @@ def compare_treatments(
             for fold in folds
         ],
         models=list(models.values()),
-        sizes=by_size(["scorecard", *(each.name for each in plan.sizes)], folds)
-        if plan.sizes
-        else [],
+        sizes=by_size([*cards, *plan.sizes], folds) if plan.sizes else [],
     )
 
 
 def _featured(
     problem: Problem, treatments: list[Treatment], verdict: Verdict, jobs: int
-) -> dict[str, AuditedModel]:
+) -> dict[str, Model]:
     """The models that the report shows, fitted on all rows as `fit` would."""
     models = {}
     for each in treatments:
         is_featured = each.name in (verdict.use, verdict.recommended, "scorecard")
         if is_featured and isinstance(each.learner, ModelLearner):
-            model = fit_model(problem, each.learner.spec, jobs)
-            models[each.name] = audited_model(model, problem.table.n_rows)
+            models[each.name] = fit_model(problem, each.learner.spec, jobs)
     return models
 
 
@@ -111,6 +118,9 @@ def _data_facts(
     contributions: dict[str, float],
 ) -> DataFacts:
     warnings = [note.worded(wording) for note in notes if note.kind == "warning"]
+    weighted_rate = None
+    if problem.table.weights is not None:
+        weighted_rate = float(np.average(problem.table.labels, weights=problem.table.weights))
     return DataFacts(
         name=name,
         rows=problem.table.n_rows,
@@ -128,4 +138,6 @@ def _data_facts(
         profile=profile,
         questions=[note.worded(wording) for note in notes if note.kind == "question"],
         contributions=contributions,
+        weight=problem.roles.weight,
+        weighted_rate=weighted_rate,
     )

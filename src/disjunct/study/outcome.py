@@ -7,7 +7,7 @@ import numpy as np
 from disjunct._arrays import Flags, Floats
 from disjunct.errors import Note
 from disjunct.metrics.calibration import brier_score, calibration_error
-from disjunct.metrics.concentration import error_concentration
+from disjunct.metrics.concentration import weighted_concentration
 from disjunct.metrics.confusion import Confusion
 from disjunct.metrics.gains import recall_at
 from disjunct.metrics.ranking import auc, average_precision
@@ -37,6 +37,11 @@ class FoldResult(NamedTuple):
     outcomes: dict[str, Outcome]
     measures: dict[str, dict[str, float]]
     notes: dict[str, list[Note]]
+    weights: Floats | None = None  # [test row]
+
+    @property
+    def base_rate(self) -> float:
+        return float(np.average(self.positive, weights=self.weights))
 
     def joined(self, other: "FoldResult | None") -> "FoldResult":
         """With the treatments that another run of the same fold has done."""
@@ -46,22 +51,26 @@ class FoldResult(NamedTuple):
         )
 
 
-def measure(outcome: Outcome, positive: Flags, budget: float) -> dict[str, float]:
-    disjuncts, ec, ec_real = outcome.disjuncts, np.nan, np.nan
+def measure(
+    outcome: Outcome, positive: Flags, weights: Floats | None, budget: float
+) -> dict[str, float]:
+    disjuncts = outcome.disjuncts
+    ec = np.nan
+    ec_real = np.nan
     if outcome.has_rules:
-        ec = error_concentration(disjuncts.size, outcome.correct(positive))
-        ec_real = error_concentration(disjuncts.real_size, outcome.correct(positive))
+        ec = weighted_concentration(disjuncts.size, outcome.correct(positive), weights)
+        ec_real = weighted_concentration(disjuncts.real_size, outcome.correct(positive), weights)
     return {
-        "auc": auc(positive, outcome.scores),
+        "auc": auc(positive, outcome.scores, weights),
         "ec": ec,
         "ec_real": ec_real,
         "leaves": float(disjuncts.leaves),
         "rules": float(disjuncts.rules),
-        "average_precision": average_precision(positive, outcome.scores),
-        "brier": brier_score(positive, outcome.probabilities),
-        "calibration_error": calibration_error(positive, outcome.probabilities),
+        "average_precision": average_precision(positive, outcome.scores, weights),
+        "brier": brier_score(positive, outcome.probabilities, weights),
+        "calibration_error": calibration_error(positive, outcome.probabilities, weights),
         "threshold": float(outcome.threshold),
-        **Confusion.of(positive, outcome.probabilities > outcome.threshold).rates(),
+        **Confusion.of(positive, outcome.probabilities > outcome.threshold, weights).rates(),
         "conditions": float(disjuncts.conditions),
-        "recall": recall_at(positive, outcome.scores, budget),
+        "recall": recall_at(positive, outcome.scores, budget, weights),
     }

@@ -79,7 +79,7 @@ def make_plan(
     jobs: int = 1,
 ) -> Plan:
     require_rule_settings_used(spec, [treatment.learner.spec for treatment in treatments])
-    require_two_of_each(problem.target, replace(problem.table, weights=None))
+    require_two_of_each(problem.target, problem.table)
     n_folds, notes = _fold_count(problem, asked.folds)
     repeats, reason = _repeat_count(problem, asked.repeats)
     folds = [
@@ -113,7 +113,7 @@ def _other_sizes(problem: Problem, treatments: list[Treatment]) -> tuple[Treatme
     specs = [each.learner.spec for each in treatments if each.learner.spec.treatment == "scorecard"]
     cards = []
     for spec in specs:
-        for size in OTHER_SIZES:
+        for size in sorted(set(OTHER_SIZES) - {spec.max_rules}):
             card = make_treatment(spec.treatment, replace(spec, max_rules=size), problem)
             cards.append(replace(card, name=f"scorecard of {size}"))
     return tuple(cards)
@@ -138,9 +138,10 @@ def run_fold(plan: Plan, index: int, done: Collection[str] = ()) -> FoldResult:
         training.keep_only([later.chain for later in left])
     positive = table.labels[fold.test] == 1
     budget = plan.spec.budget or DEFAULT_BUDGET
-    measures = {name: measure(outcome, positive, budget) for name, outcome in outcomes.items()}
+    weights = None if table.weights is None else table.weights[fold.test]
+    measures = {name: measure(each, positive, weights, budget) for name, each in outcomes.items()}
     return FoldResult(
-        fold.repeat, fold.number, len(fold.training), positive, outcomes, measures, notes
+        fold.repeat, fold.number, len(fold.training), positive, outcomes, measures, notes, weights
     )
 
 
@@ -161,7 +162,7 @@ def _fold_count(problem: Problem, asked: int) -> tuple[int, list[str]]:
     most = splitter.most_folds()
     limit = f"class {rarer!r} has only {counts.min()} rows"
     if most < counts.min():
-        few_groups = f"class {rarer!r} or the other is found in only {most} group(s)"
+        few_groups = f"class {rarer!r} or the other is found in only {most} group(s) or case(s)"
         limit = (
             few_groups if splitter.times is None else f"there are only {most + 1} distinct times"
         )

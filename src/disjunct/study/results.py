@@ -9,6 +9,8 @@ from disjunct.metrics.confusion import Confusion
 from disjunct.metrics.gains import Gain
 from disjunct.rules.records import OutlineNode, RuleRecord, TrustShare
 
+FEW_FOLDS = 5  # with fewer, an interval can be wider than the whole scale
+
 
 class Figure(Struct):
     """A measure over the folds in which it is defined."""
@@ -24,9 +26,14 @@ class Points(Struct):
     y: list[float]
 
 
-class Errors(Struct):
+class Errors(Struct, omit_defaults=True):
     rows: int
     errors: int
+    weighted: float | None = None  # the error rate, where rows have weights
+
+    @property
+    def rate(self) -> float:
+        return self.errors / self.rows if self.weighted is None else self.weighted
 
 
 class SizeBand(Struct):
@@ -65,6 +72,8 @@ class TreatmentResult(Struct):
     recall: Figure = field(default_factory=lambda: Figure(None, None))  # at the budget
     gains: list[Gain] = []
     cuts: list[Gain] = []  # the same, in finer steps
+    # Whether those thresholds are a model's that was fitted on all rows, and not the folds' own.
+    is_fitted: bool = False
 
     @property
     def is_outside_estimator(self) -> bool:
@@ -73,6 +82,10 @@ class TreatmentResult(Struct):
     @property
     def is_c45(self) -> bool:
         return self.kind in ("tree", "hybrid")
+
+    @property
+    def has_overlapping_rules(self) -> bool:
+        return not self.is_c45 and not self.is_outside_estimator
 
     @property
     def is_readable(self) -> bool:
@@ -86,6 +99,7 @@ class SizePoint(Struct):
     auc: float | None
     average_precision: float | None
     recall: float | None
+    most_rules: int | None = None  # that it was allowed
 
 
 class Comparison(Struct):
@@ -159,6 +173,12 @@ class DataFacts(Struct):
     profile: Profile
     questions: list[str] = []
     contributions: dict[str, float] = {}  # the AUC that shuffling each column costs
+    weight: str | None = None  # the column of weights
+    weighted_rate: float | None = None  # of the positive class
+
+    @property
+    def base_rate(self) -> float:
+        return self.weighted_rate or self.positives / self.rows
 
 
 class Settings(Struct):
@@ -198,6 +218,16 @@ class StudyResults(Struct):
     folds: list[dict[str, str | int | float | None]]  # the rows of folds.csv
     models: list[AuditedModel] = []  # beside that tree: the one to use, and the scorecard
     sizes: list[SizePoint] = []
+
+    @property
+    def measured_folds(self) -> int:
+        """Those, over all repeats, in which every treatment has the verdict's measure."""
+        counts = [getattr(each, self.verdict.metric).folds for each in self.treatments.values()]
+        return int(min(counts))
+
+    @property
+    def has_few_folds(self) -> bool:
+        return self.measured_folds < FEW_FOLDS
 
 
 METRICS = {"auc": "AUC", "average_precision": "average precision", "recall": "recall at the budget"}

@@ -9,16 +9,16 @@ import numpy as np
 from disjunct._arrays import Flags, Floats, Ints
 from disjunct.metrics.calibration import calibration_curve
 from disjunct.metrics.comparison import paper_ranks
-from disjunct.metrics.concentration import error_concentration_curve
+from disjunct.metrics.concentration import weighted_concentration_curve
 from disjunct.metrics.confusion import Confusion
 from disjunct.metrics.gains import gains
 from disjunct.metrics.ranking import Curve, precision_recall_curve, roc_curve
 from disjunct.models.learner import Treatment
+from disjunct.study.cuts import slider_budgets, table_budgets
 from disjunct.study.outcome import FoldResult
 from disjunct.study.results import Errors, Figure, Points, SizeBand, SizePoint, TreatmentResult
 
 CURVE_POINTS = 120
-CUT_BUDGETS = (0.005, *(percent / 100 for percent in range(1, 51)))
 SIZE_EDGES = (0, 3, 6, 16, 51, 201, 1001, np.inf)
 
 
@@ -28,7 +28,9 @@ def mean_and_sd(values: Iterable[float]) -> Figure:
     return Figure(mean, float(defined.std(ddof=1)) if len(defined) > 1 else None, len(defined))
 
 
-def summarise(treatment: Treatment, folds: list[FoldResult]) -> TreatmentResult:
+def summarise(
+    treatment: Treatment, folds: list[FoldResult], budget: float | None = None
+) -> TreatmentResult:
     name = treatment.name
     figures: dict[str, Any] = {
         key: mean_and_sd(fold.measures[name][key] for fold in folds)
@@ -36,13 +38,14 @@ def summarise(treatment: Treatment, folds: list[FoldResult]) -> TreatmentResult:
     }
     outcomes = [fold.outcomes[name] for fold in folds]
     positive = np.concatenate([fold.positive for fold in folds])
+    weights = _pooled_weights(folds)
     scores = np.concatenate([outcome.scores for outcome in outcomes])
     probabilities = np.concatenate([outcome.probabilities for outcome in outcomes])
     decided = np.concatenate([outcome.probabilities > outcome.threshold for outcome in outcomes])
     curves = {
-        "roc": thinned(roc_curve(positive, scores)),
-        "precision_recall": thinned(precision_recall_curve(positive, scores)),
-        "calibration": thinned(calibration_curve(positive, probabilities)),
+        "roc": thinned(roc_curve(positive, scores, weights)),
+        "precision_recall": thinned(precision_recall_curve(positive, scores, weights)),
+        "calibration": thinned(calibration_curve(positive, probabilities, weights)),
     }
     errors = {}
     if all(outcome.has_rules for outcome in outcomes):
@@ -52,35 +55,33 @@ def summarise(treatment: Treatment, folds: list[FoldResult]) -> TreatmentResult:
         classes = np.concatenate([outcome.disjuncts.label for outcome in outcomes])
         for curve, field in (("ec", "size"), ("ec_real", "real_size")):
             sizes = np.concatenate([getattr(o.disjuncts, field) for o in outcomes])
-            curves[curve] = thinned(error_concentration_curve(sizes, correct))
-            errors[field] = _errors_by_size(sizes, classes, correct)
+            curves[curve] = thinned(weighted_concentration_curve(sizes, correct, weights))
+            errors[field] = _errors_by_size(sizes, classes, correct, weights)
     return TreatmentResult(
         summary=treatment.summary,
         kind=treatment.learner.kind,
         rebalances=bool(treatment.chain),
         **figures,
-        confusion=Confusion.of(positive, decided),
+        confusion=Confusion.of(positive, decided, weights),
         curves=curves,
         errors=errors,
         learner=treatment.family,
-        gains=gains(positive, probabilities),
-        cuts=gains(positive, probabilities, CUT_BUDGETS),
+        gains=gains(positive, probabilities, weights, table_budgets(budget)),
+        cuts=gains(positive, probabilities, weights, slider_budgets(budget)),
     )
 
 
-def by_size(names: list[str], folds: list[FoldResult]) -> list[SizePoint]:
+def by_size(cards: list[Treatment], folds: list[FoldResult]) -> list[SizePoint]:
     """Scorecards of each size, on the folds that they share."""
     shared = [fold for fold in folds if fold.repeat == 0]
-    points = [
-        SizePoint(
-            *(
-                mean_and_sd(fold.measures[name][key] for fold in shared).mean
-                for key in SizePoint.__struct_fields__
-            )
-        )
-        for name in names
-    ]
-    return sorted(points, key=lambda point: point.rules or 0)
+    points = []
+    for card in cards:
+        means: dict[str, Any] = {
+            key: mean_and_sd(fold.measures[card.name][key] for fold in shared).mean
+            for key in ("rules", "conditions", "auc", "average_precision", "recall")
+        }
+        points.append(SizePoint(**means, most_rules=card.learner.spec.max_rules))
+    return sorted(points, key=lambda point: point.most_rules or 0)
 
 
 def rank_as_the_paper(figures: dict[str, Figure], measure: str) -> None:
@@ -102,11 +103,22 @@ def thinned(curve: Curve) -> Points | None:
     return Points(x.round(5).tolist(), y.round(5).tolist())
 
 
-def _errors_by_size(sizes: Floats, classes: Ints, correct: Flags) -> list[SizeBand]:
+def _pooled_weights(folds: list[FoldResult]) -> Floats | None:
+    weights = [fold.weights for fold in folds if fold.weights is not None]
+    return np.concatenate(weights) if weights else None
+
+
+def _errors_by_size(
+    sizes: Floats, classes: Ints, correct: Flags, weights: Floats | None
+) -> list[SizeBand]:
     cells = 2 * (np.searchsorted(SIZE_EDGES, sizes + 1e-9, side="right") - 1) + classes
     rows = np.bincount(cells, minlength=2 * len(SIZE_EDGES)).tolist()
     errors = np.bincount(cells[~correct], minlength=2 * len(SIZE_EDGES)).tolist()
     counts = list(map(Errors, rows, errors))
+    if weights is not None:
+        for cell in np.unique(cells):
+            in_cell = cells == cell
+            counts[cell].weighted = float(np.average(~correct[in_cell], weights=weights[in_cell]))
     return [
         SizeBand(int(low), None if high == np.inf else int(high), *counts[2 * band : 2 * band + 2])
         for band, (low, high) in enumerate(pairwise(SIZE_EDGES))

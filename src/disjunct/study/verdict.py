@@ -10,9 +10,10 @@ from disjunct.metrics.comparison import (
     holm,
     widened,
 )
+from disjunct.models.treatments import DEFAULT
 from disjunct.study.answers import Evidence, in_answers
 from disjunct.study.outcome import FoldResult
-from disjunct.study.results import Comparison, Rebalancing, TreatmentResult, Verdict
+from disjunct.study.results import FEW_FOLDS, Comparison, Rebalancing, TreatmentResult, Verdict
 
 Results = dict[str, TreatmentResult]
 
@@ -39,8 +40,8 @@ class Judge:
         self.n_folds = min(getattr(each, metric).folds for each in treatments.values())
         # Ranked by chance, a few positives still earn more average precision than their share.
         by_chance = [
-            f.positive.mean() + (1 - f.positive.mean()) * np.log(len(f.positive)) / len(f.positive)
-            for f in folds
+            fold.base_rate + (1 - fold.base_rate) * np.log(len(fold.positive)) / len(fold.positive)
+            for fold in folds
         ]
         self.chance = {"auc": 0.5, "recall": budget}.get(metric) or float(np.mean(by_chance))
 
@@ -72,13 +73,15 @@ def reach_verdict(
     cost = None if simplest is None else judge.means[best] - judge.means[simplest]
     is_far = (cost or 0) > max(FAR, FAR_SHARE * (judge.means[best] - judge.chance))
     has_signal = judge.beats_chance(best)
+    # The default study has tried the best readable models that there are, so it always names one.
+    is_withheld = is_far and set(treatments) != set(DEFAULT)
     verdict = Verdict(
         baseline=baseline,
         better=better,
         worse=[name for name in shown if name not in better],
         recommended=_simplest_equal(candidates, judge) if trees else None,
         comparisons={name: Comparison(*each, adjusted[name]) for name, each in differences.items()},
-        use=None if is_far and (has_signal or judge.n_folds < 5) else simplest,
+        use=None if is_withheld and (has_signal or judge.n_folds < FEW_FOLDS) else simplest,
         rebalancing=rebalancing,
         metric=metric,
         best=best,

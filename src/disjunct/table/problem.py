@@ -1,7 +1,7 @@
 """A two-class problem, made from all of a table's columns and the user's choices about them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +9,16 @@ import numpy as np
 from disjunct import limits
 from disjunct._arrays import Floats, Ints
 from disjunct.errors import DisjunctError, Note, counted, listing
-from disjunct.table.copies import row_hashes
+from disjunct.table.cell_options import CellOptions
+from disjunct.table.copies import find_copies, row_hashes
 from disjunct.table.roles import DUPLICATES, RoleNames, Roles
 from disjunct.table.schema import Column, Schema
-from disjunct.table.screening import find_warnings, is_identifier
+from disjunct.table.screening import find_warnings, is_identifier, our_answers
 from disjunct.table.series import Cells
 from disjunct.table.splits import Splitter
 from disjunct.table.table import Table
 from disjunct.table.target import Target, choose_positive, likely_targets_hint
+from disjunct.table.weights import relative_weights, require_numbers, require_weights
 
 ROWS_FOR_HINT = 5_000  # enough to tell which columns have only a few values
 
@@ -39,6 +41,7 @@ class Problem:
     columns: Schema  # every column but the target; those that are no features are "ignored"
     rows: Ints  # the input rows that are used
     notes: tuple[Note, ...] = ()
+    reading: CellOptions = field(default_factory=CellOptions)
 
     @property
     def left_out(self) -> tuple[str, ...]:
@@ -62,7 +65,7 @@ def make_problem(schema: Schema, values: Columns, roles: Roles) -> Problem:
         return None if column is None else ColumnCells(schema[column], values[column].copy())
 
     weight = in_role(roles.weight)
-    weights = weight.cells if weight else None
+    weights = relative_weights(weight.cells) if weight else None
     target, labels = _binary_target(schema, values, roles, weights)
     features, feature_notes = _features(schema, values, roles)
     notes += feature_notes
@@ -78,12 +81,14 @@ def make_problem(schema: Schema, values: Columns, roles: Roles) -> Problem:
         _, copies = np.unique(row_hashes(table), return_inverse=True)
         groups = ColumnCells(Column(DUPLICATES), 1.0 * copies)
     splitter = make_splitter(labels, groups, in_role(roles.time))
+    if groups is None:
+        splitter = replace(splitter, copies=find_copies(table))
     if roles.warns:
-        notes += find_warnings(table, is_grouped=groups is not None)
+        notes += find_warnings(table, splitter)
 
     amount = in_role(roles.amount)
     if amount:
-        _require_numbers(amount.column, "amount")
+        require_numbers(amount.column, "amount")
     return Problem(
         table=table,
         target=target,
@@ -118,7 +123,7 @@ def make_splitter(labels: Ints, groups: ColumnCells | None, time: ColumnCells | 
             f"The time column {column.name!r} holds text such as {column.levels[0]!r}. "
             "Give one with dates or numbers."
         )
-    return Splitter(labels, times=cells)
+    return Splitter(labels, times=cells, time_column=column)
 
 
 def _usable_rows(schema: Schema, values: Columns, roles: Roles) -> tuple[Ints, list[Note]]:
@@ -131,16 +136,15 @@ def _usable_rows(schema: Schema, values: Columns, roles: Roles) -> tuple[Ints, l
             Note(f"Dropped {counted(n_unlabelled, 'row')} with no value in the target {name!r}.")
         )
     if roles.weight is not None:
-        _require_numbers(schema[roles.weight], "weight")
-        is_usable &= values[roles.weight] > 0
+        name = schema[roles.weight].name
+        weights = values[roles.weight]
+        if is_usable.any():
+            require_weights(schema[roles.weight], weights[is_usable])
+        if n_weightless := int((is_usable & (weights == 0)).sum()):
+            text = f"Left out {counted(n_weightless, 'row')} whose {name!r} is 0."
+            notes.append(Note(text, kind="format"))
+        is_usable &= weights > 0
     return np.flatnonzero(is_usable), notes
-
-
-def _require_numbers(column: Column, role: str) -> None:
-    if column.kind != "numeric" or column.is_date:
-        raise DisjunctError(
-            f"The {role} column {column.name!r} does not hold numbers. Mend it, or name another."
-        )
 
 
 def _binary_target(
@@ -163,6 +167,8 @@ def _binary_target(
 def _features(schema: Schema, values: Columns, roles: Roles) -> tuple[list[int], list[Note]]:
     """The columns to learn from, and notes on those that look like identifiers."""
     never = roles.never_features()
+    answers = our_answers([column.name for column in schema]) - never - roles.kept
+    never |= answers
     usable = [
         index
         for index, column in enumerate(schema)
@@ -178,6 +184,10 @@ def _features(schema: Schema, values: Columns, roles: Roles) -> tuple[list[int],
     drops_identifiers = roles.screened and len(identifiers) < len(usable)
 
     notes = []
+    if answers:
+        names = listing(schema[index].name for index in sorted(answers))
+        text = f"Ignored {names}, which hold an earlier model's answers."
+        notes.append(Note(text, "To learn from one, name it in {keep=numeric}."))
     for index in identifiers:
         column = schema[index]
         if drops_identifiers:

@@ -52,6 +52,8 @@ class Column:
     # Whether levels match by `loose_key`, and the other spellings that training met.
     loose: bool = False
     spellings: tuple[str, ...] = ()
+    # Those of the user's own codes for a missing value that training met in this column.
+    gap_codes: tuple[str, ...] = ()
 
     @cached_property
     def _codes(self) -> dict[str, int]:

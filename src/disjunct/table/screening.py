@@ -6,12 +6,15 @@ import numpy as np
 
 from disjunct._arrays import Floats
 from disjunct.errors import Note, listing
-from disjunct.table.copies import row_hashes
+from disjunct.table.copies import could_repeat_by_chance, row_hashes
 from disjunct.table.leaks import NAMED_AS_ID, leak_warnings
 from disjunct.table.schema import Column
+from disjunct.table.splits import Splitter
 from disjunct.table.table import Table
 
 ANSWERS = ("prediction", "probability", "rule", "trust")
+# Scoring a table again renames its earlier answers, and the SQL keeps its working columns.
+_ANSWER = re.compile(rf"(input_)?({'|'.join(ANSWERS)}|reason_\d+)|dj_\w+")
 LEAST_ROWS = 10
 MANY_DUPLICATES = 0.1
 MANY_LEVELS = 50
@@ -32,7 +35,8 @@ def is_identifier(column: Column, cells: Floats) -> bool:
     return bool(consecutive or counts_up or NAMED_AS_ID.search(column.name))
 
 
-def find_warnings(table: Table, is_grouped: bool) -> list[Note]:
+def find_warnings(table: Table, splitter: Splitter) -> list[Note]:
+    is_grouped = splitter.groups is not None
     notes = leak_warnings(table, is_grouped)
     notes += [
         Note(
@@ -44,11 +48,39 @@ def find_warnings(table: Table, is_grouped: bool) -> list[Note]:
         for column in table.schema
         if len(column.levels) > max(MANY_LEVELS, table.n_rows / 20)
     ]
-    notes += [] if is_grouped else _duplicates(table)
-    return [note._replace(kind="warning") for note in notes]
+    warnings = [note._replace(kind="warning") for note in notes]
+    if splitter.copies is not None:
+        return [*warnings, _copies_note(table, splitter)]
+    if not is_grouped and could_repeat_by_chance(table):
+        return warnings + _duplicates(table)
+    return warnings
+
+
+def _copies_note(table: Table, splitter: Splitter) -> Note:
+    assert splitter.copies is not None
+    _, first_rows = np.unique(splitter.copies, return_index=True)
+    n_positives = table.labels.sum()
+    text = (
+        f"{table.n_rows - len(first_rows):,} of {table.n_rows:,} rows duplicate an earlier row, "
+        f"among them {n_positives - table.labels[first_rows].sum():,} of the {n_positives:,} "
+        "positive ones. They count in every rate, but not as further evidence."
+    )
+    if splitter.times is not None:
+        advice = "If copies differ in time, they land in different folds: remove them."
+        return Note(text, advice, "warning")
+    advice = (
+        "They stay in one fold, as with {group=duplicates}. If new rows will not be repeated in "
+        "the same way, remove them."
+    )
+    return Note(
+        text,
+        advice,
+        "warning" if len(first_rows) < (1 - MANY_DUPLICATES) * table.n_rows else "note",
+    )
 
 
 def _duplicates(table: Table) -> list[Note]:
+    """Where the columns are so coarse that only the user can tell whether they are copies."""
     hashes, counts = row_hashes(table), table.class_counts()
     repeats = np.array([(np.diff(np.sort(hashes[table.labels == k])) == 0).sum() for k in (0, 1)])
     is_many = (repeats >= MANY_DUPLICATES * counts) & (repeats >= 5)
@@ -61,16 +93,15 @@ def _duplicates(table: Table) -> list[Note]:
             "If they are the same case recorded again, copies land in both training and test "
             "folds and flatter every figure: remove them, or keep them in one fold with "
             "{group=duplicates}.",
+            "warning",
         )
     ]
 
 
 def our_answers(names: list[str]) -> set[int]:
-    """The columns that `predict` added to a table, if it did."""
-    if not set(ANSWERS) <= set(names):
+    """The columns that `predict` or a model's SQL added to a table, if either did."""
+    is_from_sql = any(name.startswith("dj_") for name in names)
+    telltale = set(ANSWERS) - {"trust"} if is_from_sql else set(ANSWERS)
+    if not telltale <= set(names):
         return set()
-    return {
-        place
-        for place, name in enumerate(names)
-        if name in ANSWERS or re.fullmatch(r"reason_\d+", name)
-    }
+    return {position for position, name in enumerate(names) if _ANSWER.fullmatch(name)}

@@ -1,10 +1,11 @@
 """Split rows into training and test parts: stratified, by group, or forward in time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from disjunct._arrays import Floats, Ints
+from disjunct.table.schema import Column
 
 Split = tuple[Ints, Ints]  # ascending training rows, ascending test rows
 
@@ -16,6 +17,8 @@ class Splitter:
     labels: Ints
     groups: Ints | None = None
     times: Floats | None = None
+    time_column: Column | None = None  # which knows how to show a time
+    copies: Ints | None = None  # rows that share a number are copies of one case
 
     @property
     def kind(self) -> str:
@@ -24,10 +27,12 @@ class Splitter:
         return "stratified" if self.groups is None else "group"
 
     def take(self, rows: Ints) -> "Splitter":
-        return Splitter(
-            self.labels[rows],
-            None if self.groups is None else self.groups[rows],
-            None if self.times is None else self.times[rows],
+        return replace(
+            self,
+            labels=self.labels[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            times=None if self.times is None else self.times[rows],
+            copies=None if self.copies is None else self.copies[rows],
         )
 
     def most_folds(self) -> int:
@@ -35,26 +40,35 @@ class Splitter:
         rarest = int(np.bincount(self.labels, minlength=2).min())
         if self.times is not None:
             return min(len(np.unique(self.times)) - 1, rarest)
-        if self.groups is None:
+        kept_together = self.copies if self.groups is None else self.groups
+        if kept_together is None:
             return rarest
-        return min(len(np.unique(self.groups[self.labels == label])) for label in (0, 1))
+        return min(len(np.unique(kept_together[self.labels == label])) for label in (0, 1))
 
     def repeated(self, n_folds: int, repeats: int, random: np.random.Generator) -> list[Split]:
         """As many of the folds as the rows allow; none if that is fewer than two."""
         n_folds = min(n_folds, self.most_folds())
-        repeats = 0 if n_folds < 2 else repeats if self.times is None else 1
+        if n_folds < 2:
+            return []
+        if self.times is not None:
+            repeats = 1  # there is no chance in them
         return [split for _ in range(repeats) for split in self.split(n_folds, random)]
 
     def split(self, n_folds: int, random: np.random.Generator) -> list[Split]:
         """The folds, less any that has no test rows or only one class to train on."""
         if self.times is not None:
-            block = _blocks_in_time(self.times, n_folds + 1)
+            block = blocks_in_time(self.times, n_folds + 1)
             masks = [(block < fold, block == fold) for fold in range(1, n_folds + 1)]
         else:
-            if self.groups is None:
-                block = _deal_rows(self.labels, n_folds, random)
-            else:
+            if self.groups is not None:
                 block = _deal_groups(self.labels, self.groups, n_folds, random)
+            elif self.copies is not None:
+                _, first, case_of_row = np.unique(
+                    self.copies, return_index=True, return_inverse=True
+                )
+                block = _deal_rows(self.labels[first], n_folds, random)[case_of_row]
+            else:
+                block = _deal_rows(self.labels, n_folds, random)
             masks = [(block != fold, block == fold) for fold in range(n_folds)]
         return [
             (np.flatnonzero(train).astype(np.int32), np.flatnonzero(test).astype(np.int32))
@@ -90,7 +104,7 @@ def _deal_groups(labels: Ints, groups: Ints, n_folds: int, random: np.random.Gen
     return fold_of[groups]
 
 
-def _blocks_in_time(times: Floats, n_blocks: int) -> Ints:
+def blocks_in_time(times: Floats, n_blocks: int) -> Ints:
     """Consecutive blocks of about equal size; rows of the same moment stay together."""
     _, moment, counts = np.unique(times, return_inverse=True, return_counts=True)
     middles = (np.cumsum(counts) - counts / 2) / len(times)

@@ -70,12 +70,6 @@ def _spread(column: Floats) -> float:
     return float((known / unit).std() * unit)
 
 
-def effective_weights(weights: Floats) -> Floats:
-    """Scaled so that they sum to the number of equal rows that they are worth as evidence."""
-    weights = weights / weights.max()
-    return np.asarray(weights * (weights.sum() / (weights**2).sum()))
-
-
 def sampled(n_rows: int, most: int) -> Ints | slice:
     """At most this many rows, and always the same ones. Every k-th could follow a cycle."""
     if n_rows <= most:

@@ -49,8 +49,7 @@ def choose_positive(
 
 
 def require_two_of_each(target: Target, table: Table) -> None:
-    """A row of weight 2 counts as two."""
-    counts = np.bincount(table.labels, np.maximum(1, table.row_weights())).astype(int).tolist()
+    counts = table.class_counts().tolist()
     for name, count in zip((target.negative, target.positive), counts, strict=True):
         if count < 2:
             raise DisjunctError(

@@ -42,15 +42,20 @@ def own_leaves(tree: Tree, values: Floats) -> Ints:
     return route(tree, values, np.empty((tree.n_nodes, 0))).leaf
 
 
-def tally(tree: Tree, values: Floats, labels: Ints) -> Floats:
+def tally(tree: Tree, values: Floats, labels: Ints, weights: Floats | None = None) -> Floats:
     """The class weights [node, class] that these rows would give the tree."""
-    counts = _route(tree, values, np.empty((tree.n_nodes, 0)), None, labels)[1]
+    counts = _route(tree, values, np.empty((tree.n_nodes, 0)), None, labels, weights)[1]
     add_to_ancestors(tree.parent, counts)
     return counts
 
 
 def _route(
-    tree: Tree, values: Floats, node_values: Floats, gates: Floats | None, labels: Ints
+    tree: Tree,
+    values: Floats,
+    node_values: Floats,
+    gates: Floats | None,
+    labels: Ints,
+    weights: Floats | None = None,
 ) -> tuple[Routed, Floats]:
     gates = np.zeros(tree.n_nodes) if gates is None else gates
     if not values.flags.writeable or not (values.flags.c_contiguous or values.flags.f_contiguous):
@@ -59,8 +64,9 @@ def _route(
     mixed = np.zeros((values.shape[1], node_values.shape[1]))
     routed = Routed(mixed, stopped, tree.column[stopped] == NONE)
     counts = np.zeros(tree.weights.shape)
+    weights = np.ones(len(labels)) if weights is None else weights
     spread = for_steps(_spread, len(stopped) + int((~routed.whole).sum()) * tree.n_nodes)
-    spread(tree, values, gates, branch_shares(tree), node_values, labels, routed, counts)
+    spread(tree, values, gates, branch_shares(tree), node_values, labels, weights, routed, counts)
     return routed, counts
 
 
@@ -120,6 +126,7 @@ def _spread(
     shares: Floats,
     node_values: Floats,
     labels: Ints,
+    weights: Floats,
     routed: Routed,
     counts: Floats,
 ) -> None:
@@ -134,7 +141,7 @@ def _spread(
                 for k in range(node_values.shape[1]):
                     routed.mixed[row, k] += part * node_values[node, k]
                 if len(labels):
-                    counts[node, labels[row]] += part
+                    counts[node, labels[row]] += part * weights[row]
                 if part > most + 1e-12:
                     routed.leaf[row], most = node, part
                 continue

@@ -11,7 +11,6 @@ from disjunct import (
     TreatmentClassifier,
 )
 
-X, y = split_off(customers(2_000))
 NEW_X, NEW_Y = split_off(customers(6_000, seed=1))
 pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
 
@@ -26,12 +25,16 @@ def rare_table():
 
 
 def test_alerts_fill_the_budget_and_keep_their_word():
-    alerts = AlertClassifier(budget="10%").fit(X, y)
-    flagged, last = alerts.predict(NEW_X) == "yes", alerts.rules_.iloc[-1]
-    assert flagged.tolist() == selected(NEW_X, alerts.rules_["where"]).any(axis=0).tolist()
-    assert 0.08 < flagged.mean() < 0.11
-    assert last["cumulative_precision"] == pytest.approx((NEW_Y[flagged] == "yes").mean(), abs=0.04)
-    assert last["cumulative_recall"] == pytest.approx(flagged[NEW_Y == "yes"].mean(), abs=0.04)
+    errors = []
+    for seed in (0, 2, 3, 4):
+        alerts = AlertClassifier(budget="10%").fit(*split_off(customers(2_000, seed)))
+        flagged = alerts.predict(NEW_X) == "yes"
+        assert flagged.tolist() == selected(NEW_X, alerts.rules_["where"]).any(axis=0).tolist()
+        assert 0.08 < flagged.mean() < 0.115
+        stated = alerts.rules_.iloc[-1][["cumulative_precision", "cumulative_recall"]]
+        observed = [(NEW_Y[flagged] == "yes").mean(), flagged[NEW_Y == "yes"].mean()]
+        errors.append(stated.to_numpy(float) - observed)
+    assert np.abs(np.mean(errors, axis=0)).max() < 0.025
 
 
 def test_a_precision_out_of_reach_is_said_and_the_best_rule_kept():

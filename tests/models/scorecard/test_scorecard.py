@@ -72,14 +72,6 @@ def test_noise_or_a_handful_of_positives_proves_nothing(n_rows, share):
     assert "solid" not in list(rules["trust"])
 
 
-def test_weights_are_copies():
-    weights = np.random.default_rng(0).integers(0, 4, 400)
-    rows = np.repeat(np.arange(400), weights)
-    weighted = ScorecardClassifier().fit(X[:400], y[:400], sample_weight=weights)
-    copied = ScorecardClassifier().fit(X.iloc[rows], y.iloc[rows])
-    np.testing.assert_allclose(weighted.predict_proba(NEW_X), copied.predict_proba(NEW_X))
-
-
 def test_groups_keep_a_memorised_class_from_being_solid():
     random = np.random.default_rng(0)
     patient = np.repeat(np.arange(60), 10)

@@ -16,6 +16,7 @@ from disjunct.io.inference.gaps import GAPS, NUMERIC_GAPS, TWO_WAY
 from disjunct.io.inference.level_codes import LevelCodes, as_number, truth
 from disjunct.io.writers import unused_name
 from disjunct.rules.where import Where
+from disjunct.table.cell_options import numeric_codes
 from disjunct.table.schema import Schema
 
 _ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)  # all that SQLite's LOWER does
@@ -25,8 +26,11 @@ _WITHOUT_ZEROS = "CASE WHEN {0} LIKE '%.%' THEN RTRIM(RTRIM({0}, '0'), '.') ELSE
 class Columns(Where):
     """For a tree, `unseen_as_gaps` makes a level that training never had NULL."""
 
-    def __init__(self, schema: Schema, dialect: Dialect, unseen_as_gaps: bool) -> None:
+    def __init__(
+        self, schema: Schema, missing: tuple[str, ...], dialect: Dialect, unseen_as_gaps: bool
+    ) -> None:
         super().__init__(schema)
+        self.missing = missing  # the user's own codes for a missing value
         self.dialect, self.unseen_as_gaps = dialect, unseen_as_gaps
         self._taken = {column.name.lower() for column in schema}
         self._names: dict[int, str] = {}
@@ -64,17 +68,31 @@ class Columns(Where):
             cell = f"data.{self.dialect.identifier(column.name)}"
             text = self.dialect.as_text(cell)
             if not column.is_date:
-                read = (
-                    self._level(index, text) if column.levels else self._number(index, cell, text)
-                )
-                layers[2].append(f"{read} AS {name}")
+                if column.levels:
+                    read = self._level(index, text)
+                else:
+                    read = self._number(index, cell, text)
+                    for code in numeric_codes(self.missing):
+                        read = f"NULLIF({read}, {double(code)})"
+                layers[2].append(f"{self._unless_coded(index, text, read)} AS {name}")
                 continue
             iso, zone = self.fresh(f"text {column.name}"), self.fresh(f"zone {column.name}")
             spell = self.dialect.spell
-            layers[0].append(f"{spell(dates.as_iso(column.notation), f'TRIM({text})')} AS {iso}")
+            read = spell(dates.as_iso(column.notation), f"TRIM({text})")
+            layers[0].append(f"{self._unless_coded(index, text, read)} AS {iso}")
             layers[1].append(f"{spell(dates.ZONE, iso)} AS {zone}")
             layers[2].append(f"{spell(dates.MICROSECONDS, iso, zone)} AS {name}")
         return [layer for layer in layers if layer]
+
+    def _unless_coded(self, index: int, text: str, read: str) -> str:
+        """What is `read`, or NULL where the text is one of the user's codes for a missing value."""
+        if not self.missing:
+            return read
+        column = self.schema[index]
+        codes = [*self.missing, *column.gap_codes]
+        if column.levels:  # a column of whole numbers with gaps is often stored as floats
+            codes += [repr(code) for code in numeric_codes(self.missing)]
+        return f"CASE WHEN TRIM({text}) IN {self._listed(codes)} THEN NULL ELSE {read} END"
 
     def _listed(self, texts: Iterable[str]) -> str:
         return f"({', '.join(map(self.dialect.string, sorted(set(texts))))})"

@@ -40,13 +40,13 @@ def as_sql(model: Model, dialect_name: str | None, table: str | None) -> str:
 def _steps(model: Model, dialect: Dialect) -> tuple[Columns, Steps]:
     match model.formula():
         case SumOfPoints() as formula:
-            columns = Columns(model.schema, dialect, unseen_as_gaps=False)
+            columns = Columns(model.schema, model.reading.missing, dialect, unseen_as_gaps=False)
             return columns, points_steps(model, formula, columns)
         case FirstMatch() as formula:
-            columns = Columns(model.schema, dialect, unseen_as_gaps=False)
+            columns = Columns(model.schema, model.reading.missing, dialect, unseen_as_gaps=False)
             return columns, first_match_steps(model, formula, columns)
         case LeafScores() as formula:
-            columns = Columns(model.schema, dialect, unseen_as_gaps=True)
+            columns = Columns(model.schema, model.reading.missing, dialect, unseen_as_gaps=True)
             return columns, tree_steps(model, formula, columns)
 
 

@@ -18,7 +18,8 @@ from disjunct.io.inference.level_codes import LevelCodes
 from disjunct.io.inference.numbers import Readings, plain_numbers, read_numbers
 from disjunct.io.raw import Batch, RawTable
 from disjunct.io.read_options import ReadOptions
-from disjunct.table.schema import UNSEEN, Column, loose_key
+from disjunct.table.cell_options import numeric_codes
+from disjunct.table.schema import UNSEEN, Column, loose_key, number_text
 from disjunct.table.series import Cells
 
 
@@ -32,16 +33,25 @@ class TextColumn:
     plain: Readings | None = None  # its numbers, where they are already known to be plain
 
     @classmethod
-    def of(cls, name: str, cells: Cells) -> "TextColumn":
+    def of(cls, name: str, cells: Cells, missing: tuple[str, ...] = ()) -> "TextColumn":
         """A frame's column of text."""
         codes = pl.Series(cells.values, nan_to_null=True).cast(pl.UInt32)
         text = pl.Series(cells.levels, dtype=pl.String).gather(codes)
-        return cls(name, text, np.arange(len(text)), "row", ())
+        return cls(name, text, np.arange(len(text)), "row", missing)
 
     @cached_property
     def text(self) -> pl.Series:
         """Stripped, and null where the user says that it is missing."""
-        return _null_where(self.original.str.strip_chars().str.strip_chars("\0"), self.missing)
+        return _null_where(self._stripped, self.gap_codes)
+
+    @cached_property
+    def gap_codes(self) -> tuple[str, ...]:
+        """The user's codes for a missing value that it holds, and its own spellings of them."""
+        return gap_codes_among(self._stripped, self.missing)
+
+    @cached_property
+    def _stripped(self) -> pl.Series:
+        return self.original.str.strip_chars().str.strip_chars("\0")
 
     @cached_property
     def filled(self) -> pl.Series:
@@ -152,6 +162,22 @@ def text_columns(
         )
         for p in places
     }
+
+
+def gap_codes_among(texts: pl.Series, missing: tuple[str, ...]) -> tuple[str, ...]:
+    """Those of the codes in `missing` that occur, with any other spellings of their numbers."""
+    if not missing:
+        return ()
+    distinct = texts.unique().drop_nulls()
+    found = set(distinct.filter(distinct.is_in(missing)))
+    if codes := numeric_codes(missing):
+        candidates = distinct.filter(distinct.str.contains("[0-9]"))
+        readings = read_numbers(candidates)
+        numbers = readings.under(readings.evident_mark())
+        is_code = np.isin(numbers, codes)
+        found |= set(candidates.filter(is_code))
+        found |= {number_text(number) for number in numbers[is_code]}
+    return tuple(sorted(found))
 
 
 def _null_where(text: pl.Series, spellings: tuple[str, ...]) -> pl.Series:

@@ -1,6 +1,7 @@
 """Read new data by a model's schema, batch by batch, with no fresh guesses about kinds."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from disjunct.io.inference.kinds import Inference
 from disjunct.io.matching.matcher import Matcher, require_columns
 from disjunct.io.raw import Batch, RawTable, no_rows
 from disjunct.io.read_options import ReadOptions
+from disjunct.table.cell_options import CellOptions
 from disjunct.table.schema import Column, Schema
 
 SURVEYED = 50  # the numeric columns in which to look for the decimal mark
@@ -25,9 +27,11 @@ class SchemaReader:
         raw: RawTable,
         schema: Schema,
         options: ReadOptions,
+        trained: CellOptions,
         needed: set[int],
         optional: Collection[int] = (),
     ) -> None:
+        options = replace(options, missing=(*trained.missing, *options.missing))
         self.raw, self.schema, self.options, self.needed = raw, schema, options, needed
         self.places = [raw.find(column.name) for column in schema]
         require_columns(schema, self.places, needed, raw.names)
@@ -36,7 +40,7 @@ class SchemaReader:
         self.read = {
             column: present[column] for column in sorted({*needed, *optional}) if column in present
         }
-        self.matcher = Matcher(Inference(options, raw.separator, raw.decimal, raw.notes))
+        self.matcher = Matcher(trained, Inference(options, raw.separator, raw.decimal, raw.notes))
 
     def __iter__(self) -> Iterator[tuple[Batch, Floats]]:
         """Each batch, with its values. A column that is not read is all gaps."""

@@ -6,13 +6,16 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from disjunct._arrays import Floats, Ints
 from disjunct.errors import DisjunctError, Note, counted, listing
-from disjunct.io.inference.cells import TextColumn
+from disjunct.io.inference.cells import TextColumn, gap_codes_among
+from disjunct.io.inference.dates import read_date
 from disjunct.io.inference.kinds import Inference
 from disjunct.io.inference.level_codes import LevelCodes
 from disjunct.io.read_options import ReadOptions
+from disjunct.table.cell_options import CellOptions, numeric_codes
 from disjunct.table.frames import recode, refuse_infinity
 from disjunct.table.schema import UNSEEN, Column, Schema
 from disjunct.table.series import read_cells, read_levels
@@ -34,7 +37,8 @@ class Matcher:
     A column's decimal mark or date order is the first that its cells show, else the model's.
     """
 
-    def __init__(self, inference: Inference | None = None) -> None:
+    def __init__(self, trained: CellOptions, inference: Inference | None = None) -> None:
+        self.trained = trained
         self.inference = inference or Inference(ReadOptions(), ",")
         self._levels, self._notations = cache(LevelCodes), dict[str, str]()
         self._unmatched: Counter[Column] = Counter()
@@ -61,24 +65,28 @@ class Matcher:
 
     def from_python(self, given: Any, column: Column) -> Floats:
         """From a column of an array or a frame."""
+        missing = self.trained.missing
         if column.kind == "nominal":
             cells, codes = read_levels(given), self._levels(column)
             levels = cells.levels or []
-            values = recode(cells, list(map(codes.code, levels)))
+            gaps = gap_codes_among(pl.Series(levels, dtype=pl.String).str.strip_chars(), missing)
+            level_codes = [None if each.strip() in gaps else codes.code(each) for each in levels]
+            values = recode(cells, level_codes)
             if len(rows := np.flatnonzero(values == UNSEEN)):
                 text = levels[int(cells.values[rows[0]])][:40]
                 self._count(column, rows, f"{text!r} on row {rows[0]} of column {column.name!r}")
             return values
         cells = read_cells(given)
         if cells.levels is not None:
-            return self.from_text(TextColumn.of(column.name, cells), column)
+            return self.from_text(TextColumn.of(column.name, cells, missing), column)
         if cells.is_date != column.is_date and not np.isnan(cells.values).all():
             raise DisjunctError(
                 f"Column {column.name!r} held {'dates' if column.is_date else 'numbers'} when the "
                 "model was fitted, but no longer does. Convert it first."
             )
-        refuse_infinity((column,), cells.values[None])
-        return cells.values
+        values = without_codes(cells.values, missing, column.is_date)
+        refuse_infinity((column,), values[None])
+        return values
 
     def warnings(self) -> list[Note]:
         return [
@@ -98,11 +106,11 @@ class Matcher:
     def _ordered(self, cells: TextColumn, column: Column, stated: str) -> Floats:
         settled, inference = self._notations.get(column.name, ""), self.inference
         if column.is_date:
-            values, notation = cells.as_dates(
-                settled or inference.options.date_order or "", column.notation
-            )
+            order = settled or inference.options.date_order or self.trained.date_order
+            values, notation = cells.as_dates(order or "", column.notation)
         else:
-            trained = column.notation if inference.separator != "," else ""
+            # Between commas, a decimal comma is too odd to assume, unless the user stated it.
+            trained = column.notation if inference.separator != "," else self.trained.decimal or ""
             notation = stated or inference.decimal_mark(
                 cells, settled or inference.decimal or trained
             )
@@ -115,6 +123,17 @@ class Matcher:
             )
         self._notations[column.name] = settled or notation
         return values
+
+
+def without_codes(values: Floats, missing: tuple[str, ...], is_date: bool = False) -> Floats:
+    """Numbers or dates, with NaN for each that is one of the user's codes for a missing value."""
+    if not missing:
+        return values
+    codes = numeric_codes(missing)
+    if is_date:
+        moments = [read_date(code, "dmy") for code in missing]
+        codes = [moment for moment in moments if moment is not None]
+    return np.where(np.isin(values, codes), np.nan, values)
 
 
 def _why_unmatched(column: Column) -> str:

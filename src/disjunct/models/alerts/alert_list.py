@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints
-from disjunct.models.rule_list.counts import AuditedRows
-from disjunct.models.rule_list.optimism import corrected_rates
+from disjunct.metrics.evidence import Counts
 from disjunct.models.rule_list.scorer import RuleScorer
 from disjunct.rules.conditions import Rule, coverage, first_rules
 
@@ -42,6 +41,9 @@ class AlertList(RuleScorer):
     def named_rules(self, activations: Floats, classes: Ints) -> Ints:
         return first_rules(activations)
 
+    def credited_rows(self, activations: Floats) -> Flags:
+        return first_to_take(activations)
+
     def threshold(self) -> float:
         """Midway between the rate among unflagged rows and the weakest rule that beats it."""
         better = self.rule_rates[self.rule_rates > self.unflagged_rate + 1e-12]
@@ -54,16 +56,12 @@ def first_to_take(covered: Flags | Floats) -> Flags:
     return np.asarray(first_rules(covered) == numbers[:, None])
 
 
-def rated(
-    rules: tuple[Rule, ...], n_given: int, optimism: float, values: Floats, rows: AuditedRows
-) -> AlertList:
-    """These rules with their rates. The positives taken off for optimism go to unflagged rows."""
-    counts = rows.counts(first_to_take(coverage(rules, values)))
-    is_learned = np.arange(len(rules)) >= n_given
-    rule_rates = corrected_rates(counts, np.ones(len(rules)), optimism * is_learned)
+def rated(rules: tuple[Rule, ...], n_given: int, counts: Counts, rates: Floats) -> AlertList:
+    """These rules with the `rates` of the rows that each is first to take, and the rest's rate.
 
-    all_rows = rows.weights.sum()
-    unflagged_rows = all_rows - counts.rows.sum()
-    unflagged_positives = counts.base_rate * all_rows - rule_rates @ counts.rows
-    unflagged_rate = unflagged_positives / unflagged_rows if unflagged_rows > 1e-9 else 0.0
-    return AlertList(rules, np.append(unflagged_rate, rule_rates).clip(0, 1), n_given)
+    The positives that were taken off for optimism go to the unflagged rows.
+    """
+    unflagged_share = 1 - counts.shares.sum()
+    unflagged_positives = counts.base_rate - rates @ counts.shares
+    unflagged_rate = unflagged_positives / unflagged_share if unflagged_share > 1e-12 else 0.0
+    return AlertList(rules, np.append(unflagged_rate, rates).clip(0, 1), n_given)

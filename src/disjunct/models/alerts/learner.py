@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from disjunct._arrays import Flags
 from disjunct._text import percent
 from disjunct.errors import Note
+from disjunct.metrics.evidence import Covered
 from disjunct.metrics.gains import DEFAULT_BUDGET
 from disjunct.models import decision
 from disjunct.models.alerts.alert_list import AlertList, first_to_take, rated
@@ -13,14 +15,12 @@ from disjunct.models.alerts.model import AlertModel
 from disjunct.models.alerts.search import search_alerts
 from disjunct.models.learner import Finished
 from disjunct.models.model import CommonFields
-from disjunct.models.rule_list.audit import trials_of
-from disjunct.models.rule_list.counts import AuditedRows
-from disjunct.models.rule_list.learner import RuleListLearner, sample_of
-from disjunct.models.rule_list.optimism import FoldRules, measure_optimism
-from disjunct.models.scorer import Fitted
+from disjunct.models.rule_list.audit import Auditor
+from disjunct.models.rule_list.learner import RuleListLearner
+from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
 from disjunct.models.training import Training
-from disjunct.rules.conditions import Rule, coverage
+from disjunct.rules.conditions import Rule, coverage, first_rules
 from disjunct.sampling.steps import Chain
 from disjunct.table.problem import Problem
 from disjunct.table.table import Table
@@ -40,52 +40,63 @@ class AlertLearner(RuleListLearner):
         return training.once(self, lambda: self._alert_list(training))
 
     def train(self, training: Training, chain: Chain) -> Fitted[AlertList]:
-        fitted = decision.fit_with_folds(self.fit, training, chain)
-        rows = AuditedRows.of(training)
-        folds = (
-            FoldRules(
-                covered=first_to_take(trial.activations),
-                signs=1.0 * trial.scorer.is_learned,
-                training_rows=trial.training_rows,
-                held_out_rows=trial.held_out_rows,
-            )
-            for trial in trials_of(fitted)
-        )
-        optimism = measure_optimism(folds, rows)
-        alerts = self._without_weak_rules(fitted.scorer.rules, optimism, training.table, rows)
-        return replace(fitted, scorer=alerts, threshold=alerts.threshold())
+        fitted, _ = self._train(training, chain)
+        return fitted
 
     def finish(
         self, training: Training, chain: Chain, real: Table, fields: CommonFields, jobs: int
     ) -> Finished:
-        fitted = self.train(training, chain)
+        fitted, auditor = self._train(training, chain)
         alerts = fitted.scorer
         model = AlertModel(scorer=alerts, threshold=fitted.threshold, **fields)
-        model = model.audited(fitted, real)
+        model = model.audited(auditor, real)
         notes = [*self._precision_notes(alerts), *self._budget_notes(alerts, training.table)]
         return Finished(model, fitted, notes + model.notes(real))
 
+    def held_out_flags(self, fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:
+        """A fold flags a row if any of its rules holds, whatever rate it gave that rule."""
+        flags = {}
+        for index in folds:
+            alerts = fitted.inner[index]
+            assert isinstance(alerts, AlertList)
+            values = fitted.training.inner[index].held_out.values
+            flags[index] = first_rules(coverage(alerts.rules, values)) > 0
+        return flags
+
+    def _train(self, training: Training, chain: Chain) -> tuple[Fitted[AlertList], Auditor]:
+        fitted = decision.fit_with_folds(self.fit, training, chain)
+        auditor = Auditor(fitted)
+        # A rule that has faded stays, with its latest figures, so that the user hears of it.
+        rules = self._without_weak_rules(fitted.scorer.rules, auditor)
+        alerts = self._corrected(rules, auditor, on_all_rows=False)
+        return replace(fitted, scorer=alerts, threshold=alerts.threshold()), auditor
+
     def _alert_list(self, training: Training) -> AlertList:
         rules = self.given
-        table = training.table
         if n_wanted := self.rules_to_find(len(rules)):
-            sample = sample_of(training, ())
-            rules += tuple(search_alerts(sample, table, n_wanted, self.depth, rules, self.spec))
-        return rated(rules, len(self.given), 0.0, table.values, AuditedRows.of(training))
+            rules += tuple(search_alerts(training, n_wanted, self.depth, rules, self.spec))
+        taken = first_to_take(coverage(rules, training.table.values))
+        counts = training.evidence.counts(Covered(taken))
+        return rated(rules, len(self.given), counts, counts.rates)
 
-    def _without_weak_rules(
-        self, rules: tuple[Rule, ...], optimism: float, table: Table, rows: AuditedRows
-    ) -> AlertList:
+    def _corrected(self, rules: tuple[Rule, ...], auditor: Auditor, on_all_rows: bool) -> AlertList:
+        """These rules, with the optimism taken off the rates of those that were learned."""
+        signs = np.where(np.arange(len(rules)) < len(self.given), 0.0, 1.0)
+        taken = first_to_take(coverage(rules, auditor.values))
+        counts, rates = auditor.estimates(taken, signs, on_all_rows)
+        return rated(rules, len(self.given), counts, rates)
+
+    def _without_weak_rules(self, rules: tuple[Rule, ...], auditor: Auditor) -> tuple[Rule, ...]:
         """Drop the worst learned rule while it falls short, but always keep one rule."""
         n_given = len(self.given)
-        alerts = rated(rules, n_given, optimism, table.values, rows)
-        while len(alerts.rules) > max(1, n_given):
+        while len(rules) > max(1, n_given):
+            alerts = self._corrected(rules, auditor, on_all_rows=True)
             worst = n_given + int(alerts.rule_rates[n_given:].argmin())
-            if alerts.rule_rates[worst] >= max(self.spec.min_precision or 0, alerts.unflagged_rate):
+            needed = max(self.spec.min_precision or 0, alerts.unflagged_rate)
+            if alerts.rule_rates[worst] >= needed - 1e-12:
                 break
-            kept = alerts.rules[:worst] + alerts.rules[worst + 1 :]
-            alerts = rated(kept, n_given, optimism, table.values, rows)
-        return alerts
+            rules = rules[:worst] + rules[worst + 1 :]
+        return rules
 
     def _precision_notes(self, alerts: AlertList) -> list[Note]:
         wanted = self.spec.min_precision or 0.0

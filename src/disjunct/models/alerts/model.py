@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from disjunct._arrays import Flags, Floats, Ints
+from disjunct.metrics.evidence import Covered, WeightedRows
 from disjunct.models.alerts.alert_list import AlertList, first_to_take
 from disjunct.models.model import Predictions, RuleFacts
-from disjunct.models.rule_list.audit import Trial, beats_chance
-from disjunct.models.rule_list.counts import AuditedRows
+from disjunct.models.rule_list.audit import Auditor
 from disjunct.models.rule_list.model import RuleListModel
 from disjunct.rules.conditions import first_rules
 from disjunct.rules.formulas import FirstMatch
@@ -48,7 +48,7 @@ class AlertModel(RuleListModel):
             recall = min(1.0, positives / self.base_rate) if self.base_rate else None
             all_facts.append(
                 facts._replace(
-                    probability=float(self.scorer.rule_rates[index]),
+                    probability=float(self.scorer.rule_rates[index]) if facts.real_rows else None,
                     cumulative_precision=positives / rows if rows else None,
                     cumulative_recall=recall,
                 )
@@ -76,16 +76,16 @@ class AlertModel(RuleListModel):
         return super()._classes(activations, probabilities)
 
     def _judged_by_folds(
-        self, activations: Floats, trials: list[Trial], similar: list[Floats], rows: AuditedRows
+        self, auditor: Auditor, activations: Floats, similar: list[Floats]
     ) -> Self:
-        shares = rows.counts(first_to_take(activations)).rows / rows.weights.sum()
+        signs = 1.0 * self.scorer.is_learned
+        shares = auditor.estimates(first_to_take(activations), signs).counts.shares
         model = replace(self, added=Added(shares, shares * self.scorer.rule_rates))
-        return model._with_solid(~self.scorer.is_learned | beats_chance(trials, rows))
+        return model._with_solid(~self.scorer.is_learned | auditor.beats_chance)
 
-    def _judged_by_test_rows(self, activations: Floats, rows: AuditedRows) -> Self:
-        counts = rows.counts(first_to_take(activations))
-        n_rows = len(rows.labels)
-        model = replace(self, added=Added(counts.rows / n_rows, counts.positives / n_rows))
+    def _judged_by_test_rows(self, activations: Floats, rows: WeightedRows) -> Self:
+        counts = rows.counts(Covered(first_to_take(activations)))
+        model = replace(self, added=Added(counts.shares, counts.shares * counts.rates))
         return model._with_solid(np.ones(len(self.rules), np.bool_))
 
     def _with_solid(self, is_eligible: Flags) -> Self:

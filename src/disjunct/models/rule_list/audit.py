@@ -1,23 +1,26 @@
 """The audit of rules that overlap: each one's precision on new rows, and its stability.
 
-Whether a rule is solid depends on the kind of model, which has its own `audit.py` for that.
+Whether a rule is solid depends on the kind of model.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Floats, Ints
-from disjunct.models.rule_list.counts import AuditedRows
-from disjunct.models.rule_list.optimism import FoldRules, corrected_rates, measure_optimism
+from disjunct._arrays import Flags, Floats, Ints
+from disjunct.metrics.evidence import Counts, Covered, Pairs
+from disjunct.models.rule_list.optimism import FoldCounts, Optimism, measure_optimism
 from disjunct.models.rule_list.score_tests import Z_BEATS_CHANCE, ranking_z
 from disjunct.models.rule_list.scorer import RuleScorer
 from disjunct.models.scorer import Fitted
 from disjunct.rules.trust import Audit, judge
 
 ROWS_FOR_CORRELATIONS = 100_000  # gives them to two decimals
-# The optimism is a mean. Single rules scatter about it, by about this share of it.
-OPTIMISM_SPREAD = 0.5
+# The correction for optimism is right on average. Single rules scatter by about this share of it.
+CORRECTION_SPREAD = 0.7
+# A rule that no fold finds again owes about this many standard errors to luck, or none at all.
+LUCK = 2.5
 
 
 class Trial(NamedTuple):
@@ -29,64 +32,93 @@ class Trial(NamedTuple):
     held_out_rows: Ints
 
 
-def trials_of(fitted: Fitted[RuleScorer]) -> list[Trial]:
-    values = fitted.training.table.values
-    trials = []
-    for scorer, fold in zip(fitted.inner, fitted.training.inner, strict=True):
-        activations = scorer.activations(values).astype(np.float32)  # halves the memory
-        trials.append(Trial(scorer, activations, fold.training_rows, fold.held_out_rows))
-    return trials
+class Estimates(NamedTuple):
+    counts: Counts  # on the rows that decide
+    rates: Floats  # [rule]: the positive rate to expect
 
 
-def similarities(scorer: RuleScorer, activations: Floats, trials: list[Trial]) -> list[Floats]:
-    """For each trial, [final rule, its rule]: their correlation, negated if they point apart."""
-    return [
-        correlations(activations, trial.activations) * np.outer(scorer.signs, trial.scorer.signs)
-        for trial in trials
-    ]
+class Auditor:
+    """Judges rules on one set of training rows, by how the inner folds' own rules fared."""
 
+    def __init__(self, fitted: Fitted[RuleScorer]) -> None:
+        self.fitted = fitted
+        self.rows = fitted.training.evidence
+        self.values = fitted.training.table.values
+        self.trials = []
+        for scorer, fold in zip(fitted.inner, fitted.training.inner, strict=True):
+            activations = scorer.activations(self.values).astype(np.float32)  # halves the memory
+            self.trials.append(Trial(scorer, activations, fold.training_rows, fold.held_out_rows))
 
-def audit_rates(
-    scorer: RuleScorer,
-    activations: Floats,
-    trials: list[Trial],
-    similar: list[Floats],
-    rows: AuditedRows,
-) -> Audit:
-    """Judge the final rules by how those of the folds fared. Any with enough rows is left solid."""
-    folds = (
-        FoldRules(
-            covered=trial.activations > 0,
-            signs=trial.scorer.signs * trial.scorer.is_learned,
-            training_rows=trial.training_rows,
-            held_out_rows=trial.held_out_rows,
-        )
-        for trial in trials
-    )
-    optimism = measure_optimism(folds, rows) * scorer.is_learned
-    counts = rows.counts(activations > 0)
-    rates = corrected_rates(counts, scorer.signs, optimism)
-    is_positive = scorer.signs > 0
+    @cached_property
+    def optimism(self) -> Optimism:
+        folds = []
+        n_held_out = 0
+        for index in self.fitted.steady_folds():
+            trial = self.trials[index]
+            covered = Covered(trial.scorer.credited_rows(trial.activations))
+            trained, held_out = (
+                self.rows.take(rows).counts(covered.take(rows))
+                for rows in (trial.training_rows, trial.held_out_rows)
+            )
+            folds.append(
+                FoldCounts(trained, held_out, trial.scorer.signs * trial.scorer.is_learned)
+            )
+            n_held_out += len(trial.held_out_rows)
+        return measure_optimism(folds, max(1.0, n_held_out / len(self.rows.labels)))
 
-    stability = np.full(len(rates), np.nan)
-    if similar:
-        stability = np.mean([each.max(axis=1, initial=0).clip(0, 1) for each in similar], axis=0)
-    return judge(
-        precision=np.where(is_positive, rates, 1 - rates),
-        effective_rows=counts.rows / (1 + (OPTIMISM_SPREAD * optimism) ** 2),
-        evidence=counts.of_class(is_positive),
-        stability=stability,
-        bar=np.zeros(len(rates)),
-    )
+    @cached_property
+    def beats_chance(self) -> bool:
+        """Whether the folds' rules, taken together, rank held-out rows better than chance."""
+        folds = []
+        for trial in self.trials:
+            scores = trial.scorer.from_activations(trial.activations[:, trial.held_out_rows])
+            folds.append((scores, trial.held_out_rows))
+        return ranking_z(folds, self.rows) > Z_BEATS_CHANCE
 
+    def estimates(self, covered: Flags, signs: Floats, on_all_rows: bool = False) -> Estimates:
+        """For `covered[rule, row]`. A rule whose sign is 0 is the user's, and is not corrected."""
+        counts = self.rows.counts(Covered(covered))
+        rates = self.optimism.corrected_rates(counts, signs)
+        latest = self.fitted.latest
+        if latest is None or on_all_rows:
+            return Estimates(counts, rates)
+        # The search saw all rows, so it flatters the latest ones by as much as the rest.
+        correction = signs * (counts.rates - rates)
+        counts = self.rows.take(latest.rows).counts(Covered(covered[:, latest.rows]))
+        leads = np.maximum(0, signs * (counts.rates - counts.base_rate))
+        return Estimates(counts, counts.rates - signs * np.minimum(leads, correction))
 
-def beats_chance(trials: list[Trial], rows: AuditedRows) -> bool:
-    """Whether the folds' rules, taken together, rank their held-out rows better than chance."""
-    folds = []
-    for trial in trials:
-        scores = trial.scorer.from_activations(trial.activations[:, trial.held_out_rows])
-        folds.append((scores, trial.held_out_rows))
-    return ranking_z(folds, rows) > Z_BEATS_CHANCE
+    def similarities(self, scorer: RuleScorer, activations: Floats) -> list[Floats]:
+        """For each trial, [final rule, its rule]: their correlation, negated if signs differ."""
+        return [
+            correlations(activations, each.activations) * np.outer(scorer.signs, each.scorer.signs)
+            for each in self.trials
+        ]
+
+    def audit(
+        self, scorer: RuleScorer, covered: Flags, similar: list[Floats]
+    ) -> tuple[Audit, Counts]:
+        """The rules' figures, and the counts behind them. Any with enough rows is left solid."""
+        counts, rates = self.estimates(covered, scorer.signs * scorer.is_learned)
+        if self.rows.groups is not None:
+            counts = counts.divided(self.rows.design_effects(Pairs.of(covered)))
+
+        stability = np.full(len(rates), np.nan)
+        if similar:
+            best_matches = [each.max(axis=1, initial=0).clip(0, 1) for each in similar]
+            stability = np.mean(best_matches, axis=0)
+
+        # The correction is in doubt too, which counts as so many fewer rows.
+        correction = counts.sample_rates - counts.in_sample(rates)
+        smoothed = (counts.positives + 1) / (counts.rows + 2)
+        variance = smoothed * (1 - smoothed) / (counts.rows + 1)
+        instability = np.nan_to_num(1 - stability, nan=1.0) * scorer.is_learned
+        doubt = (CORRECTION_SPREAD * correction) ** 2 / variance + (LUCK * instability) ** 2
+        sure_rows = counts.rows / (1 + doubt)
+
+        rates = np.where(counts.rows > 0, rates, np.nan)
+        no_bar = np.zeros(len(rates))
+        return judge(rates, scorer.signs > 0, counts, sure_rows, stability, no_bar), counts
 
 
 def correlations(ours: Floats, theirs: Floats) -> Floats:

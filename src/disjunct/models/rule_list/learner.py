@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from disjunct.metrics.evidence import effective_rows
 from disjunct.models.learner import ModelLearner
-from disjunct.models.training import Training
+from disjunct.models.training import Training, as_sample
 from disjunct.sampling.steps import Chain
 from disjunct.search.sample import Sample
-from disjunct.table.copies import canonical
+from disjunct.table.copies import row_hashes
 from disjunct.table.problem import Problem
-from disjunct.table.splits import Splitter
+from disjunct.table.table import Table
 
 DEEPEST_SEARCH = 8  # conditions; a longer rule never makes up for its penalties
 
@@ -33,13 +36,27 @@ class RuleListLearner(ModelLearner):
         return max(0, self.max_rules - n_given)
 
     def prepared(self, problem: Problem) -> Problem:
+        """The rows in an order of their own, so that sorting a file does not change its rules."""
         if problem.splitter.kind != "stratified":
             return problem
-        table = canonical(problem.table)
-        return replace(problem, table=table, splitter=Splitter(table.labels))
+        order = np.lexsort((problem.table.row_weights(), row_hashes(problem.table)))
+        return replace(
+            problem, table=problem.table.take(order), splitter=problem.splitter.take(order)
+        )
+
+
+def rows_to_learn(training: Training, chain: Chain) -> Table:
+    """The rows after the chain, with weights that count evidence. Copies count as one case."""
+    if not chain:
+        return as_sample(training.table, training.evidence)
+    table = training.resampling.rows(chain).table
+    if table.weights is None:
+        return table
+    return replace(
+        table, weights=table.weights * effective_rows(table.weights) / table.weights.sum()
+    )
 
 
 def sample_of(training: Training, chain: Chain) -> Sample:
     """The binned rows to search on, which every rule learner shares."""
-    table = training.resampling.rows(chain).table
-    return training.once_per_chain(chain, "sample", lambda: Sample(table))
+    return training.once_per_chain(chain, "sample", lambda: Sample(rows_to_learn(training, chain)))

@@ -6,13 +6,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from disjunct._arrays import Flags, Floats, Ints
+from disjunct._arrays import Flags, Floats, Ints, none_if_nan
 from disjunct.errors import Note, counted
+from disjunct.metrics.evidence import Covered, WeightedRows
 from disjunct.models.model import Members, Model, Predictions, RuleFacts
-from disjunct.models.rule_list.audit import Trial, audit_rates, similarities, trials_of
-from disjunct.models.rule_list.counts import AuditedRows
+from disjunct.models.rule_list.audit import Auditor
 from disjunct.models.rule_list.scorer import RuleScorer
-from disjunct.models.scorer import Fitted
 from disjunct.rules.conditions import Rule, columns_of
 from disjunct.rules.trust import SOLID, UNPROVEN, Audit, judge_on_test_rows
 from disjunct.table.table import Table
@@ -23,7 +22,7 @@ class Coverage(NamedTuple):
 
     rows: Floats
     hits: Floats  # those of the rule's own class
-    shares: Floats  # of all rows, or of the test rows once it has been tested
+    shares: Floats  # of the population, by the rows that its figures are from
     sizes: Floats  # from rule 0 on: the rows that `predict` names it for, and gets right
 
 
@@ -84,13 +83,13 @@ class RuleListModel(Model):
     def rule_facts(self) -> list[RuleFacts]:
         facts = []
         for index, is_positive in enumerate(self.is_positive.tolist()):
-            precision = float(self.audit.precision[index])
+            precision = self.audit.precision[index]
             facts.append(
                 RuleFacts(
                     label=int(is_positive),
                     class_rate=self.base_rate if is_positive else 1 - self.base_rate,
                     share=self.coverage.shares[index],
-                    probability=precision if is_positive else 1 - precision,
+                    probability=none_if_nan(precision if is_positive else 1 - precision),
                     size=float(self.coverage.hits[index]),
                     real_size=float(self.coverage.hits[index]),
                     real_rows=float(self.coverage.rows[index]),
@@ -98,31 +97,25 @@ class RuleListModel(Model):
             )
         return facts
 
-    def audited(self, fitted: Fitted[RuleScorer], real: Table) -> Self:
+    def audited(self, auditor: Auditor, real: Table) -> Self:
         """Judge the rules by how those of the folds fared, and count them on the `real` rows."""
-        rows = AuditedRows.of(fitted.training)
-        trials = trials_of(fitted)
-        activations = self.scorer.activations(fitted.training.table.values)
-        similar = similarities(self.scorer, activations, trials)
-        shares = rows.counts(activations > 0).rows / rows.weights.sum()
-        model = replace(
-            self,
-            audit=audit_rates(self.scorer, activations, trials, similar, rows),
-            coverage=self._counted_on(real, shares),
-            base_rate=rows.base_rate(),
-        )
-        return model._judged_by_folds(activations, trials, similar, rows)
+        activations = self.scorer.activations(auditor.values)
+        similar = auditor.similarities(self.scorer, activations)
+        audit, counts = auditor.audit(self.scorer, activations > 0, similar)
+        coverage = self._counted_on(real, counts.shares)
+        model = replace(self, audit=audit, coverage=coverage, base_rate=counts.base_rate)
+        return model._judged_by_folds(auditor, activations, similar)
 
     def tested_on(self, test: Table) -> Self:
         activations = self.scorer.activations(test.values)
-        rows = AuditedRows(test.labels, np.ones(test.n_rows))
-        counts = rows.counts(activations > 0)
-        right = counts.of_class(self.is_positive)
+        rows = WeightedRows.of(test.labels, test.weights)
+        counts = rows.counts(Covered(activations > 0))
+        no_bar = np.zeros(len(self.rules))
         model = replace(
             self,
-            audit=judge_on_test_rows(self.audit, right, counts.rows, np.zeros(len(right))),
-            coverage=self.coverage._replace(shares=counts.rows / test.n_rows),
-            base_rate=rows.base_rate(),
+            audit=judge_on_test_rows(self.audit, self.is_positive, counts, no_bar),
+            coverage=self.coverage._replace(shares=counts.shares),
+            base_rate=rows.base_rate,
             observed=True,
         )
         return model._judged_by_test_rows(activations, rows)
@@ -137,12 +130,12 @@ class RuleListModel(Model):
 
     @abstractmethod
     def _judged_by_folds(
-        self, activations: Floats, trials: list[Trial], similar: list[Floats], rows: AuditedRows
+        self, auditor: Auditor, activations: Floats, similar: list[Floats]
     ) -> Self:
         """With the kind's own figures, and only those rules solid that it can show to be."""
 
     @abstractmethod
-    def _judged_by_test_rows(self, activations: Floats, rows: AuditedRows) -> Self:
+    def _judged_by_test_rows(self, activations: Floats, rows: WeightedRows) -> Self:
         """The same, from rows that training never saw."""
 
     @abstractmethod

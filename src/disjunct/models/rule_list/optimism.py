@@ -1,8 +1,13 @@
 """How far a rule's training rows flatter it, and its rate once that is taken off.
 
-A rule is chosen because it looks good on its rows, partly by chance, and that part grows with its
-standard error. The whole search is repeated on folds, which show how many standard errors their
-rules fall on held-out rows. That is the optimism.
+A rule is chosen because its rate stands out from the base rate, and a search can make even noise
+stand out by some z. So of a rule's lead, the share that is kept on new rows is taken to be
+
+    1 - (noise_z / z) ** power
+
+or none where z is below noise_z. With a power of 1, every rule loses the same number of standard
+errors. With a high power, a rule is either all noise or all real. The whole search is repeated on
+folds, and each pair of values is weighted by how well it foretells those folds' held-out rows.
 """
 
 from collections.abc import Iterable
@@ -10,49 +15,57 @@ from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Flags, Floats, Ints
-from disjunct.metrics.calibration import logit, sigmoid
-from disjunct.models.rule_list.counts import AuditedRows, Counts
+from disjunct._arrays import Floats
+from disjunct.metrics.evidence import Counts, scale_odds
+from disjunct.metrics.shares import odds_ratio
 
-# What is assumed before any fold is seen, and the weight of that: about one rule in five folds.
-PRIOR_OPTIMISM = 1.0
-PRIOR_WEIGHT = 1.0
-LEAST_BASE_RATE = 1e-3  # keeps the log-odds of a fold with one class finite
+# The pairs that are tried. Even among thousands of columns, noise stays below a z of 12.
+NOISE_Z, POWERS = (grid.ravel() for grid in np.meshgrid(np.arange(0, 12, 0.25), [1.0, 2.0, 4.0]))
+# Before any fold is seen, noise_z is taken to be about this, as it is on small tables.
+PRIOR_NOISE_Z = 2.0
+SUREST_RATE = 1e-3  # no held-out row is taken to be impossible
 
 
-class FoldRules(NamedTuple):
-    """The rules that one fold found."""
+class FoldCounts(NamedTuple):
+    """The learned rules of one fold."""
 
-    covered: Flags  # [rule, row], over all of the audited rows
+    trained: Counts
+    held_out: Counts
     signs: Floats  # [rule]: 1 or -1 for the way that it points, or 0 to leave it out
-    training_rows: Ints
-    held_out_rows: Ints
 
 
-def measure_optimism(folds: Iterable[FoldRules], rows: AuditedRows) -> float:
-    """The mean fall from training to held-out rows, in standard errors; never below 0."""
-    total_fall = PRIOR_OPTIMISM * PRIOR_WEIGHT
-    total_weight = PRIOR_WEIGHT
-    for fold in folds:
-        trained = rows.counts(fold.covered, fold.training_rows)
-        held_out = rows.counts(fold.covered, fold.held_out_rows)
+class Optimism(NamedTuple):
+    weights: Floats  # of each pair of NOISE_Z and POWERS
+
+    def corrected_rates(self, counts: Counts, signs: Floats) -> Floats:
+        """[rule]: the positive rate to expect. A rule whose sign is 0 keeps its own."""
+        return counts.in_population(self.weights @ _corrected_sample_rates(counts, signs))
+
+
+def measure_optimism(folds: Iterable[FoldCounts], times_held_out: float) -> Optimism:
+    """`times_held_out` is how often the folds hold out a row, which is evidence only once."""
+    log_likelihoods = np.zeros(len(NOISE_Z))
+    for trained, held_out, signs in folds:
+        rates = trained.in_population(_corrected_sample_rates(trained, signs))
         # A base rate that moves between periods is not the search's doing.
-        shift = _log_odds(held_out.base_rate) - _log_odds(trained.base_rate)
-        expected = sigmoid(logit(trained.rates) + shift)
-        falls = fold.signs * (expected - held_out.rates) / trained.standard_errors
-        # In these units, a fall's variance is the ratio of its training rows to its held-out ones.
-        weights = np.abs(fold.signs) * held_out.rows / (trained.rows + 1)
-        total_fall += float(falls @ weights)
-        total_weight += weights.sum()
-    return max(0.0, float(total_fall / total_weight))
+        rates = scale_odds(rates, odds_ratio(held_out.base_rate, trained.base_rate))
+        expected = held_out.in_sample(rates).clip(SUREST_RATE, 1 - SUREST_RATE)
+        log_likelihoods += np.log(expected) @ held_out.positives
+        log_likelihoods += np.log(1 - expected) @ held_out.negatives
+    log_posterior = log_likelihoods / times_held_out - NOISE_Z / PRIOR_NOISE_Z
+    weights = np.exp(log_posterior - log_posterior.max())
+    return Optimism(weights / weights.sum())
 
 
-def corrected_rates(counts: Counts, signs: Floats, optimism: Floats) -> Floats:
-    """[rule]: the positive rate to expect. It can fall back to the base rate, but not past it."""
-    lead = np.maximum(0, signs * (counts.rates - counts.base_rate))
-    correction = np.minimum(lead, optimism * counts.standard_errors)
-    return np.asarray(counts.rates - signs * correction)
-
-
-def _log_odds(base_rate: float) -> Floats:
-    return logit(np.clip(base_rate, LEAST_BASE_RATE, 1 - LEAST_BASE_RATE))
+def _corrected_sample_rates(counts: Counts, signs: Floats) -> Floats:
+    """[pair, rule]. A rate can fall back to the base rate, but not past it."""
+    rates = counts.sample_rates
+    base_rates = counts.in_sample(np.full(len(rates), counts.base_rate)).clip(1e-9, 1 - 1e-9)
+    leads = np.maximum(0, signs * (rates - base_rates))
+    # The root of the likelihood-ratio test, which noise reaches about as often at any size of rule.
+    inner = rates.clip(1e-12, 1 - 1e-12)
+    divergence = inner * np.log(inner / base_rates)
+    divergence += (1 - inner) * np.log((1 - inner) / (1 - base_rates))
+    z = np.sqrt(2 * counts.rows * np.maximum(0, divergence))
+    lost = np.minimum(1, NOISE_Z[:, None] / np.maximum(z, 1e-9)) ** POWERS[:, None]
+    return np.asarray(rates - signs * leads * lost)

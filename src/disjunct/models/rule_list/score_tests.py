@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from disjunct._arrays import Floats, Ints
-from disjunct.models.rule_list.counts import AuditedRows
+from disjunct.metrics.evidence import WeightedRows
 
 # The z from which scores are taken to rank better than chance. Folds share their training rows, so
 # it varies more than a normal z does: on random labels, about one table in fifty passes this.
@@ -15,7 +15,7 @@ Z_BEATS_CHANCE = 2.6
 class ScoreTests:
     """Several score tests, each added up over folds. A row counts once, however often held out."""
 
-    def __init__(self, n_tests: int, rows: AuditedRows) -> None:
+    def __init__(self, n_tests: int, rows: WeightedRows) -> None:
         self.rows = rows
         self._times_held_out = np.zeros(len(rows.labels))
         self._row_scores = np.zeros((n_tests, len(rows.labels)))
@@ -29,9 +29,9 @@ class ScoreTests:
     ) -> None:
         """Add what a feature foretells of these rows, beyond `others[feature, row]`.
 
-        `probabilities` are those of a model without the feature.
+        `probabilities` are those of a model without the feature, at the sample's class balance.
         """
-        weights = self.rows.weights[rows]
+        weights = self.rows.sample_weights[rows]
         variances = probabilities * (1 - probabilities)
         weighted_others = others * (weights * variances)
         gram = weighted_others @ others.T + 1e-6 * np.eye(len(others))  # others may be collinear
@@ -43,7 +43,7 @@ class ScoreTests:
     def z(self, robust: bool = True) -> Floats:
         """[test]. `robust` also asks that the evidence comes from many rows, as it must groups."""
         variances = self._variances * max(1, self._times_held_out.max())
-        groups = self.rows.groups
+        groups = self.rows.clusters
         if robust or groups is not None:
             observed = []
             for row_scores in self._row_scores:
@@ -54,7 +54,7 @@ class ScoreTests:
 
 
 def ranking_z(
-    folds: Iterable[tuple[Floats, Ints]], rows: AuditedRows, robust: bool = True
+    folds: Iterable[tuple[Floats, Ints]], rows: WeightedRows, robust: bool = True
 ) -> float:
     """Whether scores rank better than chance, given each fold's scores and its held-out rows."""
     tests = ScoreTests(1, rows)
@@ -63,6 +63,7 @@ def ranking_z(
         mid_ranks = np.cumsum(tie_sizes) - tie_sizes / 2
         ranks = mid_ranks[tie_group] / len(held_out)
         ones = np.ones(len(held_out))
+        sample_rate = np.average(rows.labels[held_out], weights=rows.sample_weights[held_out])
         tests.start_fold(held_out)
-        tests.add(0, held_out, ranks, ones[None], rows.base_rate(held_out) * ones)
+        tests.add(0, held_out, ranks, ones[None], sample_rate * ones)
     return float(tests.z(robust)[0])

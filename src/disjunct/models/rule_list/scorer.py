@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints
+from disjunct.metrics.evidence import Covered
 from disjunct.models.scorer import Disjuncts, Fitted, Scorer
 from disjunct.rules.conditions import Rule, count_conditions
 from disjunct.table.table import Unlabelled
@@ -41,6 +42,13 @@ class RuleScorer(ABC):
     def is_learned(self) -> Flags:
         """[rule]: whether the search found it, so that its training rows flatter it."""
         return np.arange(len(self.rules)) >= self.n_given
+
+    def credited_rows(self, activations: Floats) -> Flags:
+        """[rule, row]: the rows for which the search chose it."""
+        return activations > 0
+
+    def segments(self, values: Floats) -> Covered:
+        return Covered(self.activations(values) > 0)
 
     def scores(self, rows: Unlabelled) -> Floats:
         return self.from_activations(self.activations(rows.values))

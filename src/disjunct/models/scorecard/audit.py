@@ -4,8 +4,8 @@ import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints
 from disjunct.metrics.calibration import sigmoid
-from disjunct.models.rule_list.audit import Trial, beats_chance, correlations
-from disjunct.models.rule_list.counts import AuditedRows
+from disjunct.metrics.evidence import WeightedRows
+from disjunct.models.rule_list.audit import Auditor, correlations
 from disjunct.models.rule_list.score_tests import ScoreTests
 from disjunct.models.scorecard.card import Card
 from disjunct.rules.formulas import POINTS_PER_LOG_ODDS
@@ -16,30 +16,56 @@ SAME_RULE = 0.6
 # Folds share their training rows, so a rule that all of them found by chance looks better on their
 # held-out rows than a normal z allows. From this z, no rule of random labels was seen to pass.
 Z_LEARNED = 3.0
+# After a change over time, a rule must also show itself on the latest rows. One in a hundred that
+# have stopped working passes this.
+Z_LATEST = 2.33
 # Newton's steps toward the base of a card that lacks one rule. More change nothing.
 BASE_STEPS = 4
 LARGEST_STEP = 2.0  # in log-odds, so that a step cannot overshoot
 
 
-def shown_by_folds(
-    card: Card, trials: list[Trial], similar: list[Floats], rows: AuditedRows
-) -> Flags:
+def shown_by_folds(card: Card, auditor: Auditor, similar: list[Floats]) -> Flags:
     """[rule]: whether the folds' own versions of it point its way on their held-out rows."""
-    tests = ScoreTests(len(card.factors), rows)
-    for trial, similarity in zip(trials, similar, strict=True):
+    needed_if_learned = Z_LEARNED if auditor.beats_chance else np.inf
+    needed = np.where(card.is_learned, needed_if_learned, Z_95)
+    is_shown = _held_out_z(card, auditor, similar, among=None) > needed
+    if latest := auditor.fitted.latest:
+        is_shown &= _held_out_z(card, auditor, similar, among=latest.rows) > Z_LATEST
+    return is_shown
+
+
+def _held_out_z(card: Card, auditor: Auditor, similar: list[Floats], among: Ints | None) -> Floats:
+    """[rule]: on all held-out rows, or only on those `among` some rows."""
+    tests = ScoreTests(len(card.factors), auditor.rows)
+    for trial, similarity in zip(auditor.trials, similar, strict=True):
         assert isinstance(trial.scorer, Card)
         held_out = trial.held_out_rows
+        if among is not None:
+            held_out = np.intersect1d(held_out, among)
+        if not len(held_out):
+            continue
         activations = trial.activations[:, held_out]
         tests.start_fold(held_out)
-        has_version = similarity.max(axis=1, initial=0) >= SAME_RULE
-        for rule in np.flatnonzero(has_version).tolist():
-            version = int(similarity[rule].argmax())
+        for rule, version in _versions(similarity).items():
             _test_factor(tests, rule, trial.scorer, version, activations, held_out)
-    needed_if_learned = Z_LEARNED if beats_chance(trials, rows) else np.inf
-    return tests.z() > np.where(card.is_learned, needed_if_learned, Z_95)
+    return tests.z()
 
 
-def shown_by_test_rows(card: Card, activations: Floats, rows: AuditedRows) -> Flags:
+def _versions(similarity: Floats) -> dict[int, int]:
+    """Pair final rules with a fold's, the most alike first.
+
+    Each is used once, or a rule would share the credit of a stronger one that it only resembles.
+    """
+    versions: dict[int, int] = {}
+    rules, candidates = np.nonzero(similarity >= SAME_RULE)
+    for pair in np.argsort(-similarity[rules, candidates], kind="stable"):
+        rule, version = int(rules[pair]), int(candidates[pair])
+        if rule not in versions and version not in versions.values():
+            versions[rule] = version
+    return versions
+
+
+def shown_by_test_rows(card: Card, activations: Floats, rows: WeightedRows) -> Flags:
     """[rule]: whether it points its way on rows that training never saw."""
     tests = ScoreTests(len(card.factors), rows)
     every_row = np.arange(len(rows.labels))
@@ -59,7 +85,9 @@ def _test_factor(
     is_kept[factor] = False
 
     log_odds = (card.base + card.points[is_kept] @ activations[is_kept]) / POINTS_PER_LOG_ODDS
-    probabilities = _with_base_refitted(log_odds, tests.rows.labels[rows], tests.rows.weights[rows])
+    in_sample = log_odds - np.log(tests.rows.odds_scale)
+    weights = tests.rows.sample_weights[rows]
+    probabilities = _with_base_refitted(in_sample, tests.rows.labels[rows], weights)
     others = np.vstack([np.ones(len(rows)), activations[is_kept]])
     tests.add(test, rows, card.signs[factor] * activations[factor], others, probabilities)
 

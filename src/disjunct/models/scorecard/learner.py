@@ -6,8 +6,8 @@ from typing import Self
 from disjunct.models import decision
 from disjunct.models.learner import Finished, Workers
 from disjunct.models.model import CommonFields
-from disjunct.models.rule_list.counts import AuditedRows
-from disjunct.models.rule_list.learner import RuleListLearner, sample_of
+from disjunct.models.rule_list.audit import Auditor
+from disjunct.models.rule_list.learner import RuleListLearner, rows_to_learn, sample_of
 from disjunct.models.rule_list.score_tests import ranking_z
 from disjunct.models.scorecard.card import Card
 from disjunct.models.scorecard.model import ScorecardModel
@@ -45,20 +45,21 @@ class ScorecardLearner(RuleListLearner):
 
     def train(self, training: Training, chain: Chain) -> Fitted[Card]:
         fitted = decision.fit_with_folds(self._sized(training, chain).fit, training, chain)
+        learned = None if chain else rows_to_learn(training, chain)
         # Factors that were chosen for their points get too many, so a card is always calibrated.
         # That changes its points, and with them the scores of the held-out rows.
-        fitted = decision.score_held_out(decision.calibrate(fitted))
+        fitted = decision.score_held_out(decision.calibrate(fitted, learned))
         if self.spec.budget:
             return replace(fitted, threshold=self.cuts(fitted).threshold_for(self.spec.budget))
         # Its probabilities are smooth enough for the costs alone to give the best threshold.
-        return replace(fitted, threshold=decision.threshold_by_costs(training, self.spec))
+        return replace(fitted, threshold=decision.threshold_by_costs(fitted, self.spec))
 
     def finish(
         self, training: Training, chain: Chain, real: Table, fields: CommonFields, jobs: int
     ) -> Finished:
         fitted = self.train(training, chain)
         model = ScorecardModel(scorer=fitted.scorer, threshold=fitted.threshold, **fields)
-        model = model.audited(fitted, real)
+        model = model.audited(Auditor(fitted), real)
         return Finished(model, fitted, model.notes(real))
 
     def workers(self, n_rows: int, n_folds: int) -> Workers:
@@ -77,12 +78,12 @@ class ScorecardLearner(RuleListLearner):
             (self.fit(fold.training, chain).scores(fold.held_out), fold.held_out_rows)
             for fold in training.inner
         ]
-        if folds and ranking_z(folds, AuditedRows.of(training), robust=False) < Z_FINDS_SOMETHING:
+        if folds and ranking_z(folds, training.evidence, robust=False) < Z_FINDS_SOMETHING:
             return small
         return self
 
     def _card(self, training: Training, chain: Chain) -> Card:
-        table = training.resampling.rows(chain).table
+        table = rows_to_learn(training, chain)
         given = fill_missing_activations(self.given, table)
         found = []
         if n_wanted := self.rules_to_find(len(given)):

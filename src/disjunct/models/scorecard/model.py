@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from disjunct._arrays import Flags, Floats
+from disjunct.metrics.evidence import WeightedRows
 from disjunct.models.model import Predictions, RuleFacts
-from disjunct.models.rule_list.audit import Trial
-from disjunct.models.rule_list.counts import AuditedRows
+from disjunct.models.rule_list.audit import Auditor
 from disjunct.models.rule_list.model import RuleListModel
 from disjunct.models.scorecard.audit import shown_by_folds, shown_by_test_rows
 from disjunct.models.scorecard.card import Card
@@ -53,11 +53,11 @@ class ScorecardModel(RuleListModel):
         return reasons
 
     def _judged_by_folds(
-        self, activations: Floats, trials: list[Trial], similar: list[Floats], rows: AuditedRows
+        self, auditor: Auditor, activations: Floats, similar: list[Floats]
     ) -> Self:
-        return self._with_solid(shown_by_folds(self.scorer, trials, similar, rows))
+        return self._with_solid(shown_by_folds(self.scorer, auditor, similar))
 
-    def _judged_by_test_rows(self, activations: Floats, rows: AuditedRows) -> Self:
+    def _judged_by_test_rows(self, activations: Floats, rows: WeightedRows) -> Self:
         return self._with_solid(shown_by_test_rows(self.scorer, activations, rows))
 
     def _with_solid(self, is_shown: Flags) -> Self:

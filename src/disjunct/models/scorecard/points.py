@@ -10,7 +10,7 @@ from disjunct.rules.factors import Factor, Ramp, activations_of
 from disjunct.rules.formulas import POINTS_PER_LOG_ODDS
 from disjunct.search.regression import regress
 from disjunct.search.selection import RIDGE
-from disjunct.table.table import Table, effective_weights
+from disjunct.table.table import Table
 
 # A rule that the search found weak was most likely found by chance, so it is shrunk most. A ramp is
 # shrunk least, since few rows get all of its points. These were set by held-out AUC.
@@ -32,7 +32,7 @@ def fit_points(given: Sequence[Factor], found: Sequence[Factor], table: Table) -
     start = np.array([factor.points for factor in factors], np.float64)
 
     features = np.vstack([np.ones(table.n_rows), activations_of(factors, table.values)])
-    weights = effective_weights(table.row_weights())
+    weights = table.row_weights()
     base_rate = np.average(table.labels, weights=weights)
     start_base = np.log(base_rate / (1 - base_rate)) - start @ features[1:].mean(axis=1)
     fit = regress(

@@ -11,6 +11,7 @@ from sklearn.utils import get_tags
 
 from disjunct._arrays import Floats
 from disjunct.metrics.calibration import Platt, sigmoid
+from disjunct.metrics.evidence import Covered
 from disjunct.metrics.gains import Cuts
 from disjunct.models import decision
 from disjunct.models.learner import Learner, Workers
@@ -51,7 +52,7 @@ class EstimatorLearner(Learner):
         """The rows as the estimator's X."""
 
     def fit(self, training: Training, chain: Chain) -> "EstimatorScorer":
-        table = training.resampling.rows(chain).table
+        table = self._rows(training, chain)
         estimator = _seeded(self._unfitted(table), training.seed)
         X = self.features(Unlabelled(table.values, training.rows))
         y = np.array(self.class_labels)[table.labels]
@@ -79,11 +80,14 @@ class EstimatorLearner(Learner):
         """scikit-learn holds the GIL, and changes global warning filters as it works."""
         return "processes"
 
+    def _rows(self, training: Training, chain: Chain) -> Table:
+        return training.resampling.rows(chain).table
+
     def _unfitted(self, table: Table) -> Any:
         return clone(self.estimator)
 
     def _calibrated(self, fitted: Fitted["EstimatorScorer"]) -> Fitted["EstimatorScorer"]:
-        return decision.calibrate(fitted) if fitted.chain else fitted
+        return fitted
 
 
 @dataclass(frozen=True)
@@ -99,6 +103,10 @@ class RawEstimatorLearner(EstimatorLearner):
 
     def features(self, rows: Unlabelled) -> Any:
         return take_rows(self.X, rows.rows)
+
+    def _rows(self, training: Training, chain: Chain) -> Table:
+        """With the population's weights, as the user would pass them."""
+        return training.table
 
 
 @dataclass(frozen=True)
@@ -128,13 +136,13 @@ class BaselineLearner(EncodedEstimatorLearner):
 
 @dataclass(frozen=True)
 class ClassicBaselineLearner(BaselineLearner):
-    """As textbooks have it: on imputed numbers, and calibrated only after resampling."""
+    """As textbooks have it: on imputed numbers, and calibrated only where it must be."""
 
     def _takes_missing_values(self) -> bool:
         return False
 
     def _calibrated(self, fitted: Fitted["EstimatorScorer"]) -> Fitted["EstimatorScorer"]:
-        return decision.calibrate(fitted) if fitted.chain else fitted
+        return decision.calibrate(fitted) if decision.learned_another_balance(fitted) else fitted
 
 
 def make_learner(name: str, spec: FitSpec, problem: Problem) -> BaselineLearner:
@@ -174,6 +182,10 @@ class EstimatorScorer:
 
     def calibrated(self, platt: Platt) -> Self:
         return replace(self, knots=platt.knots())
+
+    def segments(self, values: Floats) -> Covered:
+        """None, so that only a change in the base rate is looked for."""
+        return Covered(np.empty((0, values.shape[1]), np.bool_))
 
     def disjuncts(self, fitted: Fitted[Scorer], test: Unlabelled) -> Disjuncts:
         if not has_leaves(self.estimator):

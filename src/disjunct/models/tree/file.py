@@ -75,6 +75,7 @@ class SavedTree(SavedModel):
     gates: list[Weight] | None
     knots: tuple[list[Weight], list[Weight]] | None
     real: list[list[Weight]]
+    population: list[list[Weight]] | None
     synthetic_share: list[Weight]
     training_rows: SavedTrainingRows | None
 
@@ -97,6 +98,7 @@ class SavedTree(SavedModel):
             "gates": model.scorer.gates,
             "knots": model.scorer.knots,
             "real": model.real,
+            "population": model.population,
             "synthetic_share": model.synthetic_share,
             "training_rows": training_rows,
         }
@@ -120,10 +122,14 @@ class SavedTree(SavedModel):
             fallback=fallback,
             knots=None if self.knots is None else as_array(self.knots, 2, -1),
         )
+        population = None
+        if self.population is not None:
+            population = as_array(self.population, tree.n_nodes, n_classes)
         return TreeModel(
             scorer=scorer,
             threshold=self.threshold,
             real=as_array(self.real, tree.n_nodes, n_classes),
+            population=population,
             synthetic_share=as_array(self.synthetic_share, tree.n_nodes),
             audit=self.audit.to_audit(tree.n_nodes).take(tree.leaves()),
             **fields,

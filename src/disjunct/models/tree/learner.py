@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from disjunct._arrays import Floats
+from disjunct._arrays import Flags, Floats, Ints
 from disjunct._threads import map_on_threads
 from disjunct.errors import Note
 from disjunct.metrics.gains import Cuts
@@ -19,6 +19,7 @@ from disjunct.models.tree.audit import Leaves, audit_leaves
 from disjunct.models.tree.model import ONE_RULE, TreeModel
 from disjunct.models.tree.scorer import Fallback, TreeScorer, disjunct_sizes, real_rows
 from disjunct.models.tree.smoothing import Smoothing, best_smoothing, centred, fold_aucs, unit_gates
+from disjunct.rules.trust import Audit
 from disjunct.sampling.steps import Chain
 from disjunct.table.problem import Problem
 from disjunct.table.table import Table
@@ -59,30 +60,27 @@ class TreeLearner(ModelLearner):
         self, training: Training, chain: Chain, real: Table, fields: CommonFields, jobs: int
     ) -> Finished:
         fitted = self.train(training, chain)
-
-        def leaves_of(pair: tuple[TreeScorer, Training]) -> Leaves:
-            scorer, own_rows = pair
-            is_positive = scorer.probabilities(scorer.span) > fitted.threshold
-            return Leaves(
-                tree=scorer.tree,
-                real=real_rows(scorer.tree, own_rows.table, chain),
-                classes=is_positive.astype(np.int64),
-                leaf_of_row=own_leaves(scorer.tree, training.table.values),
-            )
-
-        final = leaves_of((fitted.scorer, training))
-        pairs = zip(fitted.inner, [fold.training for fold in training.inner], strict=True)
-        held_out_rows = [fold.held_out_rows for fold in training.inner]
-        folds = list(zip(map_on_threads(leaves_of, pairs, jobs), held_out_rows, strict=True))
+        tree = fitted.scorer.tree
+        table = training.table
+        counts = real_rows(tree, table, chain)
+        population = None
+        if table.weights is not None or fitted.latest is not None:
+            deciding = table if fitted.latest is None else table.take(fitted.latest.rows)
+            population = tally(tree, deciding.values, deciding.labels, deciding.weights)
         model = TreeModel(
             scorer=fitted.scorer,
             threshold=fitted.threshold,
-            real=final.real,
-            synthetic_share=_synthetic_share(final.tree, training, chain),
-            audit=audit_leaves(final, folds, training.table.labels, fitted.threshold),
+            real=counts,
+            population=population,
+            synthetic_share=_synthetic_share(tree, training, chain),
+            audit=_audit(fitted, jobs),
             **fields,
         )
-        return Finished(model, fitted, self._notes(final.tree))
+        return Finished(model, fitted, self._notes(tree))
+
+    def held_out_flags(self, fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:
+        """One large leaf near the threshold would make a fold flag all rows, or none."""
+        return decision.flags_at_same_share(fitted, folds)
 
     def _tuned(self, training: Training, chain: Chain) -> Self:
         """The learner with any settings that it chooses on the inner folds."""
@@ -92,8 +90,8 @@ class TreeLearner(ModelLearner):
         return C45_MIN_CASES
 
     def _calibrated(self, fitted: Fitted[TreeScorer]) -> Fitted[TreeScorer]:
-        """A leaf's share is already a probability, unless the rows were resampled."""
-        return decision.calibrate(fitted) if fitted.chain else fitted
+        """A leaf's share is already a probability, at the class balance that it learned."""
+        return decision.calibrate(fitted) if decision.learned_another_balance(fitted) else fitted
 
     def _notes(self, tree: Tree) -> list[Note]:
         if tree.n_nodes == 1:
@@ -143,7 +141,8 @@ class ShrunkTreeLearner(TreeLearner):
         aucs = []
         for fold in folds:
             scorer = at_unit_softness.fit(fold.training, chain)
-            aucs.append(fold_aucs(scorer.tree, scorer.gates, fold))
+            weights = training.evidence.weights[fold.held_out_rows]
+            aucs.append(fold_aucs(scorer.tree, scorer.gates, fold, weights))
         # Repeated folds hold out the same rows again, which is no further evidence.
         n_positives = min(sum(fold.positive.sum() for fold in folds), training.table.labels.sum())
         return replace(self, smoothing=best_smoothing(np.mean(aucs, axis=0), n_positives))
@@ -180,11 +179,17 @@ class HybridLearner(TreeLearner):
         scorer = super().fit(training, chain)
         is_small = disjunct_sizes(scorer.tree.weights, scorer.tree.label) <= SMALL_DISJUNCT
         k = min(HYBRID_NEIGHBOURS, max(1, round(training.table.n_rows**0.5)))
-        return replace(scorer, fallback=Fallback(training.table, is_small, k))
+        return replace(
+            scorer, fallback=Fallback(replace(training.table, weights=None), is_small, k)
+        )
 
     def cuts(self, fitted: Fitted[Scorer]) -> Cuts:
         """A training row is its own nearest neighbour, so its score is unlike a new row's."""
         return decision.cuts_on_held_out_rows(fitted)
+
+    def held_out_flags(self, fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:
+        """For the same reason, its folds are cut at its threshold and not at its share."""
+        return ModelLearner.held_out_flags(self, fitted, folds)
 
     def search_passes(self) -> float:
         return HYBRID_SEARCH_PASSES
@@ -206,12 +211,37 @@ def make_learner(name: str, spec: FitSpec, problem: Problem) -> TreeLearner:
     return learners[name]
 
 
+def _audit(fitted: Fitted[TreeScorer], jobs: int) -> Audit:
+    training = fitted.training
+    if not training.inner:
+        return Audit.absent(fitted.scorer.tree.count_rules())
+
+    def leaves_of(scorer: TreeScorer, own: Training) -> Leaves:
+        table = own.table
+        if own.evidence.is_plain:
+            sample = real_rows(scorer.tree, table, fitted.chain)
+        else:
+            sample = tally(scorer.tree, table.values, table.labels, own.evidence.sample_weights)
+        is_positive = scorer.probabilities(scorer.span) > fitted.threshold
+        leaf_of_row = own_leaves(scorer.tree, training.table.values)
+        return Leaves(scorer.tree, sample, is_positive.astype(np.int64), leaf_of_row)
+
+    def fold_of(index: int) -> tuple[Leaves, Ints]:
+        fold = training.inner[index]
+        return leaves_of(fitted.inner[index], fold.training), fold.held_out_rows
+
+    folds = map_on_threads(fold_of, fitted.steady_folds(), jobs)
+    latest = None if fitted.latest is None else fitted.latest.rows
+    final = leaves_of(fitted.scorer, training)
+    return audit_leaves(final, folds, training.evidence, fitted.threshold, latest)
+
+
 def _synthetic_share(tree: Tree, training: Training, chain: Chain) -> Floats:
     """[node]: the part of its training weight that resampling added."""
     rows = training.resampling.rows(chain)
     if not rows.added.any():
         return np.zeros(tree.n_nodes)
-    kept = training.table.take(rows.source[~rows.added])
+    kept = training.resampling.table.take(rows.source[~rows.added])
     total = tree.weights.sum(axis=1)
-    added = total - tally(tree, kept.values, kept.labels).sum(axis=1)
+    added = total - tally(tree, kept.values, kept.labels, kept.weights).sum(axis=1)
     return np.asarray(np.clip(added / np.maximum(total, 1e-12), 0, 1).round(9))

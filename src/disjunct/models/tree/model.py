@@ -9,10 +9,12 @@ import polars as pl
 from msgspec import structs
 
 from disjunct._arrays import Floats, Ints, none_if_nan
+from disjunct.metrics.evidence import Pairs, WeightedRows
 from disjunct.metrics.gains import Cuts
+from disjunct.models.baseline import RowEvidence
 from disjunct.models.model import Members, Model, Predictions, RuleFacts, TrainingFacts
 from disjunct.models.tree.reasons import reasons_for
-from disjunct.models.tree.scorer import TreeScorer, count_by_node, disjunct_sizes
+from disjunct.models.tree.scorer import TreeScorer, disjunct_sizes
 from disjunct.rules import branches
 from disjunct.rules.conditions import Condition, Rule
 from disjunct.rules.formulas import LeafScores
@@ -32,6 +34,8 @@ class TreeModel(Model):
 
     scorer: TreeScorer
     real: Floats  # [node, class]: the real training rows, sent down the tree
+    # The same for the population, where weights or a change over time make that differ.
+    population: Floats | None = None
     synthetic_share: Floats  # [node]: the part of its training weight that resampling added
     leaf_classes: Ints | None = None  # [node], where another estimator has already decided them
     # In scikit-learn's trees, the nodes that take all of their parent's missing values.
@@ -137,18 +141,21 @@ class TreeModel(Model):
         n_rows = float(self.real[0].sum())
         base_rate = float(self.real[0, self.positive]) / n_rows
         shares = self.real[self.leaves].sum(axis=1) / n_rows
-        return TrainingFacts(round(n_rows), base_rate, shares.tolist())
+        evidence = RowEvidence.unweighted(round(n_rows), base_rate)
+        return TrainingFacts(round(n_rows), evidence, base_rate, shares.tolist())
 
     def rule_facts(self) -> list[RuleFacts]:
         rows = self.real.sum(axis=1)
+        population = self.real if self.population is None else self.population
+        shares = population / population[0].sum()
         facts = []
         for node in self.leaves:
             label = int(self.node_classes[node])
             facts.append(
                 RuleFacts(
                     label=label,
-                    class_rate=self.real[0, label] / rows[0],
-                    share=rows[node] / rows[0],
+                    class_rate=shares[0, label],
+                    share=shares[node].sum(),
                     probability=float(self.node_probabilities[node, self.positive]),
                     size=round(float(self.tree.weights[node, label]), 4),
                     real_size=round(float(self.real[node, label]), 4),
@@ -176,15 +183,17 @@ class TreeModel(Model):
         return lines
 
     def tested_on(self, test: Table) -> Self:
-        return self.tested_in(own_leaves(self.tree, test.values), test.labels)
+        rows = WeightedRows.of(test.labels, test.weights)
+        return self.tested_in(own_leaves(self.tree, test.values), rows)
 
-    def tested_in(self, leaves: Ints, labels: Ints) -> Self:
+    def tested_in(self, leaves: Ints, rows: WeightedRows) -> Self:
         """The same as `tested_on`, given each test row's leaf."""
-        counts = count_by_node(leaves, labels, self.tree.n_nodes)[self.leaves]
+        rule_of_row = self.rule_numbers[leaves] - 1
+        has_rule = np.flatnonzero(rule_of_row >= 0)
+        counts = rows.counts(Pairs(rule_of_row[has_rule], has_rule, len(self.leaves), len(leaves)))
         is_positive = self.node_classes[self.leaves] == self.positive
-        right = np.where(is_positive, counts[:, 1], counts[:, 0])
-        bar = bars(is_positive, self.threshold or 0.5, float(labels.mean()))
-        audit = judge_on_test_rows(self.audit, right, counts.sum(axis=1), bar)
+        bar = bars(is_positive, self.threshold or 0.5, rows.base_rate)
+        audit = judge_on_test_rows(self.audit, is_positive, counts, bar)
         return replace(self, audit=audit, observed=True)
 
     def _with_threshold(self, threshold: float | None) -> Self:

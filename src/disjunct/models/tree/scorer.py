@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from disjunct._arrays import Flags, Floats, Ints
+from disjunct._arrays import Flags, Floats, Ints, sums_by
 from disjunct.metrics.calibration import Platt
 from disjunct.models.scorer import Disjuncts, Fitted, Scorer
 from disjunct.neighbors.hvdm import Hvdm
 from disjunct.sampling.steps import Chain
 from disjunct.table.schema import UNSEEN
 from disjunct.table.table import Table, Unlabelled
-from disjunct.tree.route import Routed, route, tally
+from disjunct.tree.route import Routed, add_to_ancestors, own_leaves, route, tally
 from disjunct.tree.structure import Tree
 
 
@@ -84,6 +84,9 @@ class TreeScorer:
         np.minimum(scores, 1.0, out=scores)  # shares can add up to a hair over 1
         return Routed(scores, leaf, whole)
 
+    def segments(self, values: Floats) -> "Nodes":
+        return Nodes(self.tree, own_leaves(self.tree, values))
+
     def disjuncts(self, fitted: Fitted[Scorer], test: Unlabelled) -> Disjuncts:
         table = fitted.training.table
         routed = self.route(test.values)
@@ -91,6 +94,25 @@ class TreeScorer:
         real = real_rows(self.tree, table, fitted.chain)
         n_leaves = self.tree.count_leaves(table.n_levels)
         return tree_disjuncts(self.tree, real, votes, routed.leaf, n_leaves)
+
+
+class Nodes(NamedTuple):
+    """A tree's nodes as segments. A row belongs wholly to the leaf that gets most of it."""
+
+    tree: Tree
+    leaf_of_row: Ints
+
+    def sums(self, row_values: Floats) -> Floats:
+        sums = sums_by(self.leaf_of_row, row_values, self.tree.n_nodes)[:, None]
+        add_to_ancestors(self.tree.parent, sums)
+        return sums[:, 0]
+
+    def take(self, rows: Ints) -> "Nodes":
+        return Nodes(self.tree, self.leaf_of_row[rows])
+
+    def by_class(self, labels: Ints, weights: Floats) -> Floats:
+        """[node, class]"""
+        return np.column_stack([self.sums(weights * (labels == label)) for label in (0, 1)])
 
 
 def tree_disjuncts(tree: Tree, real: Floats, votes: Ints, leaf: Ints, n_leaves: int) -> Disjuncts:
@@ -109,7 +131,7 @@ def tree_disjuncts(tree: Tree, real: Floats, votes: Ints, leaf: Ints, n_leaves: 
 
 def real_rows(tree: Tree, table: Table, chain: Chain) -> Floats:
     """[node, class]: the training rows as they were before the chain, sent down the tree."""
-    if not chain:
+    if not chain and table.weights is None:
         return tree.weights
     return tally(tree, table.values, table.labels)
 
@@ -117,9 +139,3 @@ def real_rows(tree: Tree, table: Table, chain: Chain) -> Floats:
 def disjunct_sizes(weights: Floats, classes: Ints) -> Floats:
     """[node]: the weight that belongs to the class that the node predicts."""
     return weights[np.arange(len(weights)), classes]
-
-
-def count_by_node(nodes: Ints, labels: Ints, n_nodes: int) -> Floats:
-    """[node, class]: the rows of two classes, given each one's node."""
-    counts = np.bincount(2 * nodes + labels, minlength=2 * n_nodes)
-    return counts.reshape(-1, 2).astype(np.float64)

@@ -27,7 +27,7 @@ class Smoothing(NamedTuple):
     strength: float = 16.0  # the imagined rows that draw a node's score toward its parent's
 
 
-def fold_aucs(tree: Tree, gates: Floats | None, fold: InnerFold) -> Floats:
+def fold_aucs(tree: Tree, gates: Floats | None, fold: InnerFold, weights: Floats) -> Floats:
     """[softness, strength]: held-out AUC. `gates` are for a softness of 1; None tries no others."""
     by_strength = [shrunk_scores(tree.parent, tree.weights, each)[:, 1] for each in STRENGTHS]
     node_scores = np.column_stack(by_strength)
@@ -35,7 +35,7 @@ def fold_aucs(tree: Tree, gates: Floats | None, fold: InnerFold) -> Floats:
     aucs = []
     for each in tried:
         scores = route(tree, fold.held_out.values, node_scores, each).mixed
-        aucs.append([auc(fold.positive, column) for column in scores.T])
+        aucs.append([auc(fold.positive, column, weights) for column in scores.T])
     return np.array(aucs)
 
 

@@ -57,13 +57,20 @@ for (const button of all("[data-show]")) {
   });
 }
 
+// A search with a comparison in it finds whole conditions, and any other finds each of its words.
+function searchTerms(query) {
+  const isCondition = /[=<>]|\s(in|is)\s/.test(query);
+  return query.split(isCondition ? /\sand\s/ : /\s/).map(withoutSpaces);
+}
+const withoutSpaces = (text) => text.replace(/\s+/g, "");
+
 for (const part of all(".filtered")) {
   const rows = all("tbody tr", part), selects = all("select", part), [search] = all("[type=search]", part);
-  const texts = rows.map((row) => [...row.cells].slice(0, 4).map((cell) => cell.textContent).join(" ").toLowerCase());
+  const texts = rows.map((row) => withoutSpaces([...row.cells].slice(0, 4).map((cell) => cell.textContent).join("|").toLowerCase()));
   follow([search, ...selects], () => {
-    const words = search.value.toLowerCase().split(/\s+/), chosen = selects.filter((select) => select.value);
+    const wanted = searchTerms(search.value.toLowerCase()), chosen = selects.filter((select) => select.value);
     rows.forEach((row, place) => {
-      row.hidden = !words.every((word) => texts[place].includes(word))
+      row.hidden = !wanted.every((term) => texts[place].includes(term))
         || chosen.some((select) => row.dataset[select.dataset.filter] !== select.value);
     });
     const terms = chosen.map((select) => `${select.getAttribute("aria-label").toLowerCase()} ${select.value}`);
@@ -75,14 +82,23 @@ for (const part of all(".filtered")) {
 
 for (const panel of all("#budget-control")) {
   const cuts = JSON.parse(panel.dataset.cuts), [model, slider] = all("select, input", panel);
-  const percent = (share) => (share === null ? "-" : `${(100 * share).toFixed(1)}%`);
   follow([model, slider], () => {
-    const [, threshold, flagged, precision, recall] = cuts[model.value].find(([budget]) => budget >= slider.value / 100);
-    const figures = { threshold, flagged, precision, recall };
-    const texts = { budget: `${slider.value}%`, rows: Math.round(flagged * panel.dataset.rows).toLocaleString("en") };
-    for (const output of all("output", panel)) output.value = texts[output.dataset.cut] ?? percent(figures[output.dataset.cut]);
+    const distance = (stop) => Math.abs(stop.share - slider.value / 100);
+    const nearest = cuts[model.value].reduce((best, stop) => (distance(stop) < distance(best) ? stop : best));
+    for (const output of all("output", panel)) output.value = nearest[output.dataset.cut];
     for (const table of all("[data-gains]")) table.hidden = table.dataset.gains !== model.value;
   });
+}
+
+// A browser would break a line after any hyphen, which splits a flag in two.
+for (const element of all("p, pre code, #data li")) {
+  for (const node of [...element.childNodes].filter((each) => each.nodeType === Node.TEXT_NODE && each.data.includes("-"))) {
+    const pattern = element.matches("code") ? /(\S+)/ : /(--[a-z-]+)/;
+    node.replaceWith(...node.data.split(pattern).map((text, place) => {
+      const isMatch = place % 2 === 1;
+      return isMatch ? Object.assign(document.createElement("span"), { className: "unbroken", textContent: text }) : text;
+    }));
+  }
 }
 
 // For browsers whose style sheets cannot unfold.

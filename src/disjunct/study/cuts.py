@@ -1,0 +1,71 @@
+"""Where to cut a model that was fitted on all rows.
+
+Each fold's model has a scale of its own, so no threshold of theirs fits the final model. What does
+carry over is the share of rows flagged. So the threshold is the final model's for that share, and
+precision and recall are those of the same share of each fold's held-out rows.
+"""
+
+import numpy as np
+
+from disjunct._arrays import Floats
+from disjunct.metrics.gains import BUDGETS, Gain, caught_at
+from disjunct.models.model import Model
+from disjunct.rules.formulas import SumOfPoints
+from disjunct.study.outcome import FoldResult
+from disjunct.study.plan import Plan
+
+SLIDER_BUDGETS = (0.005, *(percent / 100 for percent in range(1, 51)))
+
+
+def table_budgets(own: float | None) -> list[float]:
+    return _with_own(BUDGETS, own)
+
+
+def slider_budgets(own: float | None) -> list[float]:
+    return _with_own(SLIDER_BUDGETS, own)
+
+
+def fitted_gains(
+    model: Model, name: str, plan: Plan, folds: list[FoldResult], budgets: list[float]
+) -> list[Gain]:
+    """`name` is the treatment whose held-out scores speak for the model."""
+    cuts = model.cuts()
+    nearest = [cuts.nearest(budget) for budget in budgets]
+    shares = cuts.shares[nearest]
+    caught, n_rows, n_positives = _held_out_catch(model, name, plan, folds, shares)
+
+    formula = model.formula()
+    gains = []
+    for index, budget in enumerate(budgets):
+        gain = Gain(budget, float(cuts.thresholds[nearest[index]]), float(shares[index]))
+        if isinstance(formula, SumOfPoints):
+            gain.total = formula.least_flagged_total(gain.threshold)
+        gains.append(gain.catching(caught[index], gain.flagged * n_rows, n_positives))
+    return gains
+
+
+def _held_out_catch(
+    model: Model, name: str, plan: Plan, folds: list[FoldResult], shares: Floats
+) -> tuple[Floats, float, float]:
+    """The positives in each share of the held-out rows; and all of those rows, and positives."""
+    caught = np.zeros(len(shares))
+    n_rows = 0.0
+    n_positives = 0.0
+    for planned, fold in zip(plan.folds, folds, strict=True):
+        is_deciding = np.ones(len(planned.test), np.bool_)
+        if model.recency and plan.splitter.times is not None:
+            is_deciding = plan.splitter.times[planned.test] >= model.recency.since
+        if not is_deciding.any():
+            continue
+        positive = fold.positive[is_deciding]
+        weights = plan.data.table.row_weights()[planned.test][is_deciding]
+        caught += caught_at(positive, fold.outcomes[name].scores[is_deciding], weights, shares)
+        n_rows += weights.sum()
+        n_positives += weights[positive].sum()
+    return caught, n_rows, n_positives
+
+
+def _with_own(usual: tuple[float, ...], own: float | None) -> list[float]:
+    if own is None or np.isclose(own, usual).any():
+        return list(usual)
+    return sorted([*usual, own])

@@ -1,0 +1,43 @@
+"""Check the weights that a user gives, and put them in a form in which their scale is gone."""
+
+import numpy as np
+
+from disjunct._arrays import Floats
+from disjunct.errors import DisjunctError, counted
+from disjunct.table.schema import Column
+
+# Weights on two scales differ in their last bits once divided, which could break a tie otherwise.
+KEPT_BITS = 40
+
+
+def require_weights(column: Column, weights: Floats) -> None:
+    require_numbers(column, "weight")
+    name = column.name
+    if n_missing := int(np.isnan(weights).sum()):
+        raise DisjunctError(
+            f"The weight column {name!r} has no number in {counted(n_missing, 'row')}. Fill them "
+            "in, or give 0 to leave a row out."
+        )
+    if n_negative := int((weights < 0).sum()):
+        raise DisjunctError(
+            f"The weight column {name!r} is negative in {counted(n_negative, 'row')}. A weight is "
+            "how much of the population a row stands for, so give 0 or more."
+        )
+    if not weights.any():
+        raise DisjunctError(f"The weight column {name!r} is zero in every row. Name another.")
+
+
+def relative_weights(weights: Floats) -> Floats | None:
+    """The weights with a mean of 1, or None if they are all equal."""
+    mantissas, exponents = np.frexp(weights / weights.max())
+    rounded = np.ldexp(np.round(np.ldexp(mantissas, KEPT_BITS)), exponents - KEPT_BITS)
+    if (rounded == 1).all():
+        return None
+    return np.asarray(rounded / rounded.mean())
+
+
+def require_numbers(column: Column, role: str) -> None:
+    if column.kind != "numeric" or column.is_date:
+        raise DisjunctError(
+            f"The {role} column {column.name!r} does not hold numbers. Mend it, or name another."
+        )

@@ -1,0 +1,45 @@
+"""A printed card says what the model does, with enough digits."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from samples import customers, selected, split_off
+
+from disjunct import AlertClassifier, ScorecardClassifier
+
+X, y = split_off(customers(600))
+pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+
+
+def least_flagged_total(text):
+    return float(re.search(r"at a total of (-?[\d.]+) or more", " ".join(text.split()))[1])
+
+
+@pytest.mark.parametrize("budget", [None, 0.05, 0.3])
+def test_the_stated_total_flags_the_rows_that_predict_does(budget):
+    card = ScorecardClassifier(ramps=False, budget=budget).fit(X, y)
+    totals = card.rules_["points"].to_numpy() @ selected(X, card.rules_["where"])
+    least = least_flagged_total(card.export())
+    assert least == round(least)
+    assert (totals >= least).tolist() == (card.predict(X) == "yes").tolist()
+
+
+def test_tiny_rates_get_digits_and_the_ladder_spans_the_cut():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": random.integers(10, size=60_000)})
+    labels = random.random(60_000) < np.where(frame["x"] >= 7, 0.003, 0.0002)
+    text = ScorecardClassifier(rules=["x >= 7"]).fit(frame, labels).export()
+    assert re.search(r"0\.[23]\d% \(0\.\d+-0\.\d+\)", text)
+    ladder = [float(total) for total in re.search(r"(?m)^total (.*)", text)[1].split()]
+    assert min(ladder) < least_flagged_total(text) <= max(ladder)
+
+
+@pytest.mark.parametrize("classifier", [ScorecardClassifier, AlertClassifier])
+def test_a_rule_that_never_fires_has_no_figures(classifier):
+    model = classifier(rules=["age < 35", "age > 200"]).fit(X, y)
+    rule = model.rules_.iloc[1]
+    assert rule[["precision", "precision_low", "precision_high", "lift"]].isna().all()
+    line = next(line for line in model.export().splitlines() if "age > 200" in line)
+    assert "(" not in line

@@ -1,0 +1,224 @@
+"""Tables drawn from known populations, to set a model's stated figures beside the truth.
+
+The tests take a few of them, and `benchmarks/stated_figures.py` many.
+"""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+from disjunct.rules.formulas import SumOfPoints
+
+N_ROWS = 4_000
+FRESH_ROWS = 100_000
+LEAST_FRESH_ROWS = 50  # in a rule, for its true rate to be known
+QUEUE = 0.1  # the budget at which a threshold is checked
+
+
+class Draw(NamedTuple):
+    X: pd.DataFrame
+    y: np.ndarray
+    fresh_x: pd.DataFrame
+    fresh_y: np.ndarray
+    roles: dict  # what `fit` takes beside X and y
+
+
+def cases(random, n_rows, n_noise=5):
+    """Four causes, and columns of noise."""
+    X = pd.DataFrame(random.normal(size=(n_rows, n_noise)).round(3)).add_prefix("noise")
+    X["fee"] = random.uniform(0, 100, n_rows).round(2)
+    X["debt"] = random.normal(size=n_rows).round(3)
+    X["calls"] = random.poisson(1.5, n_rows)
+    X["plan"] = pd.Categorical.from_codes(random.integers(5, size=n_rows), list("abcde"))
+    return X
+
+
+def log_odds(X, base=-3.7, fee_effect=2.0):
+    fee = fee_effect * (X["fee"] > 85)
+    return (base + fee + 0.7 * X["debt"] + 1.2 * (X["calls"] >= 3) + (X["plan"] == "a")).to_numpy()
+
+
+def labels(random, log_odds):
+    return (random.random(len(log_odds)) < expit(log_odds)).astype(int)
+
+
+def population(random, n_rows, n_noise=5, base=-3.7):
+    X = cases(random, n_rows, n_noise)
+    return X, labels(random, log_odds(X, base))
+
+
+def independent(random):
+    return Draw(*population(random, N_ROWS), *population(random, FRESH_ROWS), {})
+
+
+def sampled_negatives(random):
+    X, y = population(random, 5 * N_ROWS, base=-4.7)
+    kept = (y == 1) | (random.random(len(y)) < 0.1)
+    weights = np.where(y[kept] == 1, 1.0, 10.0)
+    fresh = population(random, FRESH_ROWS, base=-4.7)
+    return Draw(X[kept], y[kept], *fresh, {"sample_weight": weights})
+
+
+def uneven_weights(random):
+    """A survey: each row's chance of being drawn depends on a cause, and on chance itself."""
+    X, y = population(random, 7 * N_ROWS)
+    chances = np.minimum(
+        1, 0.1 * np.exp(0.5 * X["debt"] + random.normal(0, 0.7, len(y)))
+    ).to_numpy()
+    kept = random.random(len(y)) < chances
+    fresh = population(random, FRESH_ROWS)
+    return Draw(X[kept], y[kept], *fresh, {"sample_weight": 1 / chances[kept]})
+
+
+def copies(random, label):
+    """Each row of one class five times, in training and in new rows alike."""
+
+    def copied(n_rows):
+        X, y = population(random, n_rows)
+        rows = random.permutation(np.repeat(np.arange(n_rows), np.where(y == label, 5, 1)))
+        return X.iloc[rows], y[rows]
+
+    return Draw(*copied(N_ROWS // 2), *copied(FRESH_ROWS // 2), {})
+
+
+def identical_block(random):
+    """7% of the cases have no record, so that they are all alike, and 27% of those are positive."""
+
+    def with_block(n_rows):
+        X, y = population(random, n_rows)
+        in_block = random.random(n_rows) < 0.07
+        y[in_block] = random.random(in_block.sum()) < 0.27
+        return X.mask(np.broadcast_to(in_block[:, None], X.shape)), y
+
+    return Draw(*with_block(N_ROWS), *with_block(FRESH_ROWS), {})
+
+
+def groups(random):
+    """Customers of 15 rows, each with a risk of their own, and some columns that never change."""
+
+    def customers(n_rows):
+        customer = np.arange(n_rows) // 15
+        X = cases(random, n_rows)
+        for name in ("fee", "plan", "noise0", "noise1"):
+            X[name] = X[name].iloc[customer].array
+        own_risk = random.normal(size=n_rows)[customer]
+        return X, labels(random, log_odds(X, base=-4.0) + own_risk), customer
+
+    X, y, customer = customers(N_ROWS)
+    fresh_x, fresh_y, _ = customers(3 * FRESH_ROWS)
+    return Draw(X, y, fresh_x, fresh_y, {"groups": customer})
+
+
+def over_time(random, fee_effect):
+    """The fee's effect is a function of time, from 0 to 1. New rows come from the end."""
+    X = cases(random, 3 * N_ROWS // 2)
+    time = np.sort(random.random(len(X)))
+    y = labels(random, log_odds(X, fee_effect=fee_effect(time)))
+    fresh_x = cases(random, FRESH_ROWS)
+    fresh_y = labels(random, log_odds(fresh_x, fee_effect=fee_effect(1.0)))
+    if fee_effect(1.0) == 0:
+        X, fresh_x = (each.rename(columns={"fee": "noise_fee"}) for each in (X, fresh_x))
+    return Draw(X, y, fresh_x, fresh_y, {"time": time})
+
+
+def very_rare(random):
+    """0.2% positives."""
+    fresh = population(random, 10 * FRESH_ROWS, base=-7.7)
+    return Draw(*population(random, 10 * N_ROWS, base=-7.7), *fresh, {})
+
+
+def noise_columns(random, has_causes):
+    X, y = population(random, N_ROWS // 2, n_noise=200)
+    fresh_x, fresh_y = population(random, FRESH_ROWS // 2, n_noise=200)
+    if has_causes:
+        return Draw(X, y, fresh_x, fresh_y, {})
+    return Draw(X.filter(like="noise"), y, fresh_x.filter(like="noise"), fresh_y, {})
+
+
+def coarse_columns(random):
+    """So few values that most rows have equals, by chance."""
+
+    def coarse(n_rows):
+        X = cases(random, n_rows, n_noise=2)
+        X[["noise0", "noise1", "debt"]] = np.sign(X[["noise0", "noise1", "debt"]] + 1e-4)
+        X["fee"] = np.where(X["fee"] > 85, 100, 0)
+        X["calls"] = X["calls"].clip(upper=3)
+        return X, labels(random, log_odds(X))
+
+    return Draw(*coarse(N_ROWS), *coarse(FRESH_ROWS), {})
+
+
+SETTINGS = {
+    "independent rows": independent,
+    "sampled negatives": sampled_negatives,
+    "uneven weights": uneven_weights,
+    "copied negatives": partial(copies, label=0),
+    "copied positives": partial(copies, label=1),
+    "a block of identical rows": identical_block,
+    "groups": groups,
+    "a steady pattern in time": partial(over_time, fee_effect=lambda time: 2.0),
+    "a pattern that stops": partial(over_time, fee_effect=lambda time: 2.5 * (time < 0.6)),
+    "a pattern that fades": partial(over_time, fee_effect=lambda time: 3.0 * (1 - time)),
+    "0.2% positives": very_rare,
+    "200 noise columns": partial(noise_columns, has_causes=True),
+    "nothing but noise": partial(noise_columns, has_causes=False),
+    "coarse columns": coarse_columns,
+}
+
+
+def draw(setting, seed):
+    return SETTINGS[setting](np.random.default_rng(seed))
+
+
+class Comparison(NamedTuple):
+    errors: dict  # promised less true: precision, recall and share flagged
+    rules: pd.DataFrame  # `rules_`, with `truth`, `is_covered` and `is_wrong`
+    queue_ratio: float  # the share that a budget's threshold flags, over the stated one
+
+
+def compare(classifier, drawn):
+    """Fit the classifier, and set what it states beside the fresh rows."""
+    model = classifier.fit(drawn.X, drawn.y, **drawn.roles)._model
+    values = classifier._values(drawn.fresh_x)
+    predictions = model.predict(values)
+    flagged = predictions.classes == 1
+    positive = drawn.fresh_y == 1
+    promise = model.baseline.promise
+    errors = {
+        "precision": np.nan,
+        "recall": promise.recall - flagged[positive].mean(),
+        "flagged": promise.flagged - flagged.mean(),
+    }
+    if promise.precision is not None and flagged.any():
+        errors["precision"] = promise.precision - positive[flagged].mean()
+
+    cuts = model.cuts()
+    stated = cuts.shares[cuts.nearest(QUEUE)]
+    queued = (predictions.probabilities[:, 1] > cuts.threshold_for(QUEUE)).mean()
+    rules = _rules_with_truth(classifier, values, predictions, positive)
+    return Comparison(errors, rules, queued / stated if stated else np.nan)
+
+
+def _rules_with_truth(classifier, values, predictions, positive):
+    model = classifier._model
+    rules = classifier.rules_
+    members = model.members(values, predictions)
+    rows = np.bincount(members.rules, minlength=len(rules))
+    rates = np.bincount(members.rules, positive[members.rows], len(rules)) / np.maximum(rows, 1)
+    for_positive = rules["class"] == 1
+    rules["truth"] = np.where(for_positive, rates, 1 - rates)
+    rules["is_covered"] = rules["truth"].between(rules["precision_low"], rules["precision_high"])
+
+    # A card's rule claims a direction given the other rules, and any other a lead over a guess.
+    points_wrongly = np.where(for_positive, rates <= positive.mean(), rates >= positive.mean())
+    if isinstance(model.formula(), SumOfPoints) and len(rules):
+        activations = model.scorer.activations(values).T
+        true_points = LogisticRegression(C=100).fit(activations, positive).coef_[0]
+        points_wrongly = true_points * rules["points"] <= 0
+    is_noise = ~rules["conditions"].str.contains(r"\b(?:fee|debt|calls|plan)\b|missing")
+    rules["is_wrong"] = points_wrongly | is_noise
+    return rules[(rows >= LEAST_FRESH_ROWS) & rules["precision"].notna()]
