@@ -5,7 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from samples import customers, selected, split_off
+from by_hand import totals_by_hand
+from samples import customers, split_off
 
 from disjunct import AlertClassifier, ScorecardClassifier
 
@@ -20,7 +21,7 @@ def least_flagged_total(text):
 @pytest.mark.parametrize("budget", [None, 0.05, 0.3])
 def test_the_stated_total_flags_the_rows_that_predict_does(budget):
     card = ScorecardClassifier(ramps=False, budget=budget).fit(X, y)
-    totals = card.rules_["points"].to_numpy() @ selected(X, card.rules_["where"])
+    totals = totals_by_hand(card.export(), X)
     least = least_flagged_total(card.export())
     assert least == round(least)
     assert (totals >= least).tolist() == (card.predict(X) == "yes").tolist()

@@ -64,7 +64,7 @@ def test_a_rule_that_stopped_working_is_not_solid_and_says_when(treatment):
     with pytest.warns(DisjunctWarning, match=r"fee.*stopped working around \w+ = (55|60|65)"):
         model = TreatmentClassifier(treatment).fit(X, y, time=day)
     rules = model.rules_
-    on_fee = rules[rules["conditions"].str.startswith("fee >") & (rules["class"] == 1)]
+    on_fee = rules[rules["conditions"].str.contains("fee >") & (rules["class"] == 1)]
     assert "solid" not in list(on_fee["trust"])
     assert on_fee["precision"][on_fee["real_rows"].idxmax()] < 0.2
 

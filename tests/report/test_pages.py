@@ -169,7 +169,11 @@ def test_after_back_the_controls_and_the_view_agree(visit, study):
 def test_a_scorecard_is_drawn_as_a_card(visit, card_study):
     page = visit(card_study.to_html())
     assert card_study.verdict["use"] == "scorecard"
-    assert page.locator("#rules table.card tbody tr").count() == 12
+    (card,) = card_study.to_dict()["models"]
+    assert page.locator("#rules table.card tbody").count() == len(card["rules"])
+    lines = [line for table in card["tables"].values() for line in table]
+    assert {line["conditions"] for line in lines} <= set(column(page, "#rules table.card", 2))
+    assert page.locator("#rules .shape:visible").count() >= 2
     assert page.locator("#rules .ladder").is_visible()
     names = page.locator("#rules table.card bdi").all_inner_texts()
     assert "גיל הלקוח" in names  # alone, so that it cannot pull the number to its other side

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from by_hand import meets
 from samples import customers, selected, split_off
 
 from disjunct import (
@@ -14,7 +15,7 @@ NEW_X, NEW_Y = split_off(customers(6_000, seed=1))
 pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
 
 
-@pytest.mark.parametrize("treatment", ["scorecard", "alerts", "soft", "smote"])
+@pytest.mark.parametrize("treatment", ["alerts", "soft", "smote"])
 def test_every_reason_is_true_of_its_row(treatment):
     model = TreatmentClassifier(treatment).fit(X[:500], y[:500])
     rules, told = model.rules_.set_index("rule"), model.explain(NEW_X[:400])
@@ -30,3 +31,14 @@ def test_every_reason_is_true_of_its_row(treatment):
                 assert treatment in ("soft", "smote")
                 assert NEW_X.loc[row].isna().any() or answer.trust == "unproven"
     assert checked > 10
+
+
+def test_a_cards_reason_is_the_line_that_its_row_is_on():
+    card = TreatmentClassifier("scorecard").fit(X, y)
+    told = card.explain(NEW_X[:400])
+    reasons = (
+        told.filter(like="reason").stack().dropna().str.replace(r" \([-+][\d.]+\)$", "", regex=True)
+    )
+    assert len(reasons) > 300
+    for text, own in reasons.groupby(reasons):
+        assert meets(text, NEW_X)[own.index.get_level_values(0)].all()

@@ -46,7 +46,8 @@ def test_the_default_study_advises_the_scorecard_and_shows_its_sizes():
     assert study.verdict["use"] == "scorecard"
     assert study.treatments[study.verdict["recommended"]]["kind"] == "tree"
     sizes = study.to_dict()["sizes"]
-    assert [round(each["rules"]) for each in sizes] == [3, 6, 12, 25]
+    assert [each["most_rules"] for each in sizes] == [3, 6, 12, 25]
+    assert sizes[0]["rules"] == 3 < sizes[3]["rules"] < 8  # the table has five causes
     assert sizes[0]["auc"] < sizes[2]["auc"]
 
 

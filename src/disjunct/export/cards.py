@@ -6,16 +6,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from disjunct._text import aligned, decimals_for, fine_percent, percent, with_interval
+from disjunct._text import aligned, decimals_for, fine_percent, in_words, percent, with_interval
 from disjunct.export.layout import Layout
+from disjunct.rules.factors import Ramp
 from disjunct.rules.formulas import SumOfPoints
-from disjunct.rules.records import RuleRecord
+from disjunct.rules.records import LineRecord, RuleRecord, points_text
+from disjunct.rules.tables import PointsTable
 from disjunct.rules.words import quoted
 
 WIDTH = 92  # of the prose; it fits a terminal of 100 columns and a page of the manual
 RAMP = (
     "A ramp gives none of its points where it starts, and evenly more up to all of them at its end."
 )
+SLOPE = "Where a line has two points, they change evenly from its low end to its high end."
 # The ladder runs from this many points below even odds to this many above: 0.4% to 98%. It reaches
 # further where it must, to show a step or two on both sides of the cut.
 LADDER_BELOW = 80
@@ -54,21 +57,27 @@ class PointsLayout(CardLayout):
     formula: SumOfPoints
 
     def heading(self) -> str:
+        if self._tables():
+            return f"Scorecard for {self.event()}. Add up the points of the lines that hold."
         return f"Scorecard for {self.event()}. Add up the points of the rules that hold."
 
     def text(self, records: list[RuleRecord]) -> str:
         header = ["rule", "points", "rows", "positive rate", "trust", "if"]
-        rows = [
-            [
-                str(record.rule),
-                f"{record.points:+}",
-                f"{record.real_rows:,.0f}",
-                self._positive_rate(record),
-                record.trust,
-                record.conditions,
-            ]
-            for record in records
-        ]
+        tables = self.model.tables()
+        rows = []
+        for record in records:
+            whole_rule = LineRecord.of_rule(record, self.model.target.positive)
+            for index, line in enumerate(tables.get(record.rule, [whole_rule])):
+                rows.append(
+                    [
+                        "" if index else str(record.rule),
+                        line.points_text,
+                        f"{line.rows:,.0f}",
+                        with_interval(line.rate, line.rate_low, line.rate_high),
+                        "" if index else record.trust,
+                        line.conditions,
+                    ]
+                )
         ladder = self.ladder()
         totals = ["total", *(str(total) for total, _ in ladder)]
         probabilities = ["probability", *(fine_percent(share) for _, share in ladder)]
@@ -82,8 +91,12 @@ class PointsLayout(CardLayout):
             f"The probability is 1 / (1 + 2^(({even_odds:g} - total) / 10)).",
             f"A row is flagged at a total of {cut:g} or more (above {fine_percent(threshold)}).",
         ]
-        if any(factor.is_graded for factor in self.formula.factors):
+        if any(isinstance(factor, Ramp) for factor in self.formula.factors):
             notes.append(RAMP)
+        if any(table.has_slopes for table in self._tables().values()):
+            notes.append(SLOPE)
+        if self._tables():
+            notes.append(self._average_points())
         notes.append(f"The rates {self._source()}, with 95% intervals. {self._overall()}")
         return notes + super().footnotes()
 
@@ -106,6 +119,22 @@ class PointsLayout(CardLayout):
 
     def comments(self) -> list[str]:
         return [factor.comment() for factor in self.formula.factors]
+
+    def _tables(self) -> dict[int, PointsTable]:
+        numbered = enumerate(self.formula.factors, start=1)
+        return {number: each for number, each in numbered if isinstance(each, PointsTable)}
+
+    def _average_points(self) -> str:
+        """The points of the values that training never had, and that therefore have no line."""
+        parts = []
+        for number, table in self._tables().items():
+            unlisted = [line for line in table.lines if not line.is_listed]
+            if unlisted:
+                parts.append(f"{points_text(*table.points_of(unlisted[0]))} for rule {number}")
+        text = "A gap gets an average row's points, unless training showed that it differs."
+        if parts:
+            text += f" So does any value that has no line: {in_words(parts)}."
+        return text
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,7 +35,8 @@ class Covered(NamedTuple):
     matrix: Flags  # [segment, row]
 
     def sums(self, row_values: Floats) -> Floats:
-        return self.matrix @ row_values
+        # One at a time, or the whole matrix would be copied as floats.
+        return np.array([covered @ row_values for covered in self.matrix], np.float64)
 
     def take(self, rows: Ints) -> "Covered":
         return Covered(self.matrix[:, rows])

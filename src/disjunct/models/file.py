@@ -42,6 +42,7 @@ class SavedColumn(Struct):
     loose: bool
     spellings: tuple[str, ...]
     gap_codes: tuple[str, ...] = ()
+    is_ordered: bool = False
 
 
 class SavedAudit(Struct):

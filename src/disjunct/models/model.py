@@ -17,7 +17,7 @@ from disjunct.models.baseline import Baseline, RowEvidence
 from disjunct.models.spec import FitSpec
 from disjunct.rules.conditions import Rule
 from disjunct.rules.formulas import Formula
-from disjunct.rules.records import OutlineNode, RuleRecord
+from disjunct.rules.records import LineRecord, OutlineNode, RuleRecord
 from disjunct.rules.trust import TRUST_WORDS, Audit
 from disjunct.rules.where import Where
 from disjunct.rules.words import Words
@@ -62,6 +62,7 @@ class RuleFacts(NamedTuple):
     points: int | None = None
     cumulative_precision: float | None = None
     cumulative_recall: float | None = None
+    factor: str | None = None
 
 
 class Recency(Struct):
@@ -238,9 +239,14 @@ class Model(ABC):
                     lift=none_if_nan(lift),
                     cumulative_precision=facts.cumulative_precision,
                     cumulative_recall=facts.cumulative_recall,
+                    factor=facts.factor,
                 )
             )
         return records
+
+    def tables(self) -> dict[int, list[LineRecord]]:
+        """The lines of each rule that is a table of points, by its number."""
+        return {}
 
     def outline(self) -> list[OutlineNode]:
         """The tree that the rules form; empty if they form none."""

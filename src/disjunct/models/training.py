@@ -3,6 +3,7 @@
 Nothing here ever sees a test row's label: a `Training` is built from training rows alone.
 """
 
+import math
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
@@ -26,6 +27,10 @@ STREAMS = ("random_over", "random_under", "smote", "inner", "borderline_smote", 
 AUDIT_FOLDS = 5
 SMALL_TABLE_REPEATS = 3
 SMALL_TABLE_ROWS = 6_000
+# A long table runs only as many as hold out this much, which fixes a rate to about a point.
+ENOUGH_HELD_OUT = 40_000
+ENOUGH_RARE_HELD_OUT = 2_000
+LEAST_AUDIT_FOLDS = 2
 # Inside a study's fold, they only calibrate and set a threshold. So there are fewer, and a larger
 # table makes do with one split of a sample that has this many rows of the rarer class.
 STUDY_FOLDS = 3
@@ -158,12 +163,21 @@ class Training:
         held_out = Unlabelled(self.table.values.take(test, axis=1), self.rows[test])
         return InnerFold(part, held_out, self.table.labels[test] == 1, train, test)
 
+    def _folds_needed(self) -> int | None:
+        """How many of an audit's folds hold out enough rows, if not all of them."""
+        n_rare = self.table.class_counts().min()
+        share = max(ENOUGH_HELD_OUT / self.table.n_rows, ENOUGH_RARE_HELD_OUT / n_rare)
+        if share >= 1 or not self.evidence.is_plain or self.splitter.groups is not None:
+            return None
+        return max(LEAST_AUDIT_FOLDS, math.ceil(share * AUDIT_FOLDS))
+
     def _splits(self) -> list[Split]:
         n_rows = self.table.n_rows
         random = self.resampling.random("inner")
         if self.thorough:
             repeats = SMALL_TABLE_REPEATS if n_rows <= SMALL_TABLE_ROWS else 1
-            return self.splitter.repeated(AUDIT_FOLDS, repeats, random)
+            splits = self.splitter.repeated(AUDIT_FOLDS, repeats, random)
+            return splits if self.splitter.times is not None else splits[: self._folds_needed()]
         n_rare = self.table.class_counts().min()
         sampled_share = max(SMALL_TABLE_ROWS / n_rows, STUDY_RARE_ROWS / n_rare)
         if sampled_share >= 1:

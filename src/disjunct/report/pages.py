@@ -8,6 +8,7 @@ from markupsafe import Markup, escape
 from disjunct._text import chance, fine_percent, interval_ends, percent, points, visible
 from disjunct.errors import counted
 from disjunct.report.isolation import as_name, as_rule, as_sentence
+from disjunct.report.shapes import shape_of
 from disjunct.report.tables import mean_sd, number, p_value
 
 
@@ -36,7 +37,7 @@ def _environment() -> Environment:
     )
     for_figures = (percent, points, chance, fine_percent, interval_ends, mean_sd, number, p_value)
     for_text = (counted, plain, as_name, as_rule)
-    environment.filters |= {each.__name__: each for each in (*for_figures, *for_text)}
+    environment.filters |= {each.__name__: each for each in (*for_figures, *for_text, shape_of)}
     return environment
 
 

@@ -5,32 +5,17 @@ only a factor's `bands`, which say the same with conditions and straight lines.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
 from disjunct._arrays import Floats
+from disjunct.rules.bands import Band, Slope
 from disjunct.rules.conditions import Missing, Range, Rule, holds
+from disjunct.rules.tables import PointsTable
 from disjunct.rules.words import Words
 from disjunct.table.schema import number_text
-
-
-class Slope(NamedTuple):
-    """A straight line along a column, from no points at `start` to `points` at `end`."""
-
-    column: int
-    start: float
-    end: float
-    points: float
-
-
-class Band(NamedTuple):
-    """A row gets the points of the first band whose rule holds. The last band's rule is empty."""
-
-    rule: Rule
-    points: float | Slope
 
 
 class Flat(Struct, frozen=True):
@@ -42,6 +27,11 @@ class Flat(Struct, frozen=True):
     @property
     def is_graded(self) -> bool:
         """Whether a row can get just a part of the points."""
+        return False
+
+    @property
+    def has_slopes(self) -> bool:
+        """Whether a row can get a part of a point."""
         return False
 
     def activations(self, values: Floats) -> Floats:
@@ -64,7 +54,7 @@ class Flat(Struct, frozen=True):
 class Ramp(Struct, frozen=True):
     """Gives none of its points up to `start`, all from `end` on, and evenly more between them.
 
-    It runs downward if `end` is below `start`.
+    It runs downward if `end` is below `start`. Users write these, and earlier cards have them.
     """
 
     column: int
@@ -75,6 +65,10 @@ class Ramp(Struct, frozen=True):
 
     @property
     def is_graded(self) -> bool:
+        return True
+
+    @property
+    def has_slopes(self) -> bool:
         return True
 
     @property
@@ -125,7 +119,7 @@ class Ramp(Struct, frozen=True):
         return Range(self.column, high=self.start, includes_high=False)
 
 
-Factor = Flat | Ramp
+Factor = Flat | Ramp | PointsTable
 
 
 def activations_of(factors: Sequence[Factor], values: Floats) -> Floats:

@@ -44,9 +44,9 @@ class SumOfPoints:
         return float(POINTS_PER_LOG_ODDS * logit(np.array(probability)) - self.base)
 
     def least_flagged_total(self, threshold: float) -> float:
-        """The lowest total above a threshold: a whole one, unless ramps give parts of a point."""
-        has_ramps = any(factor.is_graded for factor in self.factors)
-        steps_per_point = 100 if has_ramps else 1
+        """The lowest total above a threshold: a whole one, unless slopes give parts of a point."""
+        has_slopes = any(factor.has_slopes for factor in self.factors)
+        steps_per_point = 100 if has_slopes else 1
         steps = round(self.total_at(threshold) * steps_per_point)
         if self.probability(np.array(steps / steps_per_point)) <= threshold:
             steps += 1

@@ -25,6 +25,7 @@ class RuleRecord(Struct, kw_only=True):
     lift: float | None = None
     cumulative_precision: float | None = None
     cumulative_recall: float | None = None
+    factor: str | None = None  # on a scorecard: the columns that it is about
 
     def rate(self, positive: str) -> tuple[float | None, float | None, float | None]:
         """The share of its rows that are positive, and the interval's two ends."""
@@ -33,6 +34,34 @@ class RuleRecord(Struct, kw_only=True):
         if self.precision is None or self.precision_low is None or self.precision_high is None:
             return None, None, None
         return 1 - self.precision, 1 - self.precision_high, 1 - self.precision_low
+
+
+class LineRecord(Struct):
+    """A line of a scorecard. On a slope, its points run evenly from the first to the second."""
+
+    conditions: str
+    points: tuple[float, float]
+    rows: float
+    rate: float | None  # of the positive class, and its interval
+    rate_low: float | None
+    rate_high: float | None
+    is_range: bool = False  # of a numeric column; a table's ranges ascend and adjoin
+    ends_at: str = ""  # where the next range starts
+
+    @classmethod
+    def of_rule(cls, record: RuleRecord, positive: str) -> "LineRecord":
+        """The one line of a rule that is no table."""
+        points = float(record.points or 0)
+        return cls(record.conditions, (points, points), record.real_rows, *record.rate(positive))
+
+    @property
+    def points_text(self) -> str:
+        return points_text(*self.points)
+
+
+def points_text(start: float, end: float) -> str:
+    texts = [f"{points:+g}" if points else "0" for points in dict.fromkeys([start, end])]
+    return " to ".join(texts)
 
 
 class OutlineNode(Struct, omit_defaults=True):

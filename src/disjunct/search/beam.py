@@ -101,6 +101,8 @@ def _extend(
         total = Sums(gradient, hessian)
 
         for column in range(len(work.current)):
+            if not work.bins.is_searched[column]:
+                continue
             scan_column(work.bins, column, work.current[column], objective, total, order, best)
             for aim in range(N_AIMS):
                 gain = best[aim]["gain"] - parents.penalty[parent] * penalty_scale(objective, aim)

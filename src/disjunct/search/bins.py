@@ -9,6 +9,7 @@ import numpy as np
 
 from disjunct._arrays import Array, Flags, Floats, Ints
 from disjunct._jit import helper, kernel
+from disjunct.search.special_codes import MOST_AT_AN_END, SpecialCodes, find_special_codes
 from disjunct.table.schema import SECONDS_PER_DAY
 from disjunct.table.table import Table
 
@@ -16,60 +17,101 @@ N_BINS = 64
 OTHER_BIN = 62  # holds the levels that have no bin of their own
 MISSING_BIN = 63
 MISSING_MASK = -1 << MISSING_BIN  # masks are signed, and its bit is the sign
+MOST_ORDINARY_BINS = OTHER_BIN - 2 * MOST_AT_AN_END  # which leaves room for special codes
+IMAGINED_ROWS = 10  # added to a level's, so that one of a few rows cannot stray far
+SHORT_NUMBER = 1e-6  # a value is short to write if none that is this close, as a share, is rounder
 
 
 class Bins(NamedTuple):
     cells: Array  # [row, column]
     by_column: Array  # the same, [column, row]
     sizes: Ints  # [column]: the bins in use, apart from OTHER_BIN and MISSING_BIN
+    ordinary: Ints  # [column, start or stop]: the bins that are not those of special codes
     nominal: Flags
-    has_gaps: Flags
+    in_order: Flags  # numbers, and levels with a declared order
+    n_levels: Ints  # [column]: those that these rows have, with or without a bin of their own
+    is_searched: Flags  # whether a beam search may put a condition on the column
     edges: Floats  # [column, bin]: the least value that the bin takes, or its level's code
     means: Floats  # [column, bin]: of a numeric column's values
     counts: Floats  # [column, bin]: rows
 
 
 def bin_table(table: Table, n_bins: int) -> Bins:
-    """`n_bins` is for numeric columns. Their cuts lie closer together in the tails."""
-    shape, nominal = (len(table.schema), N_BINS), table.n_levels > 0
+    """`n_bins` is for a numeric column's ordinary values. Its special codes get a bin each."""
+    n_columns = len(table.schema)
+    nominal = table.n_levels > 0
     bins = Bins(
-        cells=np.empty((table.n_rows, shape[0]), np.uint8),
+        cells=np.empty((table.n_rows, n_columns), np.uint8),
         by_column=np.empty(table.values.shape, np.uint8),
-        sizes=np.zeros(shape[0], np.int64),
+        sizes=np.zeros(n_columns, np.int64),
+        ordinary=np.zeros((n_columns, 2), np.int64),
         nominal=nominal,
-        has_gaps=np.asarray(np.isnan(table.values).any(axis=1)),
-        edges=np.full(shape, np.inf),
-        means=np.zeros(shape),
-        counts=np.zeros(shape),
+        in_order=~nominal,
+        n_levels=np.zeros(n_columns, np.int64),
+        is_searched=np.ones(n_columns, np.bool_),
+        edges=np.full((n_columns, N_BINS), np.inf),
+        means=np.zeros((n_columns, N_BINS)),
+        counts=np.zeros((n_columns, N_BINS)),
     )
+    # The cuts lie closer together in the tails, where a rare class tends to be.
     even = np.arange(1, n_bins) / n_bins
     shares = 0.25 * even + 0.75 * (1 - np.cos(np.pi * even)) / 2
     for column, values in enumerate(table.values):
         if nominal[column]:
             _bin_levels(bins, column, table)
         else:
-            unit = SECONDS_PER_DAY if table.schema[column].is_date else 0
-            ordered = np.sort(values)[: len(values) - np.isnan(values).sum()]
-            bins.sizes[column] = find_cuts(ordered, shares, float(unit), bins.edges[column])
+            _find_edges(bins, column, table, shares)
             _bin_numbers(bins, column, np.ascontiguousarray(values))
     bins.cells[:] = bins.by_column.T
     return bins
 
 
+def special_bins(bins: Bins, column: int) -> list[int]:
+    """The bins of a column's special codes. Each code is its bin's edge."""
+    start, stop = bins.ordinary[column]
+    return [*range(start), *range(stop, bins.sizes[column])]
+
+
+def _find_edges(bins: Bins, column: int, table: Table, shares: Floats) -> None:
+    values = table.values[column]
+    ordered = np.sort(values)[: len(values) - np.isnan(values).sum()]
+    is_date = table.schema[column].is_date
+    below, above = SpecialCodes() if is_date else find_special_codes(ordered)
+    if below:
+        ordered = ordered[ordered > below[-1]]
+    if above:
+        ordered = ordered[ordered < above[0]]
+
+    edges = bins.edges[column]
+    start = len(below)
+    stop = start + find_cuts(ordered, shares, float(SECONDS_PER_DAY * is_date), edges[start:])
+    if below:
+        edges[: start + 1] = [*below, ordered[0]]
+    edges[stop : stop + len(above)] = above
+    bins.ordinary[column] = start, stop
+    bins.sizes[column] = stop + len(above)
+
+
 def _bin_levels(bins: Bins, column: int, table: Table) -> None:
     """Where there are too many levels, those that stray furthest from the base rate get a bin."""
-    n_levels, values = table.n_levels[column], table.values[column]
+    n_levels = table.n_levels[column]
+    values = table.values[column]
     codes = np.where(np.isnan(values), n_levels, values).astype(np.int64)
     rows = np.bincount(codes, minlength=n_levels + 1)[:-1]
     listed = np.flatnonzero(rows)
+    bins.n_levels[column] = len(listed)
+    bins.in_order[column] = table.schema[column].is_ordered and len(listed) <= OTHER_BIN
     if len(listed) > OTHER_BIN:
         excess = np.bincount(codes, table.labels - table.labels.mean())[listed]
-        listed = np.sort(
-            listed[np.argsort(-(excess**2) / (rows[listed] + 10), kind="stable")[:OTHER_BIN]]
-        )
-    lookup = np.full(n_levels + 1, OTHER_BIN, np.uint8)
-    lookup[listed], lookup[-1] = np.arange(len(listed)), MISSING_BIN
-    bins.by_column[column], bins.sizes[column] = lookup[codes], len(listed)
+        straying = excess**2 / (rows[listed] + IMAGINED_ROWS)
+        listed = np.sort(listed[np.argsort(-straying, kind="stable")[:OTHER_BIN]])
+
+    bin_of_code = np.full(n_levels + 1, OTHER_BIN, np.uint8)
+    bin_of_code[listed] = np.arange(len(listed))
+    bin_of_code[-1] = MISSING_BIN
+    bins.by_column[column] = bin_of_code[codes]
+    bins.sizes[column] = len(listed)
+    bins.ordinary[column] = 0, len(listed)
     bins.edges[column, : len(listed)] = listed
     bins.counts[column] = np.bincount(bins.by_column[column], minlength=N_BINS)
 
@@ -78,18 +120,23 @@ def _bin_levels(bins: Bins, column: int, table: Table) -> None:
 def find_cuts(ordered: Floats, shares: Floats, unit: float, edges: Floats) -> int:
     """Fill `edges` with the roundest number near each share of the rows, and return how many.
 
-    A column with few distinct values is cut between every two of them.
+    A column with few distinct values is cut at each of them.
     """
-    n_rows, n_edges, n_distinct = len(ordered), 1, 1
+    n_rows = len(ordered)
     edges[0] = -np.inf
+    n_edges = 1
+    n_distinct = 1
     for row in range(1, n_rows):
         n_distinct += ordered[row] > ordered[row - 1]
     if n_distinct <= len(shares) + 1:
         for row in range(1, n_rows):
-            if ordered[row] > ordered[row - 1]:
-                edges[n_edges] = roundest(ordered[row - 1], ordered[row], unit)
+            value = ordered[row]
+            if value > ordered[row - 1]:
+                is_short = roundest(value - abs(value) * SHORT_NUMBER, value, unit) == value
+                edges[n_edges] = value if is_short else roundest(ordered[row - 1], value, unit)
                 n_edges += 1
         return n_edges
+
     first_above = 0  # the first row at or above the last cut
     for place in range(len(shares)):
         step = shares[place] - (shares[place - 1] if place else 0.0)
@@ -116,7 +163,7 @@ def roundest(low: float, high: float, unit: float) -> float:
     if unit:
         day = max(np.floor((low / 2 + high / 2) / unit + 0.5), np.floor(low / unit) + 1) * unit
         return float(day) if day <= high else high
-    if low < 0 <= high:
+    if low <= 0 == high or low < 0 < high:
         return 0.0
     top = int(np.floor(np.log10(max(abs(low), abs(high)))))
     for power in range(min(top, 22), max(top - 15, -23), -1):

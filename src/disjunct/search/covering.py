@@ -12,7 +12,7 @@ import numpy as np
 from disjunct._arrays import Flags, Floats
 from disjunct.search.beam import Beam
 from disjunct.search.bins import Bins
-from disjunct.search.candidates import BinCondition
+from disjunct.search.candidates import BinCondition, passes
 from disjunct.search.scan import Objective
 
 # The sizes and penalties were chosen by held-out catch, on the bundled and on synthetic tables.
@@ -103,6 +103,18 @@ class Covering:
                 return [pick]
         return []
 
+    def joined(self, picks: list[Pick]) -> list[Pick]:
+        """Rules that differ only in which levels of one column they take become one."""
+        joined: list[Pick] = []
+        for pick in picks:
+            for index, earlier in enumerate(joined):
+                if (union := self._union(earlier, pick)) is not None:
+                    joined[index] = union
+                    break
+            else:
+                joined.append(pick)
+        return joined
+
     def best_first(self, picks: list[Pick], labels: Floats) -> list[Pick]:
         """In order of the precision of the rows that each adds, less any that then adds none."""
         ordered: list[Pick] = []
@@ -117,6 +129,21 @@ class Covering:
             if self._new_rows(best, ordered).any():
                 ordered.append(best)
         return ordered
+
+    def _union(self, first: Pick, second: Pick) -> Pick | None:
+        ours = _masks_by_column(first)
+        theirs = _masks_by_column(second)
+        if ours.keys() != theirs.keys():
+            return None
+        differing = [column for column in ours if ours[column] != theirs[column]]
+        if len(differing) != 1 or not self.bins.nominal[differing[0]]:
+            return None
+        column = differing[0]
+        ours[column] |= theirs[column]
+        filled_bins = np.flatnonzero(self.bins.counts[column]).tolist()
+        if len(ours) > 1 and all(passes(ours[column], each) for each in filled_bins):
+            del ours[column]  # it now takes every row
+        return Pick(tuple(ours.items()), first.covered | second.covered)
 
     def _fill_from(self, price: float, floor: float, n_rules: int) -> list[Pick]:
         picks: list[Pick] = []
@@ -199,3 +226,10 @@ class Covering:
     def _room(self, picks: list[Pick], budget: float) -> float:
         """What is left of the budget."""
         return float(budget - self.weights.sum() + self._free_rows(picks).sum())
+
+
+def _masks_by_column(pick: Pick) -> dict[int, int]:
+    masks: dict[int, int] = {}
+    for column, mask in pick.conditions:
+        masks[column] = masks.get(column, mask) & mask
+    return masks

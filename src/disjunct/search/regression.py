@@ -4,43 +4,63 @@ from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Floats
+from disjunct._arrays import Array, Floats
+
+BASE_RIDGE = 1e-6  # for the constant: only enough to keep the regression solvable
+MOST_STEPS = 60  # Newton's method needs under ten, unless steps have to be halved
+LARGEST_STEP = 4.0  # far from its best, the curvature can be next to nothing
+LARGEST_LOG_ODDS = 30  # beyond this, a probability is 0 or 1 to a float
 
 
 class Regression(NamedTuple):
     coefficients: Floats
     loss: float  # twice the penalised negative log-likelihood, so that gains are chi-squares
-    g: Floats  # [row]: the label less its probability, weighted
-    h: Floats  # [row]: the curvature
+    log_odds: Floats  # [row]
+    gradients: Floats  # [row]: the label less its probability, weighted
+    hessians: Floats  # [row]: the curvature
     covariance: Floats
     information: Floats  # the Hessian of the data alone
+    slope: Floats  # [feature]: of the penalised log-likelihood, where the fit stopped
 
 
 def regress(
-    features: Floats,
+    features: Array,
     labels: Floats,
     weights: Floats,
     ridge: Floats,
     start: Floats,
     tolerance: float,
 ) -> Regression:
-    """Newton's method, until a step would gain less than `tolerance`. `features` is [k, row]."""
-    best, step = None, np.zeros(len(start))
-    for _ in range(60):
+    """Newton's method, until a step would gain less than `tolerance`.
+
+    `features` is [feature, row]. It may be in single precision, which halves the time.
+    """
+    best = None
+    step = np.zeros(len(start))
+    for _ in range(MOST_STEPS):
         trial = start if best is None else best.coefficients + step
-        log_odds = (trial @ features).clip(-30, 30)
-        p = 1 / (1 + np.exp(-log_odds))
-        loss = float(2 * weights @ ((1 - labels) * log_odds - np.log(p)) + ridge @ trial**2)
+        log_odds = (trial.astype(features.dtype) @ features).astype(np.float64)
+        probabilities = 1 / (1 + np.exp(-log_odds.clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS)))
+        # The loss goes on rising past the clip, or a wild step could seem to do no harm.
+        beyond = np.maximum(0, -LARGEST_LOG_ODDS - log_odds)
+        misfits = (1 - labels) * log_odds - np.log(probabilities) + beyond
+        loss = float(2 * weights @ misfits + ridge @ trial**2)
         if best is not None and loss > best.loss:
             step = step / 2
             continue
-        g, h = weights * (labels - p), weights * p * (1 - p)
-        information = (features * h) @ features.T
+
+        gradients = weights * (labels - probabilities)
+        hessians = weights * probabilities * (1 - probabilities)
+        scaled = features * np.sqrt(hessians).astype(features.dtype)
+        information = (scaled @ scaled.T).astype(np.float64)
         covariance = np.linalg.inv(information + np.diag(ridge))
-        best = Regression(trial, loss, g, h, covariance, information)
-        slope = features @ g - ridge * trial
+        slope = features @ gradients.astype(features.dtype) - ridge * trial
+        best = Regression(
+            trial, loss, log_odds, gradients, hessians, covariance, information, slope
+        )
         step = covariance @ slope
         if step @ slope < tolerance:
             break
+        step *= min(1.0, LARGEST_STEP / np.abs(step).max())
     assert best is not None
     return best

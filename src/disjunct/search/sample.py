@@ -4,75 +4,142 @@ from dataclasses import replace
 
 import numpy as np
 
-from disjunct._arrays import Floats
+from disjunct._arrays import Floats, Ints
 from disjunct.rules.conditions import Condition, Levels, Missing, Range, Rule, merged
-from disjunct.rules.factors import Ramp
 from disjunct.search.beam import Beam
-from disjunct.search.bins import MISSING_MASK, OTHER_BIN, bin_table
-from disjunct.search.candidates import BinCondition
-from disjunct.search.ramps import Slope
+from disjunct.search.bins import (
+    MISSING_MASK,
+    MOST_ORDINARY_BINS,
+    OTHER_BIN,
+    bin_table,
+    special_bins,
+)
+from disjunct.search.candidates import BinCondition, passes
 from disjunct.search.scan import Objective
 from disjunct.table.table import Table
 
-MOST_ROWS, MOST_COLUMNS = 20_000, 100
+# More of either make the search slower, and the rules no better on held-out rows.
+MOST_ROWS = 20_000
+MOST_COLUMNS = 100
 
 
 class Sample:
     """A large table's rare rows and some of the others, in a wide table's most telling columns."""
 
     def __init__(self, whole: Table) -> None:
-        counts, chance = whole.class_counts(), np.ones(2)
-        self.rows, table = np.arange(whole.n_rows), whole
+        table = whole
+        chance = np.ones(2)
+        self.rows = np.arange(whole.n_rows)
         if whole.n_rows > MOST_ROWS:
-            rarer = min(counts.min(), MOST_ROWS // 2)
-            chance = np.where(counts == counts.min(), rarer, MOST_ROWS - rarer) / counts
+            counts = whole.class_counts()
+            n_rare = min(counts.min(), MOST_ROWS // 2)
+            chance = np.where(counts == counts.min(), n_rare, MOST_ROWS - n_rare) / counts
             draws = np.random.default_rng(0).random(whole.n_rows)
             self.rows = np.flatnonzero(draws < chance[whole.labels])
             table = whole.take(self.rows)
         self.labels = 1.0 * table.labels
         self.weights = table.row_weights()
         self.stands_for: Floats = 1 / chance[table.labels]  # [row]: rows of the whole table
-        n_bins = int(np.clip(table.n_rows**0.5, 8, OTHER_BIN))
-        self.columns, self.bins = np.arange(len(table.schema)), bin_table(table, n_bins)
+
+        self.bins = bin_table(table, MOST_ORDINARY_BINS)
+        self.n_table_columns = len(table.schema)
+        self.columns = np.arange(len(table.schema))  # [our column]: the whole table's
         if len(self.columns) > MOST_COLUMNS:
-            g = self.weights * (self.labels - self.labels.mean())
-            h = self.weights * self.labels.var()
-            best = Beam(self.bins, g, h, Objective(), 1, MOST_COLUMNS).singles.filled()
-            self.columns = np.unique([0, *best.columns[:, 0]])
+            self.columns = self._most_telling_columns()
             schema = tuple(table.schema[column] for column in self.columns)
             table = replace(table, schema=schema, values=table.values[self.columns])
-            self.bins = bin_table(table, n_bins)
+            self.bins = bin_table(table, MOST_ORDINARY_BINS)
         self.table = table
 
-    def rule(self, tests: tuple[BinCondition, ...]) -> Rule:
-        return merged([self._condition(*test) for test in tests])
+    def rule(self, conditions: tuple[BinCondition, ...]) -> Rule:
+        """In the order of the columns, so that rules which are alike look it."""
+        return merged([self.condition(*each) for each in sorted(conditions)])
 
-    def ramp(self, slope: Slope) -> Ramp:
-        return Ramp(int(self.columns[slope.column]), slope.low, slope.high, slope.gap)
+    def condition(self, column: int, mask: int) -> Condition:
+        if self.bins.nominal[column]:
+            return self._on_levels(column, mask)
+        return self._on_numbers(column, mask)
 
-    def opposite(self, test: BinCondition) -> BinCondition:
-        """The other bins. Where training had no gaps, a gap satisfies neither side."""
-        column, mask = test
-        return column, ~mask if self.bins.has_gaps[column] else ~mask & ~MISSING_MASK
+    def special_codes(self, column: int) -> list[float]:
+        return [float(self.bins.edges[column, each]) for each in special_bins(self.bins, column)]
 
-    def _condition(self, place: int, mask: int) -> Condition:
-        column, edges, size = (
-            int(self.columns[place]),
-            self.bins.edges[place],
-            self.bins.sizes[place],
-        )
-        gaps, others = bool(mask & MISSING_MASK), bool(mask >> OTHER_BIN & 1)
-        inside = [each for each in range(size) if mask >> each & 1]
-        if self.bins.nominal[place]:
-            listed = [each for each in range(size) if (each in inside) != others]
-            if not listed:
-                return Missing(column, present=not gaps)
-            if others and len(inside) == 1 and size == len(self.table.schema[place].levels):
-                listed, others = inside, False  # `= b` reads better than `!= a`
-            return Levels(column, frozenset(int(edges[each]) for each in listed), others, gaps)
+    def two_values(self, column: int) -> list[float]:
+        """A numeric column's values, if it has just two whole ones. Those are named, not cut."""
+        if self.bins.sizes[column] != 2 or self.table.schema[column].is_date:
+            return []
+        cells = self.table.values[column]
+        values = np.unique(cells[~np.isnan(cells)])
+        if len(values) != 2 or (values % 1).any():
+            return []
+        return [float(value) for value in values]
+
+    def lone_lowest(self, column: int) -> float | None:
+        """A numeric column's lowest ordinary value, if it has its bin to itself."""
+        start, _ = self.bins.ordinary[column]
+        cells = self.table.values[column, self.bins.by_column[column] == start]
+        if len(cells) and cells.min() == cells.max():
+            return float(cells[0])
+        return None
+
+    def is_cut_above_zero(self, column: int, cut: float) -> bool:
+        """Whether `>= cut` is a fraction that only says `> 0`, as 0.01 does of an amount."""
+        start, _ = self.bins.ordinary[column]
+        is_first_cut = np.isfinite(cut) and cut == self.bins.edges[column, start + 1]
+        return bool(is_first_cut and cut % 1 and self.lone_lowest(column) == 0)
+
+    def _most_telling_columns(self) -> Ints:
+        gradients = self.weights * (self.labels - self.labels.mean())
+        hessians = self.weights * self.labels.var()
+        best = Beam(self.bins, gradients, hessians, Objective(), 1, MOST_COLUMNS).singles.filled()
+        return np.unique([0, *best.columns[:, 0]])  # never none
+
+    def _on_levels(self, column: int, mask: int) -> Condition:
+        whole_column = int(self.columns[column])
+        size = self.bins.sizes[column]
+        takes_gaps = bool(mask & MISSING_MASK)
+        inside = [each for each in range(size) if passes(mask, each)]
+        outside = [each for each in range(size) if not passes(mask, each)]
+        is_excluded = bool(passes(mask, OTHER_BIN))
+        if not (outside if is_excluded else inside):
+            return Missing(whole_column, present=not takes_gaps)
+        # `= b` reads better than `!= a`, and a stretch of a scale better than all but the rest.
+        has_every_level = size == len(self.table.schema[column].levels)
+        if has_every_level and (len(inside) == 1 or self.bins.in_order[column]):
+            is_excluded = False
+        listed = outside if is_excluded else inside
+        codes = frozenset(int(self.bins.edges[column, each]) for each in listed)
+        return Levels(whole_column, codes, is_excluded, takes_gaps)
+
+    def _on_numbers(self, column: int, mask: int) -> Condition:
+        whole_column = int(self.columns[column])
+        edges = self.bins.edges[column]
+        size = self.bins.sizes[column]
+        start, _ = self.bins.ordinary[column]
+        takes_gaps = bool(mask & MISSING_MASK)
+        inside = [each for each in range(size) if passes(mask, each)]
         if len(inside) in (0, size):
-            return Missing(column, present=not gaps)
-        if size == 2 and np.isin(np.nan_to_num(self.table.values[place]), (0, 1)).all():
-            return Levels(column, frozenset(inside), or_missing=gaps)
-        low, high = float(edges[inside[0]]), float(edges[inside[-1] + 1])
-        return Range(column, low, high, includes_low=True, includes_high=False, or_missing=gaps)
+            return Missing(whole_column, present=not takes_gaps)
+        first = inside[0]
+        if first in special_bins(self.bins, column):
+            return Levels(whole_column, frozenset([float(edges[first])]))
+        if values := self.two_values(column):
+            return Levels(whole_column, frozenset([values[first]]), or_missing=takes_gaps)
+        if len(inside) == 1 and start < first < size - 1:
+            cells = self.table.values[column, self.bins.by_column[column] == first]
+            if cells.min() == cells.max() and not self.table.schema[column].is_date:
+                return Levels(whole_column, frozenset([float(cells[0])]), or_missing=takes_gaps)
+
+        low = float(edges[first])
+        includes_low = True
+        if first == start > 0:  # leave the codes out, but no amount that new rows might have
+            highest_code = float(edges[start - 1])
+            low = max(highest_code, 0.0) if low >= 0 else highest_code
+            includes_low = low > highest_code
+        elif self.is_cut_above_zero(column, low):
+            low = 0.0
+            includes_low = False
+        high = float(edges[inside[-1] + 1])
+        includes_high = self.is_cut_above_zero(column, high)
+        if includes_high:
+            high = 0.0
+        return Range(whole_column, low, high, includes_low, includes_high, takes_gaps)

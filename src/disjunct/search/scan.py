@@ -6,6 +6,8 @@ values. With the bins a, b and c, the runs {a} and {a, b} give these:
 
     {a}   {b, c}   {a, missing}   {b, c, missing}   {a, b}   {c}   {a, b, missing}   {c, missing}
 
+A special code is in no run, and is a condition by itself.
+
 Two are kept. The first best raises the odds of the positive class. The second best lowers them
 or, where rows have a price, earns most at that price.
 """
@@ -25,6 +27,7 @@ PRICED = 1  # takes the place of LOWERING
 BEST_CONDITION = np.dtype([("gain", np.float64), ("penalty", np.float64), ("mask", np.int64)])
 
 MOST_LISTED_LEVELS = 6  # a longer list cannot be read at a glance
+FEW_LEVELS = 20
 EMPTY_HESSIAN = 1e-9  # subtracting histograms leaves up to this much in a bin that has no rows
 # Added to a level's hessian when levels are ordered, so that a rare one stays near the middle.
 LEVEL_SHRINKAGE = 2.0
@@ -65,21 +68,32 @@ def scan_column(
     """Fill `best[aim]`. Gains are measured against the rows of `total`; `order` is scratch."""
     best[RAISING]["gain"] = -np.inf
     best[LOWERING]["gain"] = -np.inf
-    is_nominal = bins.nominal[column]
+    has_order = bins.in_order[column]
     missing = _sums(histogram, MISSING_BIN)
     has_missing = missing.hessian > EMPTY_HESSIAN
+    start = bins.ordinary[column, 0]
+    stop = bins.ordinary[column, 1]
 
-    known = _sums(histogram, OTHER_BIN)
+    ordinary = _sums(histogram, OTHER_BIN)
+    ordinary_mask = ~MISSING_MASK
+    known = ordinary
     n_filled = 0
     for index in range(bins.sizes[column]):
-        known = _plus(known, _sums(histogram, index))
-        order[n_filled] = index
-        n_filled += histogram[index]["hessian"] > EMPTY_HESSIAN
+        sums = _sums(histogram, index)
+        known = _plus(known, sums)
+        if start <= index < stop:
+            ordinary = _plus(ordinary, sums)
+            order[n_filled] = index
+            n_filled += sums.hessian > EMPTY_HESSIAN
+        else:
+            ordinary_mask &= ~(1 << index)
+            if sums.hessian > EMPTY_HESSIAN:
+                _consider(sums, 1 << index, 0.0, objective, total, best)
     if has_missing and known.hessian > EMPTY_HESSIAN:
         _consider(missing, MISSING_MASK, 0.0, objective, total, best)
         _consider(known, ~MISSING_MASK, 0.0, objective, total, best)
 
-    # A run must leave some known rows outside it.
+    # A run must leave some ordinary rows outside it.
     longest_run = n_filled
     if histogram[OTHER_BIN]["hessian"] <= EMPTY_HESSIAN:
         longest_run -= 1
@@ -87,12 +101,10 @@ def scan_column(
     # A run of numbers from the top is the rest of a run from the bottom. Levels need both ends,
     # because their runs are kept short.
     n_ends = 1
-    penalty_per_level = 0.0
-    if is_nominal:
+    if not has_order:
         _sort_levels(histogram, order[:n_filled], total.gradient / total.hessian)
         n_ends = 2 if longest_run > 1 else 1
         longest_run = min(longest_run, MOST_LISTED_LEVELS)
-        penalty_per_level = np.log(bins.sizes[column])  # for the choice among that many
 
     for end in range(n_ends):
         run = Sums(0.0, 0.0)
@@ -100,13 +112,14 @@ def scan_column(
         for position in range(longest_run):
             index = order[position if end == 0 else n_filled - 1 - position]
             run = _plus(run, _sums(histogram, index))
-            if is_nominal:
-                run_mask |= 1 << index
+            if has_order:
+                run_mask = ((2 << index) - 1) & ordinary_mask  # the empty bins before it too
+                penalty = 0.0
             else:
-                run_mask = (2 << index) - 1  # every bin up to this one, the empty ones too
-            rest = Sums(known.gradient - run.gradient, known.hessian - run.hessian)
-            rest_mask = ~MISSING_MASK & ~run_mask
-            penalty = penalty_per_level * position
+                run_mask |= 1 << index
+                penalty = listing_penalty(bins.n_levels[column], position + 1)
+            rest = Sums(ordinary.gradient - run.gradient, ordinary.hessian - run.hessian)
+            rest_mask = ordinary_mask & ~run_mask
 
             _consider(run, run_mask, penalty, objective, total, best)
             _consider(rest, rest_mask, penalty, objective, total, best)
@@ -115,6 +128,18 @@ def scan_column(
                 _consider(_plus(run, missing), mask, penalty, objective, total, best)
                 mask = rest_mask | MISSING_MASK
                 _consider(_plus(rest, missing), mask, penalty, objective, total, best)
+
+
+@helper
+def listing_penalty(n_levels: int, n_listed: int) -> float:
+    """For the choice of these among so many levels, in chi-square units.
+
+    Up to a few dozen levels, one of them is chosen as freely as a cut among numbers is.
+    """
+    penalty = (n_listed - 1) * np.log(n_levels)
+    if n_levels > FEW_LEVELS:
+        penalty += 2 * n_listed * np.log(n_levels / FEW_LEVELS)
+    return float(penalty)
 
 
 @helper

@@ -1,160 +1,192 @@
-"""Choose a scorecard's rules and ramps: add the best again and again, then try to replace each."""
+"""Choose a scorecard's terms: add the best again and again, then drop those that are not needed.
 
-from itertools import combinations
-from typing import NamedTuple
+Tables come first, so that a conjunction has to add to them. Worths and prices are in chi-square
+units. The constants were set by held-out accuracy on public tables.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from disjunct._arrays import Flags, Floats
-from disjunct.search.beam import Beam
-from disjunct.search.bins import Bins
-from disjunct.search.candidates import BinCondition, Candidates
-from disjunct.search.ramps import Ramps, Slope
-from disjunct.search.regression import Regression, regress
-from disjunct.search.scan import Objective
+from disjunct._arrays import Flags, Floats, Ints, Singles
+from disjunct.search import pruning
+from disjunct.search.conjunctions import find_conjunctions
+from disjunct.search.draft import FURTHER_TERM_PRICE, Draft
+from disjunct.search.histograms import column_sums
+from disjunct.search.sample import Sample
+from disjunct.search.table_terms import Offer, TableTerms
+from disjunct.search.terms import Conjunction, TableTerm, Term
 
-RIDGE, RAMP_RIDGE = 2.0, 1.0
-WIDTH, FINALISTS, RAMP_FINALISTS = 6, 5, 4
-# Each condition after the first multiplies a gain by the one, and takes off the other.
-LENGTH_FACTOR, LENGTH_CHARGE = 0.85, 5.0
-RAMP_BONUS = 2.5
-LEAST_ROWS = 5
-NEAR_COPY = 0.9  # a squared correlation
-TOLERANCE = 0.05
+TABLE_FINALISTS = 12  # the columns whose best terms are offered together
+SPARE_FACTORS = 3  # tried beyond the card's size, since the first are often not the best
+MOST_ROUNDS = 3  # of seeking conjunctions; each can refine those of the one before
+MOST_OFFERS = 20  # in a round; it only bounds the work
+# A card takes the terms on offer whose margin is this share of the best's, less the slack.
+# The others wait for the next offer, which may have better ones.
+SHARE_OF_BEST = 0.5
+SLACK = 3.0
+AGAINST_RATES_PENALTY = 4.0  # for a factor that runs against its rows' rate, however little
+# Of a new factor's variance. A near copy of another would gain just by sharing its ridge.
+LEAST_NEW_SHARE = 0.05
 
-
-class Term(NamedTuple):
-    """A rule's tests and the charge for the levels that they list, or else a ramp."""
-
-    tests: tuple[BinCondition, ...] = ()
-    charge: float = 0.0
-    slope: Slope | None = None
-
-    @property
-    def length(self) -> int:
-        return max(1, len(self.tests))
-
-    @property
-    def ridge(self) -> float:
-        return RAMP_RIDGE if self.slope else RIDGE
-
-    def worth(self, gain: float) -> float:
-        """Its gain in chi-square units, less what it costs to read and to have searched for."""
-        extra, bonus = self.length - 1, RAMP_BONUS if self.slope else 0.0
-        return gain * LENGTH_FACTOR**extra - LENGTH_CHARGE * extra - self.charge + bonus
-
-
-class Draft(NamedTuple):
-    terms: list[Term]
-    features: Floats  # [1 + term, row]
-    fit: Regression
-
-    @property
-    def n_conditions(self) -> int:
-        return sum(term.length for term in self.terms)
+# In the end a weak term is shrunk more than in the search, and a strong one less. It keeps a share
+# of its ridge, and gains its doubt over its squared coefficient.
+KEPT_RIDGE = 0.3
+LEAST_DOUBT = 0.5
+DOUBT_PER_PENALTY = 0.15
+WEAKEST_SQUARE = 0.05  # added to that square, so that the ridge stays finite
 
 
 class Selection:
-    """`ramps` marks the columns that may have one. `given` are features that every card holds."""
+    """A conjunction has at most `depth` conditions. Every card holds the `given` features."""
 
     def __init__(
-        self, bins: Bins, labels: Floats, weights: Floats, depth: int, ramps: Flags, given: Floats
+        self, sample: Sample, depth: int, slopes: bool = True, given: Floats | None = None
     ) -> None:
-        self.bins, self.labels, self.weights, self.depth = bins, labels, weights, depth
-        self.ramps, self.n_fixed = Ramps(bins, ramps), 1 + len(given)
-        rate, start = np.average(labels, weights=weights), np.zeros(self.n_fixed)
-        start[0] = np.log((rate + 1e-9) / (1 - rate + 1e-9))
-        self.empty = self._fitted([], np.vstack([np.ones(len(labels)), given]), start)
+        self.sample = sample
+        self.depth = depth
+        self.tables = []
+        for index, column in enumerate(sample.table.schema):
+            may_slope = slopes and column.kind == "numeric" and not column.is_date
+            self.tables.append(TableTerms(sample.bins, index, may_slope))
+        self.empty = Draft.empty(sample, given)
 
-    def grown(self, n_terms: int, n_conditions: int) -> Draft:
-        card = self.empty
-        while (wanted := n_terms - len(card.terms)) > 0:
-            best = self._best_term(card, n_conditions - card.n_conditions - (wanted - 1))
-            if best is None:
+    def full_card(self, n_factors: int, most_rounds: int = MOST_ROUNDS) -> Draft:
+        """At most so many factors, some of which may be mere hints."""
+        draft = _pruned(self._grown(self.empty, n_factors, []), n_factors)
+        for _ in range(most_rounds):
+            before = draft.factors.keys()
+            conjunctions = find_conjunctions(draft, self.depth) if self.depth > 1 else []
+            draft = _pruned(self._grown(draft, n_factors, conjunctions), n_factors)
+            if draft.factors.keys() == before:
                 break
-            card = self._with(card, *best)
-        return card
+        return draft
 
-    def revised(self, card: Draft, n_conditions: int) -> Draft:
-        """Drop each term in turn, and keep the best replacement if it is worth more."""
-        for term in list(card.terms):
-            place = card.terms.index(term)
-            rest = self._without(card, place)
-            best = self._best_term(rest, n_conditions - rest.n_conditions, term)
-            if best is None or best[0] == term:
+    def _grown(self, draft: Draft, n_factors: int, conjunctions: list[Conjunction]) -> Draft:
+        """Offer the best terms again and again, until the card takes none of them."""
+        for _ in range(MOST_OFFERS):
+            terms: list[Term] = [*self._best_table_terms(draft, n_factors)]
+            terms += [each for each in conjunctions if each.factor not in draft.factors]
+            if not terms:
+                break
+            larger = self._with_best_of(draft, terms, n_factors)
+            added = larger.terms[len(draft.terms) :]
+            if not added:
+                break
+            if not any(isinstance(term, Conjunction) for term in added):
+                conjunctions = []  # they are many, and slow to test
+            draft = larger.refitted()
+        return draft
+
+    def _best_table_terms(self, draft: Draft, n_factors: int) -> list[TableTerm]:
+        """One for each of the best columns, judged given that column's table alone."""
+        own = defaultdict(list)
+        for term in draft.terms:
+            if isinstance(term, TableTerm):
+                own[term.column].append(term)
+        fit = draft.pool.fit
+        gradients, hessians = column_sums(self.sample.bins, fit.gradients, fit.hessians)
+        new_price = _new_factor_price(draft, n_factors)
+
+        offers: list[Offer] = []
+        for column, table in enumerate(self.tables):
+            price = FURTHER_TERM_PRICE if own[column] else new_price
+            if price == np.inf:
                 continue
-            other, before = self._with(rest, *best), rest.fit.loss
-            if best[0].worth(before - other.fit.loss) > term.worth(before - card.fit.loss):
-                card = other
-        return card
+            if offer := table.best(own[column], gradients[column], hessians[column]):
+                offers.append(offer._replace(worth=offer.worth - price))
+        offers.sort(key=lambda offer: -offer.worth)
+        return [offer.term for offer in offers[:TABLE_FINALISTS]]
 
-    def _fitted(self, terms: list[Term], features: Floats, start: Floats) -> Draft:
-        ridge = np.array([1e-6, *[RIDGE] * (self.n_fixed - 1), *(term.ridge for term in terms)])
-        fit = regress(features, self.labels, self.weights, ridge, start, TOLERANCE)
-        return Draft(terms, features, fit)
+    def _with_best_of(self, draft: Draft, terms: list[Term], n_factors: int) -> Draft:
+        """Add these terms one by one, while they are worth their price and are near the best."""
+        features = np.array([term.activations(self.sample.bins) for term in terms])
+        n_earlier = len(draft.terms)
+        draft = replace(draft, pool=draft.pool.extended(terms, features))
 
-    def _with(self, card: Draft, term: Term, feature: Floats) -> Draft:
-        features, start = np.vstack([card.features, feature]), np.append(card.fit.coefficients, 0)
-        return self._fitted([*card.terms, term], features, start)
-
-    def _without(self, card: Draft, place: int) -> Draft:
-        row, coefficients = place + self.n_fixed, card.fit.coefficients
-        covariance, kept = card.fit.covariance[row], np.arange(len(coefficients)) != row
-        start = coefficients - covariance * coefficients[row] / covariance[row]
-        terms = card.terms[:place] + card.terms[place + 1 :]
-        return self._fitted(terms, card.features[kept], start[kept])
-
-    def _best_term(
-        self, card: Draft, spare: int, dropped: Term | None = None
-    ) -> tuple[Term, Floats] | None:
-        """The term of at most `spare` conditions that adds most to the card, and its feature."""
-        fit, depth = card.fit, min(self.depth, spare)
-        beam = Beam(self.bins, fit.g, fit.h, Objective(RIDGE), self.depth, FINALISTS)
-        ramps = self.ramps.best(beam.histograms, RAMP_RIDGE, RAMP_FINALISTS)
-        rules = self._rules_on_offer(beam, [*card.terms, *filter(None, [dropped])], depth)
-        terms = [Term(slope=slope) for slope, _ in ramps] + rules
-        if not terms:
-            return None
-        covered = Candidates.of([rule.tests for rule in rules], self.depth).coverage(self.bins)
-        features = np.vstack([*(levels for _, levels in ramps), covered], dtype=np.float32)
-        gains = _gains(card, terms, features).tolist()
-        worth = [t.worth(g) if g > 1e-3 else -np.inf for t, g in zip(terms, gains, strict=True)]
-        best = int(np.argmax(worth))
-        return (terms[best], features[best]) if worth[best] > -np.inf else None
-
-    def _rules_on_offer(self, beam: Beam, known: list[Term], depth: int) -> list[Term]:
-        """The beam's finds, and the known rules with one condition added or changed."""
-        offers, nominal = beam.search(depth, WIDTH), self.bins.nominal
-        parts = {
-            part: term.charge * any(nominal[column] for column, _ in part)
-            for term in known
-            for length in (len(term.tests), len(term.tests) - 1)
-            if 0 < length < depth
-            for part in combinations(term.tests, length)
-        }
-        if parts:
-            parents = Candidates.of(list(parts), self.depth)
-            parents.penalty[:] = list(parts.values())
-            offers = Candidates.concatenate(
-                [offers, beam.extended(parents, within_parent=True).filled()]
+        signs = np.array([term.sign for term in terms])
+        starts_factor = np.array([term.factor not in draft.factors for term in terms])
+        penalties = np.array([term.penalty for term in terms])
+        penalties += self._penalties_against_rates(features, signs, starts_factor)
+        is_open = np.ones(len(terms), np.bool_)
+        least_margin = 0.0
+        while True:
+            coefficients, gains, new_shares = draft.score_tests(first=n_earlier)
+            is_open &= ~starts_factor | (new_shares > LEAST_NEW_SHARE)
+            worths = gains - penalties
+            prices = np.where(
+                starts_factor, _new_factor_price(draft, n_factors), FURTHER_TERM_PRICE
             )
-        return list(map(Term, offers.conjunctions(), offers.penalty.tolist()))
+            margins = np.where(is_open & (signs * coefficients > 0), worths - prices, -np.inf)
+            best = int(margins.argmax())
+            if margins[best] <= least_margin:
+                return draft
+            is_open[best] = False
+            if not starts_factor[best] or pruning.would_prevail(draft, terms[best], worths[best]):
+                draft = draft.with_term(n_earlier + best)
+                least_margin = max(least_margin, SHARE_OF_BEST * margins[best] - SLACK)
+
+    def _penalties_against_rates(
+        self, features: Singles, signs: Ints, starts_factor: Flags
+    ) -> Floats:
+        """Points that run against their own rows' positive rate are hard to defend.
+
+        So such a term has to gain more, given the card, than it would by itself the other way.
+        """
+        alone = self.empty.pool.fit
+        hessians = alone.hessians.astype(np.float32)
+        scores = features @ alone.gradients.astype(np.float32)
+        is_against = signs * scores < 0
+        against = features[is_against]
+        variances = against**2 @ hessians - (against @ hessians) ** 2 / hessians.sum()
+        penalties = AGAINST_RATES_PENALTY * (is_against & starts_factor)
+        penalties[is_against] += scores[is_against] ** 2 / (variances + 1)
+        return np.asarray(penalties)
 
 
-def _gains(card: Draft, terms: list[Term], features: Floats) -> Floats:
-    """Each term's score test, given the card's terms. Ramps come first."""
-    fit, n_ramps = card.fit, sum(term.slope is not None for term in terms)
-    rows = np.vstack([card.features * fit.h, fit.g, np.ones(len(fit.g))], dtype=np.float32)
-    sums = (features @ rows.T).astype(np.float64)
-    shared, g, count = sums[:, :-2], sums[:, -2], sums[:, -1]
-    h = np.concatenate([features[:n_ramps] ** 2 @ rows[0], shared[n_ramps:, 0]])
-    unexplained = np.maximum(h - (shared @ fit.covariance * shared).sum(axis=1), 0)
-    is_large = np.minimum(count, len(fit.g) - count) >= min(LEAST_ROWS, len(fit.g) / 4)
+def proven_part(draft: Draft) -> Draft:
+    """Without what could well be chance. A card keeps one factor, if the user gave it none."""
+    least_factors = 1 if draft.pool.n_fixed == 1 else 0
+    return _dropping(draft, partial(pruning.unproven, least_factors=least_factors))
 
-    # A near copy of a strong rule would gain just by sharing its ridge penalty.
-    means = fit.information[0] / fit.information[0, 0]
-    covariances = (shared - shared[:, :1] * means)[:, 1:]
-    theirs = (fit.information.diagonal() - fit.information[0] * means)[1:]
-    ours = h - shared[:, 0] ** 2 / fit.information[0, 0]
-    is_new = (covariances**2 <= NEAR_COPY * np.outer(ours, theirs) + 1e-12).all(axis=1)
-    return np.asarray(g**2 / (unexplained + [term.ridge for term in terms]) * is_large * is_new)
+
+def shrunk(draft: Draft) -> Draft:
+    """The same terms, fitted for prediction."""
+    penalties = np.array([term.penalty for term in draft.terms])
+    doubts = LEAST_DOUBT + DOUBT_PER_PENALTY * penalties
+    squares = draft.coefficients**2 + WEAKEST_SQUARE
+    draft = draft.refitted(KEPT_RIDGE * draft.ridges + doubts / squares)
+    while turned := pruning.turned_term(draft):
+        draft = draft.without(turned)
+    return draft
+
+
+def _pruned(draft: Draft, n_factors: int) -> Draft:
+    return _dropping(draft, partial(pruning.unwanted, n_factors=n_factors))
+
+
+def _dropping(draft: Draft, next_to_drop: Callable[[Draft], list[int]]) -> Draft:
+    """Drop terms while any have to go, by the quadratic loss and then by the exact one."""
+    is_exact = True
+    while True:
+        if terms := next_to_drop(draft):
+            draft = draft.without(terms)
+            is_exact = False
+        elif is_exact:
+            return draft
+        else:
+            draft = draft.refitted()
+            is_exact = True
+
+
+def _new_factor_price(draft: Draft, n_factors: int) -> float:
+    """For a term that starts a factor. On a full card, that will have to replace another."""
+    if len(draft.factors) >= n_factors + SPARE_FACTORS:
+        return np.inf
+    if len(draft.factors) < n_factors:
+        return 0.0
+    # Half of the weakest that would stay, since its later terms may make up the rest.
+    return max(0.0, sorted(draft.worths.values())[-n_factors] / 2)

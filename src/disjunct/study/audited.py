@@ -28,6 +28,7 @@ def audited_model(model: Model, n_rows: int = 0) -> AuditedModel:
         trust_by_class=trust_by_class(records, model.target.positive, n_rows),
         ladder=layout.ladder(),
         footnotes=layout.footnotes(),
+        tables={str(number): lines for number, lines in model.tables().items()},
     )
 
 

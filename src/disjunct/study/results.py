@@ -7,7 +7,7 @@ from msgspec import UNSET, Struct, UnsetType, field
 
 from disjunct.metrics.confusion import Confusion
 from disjunct.metrics.gains import Gain
-from disjunct.rules.records import OutlineNode, RuleRecord, TrustShare
+from disjunct.rules.records import LineRecord, OutlineNode, RuleRecord, TrustShare
 
 FEW_FOLDS = 5  # with fewer, an interval can be wider than the whole scale
 
@@ -203,6 +203,10 @@ class AuditedModel(Struct):
     trust_by_class: dict[str, dict[str, TrustShare]] = {}
     ladder: list[tuple[int, float]] = []  # a scorecard's totals, and their probabilities
     footnotes: list[str] = []
+    tables: dict[str, list[LineRecord]] = {}  # of a scorecard, by the number of their rule
+
+    def lines_of(self, rule: RuleRecord, positive: str) -> list[LineRecord]:
+        return self.tables.get(str(rule.rule)) or [LineRecord.of_rule(rule, positive)]
 
     @property
     def has_points(self) -> bool:

@@ -54,6 +54,7 @@ class Column:
     spellings: tuple[str, ...] = ()
     # Those of the user's own codes for a missing value that training met in this column.
     gap_codes: tuple[str, ...] = ()
+    is_ordered: bool = False  # whether its levels were declared to be a scale, in their order
 
     @cached_property
     def _codes(self) -> dict[str, int]:

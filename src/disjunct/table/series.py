@@ -26,10 +26,13 @@ class Cells(NamedTuple):
     values: Floats
     levels: list[str] | None = None
     is_date: bool = False
+    is_ordered: bool = False
 
     def column(self, name: str) -> Column:
         kind: Any = "numeric" if self.levels is None else "nominal"
-        return Column(name, kind, tuple(self.levels or ()), self.is_date)
+        return Column(
+            name, kind, tuple(self.levels or ()), self.is_date, is_ordered=self.is_ordered
+        )
 
     def as_levels(self) -> "Cells":
         """The cells as nominal: each number becomes a level, in ascending order."""
@@ -74,7 +77,9 @@ def read_cells(column: Any) -> Cells:
     if series.dtype == nw.Enum or (is_pandas(column) and column.dtype.name == "category"):
         codes = column.cat.codes if is_pandas(column) else column.to_physical().cast(int)
         levels = [level_text(level) for level in column.dtype.categories.to_list()]
-        return Cells(np.where(series.is_null().to_numpy(), np.nan, codes.to_numpy()), levels)
+        values = np.where(series.is_null().to_numpy(), np.nan, codes.to_numpy())
+        # An Enum's levels always have an order, so there it says nothing of what they mean.
+        return Cells(values, levels, is_ordered=is_pandas(column) and bool(column.dtype.ordered))
     if series.dtype.is_numeric():
         dtype, wide = (
             (np.float32, nw.Float32) if series.dtype == nw.Float32 else (np.float64, nw.Float64)

@@ -69,3 +69,29 @@ def test_where_no_rule_fits_the_budget_the_nearest_is_taken():
     with pytest.warns(DisjunctWarning, match="over the budget of 5%"):
         model = AlertClassifier().fit(X, y)
     assert 0.1 < model.predict(X).mean() < 0.15  # three conditions, and not the first alone
+
+
+def test_one_columns_levels_are_not_split_over_two_rules():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"shop": random.choice([f"s{n:02}" for n in range(50)], 10_000)})
+    y = random.random(10_000) < np.where(X["shop"] < "s09", 0.6, 0.02)
+    rules = AlertClassifier(budget=0.18).fit(X, y).rules_
+    assert list(rules["conditions"]) == ["shop in {s00, s01, s02, s03, s04, s05, s06, s07, s08}"]
+
+
+def test_a_column_of_hundreds_of_noise_levels_is_left_alone():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {"place": random.integers(800, size=5_000).astype(str), "x": random.random(5_000)}
+    )
+    y = random.random(5_000) < 0.4 * X["x"] ** 2
+    rules = AlertClassifier().fit(X, y).rules_
+    assert not rules["conditions"].str.contains("place").any()
+
+
+def test_a_special_code_is_not_taken_in_with_the_low_values():
+    random = np.random.default_rng(0)
+    months = np.where(random.random(4_000) < 0.02, -9, random.integers(60, size=4_000))
+    y = random.random(4_000) < np.where(months < 3, 0.6, 0.03)
+    rules = AlertClassifier(budget=0.075).fit(pd.DataFrame({"months": months}), y).rules_
+    assert {"0 <= months < 3", "months = -9"} <= set(rules["conditions"])

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from samples import selected
 
-from disjunct import ScorecardClassifier
+from disjunct import AlertClassifier, ScorecardClassifier
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning"),
@@ -21,22 +21,35 @@ def one_cause(n_rows, seed):
     return X, 1 * (random.random(n_rows) < np.where(X["cause"], 0.4, 0.1))
 
 
-@pytest.fixture(scope="module", params=[ScorecardClassifier()])
-def audited(request):
+def audit_of(classifier):
     """The rules of eight tables, each with its precision in training and on many new rows."""
     new_x, new_y = one_cause(8_000, seed=99)
     tables = []
     for seed in range(8):
-        rules = request.param.fit(*one_cause(1_000, seed)).rules_
+        rules = classifier.fit(*one_cause(1_000, seed)).rules_
         pairs = zip(selected(new_x, rules["where"]), rules["class"], strict=True)
         rules["truth"] = [(new_y[rows] == label).mean() for rows, label in pairs]
         tables.append(rules.assign(trained=rules["real_size"] / rules["real_rows"]))
     return pd.concat(tables, ignore_index=True)
 
 
-def test_the_optimism_is_taken_off(audited):
-    assert (audited["trained"] - audited["truth"]).mean() > 0.04  # so there is some to take off
-    assert abs((audited["precision"] - audited["truth"]).mean()) < 0.025
+@pytest.fixture(scope="module")
+def alerts():
+    """The budget is more than the cause fills, so the rest is spent on noise."""
+    return audit_of(AlertClassifier(budget=0.25))
+
+
+@pytest.fixture(scope="module", params=["scorecard", "alerts"])
+def audited(request, alerts):
+    return alerts if request.param == "alerts" else audit_of(ScorecardClassifier())
+
+
+def test_the_optimism_is_taken_off(alerts):
+    def flattery(figure):
+        return np.average(alerts[figure] - alerts["truth"], weights=alerts["real_rows"])
+
+    assert flattery("trained") > 0.1  # so there is some to take off
+    assert abs(flattery("precision")) < 0.025
 
 
 def test_the_intervals_cover_the_truth(audited):

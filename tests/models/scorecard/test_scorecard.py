@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from by_hand import meets, printed_lines, totals_by_hand
 from samples import customers, noise, selected, split_off
 from sklearn.metrics import roc_auc_score
 
@@ -33,12 +34,24 @@ def test_it_is_short_and_beats_the_pruned_tree(card):
     assert ours > max(theirs, 0.94)
 
 
-def test_the_printed_numbers_are_the_model():
-    card = ScorecardClassifier(ramps=False).fit(X, y)
-    offset = re.search(r"2\^\(\((-?\d+) - total\) / 10\)", " ".join(card.export().split()))[1]
-    totals = card.rules_["points"].to_numpy() @ selected(NEW_X, card.rules_["where"])
-    by_hand = 1 / (1 + 2 ** ((int(offset) - totals) / 10))
-    np.testing.assert_allclose(card.predict_proba(NEW_X)[:, 1], by_hand, rtol=1e-12)
+@pytest.mark.parametrize("ramps", [True, False])
+def test_the_printed_numbers_are_the_model(ramps):
+    frame = X.assign(debt=np.random.default_rng(0).normal(size=2_000) + (y == "yes"))
+    card = ScorecardClassifier(ramps=ramps).fit(frame, y)
+    new = NEW_X.assign(debt=np.linspace(-5, 5, 6_000)).replace({"Zürich": "Bern"})
+    new = new.mask(np.random.default_rng(0).random(new.shape) < 0.05)
+    text = card.export()
+    assert (" to +" in text or " to -" in text or " to 0" in text) == ramps
+    offset = re.search(r"2\^\(\((-?\d+) - total\) / 10\)", " ".join(text.split()))[1]
+    by_hand = 1 / (1 + 2 ** ((int(offset) - totals_by_hand(text, new)) / 10))
+    np.testing.assert_allclose(card.predict_proba(new)[:, 1], by_hand, rtol=1e-9)
+
+
+def test_a_lines_rows_and_rate_are_true(card):
+    for line in printed_lines(card.export()):
+        assert meets(line.conditions, X).sum() == line.rows
+        new_rate = (NEW_Y[meets(line.conditions, NEW_X)] == "yes").mean()
+        assert line.low - 0.02 <= new_rate <= line.high + 0.02
 
 
 def test_a_rules_rows_are_those_that_its_condition_selects(card):

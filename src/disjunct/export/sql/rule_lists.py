@@ -4,7 +4,8 @@ from disjunct.export.sql.columns import Columns
 from disjunct.export.sql.dialects import double
 from disjunct.export.sql.steps import Steps
 from disjunct.models.model import Model
-from disjunct.rules.factors import Factor, Slope
+from disjunct.rules.bands import Slope
+from disjunct.rules.factors import Factor
 from disjunct.rules.formulas import POINTS_TO_DOUBLE, FirstMatch, SumOfPoints
 
 
@@ -59,7 +60,8 @@ def _points(points: float | Slope, columns: Columns) -> str:
     name = columns.name(points.column)
     start = columns.value(points.column, points.start)
     end = columns.value(points.column, points.end)
-    return f"{_points(points.points, columns)} * ({name} - {start}) / ({end} - {start})"
+    rise = f"{_points(points.points, columns)} * ({name} - {start}) / ({end} - {start})"
+    return f"{_points(points.base, columns)} + {rise}" if points.base else rise
 
 
 def _strongest(formula: SumOfPoints, names: list[str], sign: int) -> str:

@@ -51,6 +51,7 @@ class AlertLearner(RuleListLearner):
         model = AlertModel(scorer=alerts, threshold=fitted.threshold, **fields)
         model = model.audited(auditor, real)
         notes = [*self._precision_notes(alerts), *self._budget_notes(alerts, training.table)]
+        notes += self.code_notes(training, chain, model)
         return Finished(model, fitted, notes + model.notes(real))
 
     def held_out_flags(self, fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:

@@ -10,13 +10,15 @@ from disjunct.models.rule_list.learner import sample_of
 from disjunct.models.spec import RULE_CONDITIONS, FitSpec
 from disjunct.models.training import Training
 from disjunct.rules.conditions import Rule, coverage, first_rules
+from disjunct.search.bins import OTHER_BIN, Bins
 from disjunct.search.covering import FULL, Covering
-from disjunct.search.sample import Sample
-from disjunct.search.selection import Selection
+from disjunct.search.draft import Draft
+from disjunct.search.selection import Selection, shrunk
 
 # The search aims at a blend of each row's label and a large scorecard's probability, which is less
 # noisy than the label alone. The size and the share were set by held-out catch.
 GUIDE_RULES = 20
+GUIDE_ROUNDS = 2
 GUIDE_SHARE = 0.75
 BUDGET_SLACK = 1.04  # on new rows, rules flag about this much less than on those that chose them
 
@@ -35,25 +37,32 @@ def search_alerts(
     if spec.budget is None and spent > FULL * budget / 2:
         budget += spent  # the user set no limit, so make room beside their rules
 
-    guide = scale_odds(_guide_probabilities(sample), training.evidence.odds_scale)
+    card = shrunk(Selection(sample, RULE_CONDITIONS).full_card(GUIDE_RULES, GUIDE_ROUNDS))
+    guide = scale_odds(_probabilities(card), training.evidence.odds_scale)
     targets = GUIDE_SHARE * guide + (1 - GUIDE_SHARE) * sample.labels
-    covering = Covering(sample.bins, targets, weights, depth, already_flagged, budget)
+    covering = Covering(_searched_bins(card), targets, weights, depth, already_flagged, budget)
     picks = covering.fill(n_wanted, least_price=spec.min_precision or 0.0)
     if not picks and not given:
         picks = covering.nearest_rule()
-    return [sample.rule(pick.conditions) for pick in covering.best_first(picks, sample.labels)]
+    picks = covering.best_first(covering.joined(picks), sample.labels)
+    return [sample.rule(pick.conditions) for pick in picks]
 
 
-def _guide_probabilities(sample: Sample) -> Floats:
-    """[row]: from a large scorecard, at the class balance of the table that was sampled."""
-    may_ramp = ~sample.bins.nominal
-    none_given = np.empty((0, len(sample.labels)))
-    selection = Selection(
-        sample.bins, sample.labels, sample.weights, RULE_CONDITIONS, may_ramp, none_given
-    )
-    draft = selection.grown(GUIDE_RULES, RULE_CONDITIONS * GUIDE_RULES)
+def _searched_bins(guide: Draft) -> Bins:
+    """A few of very many levels can always fill a budget, so such a column must be on the guide."""
+    bins = guide.sample.bins
+    is_searched = bins.in_order | (bins.n_levels <= OTHER_BIN)
+    is_searched[list(guide.effects)] = True
+    if not is_searched.any():
+        return bins
+    return bins._replace(is_searched=is_searched)
+
+
+def _probabilities(draft: Draft) -> Floats:
+    """[row]: at the class balance of the table that was sampled."""
+    sample = draft.sample
     # The sample keeps more of one class than of the other.
     negative = sample.stands_for[sample.labels == 0][0]
     positive = sample.stands_for[sample.labels == 1][0]
     shift = logit(np.array(positive / (positive + negative)))
-    return sigmoid(draft.fit.coefficients @ draft.features + shift)
+    return sigmoid(draft.pool.fit.log_odds + shift)

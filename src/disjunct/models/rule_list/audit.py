@@ -99,26 +99,31 @@ class Auditor:
         self, scorer: RuleScorer, covered: Flags, similar: list[Floats]
     ) -> tuple[Audit, Counts]:
         """The rules' figures, and the counts behind them. Any with enough rows is left solid."""
-        counts, rates = self.estimates(covered, scorer.signs * scorer.is_learned)
-        if self.rows.groups is not None:
-            counts = counts.divided(self.rows.design_effects(Pairs.of(covered)))
-
-        stability = np.full(len(rates), np.nan)
+        stability = np.full(len(covered), np.nan)
         if similar:
             best_matches = [each.max(axis=1, initial=0).clip(0, 1) for each in similar]
             stability = np.mean(best_matches, axis=0)
+        return self.figures(covered, scorer.signs, scorer.is_learned, stability)
+
+    def figures(
+        self, covered: Flags, signs: Floats, is_learned: Flags, stability: Floats
+    ) -> tuple[Audit, Counts]:
+        """The same for any sets of rows, each of which speaks for the class of its sign."""
+        counts, rates = self.estimates(covered, signs * is_learned)
+        if self.rows.groups is not None:
+            counts = counts.divided(self.rows.design_effects(Pairs.of(covered)))
 
         # The correction is in doubt too, which counts as so many fewer rows.
         correction = counts.sample_rates - counts.in_sample(rates)
         smoothed = (counts.positives + 1) / (counts.rows + 2)
         variance = smoothed * (1 - smoothed) / (counts.rows + 1)
-        instability = np.nan_to_num(1 - stability, nan=1.0) * scorer.is_learned
+        instability = np.nan_to_num(1 - stability, nan=1.0) * is_learned
         doubt = (CORRECTION_SPREAD * correction) ** 2 / variance + (LUCK * instability) ** 2
         sure_rows = counts.rows / (1 + doubt)
 
         rates = np.where(counts.rows > 0, rates, np.nan)
         no_bar = np.zeros(len(rates))
-        return judge(rates, scorer.signs > 0, counts, sure_rows, stability, no_bar), counts
+        return judge(rates, signs > 0, counts, sure_rows, stability, no_bar), counts
 
 
 def correlations(ours: Floats, theirs: Floats) -> Floats:

@@ -7,7 +7,7 @@ from disjunct._files import Json
 from disjunct.models.file import Index, Probability, SavedModel, Weight, as_array, require
 from disjunct.models.model import Model
 from disjunct.models.rule_list.model import Coverage, RuleListModel
-from disjunct.rules.conditions import Condition, Either, Levels, Missing, Range, Rule
+from disjunct.rules.conditions import Condition, Either, Levels, Missing, OnOneColumn, Range, Rule
 from disjunct.table.schema import Schema
 
 
@@ -21,7 +21,6 @@ class SavedRange(Struct, tag="range"):
 
     def to_condition(self, schema: Schema) -> Range:
         require(schema[self.column].kind == "numeric", "levels are compared by size")
-        require(self.low is not None or self.high is not None, "a range has no ends")
         low = -np.inf if self.low is None else self.low
         high = np.inf if self.high is None else self.high
         return Range(self.column, low, high, self.includes_low, self.includes_high, self.gaps)
@@ -97,7 +96,10 @@ class SavedRuleList(SavedModel):
 
 def to_rule(saved: list[SavedCondition], schema: Schema) -> Rule:
     require(len(saved) > 0, "a rule is empty")
-    return tuple(condition.to_condition(schema) for condition in saved)
+    rule = tuple(condition.to_condition(schema) for condition in saved)
+    ranges = [condition for condition in rule if isinstance(condition, Range)]
+    require(all(each.bounds() for each in ranges), "a range has no ends")
+    return rule
 
 
 def saved_rule(rule: Rule) -> list[SavedCondition]:
@@ -105,6 +107,12 @@ def saved_rule(rule: Rule) -> list[SavedCondition]:
 
 
 def _saved_condition(condition: Condition) -> SavedCondition:
+    if isinstance(condition, Either):
+        return SavedEither([saved_rule(option) for option in condition.options])
+    return saved_comparison(condition)
+
+
+def saved_comparison(condition: OnOneColumn) -> SavedRange | SavedLevels | SavedMissing:
     match condition:
         case Range(column, low, high, includes_low, includes_high, or_missing):
             return SavedRange(column, low, high, includes_low, includes_high, or_missing)
@@ -112,5 +120,3 @@ def _saved_condition(condition: Condition) -> SavedCondition:
             return SavedLevels(column, sorted(codes), excluded, or_missing)
         case Missing(column, present):
             return SavedMissing(column, present)
-        case Either(options):
-            return SavedEither([saved_rule(option) for option in options])

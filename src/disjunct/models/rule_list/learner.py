@@ -1,16 +1,22 @@
 """What the learners of a few overlapping rules share."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from disjunct._text import in_words
+from disjunct.errors import Note, listing
 from disjunct.metrics.evidence import effective_rows
 from disjunct.models.learner import ModelLearner
+from disjunct.models.rule_list.model import RuleListModel
 from disjunct.models.training import Training, as_sample
+from disjunct.rules.conditions import columns_of
 from disjunct.sampling.steps import Chain
 from disjunct.search.sample import Sample
 from disjunct.table.copies import row_hashes
 from disjunct.table.problem import Problem
+from disjunct.table.schema import number_text
 from disjunct.table.table import Table
 
 DEEPEST_SEARCH = 8  # conditions; a longer rule never makes up for its penalties
@@ -34,6 +40,26 @@ class RuleListLearner(ModelLearner):
         if n_given and not self.spec.extend:
             return 0
         return max(0, self.max_rules - n_given)
+
+    def code_notes(self, training: Training, chain: Chain, model: RuleListModel) -> list[Note]:
+        """Announce the special codes in the columns of the rules that were learned."""
+        used = columns_of(model.rules[model.scorer.n_given :])
+        if not used:
+            return []
+        sample = sample_of(training, chain)
+        names_by_codes = defaultdict(list)
+        for column, whole_column in enumerate(sample.columns):
+            codes = sample.special_codes(column)
+            if codes and whole_column in used:
+                texts = tuple(number_text(code) for code in codes)
+                names_by_codes[texts].append(model.schema[whole_column].name)
+        return [
+            Note(
+                f"Taken for {'special codes' if len(codes) > 1 else 'a special code'}, and kept "
+                f"apart from the amounts: {in_words(list(codes))} in {listing(names)}."
+            )
+            for codes, names in names_by_codes.items()
+        ]
 
     def prepared(self, problem: Problem) -> Problem:
         """The rows in an order of their own, so that sorting a file does not change its rules."""

@@ -12,7 +12,7 @@ from disjunct.table.table import Unlabelled
 
 
 class RuleScorer(ABC):
-    """A rule's activation on a row is 1 where it holds, 0 where not, or between on a ramp."""
+    """A rule's activation on a row is 1 where it holds, 0 where not, or between in a table."""
 
     n_given: int  # its first rules, which are the user's own
 
@@ -43,6 +43,10 @@ class RuleScorer(ABC):
         """[rule]: whether the search found it, so that its training rows flatter it."""
         return np.arange(len(self.rules)) >= self.n_given
 
+    @property
+    def n_conditions(self) -> int:
+        return count_conditions(self.rules)
+
     def credited_rows(self, activations: Floats) -> Flags:
         """[rule, row]: the rows for which the search chose it."""
         return activations > 0
@@ -70,7 +74,7 @@ class RuleScorer(ABC):
             real_size=sizes[rules],
             leaves=n_rules,
             rules=n_rules,
-            conditions=count_conditions(self.rules),
+            conditions=self.n_conditions,
         )
 
     def _rules_and_classes(self, values: Floats, threshold: float) -> tuple[Ints, Ints]:

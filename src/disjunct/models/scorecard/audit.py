@@ -1,5 +1,7 @@
 """Which of a scorecard's rules are solid: those whose points are shown to point the right way."""
 
+from statistics import NormalDist
+
 import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints
@@ -16,6 +18,8 @@ SAME_RULE = 0.6
 # Folds share their training rows, so a rule that all of them found by chance looks better on their
 # held-out rows than a normal z allows. From this z, no rule of random labels was seen to pass.
 Z_LEARNED = 3.0
+# Among many columns it takes more: the z that one of them, all noise, would pass with this chance.
+FALSE_SOLID = 0.02
 # After a change over time, a rule must also show itself on the latest rows. One in a hundred that
 # have stopped working passes this.
 Z_LATEST = 2.33
@@ -26,7 +30,10 @@ LARGEST_STEP = 2.0  # in log-odds, so that a step cannot overshoot
 
 def shown_by_folds(card: Card, auditor: Auditor, similar: list[Floats]) -> Flags:
     """[rule]: whether the folds' own versions of it point its way on their held-out rows."""
-    needed_if_learned = Z_LEARNED if auditor.beats_chance else np.inf
+    needed_if_learned = np.inf
+    if auditor.beats_chance:
+        n_columns = len(auditor.values)
+        needed_if_learned = max(Z_LEARNED, -NormalDist().inv_cdf(FALSE_SOLID / n_columns))
     needed = np.where(card.is_learned, needed_if_learned, Z_95)
     is_shown = _held_out_z(card, auditor, similar, among=None) > needed
     if latest := auditor.fitted.latest:

@@ -1,6 +1,7 @@
 """A scorecard as a scorer: its factors, and the points that each row gets of them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -8,9 +9,10 @@ import numpy as np
 from disjunct._arrays import Floats, Ints
 from disjunct.metrics.calibration import Platt
 from disjunct.models.rule_list.scorer import RuleScorer
-from disjunct.rules.conditions import Rule
+from disjunct.rules.conditions import Rule, count_conditions
 from disjunct.rules.factors import activations_of
 from disjunct.rules.formulas import POINTS_PER_LOG_ODDS, SumOfPoints
+from disjunct.rules.tables import PointsTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,9 +23,20 @@ class Card(SumOfPoints, RuleScorer):
     # [factor]: its mean activation, with each row weighted by how much it is in doubt.
     mean_activations: Floats | None = None
 
-    @property
+    @cached_property
     def rules(self) -> tuple[Rule, ...]:
         return tuple(factor.rule for factor in self.factors)
+
+    @property
+    def n_conditions(self) -> int:
+        """A table has one fewer than its lines."""
+        count = 0
+        for factor in self.factors:
+            if isinstance(factor, PointsTable):
+                count += sum(line.is_listed for line in factor.lines) - 1
+            else:
+                count += count_conditions([factor.rule])
+        return count
 
     @property
     def signs(self) -> Floats:
@@ -38,7 +51,10 @@ class Card(SumOfPoints, RuleScorer):
 
     def from_activations(self, activations: Floats) -> Floats:
         # einsum adds in one order whatever the batch, so equal rows tie exactly.
-        return self.probability(np.einsum("k,kr->r", self.points, activations))
+        totals = np.einsum("k,kr->r", self.points, activations)
+        # So do equal whole totals, though a share times its points may miss one by a last bit.
+        whole = totals.round()
+        return self.probability(np.where(np.abs(totals - whole) < 1e-11, whole, totals))
 
     def calibrated(self, platt: Platt) -> Self:
         """Scale the points by the line's slope, and round them."""

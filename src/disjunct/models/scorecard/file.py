@@ -1,14 +1,28 @@
 """A scorecard's part of a model file."""
 
-from msgspec import Struct
+import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import astuple
 
 from disjunct._files import Json
-from disjunct.models.file import Index, Probability, require
+from disjunct.models.file import Index, Probability, Weight, as_array, require
 from disjunct.models.model import Model
-from disjunct.models.rule_list.file import SavedCondition, SavedRuleList, saved_rule, to_rule
+from disjunct.models.rule_list.file import (
+    SavedCondition,
+    SavedLevels,
+    SavedMissing,
+    SavedRange,
+    SavedRuleList,
+    saved_comparison,
+    saved_rule,
+    to_rule,
+)
 from disjunct.models.scorecard.card import Card
+from disjunct.models.scorecard.lines import LineFigures, listed_lines
 from disjunct.models.scorecard.model import ScorecardModel
+from disjunct.rules.conditions import Range
 from disjunct.rules.factors import Factor, Flat, Ramp
+from disjunct.rules.tables import Line, PointsTable
 from disjunct.table.schema import Schema
 
 
@@ -33,9 +47,47 @@ class SavedRamp(Struct, tag="ramp"):
         return Ramp(self.column, self.start, self.end, self.gap, self.points)
 
 
+class SavedLine(Struct):
+    condition: SavedRange | SavedLevels | SavedMissing
+    start: Probability  # shares of the table's points
+    end: Probability
+    is_listed: bool
+
+    def to_line(self, schema: Schema) -> Line:
+        condition = self.condition.to_condition(schema)
+        has_two_ends = (
+            isinstance(condition, Range) and -np.inf < condition.low < condition.high < np.inf
+        )
+        require(self.start == self.end or has_two_ends, "a slope has no width")
+        return Line(condition, self.start, self.end, self.is_listed)
+
+
+class SavedTable(Struct, tag="table"):
+    column: Index
+    lines: list[SavedLine]
+    points: float
+
+    def to_factor(self, schema: Schema) -> PointsTable:
+        lines = tuple(line.to_line(schema) for line in self.lines)
+        require(any(line.gives_points for line in lines), "a table gives no points")
+        require(all(line.condition.column == self.column for line in lines), "a table is mixed")
+        return PointsTable(self.column, lines, self.points)
+
+
+class SavedLineFigures(Struct):
+    rows: list[Weight] = []
+    rates: list[float | None] = []
+    lows: list[float | None] = []
+    highs: list[float | None] = []
+
+    def to_figures(self, n_lines: int) -> LineFigures:
+        return LineFigures._make(as_array(each, n_lines) for each in astuple(self))
+
+
 class SavedScorecard(SavedRuleList):
-    factors: list[SavedFlat | SavedRamp]
+    factors: list[SavedFlat | SavedRamp | SavedTable]
     base: float
+    line_figures: SavedLineFigures = field(default_factory=SavedLineFigures)
 
     @classmethod
     def fields_of(cls, model: Model) -> Json:
@@ -43,13 +95,16 @@ class SavedScorecard(SavedRuleList):
         return super().fields_of(model) | {
             "factors": [_saved_factor(factor) for factor in model.scorer.factors],
             "base": model.scorer.base,
+            "line_figures": model.line_figures._asdict(),
         }
 
     def to_model(self) -> ScorecardModel:
         fields = self.common_fields()
         factors = tuple(factor.to_factor(fields["schema"]) for factor in self.factors)
+        card = Card(factors, self.base, self.n_given)
         return ScorecardModel(
-            scorer=Card(factors, self.base, self.n_given),
+            scorer=card,
+            line_figures=self.line_figures.to_figures(len(listed_lines(card))),
             threshold=self.threshold,
             audit=self.audit.to_audit(len(factors)),
             coverage=self.coverage.to_coverage(len(factors)),
@@ -58,9 +113,15 @@ class SavedScorecard(SavedRuleList):
         )
 
 
-def _saved_factor(factor: Factor) -> SavedFlat | SavedRamp:
+def _saved_factor(factor: Factor) -> SavedFlat | SavedRamp | SavedTable:
     match factor:
         case Flat(rule, points):
             return SavedFlat(saved_rule(rule), points)
         case Ramp(column, start, end, missing_activation, points):
             return SavedRamp(column, start, end, missing_activation, points)
+        case PointsTable(column, lines, points):
+            return SavedTable(column, [_saved_line(line) for line in lines], points)
+
+
+def _saved_line(line: Line) -> SavedLine:
+    return SavedLine(saved_comparison(line.condition), line.start, line.end, line.is_listed)

@@ -3,28 +3,32 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
+
+from disjunct.metrics.ranking import auc
 from disjunct.models import decision
 from disjunct.models.learner import Finished, Workers
 from disjunct.models.model import CommonFields
 from disjunct.models.rule_list.audit import Auditor
 from disjunct.models.rule_list.learner import RuleListLearner, rows_to_learn, sample_of
 from disjunct.models.rule_list.score_tests import ranking_z
+from disjunct.models.scorecard.blanking import blanking_notes
 from disjunct.models.scorecard.card import Card
 from disjunct.models.scorecard.model import ScorecardModel
 from disjunct.models.scorecard.points import fill_missing_activations, fit_points
-from disjunct.models.scorecard.search import search_factors
+from disjunct.models.scorecard.search import Choices, search_factors
 from disjunct.models.scorer import Fitted
 from disjunct.models.spec import FitSpec
-from disjunct.models.training import Training
+from disjunct.models.training import AUDIT_FOLDS, Training
 from disjunct.rules.factors import Factor, Flat
 from disjunct.sampling.steps import Chain
 from disjunct.table.problem import Problem
 from disjunct.table.table import Table
 
-# With few rows of a class, or no sign that the search finds anything, more rules would be noise.
-SMALL_CARD = 3
-FEW_RARE_ROWS = 12
-Z_FINDS_SOMETHING = 2.0  # lenient, since a card that is too small costs more than one too large
+# The factors that could be chance stay on the card if they add this much AUC on held-out rows, and
+# a standard error, and if the card then ranks those rows better than chance.
+LEAST_GAIN_OF_HINTS = 0.002
+Z_FINDS_SOMETHING = 2.0
 
 # Between its short kernels, a small table's search holds the GIL. Processes make up for the second
 # that they take to start from about this many folds.
@@ -35,6 +39,7 @@ MANY_FOLDS = 20
 @dataclass(frozen=True)
 class ScorecardLearner(RuleListLearner):
     given: tuple[Factor, ...] = ()  # the user's own
+    takes_hints: bool = False  # whether to keep the factors that could well be chance
 
     @property
     def kind(self) -> str:
@@ -60,7 +65,8 @@ class ScorecardLearner(RuleListLearner):
         fitted = self.train(training, chain)
         model = ScorecardModel(scorer=fitted.scorer, threshold=fitted.threshold, **fields)
         model = model.audited(Auditor(fitted), real)
-        return Finished(model, fitted, model.notes(real))
+        notes = [*self.code_notes(training, chain, model), *blanking_notes(model, real)]
+        return Finished(model, fitted, notes + model.notes(real))
 
     def workers(self, n_rows: int, n_folds: int) -> Workers:
         if n_rows <= SMALL_TABLE_ROWS and n_folds >= MANY_FOLDS:
@@ -68,36 +74,48 @@ class ScorecardLearner(RuleListLearner):
         return "threads"
 
     def _sized(self, training: Training, chain: Chain) -> Self:
-        """This learner, or one of small cards if the rows cannot support more."""
-        if self.rules_to_find(len(self.given)) <= SMALL_CARD:
+        """This learner, or one that takes hints if they help on the inner folds' held-out rows."""
+        if not self.rules_to_find(len(self.given)):
             return self
-        small = replace(self, spec=replace(self.spec, max_rules=len(self.given) + SMALL_CARD))
-        if training.table.class_counts().min() < FEW_RARE_ROWS:
-            return small
-        folds = [
-            (self.fit(fold.training, chain).scores(fold.held_out), fold.held_out_rows)
-            for fold in training.inner
-        ]
-        if folds and ranking_z(folds, training.evidence, robust=False) < Z_FINDS_SOMETHING:
-            return small
-        return self
+        with_hints = replace(self, takes_hints=True)
+        gains = []
+        hinted_folds = []
+        for fold in training.inner:
+            if fold.positive.all() or not fold.positive.any():
+                continue
+            weights = training.evidence.weights[fold.held_out_rows]
+            plain = self.fit(fold.training, chain).scores(fold.held_out)
+            hinted = with_hints.fit(fold.training, chain).scores(fold.held_out)
+            gains.append(auc(fold.positive, hinted, weights) - auc(fold.positive, plain, weights))
+            hinted_folds.append((hinted, fold.held_out_rows))
+        if not gains:
+            return self
+        # Repeats of the folds hold out the same rows again, which makes the mean no surer.
+        standard_error = np.std(gains) / np.sqrt(max(1, min(len(gains), AUDIT_FOLDS) - 1))
+        if np.mean(gains) <= max(LEAST_GAIN_OF_HINTS, standard_error):
+            return self
+        if ranking_z(hinted_folds, training.evidence, robust=False) < Z_FINDS_SOMETHING:
+            return self
+        return with_hints
 
     def _card(self, training: Training, chain: Chain) -> Card:
         table = rows_to_learn(training, chain)
         given = fill_missing_activations(self.given, table)
-        found = []
-        if n_wanted := self.rules_to_find(len(given)):
-            found = search_factors(
-                sample_of(training, chain),
-                table,
-                n_wanted,
-                self.depth,
-                given,
-                ramps=bool(self.spec.ramps),
-                # A study's inner folds only calibrate, so they do without the second pass.
-                revises=training.thorough or not training.is_inner,
-            )
-        return fit_points(given, found, table)
+        n_wanted = self.rules_to_find(len(given))
+        if not n_wanted:
+            return fit_points(given, [], table)
+
+        def search() -> Choices:
+            sample = sample_of(training, chain)
+            return search_factors(sample, table, n_wanted, self.depth, given, bool(self.spec.ramps))
+
+        without_hints = replace(self, takes_hints=False)
+        choices = training.once((without_hints, chain, "search"), search)
+        if not self.takes_hints:
+            return fit_points(given, choices.proven, table)
+        if choices.full is choices.proven:
+            return without_hints.fit(training, chain)
+        return fit_points(given, choices.full, table)
 
 
 def make_learner(name: str, spec: FitSpec, problem: Problem) -> ScorecardLearner:

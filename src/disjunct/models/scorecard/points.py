@@ -6,29 +6,25 @@ import numpy as np
 from msgspec.structs import replace
 
 from disjunct.models.scorecard.card import Card
+from disjunct.models.scorecard.search import Found
 from disjunct.rules.factors import Factor, Ramp, activations_of
 from disjunct.rules.formulas import POINTS_PER_LOG_ODDS
-from disjunct.search.regression import regress
-from disjunct.search.selection import RIDGE
+from disjunct.search.regression import BASE_RIDGE, regress
+from disjunct.search.terms import RIDGE
 from disjunct.table.table import Table
 
-# A rule that the search found weak was most likely found by chance, so it is shrunk most. A ramp is
-# shrunk least, since few rows get all of its points. These were set by held-out AUC.
-GRADED_RIDGE = 0.5
-WEAK_RULE_RIDGE = 3.0  # divided by the square of the rule's log-odds in the search
-WEAKEST_SQUARE = 0.05  # added to that square, so that the ridge stays finite
-BASE_RIDGE = 1e-6  # only enough to keep the regression solvable
+GRADED_RIDGE = 0.5  # for a ramp of the user's, which is shrunk less since few rows get all of it
 TOLERANCE = 1e-3  # of the deviance; far below what rounding to whole points costs
 
 
-def fit_points(given: Sequence[Factor], found: Sequence[Factor], table: Table) -> Card:
+def fit_points(given: Sequence[Factor], found: Sequence[Found], table: Table) -> Card:
     """`found` start from their log-odds in the search, and follow the user's `given` factors.
 
     They are put in order: the most points first, and then the most taken away.
     """
-    factors = [*given, *found]
-    ridges = [_ridge(factor, is_learned=False) for factor in given]
-    ridges += [_ridge(factor, is_learned=True) for factor in found]
+    factors = [*given, *(each.factor for each in found)]
+    ridges = [GRADED_RIDGE if factor.is_graded else RIDGE for factor in given]
+    ridges += [each.ridge for each in found]
     start = np.array([factor.points for factor in factors], np.float64)
 
     features = np.vstack([np.ones(table.n_rows), activations_of(factors, table.values)])
@@ -55,14 +51,6 @@ def fit_points(given: Sequence[Factor], found: Sequence[Factor], table: Table) -
         n_given=len(given),
         mean_activations=mean_activations[order],
     )
-
-
-def _ridge(factor: Factor, is_learned: bool) -> float:
-    if factor.is_graded:
-        return GRADED_RIDGE
-    if not is_learned:
-        return RIDGE
-    return RIDGE + WEAK_RULE_RIDGE / (factor.points**2 + WEAKEST_SQUARE)
 
 
 def fill_missing_activations(given: Sequence[Factor], table: Table) -> list[Factor]:

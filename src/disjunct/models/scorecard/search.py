@@ -1,16 +1,29 @@
-"""Search for a scorecard's factors, and word each so that it names the exception."""
+"""Search for a scorecard's factors."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from disjunct.rules.conditions import Either, count_conditions
-from disjunct.rules.factors import Factor, Flat, Ramp, activations_of
+from disjunct.models.scorecard.tables import table_of
+from disjunct.rules.factors import Factor, Flat, activations_of
+from disjunct.search.draft import Draft
 from disjunct.search.sample import Sample
-from disjunct.search.selection import Selection, Term
+from disjunct.search.selection import Selection, proven_part, shrunk
+from disjunct.search.terms import Conjunction, TableTerm
 from disjunct.table.table import Table
 
-CONDITIONS_PER_RULE = 25 / 12  # on average: 25 on a card of 12, which still fits one screen
+
+class Found(NamedTuple):
+    factor: Factor  # with its points in log-odds
+    ridge: float  # that keeps those points as shrunk as the search left them
+
+
+class Choices(NamedTuple):
+    """Two cards, between which held-out rows decide. They are one list if they do not differ."""
+
+    proven: list[Found]  # the factors that the training rows show not to be chance
+    full: list[Found]  # and those that they only hint at
 
 
 def search_factors(
@@ -20,46 +33,30 @@ def search_factors(
     depth: int,
     given: Sequence[Factor] = (),
     ramps: bool = True,
-    revises: bool = True,
-) -> list[Factor]:
-    """Up to `n_wanted` factors to add to those `given`, with their points in log-odds.
-
-    `sample` is of `table`. With `revises`, each factor is then dropped in turn for a better one.
-    """
-    may_ramp = np.array(
-        [ramps and each.kind == "numeric" and not each.is_date for each in sample.table.schema]
-    )
-    fixed = activations_of(given, table.values[:, sample.rows])
-    selection = Selection(sample.bins, sample.labels, sample.weights, depth, may_ramp, fixed)
-
-    n_conditions = round((len(given) + n_wanted) * CONDITIONS_PER_RULE)
-    n_conditions -= count_conditions(factor.rule for factor in given)
-    n_conditions = max(n_conditions, n_wanted, depth)
-    draft = selection.grown(n_wanted, n_conditions)
-    if revises:
-        draft = selection.revised(draft, n_conditions)
-
-    means = draft.features.mean(axis=1)
-    return [
-        _as_exception(sample, term, means[row], float(draft.fit.coefficients[row]))
-        for row, term in enumerate(draft.terms, start=selection.n_fixed)
-    ]
+) -> Choices:
+    """Up to `n_wanted` factors to add to those `given`. `sample` is of `table`."""
+    fixed = activations_of(given, table.values[:, sample.rows]) if given else None
+    selection = Selection(sample, depth, ramps, fixed)
+    full = selection.full_card(n_wanted)
+    proven = proven_part(full)
+    full_factors = factors_of(full)
+    if proven.terms == full.terms:
+        return Choices(full_factors, full_factors)
+    return Choices(factors_of(proven), full_factors)
 
 
-def _as_exception(sample: Sample, term: Term, mean_activation: float, log_odds: float) -> Factor:
-    """A factor that holds of most rows is turned round.
-
-    "-20 if a and b" becomes "+20 if not a or not b", which gives a flagged row its reason.
-    """
-    holds_of_most = mean_activation > 0.5
-    if term.slope:
-        ramp = sample.ramp(term.slope)
-        if holds_of_most:
-            return Ramp(ramp.column, ramp.end, ramp.start, 1 - ramp.missing_activation, -log_odds)
-        return Ramp(ramp.column, ramp.start, ramp.end, ramp.missing_activation, log_odds)
-    if not holds_of_most or (term.length > 1 and log_odds > 0):
-        return Flat(sample.rule(term.tests), log_odds)
-    options = tuple(sample.rule((sample.opposite(condition),)) for condition in term.tests)
-    if len(options) == 1:
-        return Flat(options[0], -log_odds)
-    return Flat((Either(options),), -log_odds)
+def factors_of(draft: Draft) -> list[Found]:
+    sample = draft.sample
+    draft = shrunk(draft)
+    found = []
+    for indices in draft.factors.values():
+        terms = [draft.terms[index] for index in indices]
+        coefficients = draft.coefficients[indices]
+        factor: Factor
+        if isinstance(terms[0], Conjunction):
+            factor = Flat(sample.rule(terms[0].conditions), float(coefficients[0]))
+        else:
+            factor = table_of(sample, [t for t in terms if isinstance(t, TableTerm)], coefficients)
+        penalty = np.sum(draft.ridges[indices] * coefficients**2)
+        found.append(Found(factor, float(penalty / factor.points**2)))
+    return found

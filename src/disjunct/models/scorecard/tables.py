@@ -1,0 +1,158 @@
+"""Turn the terms that the search chose for one column into its table of points."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from disjunct._arrays import Floats
+from disjunct.rules.conditions import Levels, Missing, Range
+from disjunct.rules.tables import Line, PointsTable
+from disjunct.search.bins import MISSING_BIN, OTHER_BIN, special_bins
+from disjunct.search.sample import Sample
+from disjunct.search.terms import TableTerm
+
+MOST_NAMED_LEVELS = 8  # in one line; more are written as all but the other lines' levels
+
+
+class _Effect(NamedTuple):
+    """A line in log-odds, before its table's zero is chosen."""
+
+    condition: Range | Levels | Missing
+    start: float
+    end: float
+    is_listed: bool = True
+
+
+class _Rise(NamedTuple):
+    """A slope, or a step if it ends where it starts."""
+
+    start: float
+    end: float
+    log_odds: float
+
+    def just_above(self, value: float) -> float:
+        return self.log_odds if value >= self.end else self.just_below(value)
+
+    def just_below(self, value: float) -> float:
+        if value <= self.start:
+            return 0.0
+        if value >= self.end:
+            return self.log_odds
+        return self.log_odds * (value - self.start) / (self.end - self.start)
+
+
+def table_of(sample: Sample, terms: list[TableTerm], coefficients: Floats) -> PointsTable:
+    """With its points in log-odds.
+
+    Zero is put at the end that most rows are near, so that the table names the exception.
+    """
+    column = terms[0].column
+    whole_column = int(sample.columns[column])
+    counts = sample.bins.counts[column]
+    by_bin = coefficients @ np.array([term.by_bin for term in terms])
+    mean = float(by_bin @ counts / counts.sum())
+    is_ordinary = np.array([term.shape != "apart" for term in terms])
+    average = float((coefficients * is_ordinary) @ [term.by_bin[MISSING_BIN] for term in terms])
+
+    if sample.bins.nominal[column]:
+        effects = _by_level(sample, column, by_bin, average)
+    else:
+        effects = _by_number(sample, terms, coefficients, by_bin, average)
+    gap = float(by_bin[MISSING_BIN]) if counts[MISSING_BIN] else average
+    effects.append(_Effect(Missing(whole_column), gap, gap, bool(counts[MISSING_BIN])))
+
+    ends = [each for effect in effects for each in (effect.start, effect.end)]
+    zero, furthest = min(ends), max(ends)
+    if furthest - mean < mean - zero:
+        zero, furthest = furthest, zero
+    points = furthest - zero
+    lines = tuple(
+        Line(condition, abs((start - zero) / points), abs((end - zero) / points), is_listed)
+        for condition, start, end, is_listed in effects
+    )
+    return PointsTable(whole_column, lines, points)
+
+
+def _by_level(sample: Sample, column: int, by_bin: Floats, average: float) -> list[_Effect]:
+    bins = sample.bins
+    whole_column = int(sample.columns[column])
+    groups: dict[float, set[float]] = {}
+    for index in range(bins.sizes[column]):
+        groups.setdefault(float(by_bin[index]), set()).add(int(bins.edges[column, index]))
+
+    rest = float(by_bin[OTHER_BIN])
+    is_rest_listed = not bins.in_order[column] and (
+        bool(bins.counts[column, OTHER_BIN]) or len(groups.get(rest, ())) > MOST_NAMED_LEVELS
+    )
+    if is_rest_listed:
+        groups.pop(rest, None)
+    else:
+        rest = average
+    effects = [
+        _Effect(Levels(whole_column, frozenset(codes)), effect, effect)
+        for effect, codes in groups.items()
+    ]
+    named = frozenset(code for codes in groups.values() for code in codes)
+    effects.append(_Effect(Levels(whole_column, named, excluded=True), rest, rest, is_rest_listed))
+    if not bins.in_order[column]:
+        effects.sort(key=lambda effect: effect.start)
+    return effects
+
+
+def _by_number(
+    sample: Sample, terms: list[TableTerm], coefficients: Floats, by_bin: Floats, average: float
+) -> list[_Effect]:
+    column = terms[0].column
+    whole_column = int(sample.columns[column])
+
+    def line_of(values: list[float], effect: float) -> _Effect:
+        return _Effect(Levels(whole_column, frozenset(values)), effect, effect)
+
+    if values := sample.two_values(column):
+        others = Levels(whole_column, frozenset(values), excluded=True)
+        return [
+            line_of(values[:1], float(by_bin[0])),
+            line_of(values[1:], float(by_bin[1])),
+            _Effect(others, average, average, is_listed=False),
+        ]
+    effects = _ranges(sample, column, _rises(sample, terms, coefficients))
+    for index in special_bins(sample.bins, column):
+        effects.append(line_of([float(sample.bins.edges[column, index])], float(by_bin[index])))
+    return effects
+
+
+def _rises(sample: Sample, terms: list[TableTerm], coefficients: Floats) -> list[_Rise]:
+    column = terms[0].column
+    lowest = sample.lone_lowest(column)
+    first_cut = sample.bins.edges[column, sample.bins.ordinary[column, 0] + 1]
+    slopes_from_lowest = any(term.start == lowest for term in terms)
+    rises = []
+    for term, coefficient in zip(terms, coefficients.tolist(), strict=True):
+        if term.shape == "apart":
+            continue
+        start, end = term.start, term.end
+        # No row lies between the lowest value and the first cut, so no line should.
+        if lowest is not None and (
+            slopes_from_lowest or sample.is_cut_above_zero(column, first_cut)
+        ):
+            start = lowest if start == first_cut else start
+            end = lowest if end == first_cut else end
+        rises.append(_Rise(start, end, coefficient))
+    return rises
+
+
+def _ranges(sample: Sample, column: int, rises: list[_Rise]) -> list[_Effect]:
+    """A corner belongs to the range above it, unless that would leave the range below no rows."""
+    whole_column = int(sample.columns[column])
+    lowest = sample.lone_lowest(column)
+    corners = sorted({value for rise in rises for value in (rise.start, rise.end)})
+    effects = []
+    for low, high in pairwise([-np.inf, *corners, np.inf]):
+        span = Range(
+            whole_column, low, high, includes_low=low != lowest, includes_high=high == lowest
+        )
+        start = sum(rise.just_above(low) for rise in rises)
+        end = sum(rise.just_below(high) for rise in rises)
+        effects.append(_Effect(span, start, end))
+    return effects

@@ -1,0 +1,236 @@
+"""A column's table of points: the factor that a scorecard learns for one column."""
+
+from itertools import pairwise
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from disjunct._arrays import Floats
+from disjunct.rules.bands import Band, Slope
+from disjunct.rules.conditions import Condition, Either, Levels, Missing, Range, Rule, holds
+from disjunct.rules.records import points_text
+from disjunct.rules.words import Words
+from disjunct.table.schema import number_text
+
+
+class Line(Struct, frozen=True):
+    """Some of a column's values, and the share of the table's points that they get.
+
+    On a range, the share may run evenly from `start` at its low end to `end` at its high end.
+    """
+
+    condition: Range | Levels | Missing
+    start: float
+    end: float
+    # A line for values that training never had gives an average row's points, and is not listed.
+    is_listed: bool = True
+
+    @property
+    def is_slope(self) -> bool:
+        return self.start != self.end
+
+    @property
+    def gives_points(self) -> bool:
+        return self.start > 0 or self.end > 0
+
+    def shares(self, values: Floats) -> Floats | float:
+        """[row]: what it would get here. It is a number even for rows that belong elsewhere."""
+        if not self.is_slope:
+            return self.start
+        assert isinstance(self.condition, Range)
+        low = self.condition.low
+        high = self.condition.high
+        inside = np.fmin(np.fmax(values[self.condition.column], low), high)
+        return np.asarray(self.start + (self.end - self.start) * ((inside - low) / (high - low)))
+
+
+class PointsTable(Struct, frozen=True):
+    """Every row belongs to exactly one line. At least one line gives nothing, and one all `points`.
+
+    A numeric column's ranges ascend and adjoin. Its special codes are taken out of them.
+    """
+
+    column: int
+    lines: tuple[Line, ...]
+    points: float = 0.0
+
+    @property
+    def is_graded(self) -> bool:
+        return True
+
+    @property
+    def has_slopes(self) -> bool:
+        return any(line.is_slope for line in self.lines)
+
+    @property
+    def rule(self) -> Rule:
+        """True where it gives any points."""
+        options = self._giving_ranges() if self._ranges() else self._giving_levels()
+        gaps_get_points = any(
+            isinstance(line.condition, Missing) and line.gives_points for line in self.lines
+        )
+        if gaps_get_points:
+            options = _with_gaps(options, self.column)
+        return options[0] if len(options) == 1 else (Either(tuple(options)),)
+
+    def rule_of(self, line: Line) -> Rule:
+        """True of that line's rows alone."""
+        if isinstance(line.condition, Range):
+            return _without_codes(line.condition, self._codes())
+        return (line.condition,)
+
+    def activations(self, values: Floats) -> Floats:
+        activations = np.zeros(values.shape[1])
+        for line in self.lines:
+            if line.gives_points:
+                activations += holds(self.rule_of(line), values) * line.shares(values)
+        return activations
+
+    def points_at(self, share: float) -> float:
+        return round(share * self.points, 9) + 0.0  # whole, if they were before; and never -0
+
+    def bands(self) -> list[Band]:
+        bands = []
+        for line in filter(lambda each: each.gives_points, self.lines):
+            points: float | Slope = self.points_at(line.start)
+            if line.is_slope and isinstance(line.condition, Range):
+                rise = self.points_at(line.end) - self.points_at(line.start)
+                low, high = line.condition.low, line.condition.high
+                points = Slope(self.column, low, high, rise, self.points_at(line.start))
+            bands.append(Band(self.rule_of(line), points))
+        return [*bands, Band((), 0.0)]
+
+    def text(self, words: Words) -> str:
+        """Its lines that give points, with those points unless there is only one."""
+        lines = [line for line in self.lines if line.gives_points and line.is_listed]
+        if len(lines) == 1:
+            return self.line_text(lines[0], words)
+        return "; ".join(
+            f"{self.line_text(line, words)} ({points_text(*self.points_of(line))})"
+            for line in lines
+        )
+
+    def line_text(self, line: Line, words: Words) -> str:
+        if isinstance(line.condition, Range) and not line.condition.bounds():
+            return words.rule(self.rule_of(line))
+        return words.condition(line.condition)
+
+    def points_of(self, line: Line) -> tuple[float, float]:
+        """At its two ends."""
+        return self.points_at(line.start), self.points_at(line.end)
+
+    def comment(self) -> str:
+        """A rules file can give one ramp again, but no more of a table."""
+        ranges = self._ranges()
+        shares = [(line.start, line.end) for line in ranges]
+        if not self._codes() and shares == [(0, 0), (0, 1), (1, 1)]:
+            return f"ramp to {number_text(_range_of(ranges[1]).high)}"
+        if not self._codes() and shares == [(1, 1), (1, 0), (0, 0)]:
+            return f"ramp to {number_text(_range_of(ranges[1]).low)}"
+        known = [line for line in self.lines if not isinstance(line.condition, Missing)]
+        if sum(line.gives_points and line.is_listed for line in known) > 1:
+            return "read back as one band"
+        return ""
+
+    def with_whole_points(self, points: float) -> "PointsTable":
+        """Every line's points are made whole as well, and lines that become equal are joined."""
+        most = abs(points)
+        lines = []
+        for line in self.lines:
+            start, end = (round(share * most) / most for share in (line.start, line.end))
+            lines.append(replace(line, start=start, end=end))
+        return PointsTable(self.column, _joined(lines), points)
+
+    def _ranges(self) -> list[Line]:
+        return [line for line in self.lines if isinstance(line.condition, Range)]
+
+    def _codes(self) -> dict[float, bool]:
+        """A numeric column's special codes, and whether each gets any points."""
+        return {
+            code: line.gives_points
+            for line in self.lines
+            if isinstance(line.condition, Levels)
+            for code in line.condition.codes
+        }
+
+    def _giving_ranges(self) -> list[Rule]:
+        spans: list[Range] = []
+        for line in filter(lambda each: each.gives_points, self._ranges()):
+            span = _range_of(line)
+            if line.start == 0:
+                spans.append(replace(span, includes_low=False))
+            elif spans and spans[-1].high == span.low:
+                spans[-1] = _extended(spans[-1], span)
+            else:
+                spans.append(span)
+        codes = self._codes()
+        idle_codes = {code: False for code, gives in codes.items() if not gives}
+        options = [_without_codes(span, idle_codes) for span in spans]
+        outside = frozenset(
+            code
+            for code, gives in codes.items()
+            if gives and not any(_has_value(span, code) for span in spans)
+        )
+        if outside:
+            options.append((Levels(self.column, outside),))
+        return options
+
+    def _giving_levels(self) -> list[Rule]:
+        giving: set[float] = set()
+        idle: set[float] = set()
+        others_get_points = False
+        for line in self.lines:
+            if not isinstance(line.condition, Levels):
+                continue
+            if line.condition.excluded:
+                others_get_points = line.gives_points
+            else:
+                (giving if line.gives_points else idle).update(line.condition.codes)
+        if others_get_points and not idle:
+            return [(Missing(self.column, present=True),)]
+        if others_get_points:
+            return [(Levels(self.column, frozenset(idle), excluded=True),)]
+        return [(Levels(self.column, frozenset(giving)),)] if giving else []
+
+
+def _range_of(line: Line) -> Range:
+    assert isinstance(line.condition, Range)
+    return line.condition
+
+
+def _extended(span: Range, over: Range) -> Range:
+    return replace(span, high=over.high, includes_high=over.includes_high)
+
+
+def _has_value(span: Range, value: float) -> bool:
+    return bool(replace(span, column=0).holds(np.array([[value]]))[0])
+
+
+def _without_codes(span: Range, codes: dict[float, bool]) -> Rule:
+    conditions: list[Condition] = [span] if span.bounds() else []
+    if inside := frozenset(code for code in codes if _has_value(span, code)):
+        conditions.append(Levels(span.column, inside, excluded=True))
+    return tuple(conditions) or (Missing(span.column, present=True),)
+
+
+def _with_gaps(options: list[Rule], column: int) -> list[Rule]:
+    """The first option that is one comparison takes them in, as a rules file would be read."""
+    for index, (condition, *others) in enumerate(options):
+        if not others and isinstance(condition, Range | Levels):
+            with_gaps: Rule = (replace(condition, or_missing=True),)
+            return [*options[:index], with_gaps, *options[index + 1 :]]
+    return [*options, (Missing(column),)]
+
+
+def _joined(lines: list[Line]) -> tuple[Line, ...]:
+    """Neighbouring flat ranges with the same points become one."""
+    joined = lines[:1]
+    for earlier, line in pairwise(lines):
+        is_same = earlier.start == earlier.end == line.start == line.end
+        if is_same and isinstance(earlier.condition, Range) and isinstance(line.condition, Range):
+            span = _extended(_range_of(joined[-1]), line.condition)
+            joined[-1] = replace(line, condition=span)
+        else:
+            joined.append(line)
+    return tuple(joined)

@@ -1,0 +1,136 @@
+"""The conjunctions that a scorecard could take, beside its tables."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from disjunct.search.beam import Beam
+from disjunct.search.bins import MISSING_MASK, N_BINS, Bins, special_bins
+from disjunct.search.candidates import BinCondition, Candidates
+from disjunct.search.draft import Draft
+from disjunct.search.scan import Objective, listing_penalty
+from disjunct.search.terms import RIDGE, Conjunction, TableTerm, as_mask
+
+BEAM_WIDTH = 10  # a wider beam is slower, and ranks no better
+FINALISTS = 16  # for each length and sign; many fail the card's demands
+MOST_PARENTS = 24  # of the card's own conditions; each costs a pass over its rows
+FEW_VALUES = 4  # in a column whose values a condition may name singly
+LEAST_ROWS = 10  # a rule of several conditions on fewer is an anecdote
+# In chi-square units. The best condition on a column gains about this much by chance.
+CONDITION_PENALTY = 3.0
+COLUMN_PENALTY = 2.0  # and the best further column, this times the log of their number
+
+
+def find_conjunctions(draft: Draft, depth: int) -> list[Conjunction]:
+    """Those that stand out in a card's residuals, and hold for a minority of the rows."""
+    bins = draft.sample.bins
+    gradients = draft.pool.fit.gradients
+    candidates = _candidates(draft, depth)
+    is_plain = [_is_plain(conditions) for conditions in candidates.conjunctions()]
+    candidates = candidates.take(np.flatnonzero(is_plain))
+
+    conjunctions = {}
+    coverage = candidates.coverage(bins)
+    for conditions, covered in zip(candidates.conjunctions(), coverage, strict=True):
+        if LEAST_ROWS <= covered.sum() < len(covered) / 2:
+            sign = 1 if covered @ gradients > 0 else -1
+            conjunction = Conjunction(conditions, covered, sign, _penalty(conditions, bins))
+            conjunctions[conjunction.factor] = conjunction
+    return list(conjunctions.values())
+
+
+def _candidates(draft: Draft, depth: int) -> Candidates:
+    """Once the tables are fitted, no condition stands out alone, so a beam has little to follow.
+
+    The search therefore also starts from the card's own conditions, and from each column's halves.
+    """
+    bins = draft.sample.bins
+    beam = Beam(
+        bins, draft.pool.fit.gradients, draft.pool.fit.hessians, Objective(RIDGE), depth, FINALISTS
+    )
+
+    def children_of(parents: Sequence[tuple[BinCondition, ...]]) -> Candidates:
+        return beam.extended(Candidates.of(parents, depth), within_parent=True)
+
+    halves = [(half,) for column in range(len(bins.sizes)) for half in _halves(bins, column)]
+    from_halves = children_of(halves).filled()
+    # A half is a rough cut, so what was added to it gets the chance to find a better one.
+    parents = [conditions[1:] for conditions in from_halves.conjunctions()]
+    parents += _parts_of(draft, depth)[:MOST_PARENTS]
+    children = children_of(list(dict.fromkeys(parents)))
+
+    is_among_best = np.arange(len(children.gain)) % FINALISTS < BEAM_WIDTH // 2
+    best = children.take(is_among_best & (children.lengths() < depth)).filled()
+    grandchildren = beam.extended(best, within_parent=True)
+    found = [beam.search(depth, BEAM_WIDTH), from_halves, children, grandchildren]
+    return Candidates.concatenate(found).filled()
+
+
+def _is_plain(conditions: tuple[BinCondition, ...]) -> bool:
+    """Whether it names several columns once each, and none just for having a value."""
+    columns = {column for column, _ in conditions}
+    if len(columns) < max(2, len(conditions)):
+        return False
+    return all(mask != ~MISSING_MASK for _, mask in conditions)
+
+
+def _penalty(conditions: tuple[BinCondition, ...], bins: Bins) -> float:
+    """What the best of so many conjunctions would gain by chance, beyond the best table."""
+    penalty = COLUMN_PENALTY * np.log(len(bins.sizes)) * (len(conditions) - 1)
+    for column, mask in conditions:
+        penalty += CONDITION_PENALTY
+        if not bins.in_order[column]:
+            n_inside = (mask & ((1 << int(bins.sizes[column])) - 1)).bit_count()
+            n_listed = min(n_inside, bins.sizes[column] - n_inside)
+            penalty += listing_penalty(bins.n_levels[column], max(1, n_listed))
+    return float(penalty)
+
+
+def _parts_of(draft: Draft, depth: int) -> list[tuple[BinCondition, ...]]:
+    """Conditions from the card to which one more could be added, the strongest first."""
+    parts: list[tuple[BinCondition, ...]] = []
+    for index in np.argsort(-draft.term_gains, kind="stable"):
+        term = draft.terms[index]
+        if isinstance(term, TableTerm):
+            parts += [(condition,) for condition in _sides(term, draft.sample.bins)]
+            continue
+        for length in (len(term.conditions), len(term.conditions) - 1):
+            if length < depth:
+                parts += combinations(term.conditions, length)
+    return list(dict.fromkeys(parts))
+
+
+def _sides(term: TableTerm, bins: Bins) -> list[BinCondition]:
+    """The values for which the term is more than half, and the others."""
+    if term.shape == "apart":
+        return [(term.column, as_mask(term.by_bin))]
+    ordinary = _ordinary_mask(bins, term.column)
+    upper = as_mask(term.by_bin > 0.5) & ordinary
+    return [(term.column, upper), (term.column, ordinary & ~upper)]
+
+
+def _halves(bins: Bins, column: int) -> list[BinCondition]:
+    """Its values below and above the middle, or else its commonest level."""
+    start, stop = bins.ordinary[column].tolist()
+    counts = bins.counts[column, start:stop]
+    if len(counts) < 2:
+        return []
+    if not bins.in_order[column]:
+        return [(column, 1 << int(counts.argmax()))]
+    if len(counts) <= FEW_VALUES:  # such as years, of which a middle one may be the odd one out
+        middles = [(column, 1 << each) for each in range(start + 1, stop - 1)]
+    else:
+        middles = []
+    shares_below = np.cumsum(counts)[:-1] / counts.sum()
+    cut = start + 1 + int(np.abs(shares_below - 0.5).argmin())
+    ordinary = _ordinary_mask(bins, column)
+    lower = as_mask(np.arange(N_BINS) < cut)
+    return [(column, ordinary & lower), (column, ordinary & ~lower), *middles]
+
+
+def _ordinary_mask(bins: Bins, column: int) -> int:
+    mask = ~MISSING_MASK
+    for special in special_bins(bins, column):
+        mask &= ~(1 << special)
+    return mask
