@@ -10,14 +10,10 @@ from disjunct import ScorecardClassifier
 MOST_COLUMNS = 12  # for optbinning: as many as a card has rules
 
 
-def scorecard(X, y, new, max_rules=12):
+def scorecard(X, y, new):
     """Its size is its rules."""
-    card = ScorecardClassifier(max_rules, positive=1).fit(X, y)
+    card = ScorecardClassifier(positive=1).fit(X, y)
     return card.predict_proba(new)[:, 1], len(card.rules_)
-
-
-def large_scorecard(X, y, new):
-    return scorecard(X, y, new, max_rules=30)
 
 
 def tuned_lightgbm(X, y, new):
@@ -55,7 +51,10 @@ def ebm(X, y, new):
     """Every column and ten pairs, in two bags. Its size is its terms."""
     from interpret.glassbox import ExplainableBoostingClassifier
 
-    model = ExplainableBoostingClassifier(interactions=10, outer_bags=2, n_jobs=1).fit(X, y)
+    model = ExplainableBoostingClassifier(interactions=10, outer_bags=2, n_jobs=1)
+    if len(y) < 2_000:  # where the classes can be parted exactly, it would never stop early
+        model.set_params(max_rounds=1_000)
+    model.fit(X, y)
     return model.predict_proba(new)[:, 1], len(model.term_names_)
 
 
@@ -79,7 +78,6 @@ def _highest(count):
 
 MODELS = {
     "scorecard": scorecard,
-    "30 rules": large_scorecard,
     "lightgbm": tuned_lightgbm,
     "ebm": ebm,
     "optbinning": optbinning,

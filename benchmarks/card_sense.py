@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from held_out import tables
 from joblib import Parallel, delayed
-from scipy.special import expit
+from scipy import special
 from timing import heading, row
 
 from disjunct import ScorecardClassifier
@@ -65,7 +65,7 @@ def planted(seed):
     for name in ("x2", *X.columns[-2:]):
         X[name] = random.choice(list("abcdef"), PLANTED_ROWS)
     log_odds = -3.2 + sum(CAUSES[n](X[f"x{n}"]) for n in range(n_causes))
-    rules = card_of(X, 1 * (random.random(PLANTED_ROWS) < expit(log_odds))).rules_
+    rules = card_of(X, 1 * (random.random(PLANTED_ROWS) < special.expit(log_odds))).rules_
     used = {name for factor in rules["factor"] for name in factor.split(" and ")}
     n_found = len(used & set(X.columns[:n_causes]))
     return n_causes - n_found, len(rules) - n_found

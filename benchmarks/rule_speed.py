@@ -36,7 +36,7 @@ def main(scale):
         for name, X, encoded, y in workloads(n):
             jobs = {
                 "Search for a card": (partial(search, python_problem(X, y).table), 0.5),
-                "Fit a scorecard": (partial(ScorecardClassifier().fit, X, y), 2),
+                "Fit a scorecard": (partial(ScorecardClassifier().fit, X, y), 1.5),
                 "Fit alert rules": (partial(AlertClassifier(budget=0.05).fit, X, y), 2),
             }
             peer = partial(LGBMClassifier(n_jobs=1, verbose=-1).fit, encoded, y)

@@ -1,4 +1,4 @@
-"""Held-out accuracy and honesty of scorecards and alert rules, beside peers on the same folds."""
+"""Held-out catch of alert rules, honesty of all short rules, and imodels on the same folds."""
 
 import argparse
 import warnings
@@ -41,15 +41,6 @@ def ranked(y, scores):
 
 def columns_for(*models):
     return [f"{metric}: {model}" for metric in ("AUC", "AP") for model in models]
-
-
-def accuracy(folder):
-    def measure(X, y, train, test):
-        cards = [ScorecardClassifier(max_rules=n).fit(X.iloc[train], y[train]) for n in (12, 30)]
-        scores = [card.predict_proba(X.iloc[test])[:, 1] for card in cards]
-        return ranked(y[test], [*scores, boosted(X, y, train, test)])
-
-    by_table(folder, measure, columns_for("12 rules", "30 rules", "LightGBM"))
 
 
 def peers(folder):
@@ -148,7 +139,7 @@ def noise(_):
 
 
 if __name__ == "__main__":
-    every = accuracy, peers, precision, alerts, miner, later_year, noise
+    every = peers, precision, alerts, miner, later_year, noise
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=BUNDLED, help="a folder with a datasets.json")

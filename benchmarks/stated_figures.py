@@ -67,9 +67,9 @@ def main(settings, models, seeds):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=40, help="for each setting")
+    parser.add_argument("--tables", type=int, default=30, help="for each setting")
     parser.add_argument("--first-seed", type=int, default=1_000, help="the tests use those below")
     parser.add_argument("--settings", nargs="+", default=list(SETTINGS), choices=list(SETTINGS))
-    parser.add_argument("--models", nargs="+", default=list(MODELS), choices=list(MODELS))
+    parser.add_argument("--models", nargs="+", default=list(MODELS)[:3], choices=list(MODELS))
     given = parser.parse_args()
     main(given.settings, given.models, range(given.first_seed, given.first_seed + given.tables))

@@ -9,8 +9,9 @@ from disjunct.search.beam import Beam
 from disjunct.search.bins import MISSING_MASK, N_BINS, Bins, special_bins
 from disjunct.search.candidates import BinCondition, Candidates
 from disjunct.search.draft import Draft
+from disjunct.search.sample import Sample
 from disjunct.search.scan import Objective, listing_penalty
-from disjunct.search.terms import RIDGE, Conjunction, TableTerm, as_mask
+from disjunct.search.terms import RIDGE, Conjunction, TableTerm, as_bins, as_mask
 
 BEAM_WIDTH = 10  # a wider beam is slower, and ranks no better
 FINALISTS = 16  # for each length and sign; many fail the card's demands
@@ -20,6 +21,7 @@ LEAST_ROWS = 10  # a rule of several conditions on fewer is an anecdote
 # In chi-square units. The best condition on a column gains about this much by chance.
 CONDITION_PENALTY = 3.0
 COLUMN_PENALTY = 2.0  # and the best further column, this times the log of their number
+OR_MISSING_PENALTY = 5.0  # "or missing" ties together two things that a reader would not
 
 
 def find_conjunctions(draft: Draft, depth: int) -> list[Conjunction]:
@@ -35,7 +37,9 @@ def find_conjunctions(draft: Draft, depth: int) -> list[Conjunction]:
     for conditions, covered in zip(candidates.conjunctions(), coverage, strict=True):
         if LEAST_ROWS <= covered.sum() < len(covered) / 2:
             sign = 1 if covered @ gradients > 0 else -1
-            conjunction = Conjunction(conditions, covered, sign, _penalty(conditions, bins))
+            conjunction = Conjunction(
+                conditions, covered, sign, _penalty(conditions, sign, draft.sample)
+            )
             conjunctions[conjunction.factor] = conjunction
     return list(conjunctions.values())
 
@@ -75,13 +79,19 @@ def _is_plain(conditions: tuple[BinCondition, ...]) -> bool:
     return all(mask != ~MISSING_MASK for _, mask in conditions)
 
 
-def _penalty(conditions: tuple[BinCondition, ...], bins: Bins) -> float:
-    """What the best of so many conjunctions would gain by chance, beyond the best table."""
+def _penalty(conditions: tuple[BinCondition, ...], sign: int, sample: Sample) -> float:
+    """What the best of so many conjunctions would gain by chance, and what is hard to defend."""
+    bins = sample.bins
     penalty = COLUMN_PENALTY * np.log(len(bins.sizes)) * (len(conditions) - 1)
     for column, mask in conditions:
         penalty += CONDITION_PENALTY
-        if not bins.in_order[column]:
-            n_inside = (mask & ((1 << int(bins.sizes[column])) - 1)).bit_count()
+        if mask & MISSING_MASK and mask != MISSING_MASK:
+            penalty += OR_MISSING_PENALTY
+        if bins.in_order[column]:
+            # As a table's term does, it pays for running against its own rows' positive rate.
+            penalty += min(0.0, sign * sample.lone_z(column, as_bins(mask))) ** 2
+        else:
+            n_inside = int(as_bins(mask)[: bins.sizes[column]].sum())
             n_listed = min(n_inside, bins.sizes[column] - n_inside)
             penalty += listing_penalty(bins.n_levels[column], max(1, n_listed))
     return float(penalty)

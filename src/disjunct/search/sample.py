@@ -1,6 +1,7 @@
 """The binned rows that a search runs on, and its finds as conditions on the whole table."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -15,18 +16,21 @@ from disjunct.search.bins import (
     special_bins,
 )
 from disjunct.search.candidates import BinCondition, passes
+from disjunct.search.histograms import column_sums
 from disjunct.search.scan import Objective
 from disjunct.table.table import Table
 
 # More of either make the search slower, and the rules no better on held-out rows.
-MOST_ROWS = 20_000
+MOST_ROWS = 12_000
 MOST_COLUMNS = 100
+LEAST_BINS = 8
 
 
 class Sample:
     """A large table's rare rows and some of the others, in a wide table's most telling columns."""
 
-    def __init__(self, whole: Table) -> None:
+    def __init__(self, whole: Table, is_coarse: bool = False) -> None:
+        """Slopes gain from fine bins. Rules of cuts alone would fit noise with them."""
         table = whole
         chance = np.ones(2)
         self.rows = np.arange(whole.n_rows)
@@ -41,14 +45,17 @@ class Sample:
         self.weights = table.row_weights()
         self.stands_for: Floats = 1 / chance[table.labels]  # [row]: rows of the whole table
 
-        self.bins = bin_table(table, MOST_ORDINARY_BINS)
+        n_bins = MOST_ORDINARY_BINS
+        if is_coarse:
+            n_bins = int(np.clip(table.n_rows**0.5, LEAST_BINS, MOST_ORDINARY_BINS))
+        self.bins = bin_table(table, n_bins)
         self.n_table_columns = len(table.schema)
         self.columns = np.arange(len(table.schema))  # [our column]: the whole table's
         if len(self.columns) > MOST_COLUMNS:
             self.columns = self._most_telling_columns()
             schema = tuple(table.schema[column] for column in self.columns)
             table = replace(table, schema=schema, values=table.values[self.columns])
-            self.bins = bin_table(table, MOST_ORDINARY_BINS)
+            self.bins = bin_table(table, n_bins)
         self.table = table
 
     def rule(self, conditions: tuple[BinCondition, ...]) -> Rule:
@@ -62,6 +69,18 @@ class Sample:
 
     def special_codes(self, column: int) -> list[float]:
         return [float(self.bins.edges[column, each]) for each in special_bins(self.bins, column)]
+
+    def lone_z(self, column: int, by_bin: Floats) -> float:
+        """How clearly the positive rate rises with this feature of a column, taken by itself."""
+        gradients, hessians = (sums[column] for sums in self._lone_sums)
+        variance = by_bin**2 @ hessians - (by_bin @ hessians) ** 2 / hessians.sum()
+        return float(by_bin @ gradients / np.sqrt(variance + 1))
+
+    @cached_property
+    def _lone_sums(self) -> tuple[Floats, Floats]:
+        rate = np.average(self.labels, weights=self.weights)
+        gradients = self.weights * (self.labels - rate)
+        return column_sums(self.bins, gradients, self.weights * (rate * (1 - rate) + 1e-9))
 
     def two_values(self, column: int) -> list[float]:
         """A numeric column's values, if it has just two whole ones. Those are named, not cut."""

@@ -23,7 +23,7 @@ from disjunct.search.terms import Conjunction, TableTerm, Term
 TABLE_FINALISTS = 12  # the columns whose best terms are offered together
 SPARE_FACTORS = 3  # tried beyond the card's size, since the first are often not the best
 MOST_ROUNDS = 3  # of seeking conjunctions; each can refine those of the one before
-MOST_OFFERS = 20  # in a round; it only bounds the work
+MOST_OFFERS = 4  # in a round; later ones add only terms that are soon dropped again
 # A card takes the terms on offer whose margin is this share of the best's, less the slack.
 # The others wait for the next offer, which may have better ones.
 SHARE_OF_BEST = 0.5

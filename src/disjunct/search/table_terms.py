@@ -17,7 +17,7 @@ KNOT_LEEWAY = 0.05  # a rounder value may be 2.5% of the rows from the median, a
 # In chi-square units. A step pays the log of the cuts that it was chosen among.
 SLOPE_PENALTY = -1.0  # a slope seldom does worse on new rows than a step that fits as well
 APART_PENALTY = 1.0
-TURN_PENALTY = 10.0  # a table that turns is harder to defend, so it needs more evidence
+TURN_PENALTY = 12.0  # a table that turns is harder to defend, so it needs more evidence
 
 
 class Offer(NamedTuple):

@@ -27,7 +27,7 @@ def search_alerts(
     training: Training, n_wanted: int, depth: int, given: tuple[Rule, ...], spec: FitSpec
 ) -> list[Rule]:
     """Up to `n_wanted` rules to follow those `given`, best first."""
-    sample = sample_of(training, ())
+    sample = sample_of(training, (), is_coarse=True)
     # A budget is a share of the population, so these are its weights and not the sample's.
     weights = training.evidence.effective_weights[sample.rows] * sample.stands_for
     already_flagged = first_rules(coverage(given, training.table.values[:, sample.rows])) > 0

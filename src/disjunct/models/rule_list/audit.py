@@ -21,6 +21,8 @@ ROWS_FOR_CORRELATIONS = 100_000  # gives them to two decimals
 CORRECTION_SPREAD = 0.7
 # A rule that no fold finds again owes about this many standard errors to luck, or none at all.
 LUCK = 2.5
+# Even a real rule's cuts were chosen to fit its rows, which adds this share to its variance.
+CUT_SCATTER = 0.3
 
 
 class Trial(NamedTuple):
@@ -119,7 +121,7 @@ class Auditor:
         variance = smoothed * (1 - smoothed) / (counts.rows + 1)
         instability = np.nan_to_num(1 - stability, nan=1.0) * is_learned
         doubt = (CORRECTION_SPREAD * correction) ** 2 / variance + (LUCK * instability) ** 2
-        sure_rows = counts.rows / (1 + doubt)
+        sure_rows = counts.rows / (1 + doubt + CUT_SCATTER * is_learned)
 
         rates = np.where(counts.rows > 0, rates, np.nan)
         no_bar = np.zeros(len(rates))

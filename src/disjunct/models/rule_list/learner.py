@@ -83,6 +83,8 @@ def rows_to_learn(training: Training, chain: Chain) -> Table:
     )
 
 
-def sample_of(training: Training, chain: Chain) -> Sample:
-    """The binned rows to search on, which every rule learner shares."""
-    return training.once_per_chain(chain, "sample", lambda: Sample(rows_to_learn(training, chain)))
+def sample_of(training: Training, chain: Chain, is_coarse: bool = False) -> Sample:
+    """The binned rows to search on, which learners share."""
+    return training.once_per_chain(
+        chain, ("sample", is_coarse), lambda: Sample(rows_to_learn(training, chain), is_coarse)
+    )

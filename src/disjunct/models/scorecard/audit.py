@@ -19,7 +19,7 @@ SAME_RULE = 0.6
 # held-out rows than a normal z allows. From this z, no rule of random labels was seen to pass.
 Z_LEARNED = 3.0
 # Among many columns it takes more: the z that one of them, all noise, would pass with this chance.
-FALSE_SOLID = 0.02
+FALSE_SOLID = 0.005
 # After a change over time, a rule must also show itself on the latest rows. One in a hundred that
 # have stopped working passes this.
 Z_LATEST = 2.33
