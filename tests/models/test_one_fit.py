@@ -56,7 +56,7 @@ def test_a_study_takes_the_cards_settings_and_hands_them_on(cli, churn):
     settings = "--max-rules 4 --max-conditions 1 --no-ramps"
     cli(f"study churn.csv --treatments pruned,scorecard --folds 3 --repeats 1 {settings} --out o")
     study = load_study("o")
-    assert study.treatments["scorecard"]["rules"]["mean"] <= 4
+    assert study.treatments["scorecard"]["conditions"]["mean"] == 4
     assert settings in study.settings["command"]
     cli(study.verdict["command"].removeprefix("disjunct "))
     (card,) = study.to_dict()["models"]

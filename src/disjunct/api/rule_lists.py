@@ -46,10 +46,11 @@ class ScorecardClassifier(RuleListClassifier):
     Parameters
     ----------
     max_rules : int, default=12
+        The card has fewer where more would be noise.
     max_conditions : int, default=3
-        In one rule.
+        In a rule that joins several columns. With 1, each rule is about one column.
     ramps : bool, default=True
-        Allow rules whose points rise evenly along a numeric column.
+        Let a rule be a column's table of points. Otherwise each gives all of its points or none.
     budget : float or str, optional
         The share of rows to flag, such as 0.05 or "5%".
     cost_ratio : float, optional

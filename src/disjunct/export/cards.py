@@ -32,6 +32,11 @@ MOST_LADDER_STEPS = 11  # which fit one line
 class CardLayout(Layout):
     """A table of the rules, whose last two columns are their trust and their conditions."""
 
+    def after_fit(self) -> str:
+        if not self.model.rules:
+            return "The model has no rules: no column tells the classes apart.\n"
+        return super().after_fit()
+
     def _card(self, header: list[str], rows: list[list[str]], below: list[str]) -> str:
         lines = [*textwrap.wrap(self.heading(), WIDTH), ""]
         lines += [*aligned([header, *rows], left=(len(header) - 2, len(header) - 1)), ""]

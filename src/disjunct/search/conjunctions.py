@@ -26,22 +26,28 @@ OR_MISSING_PENALTY = 5.0  # "or missing" ties together two things that a reader 
 
 def find_conjunctions(draft: Draft, depth: int) -> list[Conjunction]:
     """Those that stand out in a card's residuals, and hold for a minority of the rows."""
-    bins = draft.sample.bins
-    gradients = draft.pool.fit.gradients
     candidates = _candidates(draft, depth)
     is_plain = [_is_plain(conditions) for conditions in candidates.conjunctions()]
-    candidates = candidates.take(np.flatnonzero(is_plain))
+    return _as_terms(candidates.take(np.flatnonzero(is_plain)), draft)
 
-    conjunctions = {}
-    coverage = candidates.coverage(bins)
+
+def find_single_conditions(draft: Draft) -> list[Conjunction]:
+    """The same with one condition each, for a card that has no tables."""
+    fit = draft.pool.fit
+    beam = Beam(draft.sample.bins, fit.gradients, fit.hessians, Objective(RIDGE), 1, FINALISTS)
+    return _as_terms(beam.singles.filled(), draft)
+
+
+def _as_terms(candidates: Candidates, draft: Draft) -> list[Conjunction]:
+    terms = {}
+    coverage = candidates.coverage(draft.sample.bins)
     for conditions, covered in zip(candidates.conjunctions(), coverage, strict=True):
-        if LEAST_ROWS <= covered.sum() < len(covered) / 2:
-            sign = 1 if covered @ gradients > 0 else -1
-            conjunction = Conjunction(
-                conditions, covered, sign, _penalty(conditions, sign, draft.sample)
-            )
-            conjunctions[conjunction.factor] = conjunction
-    return list(conjunctions.values())
+        least_rows = LEAST_ROWS if len(conditions) > 1 else min(LEAST_ROWS / 2, len(covered) / 4)
+        if least_rows <= covered.sum() <= len(covered) / 2:
+            sign = 1 if covered @ draft.pool.fit.gradients > 0 else -1
+            term = Conjunction(conditions, covered, sign, _penalty(conditions, sign, draft.sample))
+            terms[term.factor] = term
+    return list(terms.values())
 
 
 def _candidates(draft: Draft, depth: int) -> Candidates:
@@ -84,9 +90,9 @@ def _penalty(conditions: tuple[BinCondition, ...], sign: int, sample: Sample) ->
     bins = sample.bins
     penalty = COLUMN_PENALTY * np.log(len(bins.sizes)) * (len(conditions) - 1)
     for column, mask in conditions:
-        penalty += CONDITION_PENALTY
-        if mask & MISSING_MASK and mask != MISSING_MASK:
-            penalty += OR_MISSING_PENALTY
+        if len(conditions) > 1:
+            takes_gaps_too = bool(mask & MISSING_MASK) and mask != MISSING_MASK
+            penalty += CONDITION_PENALTY + OR_MISSING_PENALTY * takes_gaps_too
         if bins.in_order[column]:
             # As a table's term does, it pays for running against its own rows' positive rate.
             penalty += min(0.0, sign * sample.lone_z(column, as_bins(mask))) ** 2

@@ -13,7 +13,7 @@ import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints, Singles
 from disjunct.search import pruning
-from disjunct.search.conjunctions import find_conjunctions
+from disjunct.search.conjunctions import find_conjunctions, find_single_conditions
 from disjunct.search.draft import FURTHER_TERM_PRICE, Draft
 from disjunct.search.histograms import column_sums
 from disjunct.search.sample import Sample
@@ -41,17 +41,21 @@ WEAKEST_SQUARE = 0.05  # added to that square, so that the ridge stays finite
 
 
 class Selection:
-    """A conjunction has at most `depth` conditions. Every card holds the `given` features."""
+    """A conjunction has at most `depth` conditions. Every card holds the `given` features.
+
+    Without `has_tables`, a rule on one column is one condition, and gives all its points or none.
+    """
 
     def __init__(
-        self, sample: Sample, depth: int, slopes: bool = True, given: Floats | None = None
+        self, sample: Sample, depth: int, has_tables: bool = True, given: Floats | None = None
     ) -> None:
         self.sample = sample
         self.depth = depth
         self.tables = []
-        for index, column in enumerate(sample.table.schema):
-            may_slope = slopes and column.kind == "numeric" and not column.is_date
-            self.tables.append(TableTerms(sample.bins, index, may_slope))
+        if has_tables:
+            for index, column in enumerate(sample.table.schema):
+                may_slope = column.kind == "numeric" and not column.is_date
+                self.tables.append(TableTerms(sample.bins, index, may_slope))
         self.empty = Draft.empty(sample, given)
 
     def full_card(self, n_factors: int, most_rounds: int = MOST_ROUNDS) -> Draft:
@@ -67,16 +71,19 @@ class Selection:
 
     def _grown(self, draft: Draft, n_factors: int, conjunctions: list[Conjunction]) -> Draft:
         """Offer the best terms again and again, until the card takes none of them."""
-        for _ in range(MOST_OFFERS):
+        for _ in range(MOST_OFFERS if self.tables else n_factors):
             terms: list[Term] = [*self._best_table_terms(draft, n_factors)]
-            terms += [each for each in conjunctions if each.factor not in draft.factors]
+            singles = [] if self.tables else find_single_conditions(draft)
+            terms += [
+                each for each in (*singles, *conjunctions) if each.factor not in draft.factors
+            ]
             if not terms:
                 break
             larger = self._with_best_of(draft, terms, n_factors)
             added = larger.terms[len(draft.terms) :]
             if not added:
                 break
-            if not any(isinstance(term, Conjunction) for term in added):
+            if not any(term in conjunctions for term in added):
                 conjunctions = []  # they are many, and slow to test
             draft = larger.refitted()
         return draft

@@ -51,7 +51,7 @@ def test_any_learned_card_keeps_the_form(seed, ramps):
         assert activations.max() <= 1 + 1e-12
         if not isinstance(factor, PointsTable):
             assert not any(isinstance(condition, Either) for condition in factor.rule)
-            assert holds(factor.rule, table.values).mean() < 0.5
+            assert holds(factor.rule, table.values).mean() <= 0.5
     for each in tables:
         memberships = [holds(each.rule_of(line), values) for line in each.lines]
         assert (np.sum(memberships, axis=0) == 1).all()
@@ -62,7 +62,7 @@ def test_any_learned_card_keeps_the_form(seed, ramps):
         ways = [after > before for before, after in pairwise(shares) if abs(after - before) > 1e-9]
         assert len(ranges) <= 5
         assert sum(first != second for first, second in pairwise(ways)) <= 1
-        assert ramps or not each.has_slopes
+    assert ramps or not tables
 
 
 def test_the_example_gets_its_five_causes(cli):
@@ -140,8 +140,18 @@ def test_cuts_are_values_that_occur():
         }
     )
     log_odds = -4 + 1.5 * (X.term == 60) + 1.5 * (X.limit > 2_000) + 2 * (X.overdue > 0)
-    texts = {line.conditions for line in printed_lines(fitted(X, log_odds, ramps=False).export())}
-    assert {"term = 60", "limit >= 8000", "overdue > 0"} <= texts
+    texts = {line.conditions for line in printed_lines(fitted(X, log_odds).export())}
+    assert {"term = 60", "limit >= 8000", "overdue <= 0"} <= texts
+
+
+def test_a_card_of_no_rules_still_works(cli):
+    pd.DataFrame({"x": [1, 2] * 50, "bad": [0, 0, 1, 1] * 25}).to_csv("t.csv", index=False)
+    assert "no rules" in cli("fit t.csv --treatment scorecard --out m.json").out
+    cli("predict m.json t.csv --reasons 2 --out scored.csv")
+    assert set(pd.read_csv("scored.csv")["probability"]) == {0.5}
+    cli("evaluate m.json t.csv --out page.html")
+    cli("rules m.json --format sql")
+    cli("study t.csv --treatments scorecard --folds 3 --repeats 1")
 
 
 def test_ordered_levels_are_cut_in_their_order():

@@ -47,6 +47,13 @@ def test_the_printed_numbers_are_the_model(ramps):
     np.testing.assert_allclose(card.predict_proba(new)[:, 1], by_hand, rtol=1e-9)
 
 
+def test_without_ramps_a_rule_gives_all_of_its_points_or_none():
+    card = ScorecardClassifier(ramps=False).fit(X, y)
+    totals = card.rules_["points"].to_numpy() @ selected(NEW_X, card.rules_["where"])
+    np.testing.assert_array_equal(totals, totals_by_hand(card.export(), NEW_X))
+    assert roc_auc_score(NEW_Y, totals) > 0.94
+
+
 def test_a_lines_rows_and_rate_are_true(card):
     for line in printed_lines(card.export()):
         assert meets(line.conditions, X).sum() == line.rows

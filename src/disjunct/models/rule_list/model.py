@@ -125,7 +125,9 @@ class RuleListModel(Model):
         notes = self._notes_on_given_rules(real) if self.scorer.n_given else []
         if not (self.audit.trust == SOLID).any():
             text = "Nothing is proven: no rule is shown to hold on held-out rows."
-            notes.append(Note(f"{text} Treat them as hints.", kind="warning"))
+            if self.rules:
+                text += " Treat them as hints."
+            notes.append(Note(text, kind="warning"))
         return notes
 
     @abstractmethod

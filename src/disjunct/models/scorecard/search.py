@@ -34,7 +34,10 @@ def search_factors(
     given: Sequence[Factor] = (),
     ramps: bool = True,
 ) -> Choices:
-    """Up to `n_wanted` factors to add to those `given`. `sample` is of `table`."""
+    """Up to `n_wanted` factors to add to those `given`. `sample` is of `table`.
+
+    Without `ramps`, every factor gives all of its points or none.
+    """
     fixed = activations_of(given, table.values[:, sample.rows]) if given else None
     selection = Selection(sample, depth, ramps, fixed)
     full = selection.full_card(n_wanted)
