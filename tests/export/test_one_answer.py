@@ -195,6 +195,35 @@ def test_a_code_for_a_gap_is_a_gap_in_each_engine(cli, engine, treatment, kind):
     assert_agree(scored_by(engine, model, stored, {"income": kind}), expected)
 
 
+@cache
+def card_of_every_form():
+    """A turn, slopes, special codes, a cut at zero, two-valued numbers and many levels."""
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {
+            "torque": random.normal(40, 10, 3_000).round(1),
+            "months": random.choice([-9, -8, *range(40)], 3_000),
+            "overdue": np.maximum(0, random.normal(-1, 1, 3_000)).round(2),
+            "term": random.choice([36, 60], 3_000),
+            "shop": random.choice(list("abcdefghijklmnop"), 3_000),
+        }
+    )
+    risk = 0.15 * (X.torque - 40).abs() - 0.05 * X.months.clip(0) + 2 * (X.months == -9)
+    risk += 1.5 * (X.overdue > 0) + (X.term == 60) + 1.5 * (X.shop < "c")
+    y = np.where(risk + random.logistic(size=3_000) > 3.5, "bad", "good")
+    new = X[:300].mask(random.random((300, 5)) < 0.1)
+    new.loc[:4] = [[40.0, months, 0.005, 48, "unseen"] for months in (-10, -9, -8.5, -1, 99)]
+    return TreatmentClassifier("scorecard").fit(X, y), new
+
+
+def test_each_form_of_table_agrees_in_each_engine(engine):
+    model, new = card_of_every_form()
+    text = model.export()
+    assert all(each in text for each in ("months = -9", "overdue <= 0", "term = 60", "shop not in"))
+    types = dict.fromkeys(new, "DOUBLE") | {"shop": "TEXT"}
+    assert_agree(scored_by(engine, model, new, types), model.explain(new, 0))
+
+
 def test_duckdbs_own_reading_of_a_file(cli, churn):
     churn.assign(member=churn.member.map({True: "Yes", False: "No"})).to_csv("t.csv", index=False)
     cli("fit t.csv --target churn --treatment scorecard --out m.json")

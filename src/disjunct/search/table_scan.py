@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from disjunct._arrays import Floats, Ints
+from disjunct._arrays import Flags, Floats, Ints
 from disjunct._jit import helper, kernel
 from disjunct.search.bins import N_BINS, OTHER_BIN
 from disjunct.search.scan import LEVEL_SHRINKAGE, MOST_LISTED_LEVELS
@@ -77,6 +77,7 @@ def best_levels(
     best_worth = -np.inf
     best_penalty = 0.0
     chosen = np.zeros(N_BINS)
+    is_left = np.zeros(N_BINS, np.bool_)
     for band in range(MOST_BANDS):
         band_gradient = 0.0
         band_hessian = 1e-9
@@ -91,25 +92,19 @@ def best_levels(
         mean = band_gradient / band_hessian
 
         for sign in (1, -1):
-            chosen[:] = 0.0
+            for index in range(N_BINS):
+                chosen[index] = 0.0
+                is_left[index] = bands[index] == band and counts[index] > 0
             excess = 0.0
             hessian = 0.0
             rows = 0.0
             log_choices = 0.0
             for n_chosen in range(min(MOST_LISTED_LEVELS, band_levels // 2)):
-                # The next level is the one that strays furthest this way.
-                level = -1
-                furthest = 0.0
-                for index in range(OTHER_BIN):
-                    if bands[index] == band and counts[index] > 0 and not chosen[index]:
-                        straying = sign * (gradients[index] - mean * hessians[index])
-                        straying /= hessians[index] + LEVEL_SHRINKAGE
-                        if straying > furthest:
-                            level = index
-                            furthest = straying
+                level = _furthest_level(is_left, sign, mean, gradients, hessians)
                 if level < 0:
                     break
                 chosen[level] = 1.0
+                is_left[level] = False
                 excess += gradients[level] - mean * hessians[level]
                 hessian += hessians[level]
                 rows += counts[level]
@@ -126,6 +121,22 @@ def best_levels(
                     best_worth = worth
                     best_penalty = penalty
     return best, best_sign, best_worth, best_penalty
+
+
+@helper
+def _furthest_level(
+    is_left: Flags, sign: int, mean: float, gradients: Floats, hessians: Floats
+) -> int:
+    """The one that strays furthest from the mean in this direction, or -1 if none does."""
+    level = -1
+    furthest = 0.0
+    for index in range(OTHER_BIN):
+        excess = gradients[index] - mean * hessians[index]
+        straying = sign * excess / (hessians[index] + LEVEL_SHRINKAGE)
+        if is_left[index] and straying > furthest:
+            level = index
+            furthest = straying
+    return level
 
 
 @helper
