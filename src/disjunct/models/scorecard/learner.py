@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from disjunct._arrays import Flags
 from disjunct.metrics.ranking import auc
 from disjunct.models import decision
 from disjunct.models.learner import Finished, Workers
@@ -17,7 +18,7 @@ from disjunct.models.scorecard.card import Card
 from disjunct.models.scorecard.model import ScorecardModel
 from disjunct.models.scorecard.points import fill_missing_activations, fit_points
 from disjunct.models.scorecard.search import Choices, search_factors
-from disjunct.models.scorer import Fitted
+from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
 from disjunct.models.training import AUDIT_FOLDS, Training
 from disjunct.rules.factors import Factor, Flat
@@ -67,6 +68,16 @@ class ScorecardLearner(RuleListLearner):
         model = model.audited(Auditor(fitted), real)
         notes = [*self.code_notes(training, chain, model), *blanking_notes(model, real)]
         return Finished(model, fitted, notes + model.notes(real))
+
+    def held_out_flags(self, fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:
+        """A card of noise is so flat that chance decides which side of its rule is flagged."""
+        held_out = [
+            (fitted.fold_probabilities(index), fold.held_out_rows)
+            for index, fold in enumerate(fitted.training.inner)
+        ]
+        if ranking_z(held_out, fitted.training.evidence, robust=False) < Z_FINDS_SOMETHING:
+            return decision.flags_at_same_share(fitted, folds)
+        return super().held_out_flags(fitted, folds)
 
     def workers(self, n_rows: int, n_folds: int) -> Workers:
         if n_rows <= SMALL_TABLE_ROWS and n_folds >= MANY_FOLDS:
