@@ -31,9 +31,9 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.Dis
 def test_the_promise_and_the_rules_hold(setting, treatment):
     tables = [
         compare(TreatmentClassifier(treatment, positive=1), draw(setting, seed))
-        for seed in range(5)
+        for seed in range(8)
     ]
-    # Five tables leave a standard error of up to 2 points. The faults were of 15 to 50.
+    # Eight tables leave a standard error of up to 1.6 points. The faults were of 15 to 50.
     errors = pd.DataFrame([each.errors for each in tables]).mean()
     assert errors.abs().max() < 0.05
     rules = pd.concat([each.rules for each in tables])
