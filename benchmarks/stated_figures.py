@@ -47,10 +47,12 @@ def summary(comparisons):
     rules = pd.concat([each.rules for each in comparisons])
     covered = rules["is_covered"].mean()
     wrong = rules["is_wrong"][rules["trust"] == "solid"]
+    lines_covered = pd.concat([each.lines for each in comparisons])["is_covered"].mean()
     ratio = pd.Series([each.queue_ratio for each in comparisons]).mean()
     return [
         *(mean_error(errors[name]) for name in ("precision", "recall", "flagged")),
         marked(f"{covered:.0%}", covered >= 0.9),
+        "-" if pd.isna(lines_covered) else marked(f"{lines_covered:.0%}", lines_covered >= 0.9),
         marked(f"{wrong.sum()} of {len(wrong)}", wrong.sum() <= 0.02 * len(wrong)),
         "-" if np.isnan(ratio) else marked(f"{ratio:.2f}", abs(ratio - 1) <= 0.1),
     ]
@@ -58,7 +60,8 @@ def summary(comparisons):
 
 def main(settings, models, seeds):
     errors = ("Precision", "Recall", "Flagged")
-    heading("Setting", "Model", *errors, "Covered", "Solid but wrong", "Queue, over stated")
+    covered = ("Rules covered", "Lines covered")
+    heading("Setting", "Model", *errors, *covered, "Solid but wrong", "Queue, over stated")
     for setting in settings:
         tables = Parallel(-1)(delayed(one_table)(setting, seed, models) for seed in seeds)
         for name in models:

@@ -11,6 +11,8 @@ import pandas as pd
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
+from disjunct.models.scorecard.lines import listed_lines
+from disjunct.rules.conditions import holds
 from disjunct.rules.formulas import SumOfPoints
 
 N_ROWS = 4_000
@@ -139,6 +141,19 @@ def noise_columns(random, has_causes):
     return Draw(X.filter(like="noise"), y, fresh_x.filter(like="noise"), fresh_y, {})
 
 
+def faint_causes(random):
+    """One clear slope and six faint ones among noise, with 3% positives."""
+
+    def faint(n_rows):
+        X = cases(random, n_rows, n_noise=15)
+        causes = pd.DataFrame(random.normal(size=(n_rows, 6)).round(3)).add_prefix("cause")
+        effects = 0.8 * X["debt"] + 0.25 * causes.sum(axis=1)
+        noise = X.drop(columns="debt").add_prefix("noise_")
+        return noise.join(X["debt"]).join(causes), labels(random, effects.to_numpy() - 4.0)
+
+    return Draw(*faint(N_ROWS), *faint(FRESH_ROWS), {})
+
+
 def coarse_columns(random):
     """So few values that most rows have equals, by chance."""
 
@@ -166,6 +181,7 @@ SETTINGS = {
     "0.2% positives": very_rare,
     "200 noise columns": partial(noise_columns, has_causes=True),
     "nothing but noise": partial(noise_columns, has_causes=False),
+    "faint causes": faint_causes,
     "coarse columns": coarse_columns,
 }
 
@@ -177,6 +193,7 @@ def draw(setting, seed):
 class Comparison(NamedTuple):
     errors: dict  # promised less true: precision, recall and share flagged
     rules: pd.DataFrame  # `rules_`, with `truth`, `is_covered` and `is_wrong`
+    lines: pd.DataFrame  # of a card's tables: `rate`, `truth`, `is_covered` and the rule's `trust`
     queue_ratio: float  # the share that a budget's threshold flags, over the stated one
 
 
@@ -200,7 +217,23 @@ def compare(classifier, drawn):
     stated = cuts.shares[cuts.nearest(QUEUE)]
     queued = (predictions.probabilities[:, 1] > cuts.threshold_for(QUEUE)).mean()
     rules = _rules_with_truth(classifier, values, predictions, positive)
-    return Comparison(errors, rules, queued / stated if stated else np.nan)
+    lines = _lines_with_truth(classifier, values, positive)
+    return Comparison(errors, rules, lines, queued / stated if stated else np.nan)
+
+
+def _lines_with_truth(classifier, values, positive):
+    model = classifier._model
+    lines = []
+    if isinstance(model.formula(), SumOfPoints):
+        figures = model.line_figures
+        trust = classifier.rules_["trust"]
+        for index, (factor, table, line) in enumerate(listed_lines(model.scorer)):
+            rows = holds(table.rule_of(line), values)
+            if rows.sum() >= LEAST_FRESH_ROWS:
+                truth = positive[rows].mean()
+                is_covered = figures.lows[index] <= truth <= figures.highs[index]
+                lines.append((figures.rates[index], truth, is_covered, trust[factor]))
+    return pd.DataFrame(lines, columns=["rate", "truth", "is_covered", "trust"])
 
 
 def _rules_with_truth(classifier, values, predictions, positive):
@@ -219,6 +252,6 @@ def _rules_with_truth(classifier, values, predictions, positive):
         activations = model.scorer.activations(values).T
         true_points = LogisticRegression(C=100).fit(activations, positive).coef_[0]
         points_wrongly = true_points * rules["points"] <= 0
-    is_noise = ~rules["conditions"].str.contains(r"\b(?:fee|debt|calls|plan)\b|missing")
+    is_noise = ~rules["conditions"].str.contains(r"\b(?:fee|debt|calls|plan|cause\d)\b|missing")
     rules["is_wrong"] = points_wrongly | is_noise
     return rules[(rows >= LEAST_FRESH_ROWS) & rules["precision"].notna()]

@@ -43,6 +43,15 @@ def test_the_promise_and_the_rules_hold(setting, treatment):
     assert solid["is_wrong"].sum() <= 1
 
 
+def test_the_lines_of_a_solid_table_state_their_own_rates_among_faint_rules():
+    tables = [compare(ScorecardClassifier(), draw("faint causes", seed)) for seed in range(4)]
+    lines = pd.concat([each.lines for each in tables])
+    assert lines["is_covered"].mean() >= 0.9
+    safest = lines[(lines["trust"] == "solid") & (lines["truth"] < 0.015)]
+    assert len(safest) >= 4
+    assert safest["rate"].mean() < 1.5 * safest["truth"].mean()
+
+
 def test_a_block_of_identical_rows_counts_in_full():
     table = pd.read_csv(ROOT / "tests/cases/no-record-rows.csv")
     X, y = split_off(table, "bad")

@@ -77,10 +77,12 @@ class Auditor:
             folds.append((scores, trial.held_out_rows))
         return ranking_z(folds, self.rows) > Z_BEATS_CHANCE
 
-    def estimates(self, covered: Flags, signs: Floats, on_all_rows: bool = False) -> Estimates:
+    def estimates(
+        self, covered: Flags, signs: Floats, on_all_rows: bool = False, owners: Ints | None = None
+    ) -> Estimates:
         """For `covered[rule, row]`. A rule whose sign is 0 is the user's, and is not corrected."""
         counts = self.rows.counts(Covered(covered))
-        rates = self.optimism.corrected_rates(counts, signs)
+        rates = self.optimism.corrected_rates(counts, signs, owners)
         latest = self.fitted.latest
         if latest is None or on_all_rows:
             return Estimates(counts, rates)
@@ -108,10 +110,18 @@ class Auditor:
         return self.figures(covered, scorer.signs, scorer.is_learned, stability)
 
     def figures(
-        self, covered: Flags, signs: Floats, is_learned: Flags, stability: Floats
+        self,
+        covered: Flags,
+        signs: Floats,
+        is_learned: Flags,
+        stability: Floats,
+        owners: Ints | None = None,
     ) -> tuple[Audit, Counts]:
-        """The same for any sets of rows, each of which speaks for the class of its sign."""
-        counts, rates = self.estimates(covered, signs * is_learned)
+        """The same for any sets of rows, each of which speaks for the class of its sign.
+
+        If they are parts of rules, `owners` gives each one's rule.
+        """
+        counts, rates = self.estimates(covered, signs * is_learned, owners=owners)
         if self.rows.groups is not None:
             counts = counts.divided(self.rows.design_effects(Pairs.of(covered)))
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Floats
+from disjunct._arrays import Floats, Ints
 from disjunct.metrics.evidence import Counts, scale_odds
 from disjunct.metrics.shares import odds_ratio
 
@@ -37,16 +37,23 @@ class FoldCounts(NamedTuple):
 class Optimism(NamedTuple):
     weights: Floats  # of each pair of NOISE_Z and POWERS
 
-    def corrected_rates(self, counts: Counts, signs: Floats) -> Floats:
-        """[rule]: the positive rate to expect. A rule whose sign is 0 keeps its own."""
-        return counts.in_population(self.weights @ _corrected_sample_rates(counts, signs))
+    def corrected_rates(self, counts: Counts, signs: Floats, owners: Ints | None = None) -> Floats:
+        """[rule]: the positive rate to expect. A rule whose sign is 0 keeps its own.
+
+        Rules that share a number in `owners` were chosen as one, as the lines of a table are. So
+        they all keep the share of their lead that the clearest of them does.
+        """
+        z = _lead_z(counts)
+        if owners is not None:
+            z = np.array([z[owners == owner].max() for owner in owners])
+        return counts.in_population(self.weights @ _corrected_sample_rates(counts, signs, z))
 
 
 def measure_optimism(folds: Iterable[FoldCounts], times_held_out: float) -> Optimism:
     """`times_held_out` is how often the folds hold out a row, which is evidence only once."""
     log_likelihoods = np.zeros(len(NOISE_Z))
     for trained, held_out, signs in folds:
-        rates = trained.in_population(_corrected_sample_rates(trained, signs))
+        rates = trained.in_population(_corrected_sample_rates(trained, signs, _lead_z(trained)))
         # A base rate that moves between periods is not the search's doing.
         rates = scale_odds(rates, odds_ratio(held_out.base_rate, trained.base_rate))
         expected = held_out.in_sample(rates).clip(SUREST_RATE, 1 - SUREST_RATE)
@@ -57,15 +64,23 @@ def measure_optimism(folds: Iterable[FoldCounts], times_held_out: float) -> Opti
     return Optimism(weights / weights.sum())
 
 
-def _corrected_sample_rates(counts: Counts, signs: Floats) -> Floats:
+def _corrected_sample_rates(counts: Counts, signs: Floats, z: Floats) -> Floats:
     """[pair, rule]. A rate can fall back to the base rate, but not past it."""
     rates = counts.sample_rates
-    base_rates = counts.in_sample(np.full(len(rates), counts.base_rate)).clip(1e-9, 1 - 1e-9)
-    leads = np.maximum(0, signs * (rates - base_rates))
-    # The root of the likelihood-ratio test, which noise reaches about as often at any size of rule.
-    inner = rates.clip(1e-12, 1 - 1e-12)
-    divergence = inner * np.log(inner / base_rates)
-    divergence += (1 - inner) * np.log((1 - inner) / (1 - base_rates))
-    z = np.sqrt(2 * counts.rows * np.maximum(0, divergence))
+    leads = np.maximum(0, signs * (rates - _sample_base_rates(counts)))
     lost = np.minimum(1, NOISE_Z[:, None] / np.maximum(z, 1e-9)) ** POWERS[:, None]
     return np.asarray(rates - signs * leads * lost)
+
+
+def _lead_z(counts: Counts) -> Floats:
+    """The root of the likelihood-ratio test, which noise reaches as often at any size of rule."""
+    rates = counts.sample_rates.clip(1e-12, 1 - 1e-12)
+    base_rates = _sample_base_rates(counts)
+    divergence = rates * np.log(rates / base_rates)
+    divergence += (1 - rates) * np.log((1 - rates) / (1 - base_rates))
+    return np.asarray(np.sqrt(2 * counts.rows * np.maximum(0, divergence)))
+
+
+def _sample_base_rates(counts: Counts) -> Floats:
+    base_rates = np.full(len(counts.rows), counts.base_rate)
+    return counts.in_sample(base_rates).clip(1e-9, 1 - 1e-9)

@@ -17,12 +17,9 @@ class ScoreTests:
 
     def __init__(self, n_tests: int, rows: WeightedRows) -> None:
         self.rows = rows
-        self._times_held_out = np.zeros(len(rows.labels))
+        self._times_held_out = np.zeros((n_tests, len(rows.labels)), np.int16)
         self._row_scores = np.zeros((n_tests, len(rows.labels)))
         self._variances = np.zeros(n_tests)
-
-    def start_fold(self, held_out_rows: Ints) -> None:
-        self._times_held_out[held_out_rows] += 1
 
     def add(
         self, test: int, rows: Ints, feature: Floats, others: Floats, probabilities: Floats
@@ -39,10 +36,14 @@ class ScoreTests:
         unexplained = weights * (feature - explained)
         self._row_scores[test, rows] += unexplained * (self.rows.labels[rows] - probabilities)
         self._variances[test] += unexplained**2 @ variances
+        self._times_held_out[test, rows] += 1
 
     def z(self, robust: bool = True) -> Floats:
         """[test]. `robust` also asks that the evidence comes from many rows, as it must groups."""
-        variances = self._variances * max(1, self._times_held_out.max())
+        # A row that is held out n times adds n squared to the variance, and n has been added.
+        times = self._times_held_out
+        repeats = (times * times).sum(axis=1) / np.maximum(1, times.sum(axis=1))
+        variances = self._variances * repeats
         groups = self.rows.clusters
         if robust or groups is not None:
             observed = []
@@ -64,6 +65,5 @@ def ranking_z(
         ranks = mid_ranks[tie_group] / len(held_out)
         ones = np.ones(len(held_out))
         sample_rate = np.average(rows.labels[held_out], weights=rows.sample_weights[held_out])
-        tests.start_fold(held_out)
         tests.add(0, held_out, ranks, ones[None], sample_rate * ones)
     return float(tests.z(robust)[0])

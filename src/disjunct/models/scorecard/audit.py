@@ -52,7 +52,6 @@ def _held_out_z(card: Card, auditor: Auditor, similar: list[Floats], among: Ints
         if not len(held_out):
             continue
         activations = trial.activations[:, held_out]
-        tests.start_fold(held_out)
         for rule, version in _versions(similarity).items():
             _test_factor(tests, rule, trial.scorer, version, activations, held_out)
     return tests.z()

@@ -33,14 +33,15 @@ class LineFigures(NamedTuple):
 
     @classmethod
     def audited(cls, card: Card, auditor: Auditor, stability: Floats, real: Table) -> "LineFigures":
-        """A line is corrected as a rule would be, toward the base rate, and is as stable as its."""
+        """A table's lines are drawn toward the base rate together, and share its stability."""
         lines = listed_lines(card)
         covered = _covered(lines, auditor.values)
         counts = auditor.rows.counts(Covered(covered))
         is_above = counts.rates >= counts.base_rate
         factors = np.array([each.factor for each in lines], np.int64)
         signs = np.where(is_above, 1.0, -1.0)
-        audit, _ = auditor.figures(covered, signs, card.is_learned[factors], stability[factors])
+        is_learned = card.is_learned[factors]
+        audit, _ = auditor.figures(covered, signs, is_learned, stability[factors], owners=factors)
         return cls(
             rows=1.0 * _covered(lines, real.values).sum(axis=1),
             rates=np.where(is_above, audit.precision, 1 - audit.precision),
