@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from by_hand import totals_by_hand
 from samples import customers, split_off
+from scipy.special import expit
 
 from disjunct import AlertClassifier, ScorecardClassifier
 
@@ -44,3 +45,16 @@ def test_a_rule_that_never_fires_has_no_figures(classifier):
     assert rule[["precision", "precision_low", "precision_high", "lift"]].isna().all()
     line = next(line for line in model.export().splitlines() if "age > 200" in line)
     assert "(" not in line
+
+
+@pytest.mark.parametrize(("likeness", "is_explained"), [(0.0, False), (1.0, True)])
+def test_points_that_run_against_their_rates_are_explained(likeness, is_explained):
+    """Savings lower the risk. But where they go with debt, the savers are the riskier rows."""
+    random = np.random.default_rng(0)
+    debt = random.normal(size=8_000).round(1)
+    saves = likeness * debt + random.normal(size=8_000) > 0
+    labels = random.random(8_000) < expit(-2 + 2 * debt - 1.5 * saves)
+    card = ScorecardClassifier().fit(pd.DataFrame({"debt": debt, "saves": 1 * saves}), labels)
+    number = card.rules_.set_index("factor")["rule"]["saves"]
+    text = " ".join(card.export().split())
+    assert (f"In rule {number}, a line has more points" in text) == is_explained

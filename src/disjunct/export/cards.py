@@ -3,6 +3,7 @@
 import math
 import textwrap
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 
@@ -103,6 +104,7 @@ class PointsLayout(CardLayout):
         if self._tables():
             notes.append(self._average_points())
         notes.append(f"The rates {self._source()}, with 95% intervals. {self._overall()}")
+        notes += self._points_against_rates()
         return notes + super().footnotes()
 
     def ladder(self) -> list[tuple[int, float]]:
@@ -128,6 +130,18 @@ class PointsLayout(CardLayout):
     def _tables(self) -> dict[int, PointsTable]:
         numbered = enumerate(self.formula.factors, start=1)
         return {number: each for number, each in numbered if isinstance(each, PointsTable)}
+
+    def _points_against_rates(self) -> list[str]:
+        """A reader who sees more points beside a lower rate will ask why."""
+        tables = self.model.tables()
+        numbers = [str(number) for number, lines in tables.items() if _runs_against_rates(lines)]
+        if not numbers:
+            return []
+        rules = "rule" if len(numbers) == 1 else "rules"
+        return [
+            f"In {rules} {in_words(numbers)}, a line has more points than another but a lower "
+            "rate: points compare rows that are alike in the other rules, and rates do not."
+        ]
 
     def _average_points(self) -> str:
         """The points of the values that training never had, and that therefore have no line."""
@@ -179,3 +193,14 @@ class AlertsLayout(CardLayout):
 
 def _share(share: float | None) -> str:
     return "-" if share is None else f"{percent(share, decimals_for(share))}%"
+
+
+def _runs_against_rates(lines: list[LineRecord]) -> bool:
+    """Whether one line gets more points than another, though its rate is shown to be lower."""
+    for first, second in permutations(lines, 2):
+        if first.rate_high is None or second.rate_low is None:
+            continue
+        gets_more = min(first.points) >= max(second.points) and first.points != second.points
+        if gets_more and first.rate_high < second.rate_low:
+            return True
+    return False

@@ -58,6 +58,11 @@ class Candidates(NamedTuple):
         """Without the empty slots."""
         return self.take(self.gain > -np.inf)
 
+    def without_condition(self, position: int) -> "Candidates":
+        columns = self.columns.copy()
+        columns[:, position] = UNUSED
+        return self._replace(columns=columns)
+
     def lengths(self) -> Ints:
         """The number of conditions in each slot."""
         return np.asarray((self.columns != UNUSED).sum(axis=1))

@@ -5,9 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
+from disjunct._arrays import Flags, Floats
 from disjunct.search.beam import Beam
 from disjunct.search.bins import MISSING_MASK, N_BINS, Bins, special_bins
-from disjunct.search.candidates import BinCondition, Candidates
+from disjunct.search.candidates import UNUSED, BinCondition, Candidates
 from disjunct.search.draft import Draft
 from disjunct.search.sample import Sample
 from disjunct.search.scan import Objective, listing_penalty
@@ -22,13 +23,18 @@ LEAST_ROWS = 10  # a rule of several conditions on fewer is an anecdote
 CONDITION_PENALTY = 3.0
 COLUMN_PENALTY = 2.0  # and the best further column, this times the log of their number
 OR_MISSING_PENALTY = 5.0  # "or missing" ties together two things that a reader would not
+# Each condition of a conjunction must leave out this many rows that the others let through, and
+# those must differ from the rest by this chi-square. Weaker conditions gain nothing on new rows.
+LEAST_LEFT_OUT = 20
+LEAST_CONTRAST = 6.0
 
 
 def find_conjunctions(draft: Draft, depth: int) -> list[Conjunction]:
     """Those that stand out in a card's residuals, and hold for a minority of the rows."""
     candidates = _candidates(draft, depth)
     is_plain = [_is_plain(conditions) for conditions in candidates.conjunctions()]
-    return _as_terms(candidates.take(np.flatnonzero(is_plain)), draft)
+    candidates = candidates.take(np.flatnonzero(is_plain))
+    return _as_terms(candidates.take(_needs_every_condition(candidates, draft)), draft)
 
 
 def find_single_conditions(draft: Draft) -> list[Conjunction]:
@@ -83,6 +89,32 @@ def _is_plain(conditions: tuple[BinCondition, ...]) -> bool:
     if len(columns) < max(2, len(conditions)):
         return False
     return all(mask != ~MISSING_MASK for _, mask in conditions)
+
+
+def _needs_every_condition(candidates: Candidates, draft: Draft) -> Flags:
+    """[slot]. Otherwise a real cut could get on the card with a token condition beside it."""
+    fit = draft.pool.fit
+    row_values = np.column_stack([np.ones(len(fit.gradients)), fit.gradients, fit.hessians])
+    row_values = row_values.astype(np.float32)
+    rows, gradient, hessian = (candidates.coverage(draft.sample.bins) @ row_values).T
+
+    is_needed = np.ones(len(rows), np.bool_)
+    for position in range(candidates.columns.shape[1]):
+        wider = candidates.without_condition(position).coverage(draft.sample.bins)
+        wider_rows, wider_gradient, wider_hessian = (wider @ row_values).T
+        contrast = (
+            _gain(gradient, hessian)
+            + _gain(wider_gradient - gradient, wider_hessian - hessian)
+            - _gain(wider_gradient, wider_hessian)
+        )
+        matters = (wider_rows - rows >= LEAST_LEFT_OUT) & (contrast >= LEAST_CONTRAST)
+        is_needed &= matters | (candidates.columns[:, position] == UNUSED)
+    return is_needed
+
+
+def _gain(gradient: Floats, hessian: Floats) -> Floats:
+    """The chi-square that rows with these sums gain from points of their own."""
+    return np.asarray(gradient**2 / (hessian + RIDGE))
 
 
 def _penalty(conditions: tuple[BinCondition, ...], sign: int, sample: Sample) -> float:

@@ -8,6 +8,7 @@ from samples import selected
 from disjunct import AlertClassifier, ScorecardClassifier
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning"),
     pytest.mark.xdist_group("audit"),  # so that one worker fits the models
 ]

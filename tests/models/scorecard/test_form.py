@@ -71,6 +71,7 @@ def test_the_example_gets_its_five_causes(cli):
     assert sorted(load_model("m.json").rules_["factor"]) == causes
 
 
+@pytest.mark.slow
 def test_planted_causes_are_found_and_noise_stays_off():
     extra = []
     for seed in range(4):
@@ -85,6 +86,21 @@ def test_a_conjunction_replaces_the_tables_that_stood_in_for_it():
     X = normal_columns(6)
     card = fitted(X, -3 + 3 * ((X.x0 > 0.5) & (X.x1 < -0.5)))
     assert list(card.rules_["factor"]) == ["x0 and x1"]
+
+
+def test_no_condition_of_a_conjunction_is_a_token():
+    """A dozen of the rows that one cut finds are exceptions: too few for a cut of their own."""
+    X = normal_columns(4)
+    is_high = X.x0 > 1.8
+    is_exception = is_high & (X.x1 >= X.x1[is_high].nlargest(12).min())
+    card = fitted(X, np.where(is_high & ~is_exception, 5, -3))
+    conjunctions = [each for each in card.rules_["conditions"] if " and " in each]
+    assert conjunctions
+    for text in conjunctions:
+        conditions = text.split(" and ")
+        for left_out in conditions:
+            others = " and ".join(each for each in conditions if each != left_out)
+            assert len(X.query(others)) - len(X.query(text)) >= 20
 
 
 def test_a_table_turns_where_the_risk_does():
