@@ -16,7 +16,7 @@ from disjunct.rules.trust import Z_95
 # The correlation from which two rules count as versions of one. Nearby cuts on a column pass it.
 SAME_RULE = 0.6
 # Folds share their training rows, so a rule that all of them found by chance looks better on their
-# held-out rows than a normal z allows. From this z, no rule of random labels was seen to pass.
+# held-out rows than a normal z allows. Random labels pass this z on one table in 100.
 Z_LEARNED = 3.0
 # Among many columns it takes more: the z that one of them, all noise, would pass with this chance.
 FALSE_SOLID = 0.005
