@@ -205,11 +205,11 @@ def card_of_every_form():
             "months": random.choice([-9, -8, *range(40)], 3_000),
             "overdue": np.maximum(0, random.normal(-1, 1, 3_000)).round(2),
             "term": random.choice([36, 60], 3_000),
-            "shop": random.choice(list("abcdefghijklmnop"), 3_000),
+            "shop": random.choice(list("abcdefghijklmnopqrstuvwxyz"), 3_000),
         }
     )
     risk = 0.15 * (X.torque - 40).abs() - 0.05 * X.months.clip(0) + 2 * (X.months == -9)
-    risk += 1.5 * (X.overdue > 0) + (X.term == 60) + 1.5 * (X.shop < "c")
+    risk += 1.5 * (X.overdue > 0) + (X.term == 60) + 1.5 * (X.shop < "e")
     y = np.where(risk + random.logistic(size=3_000) > 3.5, "bad", "good")
     new = X[:300].mask(random.random((300, 5)) < 0.1)
     new.loc[:4] = [[40.0, months, 0.005, 48, "unseen"] for months in (-10, -9, -8.5, -1, 99)]
