@@ -88,9 +88,14 @@ class Counts(NamedTuple):
         return self.positives + self.negatives
 
     @property
+    def sample_base_rates(self) -> Floats:
+        """The base rate, at each segment's own odds scale."""
+        return self.in_sample(np.full(len(self.rows), self.base_rate))
+
+    @property
     def sample_rates(self) -> Floats:
         """The positive share of the effective rows. An empty segment gets the base rate's."""
-        rates = self.in_sample(np.full(len(self.rows), self.base_rate))
+        rates = self.sample_base_rates
         np.divide(self.positives, self.rows, out=rates, where=self.rows > 0)
         return rates
 

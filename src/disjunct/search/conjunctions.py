@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Flags, Floats
+from disjunct._arrays import Flags, Floats, Singles
 from disjunct.search.beam import Beam
 from disjunct.search.bins import MISSING_MASK, N_BINS, Bins, special_bins
 from disjunct.search.candidates import UNUSED, BinCondition, Candidates
@@ -29,24 +30,46 @@ LEAST_LEFT_OUT = 20
 LEAST_CONTRAST = 6.0
 
 
+class _Totals(NamedTuple):
+    """Sums over the rows of each candidate."""
+
+    rows: Floats
+    gradient: Floats
+    hessian: Floats
+
+    @classmethod
+    def of(cls, coverage: Singles, draft: Draft) -> "_Totals":
+        fit = draft.pool.fit
+        ones = np.ones(len(fit.gradients))
+        by_row = np.column_stack([ones, fit.gradients, fit.hessians]).astype(np.float32)
+        return cls._make((coverage @ by_row).T)  # one product is quicker than three
+
+    @property
+    def gain(self) -> Floats:
+        """The chi-square that those rows gain from points of their own."""
+        return np.asarray(self.gradient**2 / (self.hessian + RIDGE))
+
+
 def find_conjunctions(draft: Draft, depth: int) -> list[Conjunction]:
     """Those that stand out in a card's residuals, and hold for a minority of the rows."""
     candidates = _candidates(draft, depth)
     is_plain = [_is_plain(conditions) for conditions in candidates.conjunctions()]
     candidates = candidates.take(np.flatnonzero(is_plain))
-    return _as_terms(candidates.take(_needs_every_condition(candidates, draft)), draft)
+    coverage = candidates.coverage(draft.sample.bins)
+    is_needed = _needs_every_condition(candidates, coverage, draft)
+    return _as_terms(candidates.take(is_needed), coverage[is_needed], draft)
 
 
 def find_single_conditions(draft: Draft) -> list[Conjunction]:
     """The same with one condition each, for a card that has no tables."""
     fit = draft.pool.fit
     beam = Beam(draft.sample.bins, fit.gradients, fit.hessians, Objective(RIDGE), 1, FINALISTS)
-    return _as_terms(beam.singles.filled(), draft)
+    candidates = beam.singles.filled()
+    return _as_terms(candidates, candidates.coverage(draft.sample.bins), draft)
 
 
-def _as_terms(candidates: Candidates, draft: Draft) -> list[Conjunction]:
+def _as_terms(candidates: Candidates, coverage: Singles, draft: Draft) -> list[Conjunction]:
     terms = {}
-    coverage = candidates.coverage(draft.sample.bins)
     for conditions, covered in zip(candidates.conjunctions(), coverage, strict=True):
         least_rows = LEAST_ROWS if len(conditions) > 1 else min(LEAST_ROWS / 2, len(covered) / 4)
         if least_rows <= covered.sum() <= len(covered) / 2:
@@ -91,30 +114,21 @@ def _is_plain(conditions: tuple[BinCondition, ...]) -> bool:
     return all(mask != ~MISSING_MASK for _, mask in conditions)
 
 
-def _needs_every_condition(candidates: Candidates, draft: Draft) -> Flags:
-    """[slot]. Otherwise a real cut could get on the card with a token condition beside it."""
-    fit = draft.pool.fit
-    row_values = np.column_stack([np.ones(len(fit.gradients)), fit.gradients, fit.hessians])
-    row_values = row_values.astype(np.float32)
-    rows, gradient, hessian = (candidates.coverage(draft.sample.bins) @ row_values).T
+def _needs_every_condition(candidates: Candidates, coverage: Singles, draft: Draft) -> Flags:
+    """[slot]: whether the rows that each condition leaves out differ from those that it keeps.
 
-    is_needed = np.ones(len(rows), np.bool_)
+    Otherwise a real cut could get on the card with a token condition beside it.
+    """
+    kept = _Totals.of(coverage, draft)
+    is_needed = np.ones(len(coverage), np.bool_)
     for position in range(candidates.columns.shape[1]):
-        wider = candidates.without_condition(position).coverage(draft.sample.bins)
-        wider_rows, wider_gradient, wider_hessian = (wider @ row_values).T
-        contrast = (
-            _gain(gradient, hessian)
-            + _gain(wider_gradient - gradient, wider_hessian - hessian)
-            - _gain(wider_gradient, wider_hessian)
-        )
-        matters = (wider_rows - rows >= LEAST_LEFT_OUT) & (contrast >= LEAST_CONTRAST)
+        wider_coverage = candidates.without_condition(position).coverage(draft.sample.bins)
+        wider = _Totals.of(wider_coverage, draft)
+        left_out = _Totals._make(np.subtract(wider, kept))
+        contrast = kept.gain + left_out.gain - wider.gain
+        matters = (left_out.rows >= LEAST_LEFT_OUT) & (contrast >= LEAST_CONTRAST)
         is_needed &= matters | (candidates.columns[:, position] == UNUSED)
     return is_needed
-
-
-def _gain(gradient: Floats, hessian: Floats) -> Floats:
-    """The chi-square that rows with these sums gain from points of their own."""
-    return np.asarray(gradient**2 / (hessian + RIDGE))
 
 
 def _penalty(conditions: tuple[BinCondition, ...], sign: int, sample: Sample) -> float:

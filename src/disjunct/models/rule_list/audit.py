@@ -78,11 +78,15 @@ class Auditor:
         return ranking_z(folds, self.rows) > Z_BEATS_CHANCE
 
     def estimates(
-        self, covered: Flags, signs: Floats, on_all_rows: bool = False, owners: Ints | None = None
+        self,
+        covered: Flags,
+        signs: Floats,
+        on_all_rows: bool = False,
+        rule_of_line: Ints | None = None,
     ) -> Estimates:
         """For `covered[rule, row]`. A rule whose sign is 0 is the user's, and is not corrected."""
         counts = self.rows.counts(Covered(covered))
-        rates = self.optimism.corrected_rates(counts, signs, owners)
+        rates = self.optimism.corrected_rates(counts, signs, rule_of_line)
         latest = self.fitted.latest
         if latest is None or on_all_rows:
             return Estimates(counts, rates)
@@ -115,13 +119,13 @@ class Auditor:
         signs: Floats,
         is_learned: Flags,
         stability: Floats,
-        owners: Ints | None = None,
+        rule_of_line: Ints | None = None,
     ) -> tuple[Audit, Counts]:
         """The same for any sets of rows, each of which speaks for the class of its sign.
 
-        If they are parts of rules, `owners` gives each one's rule.
+        If they are the lines of tables, `rule_of_line` tells which belong together.
         """
-        counts, rates = self.estimates(covered, signs * is_learned, owners=owners)
+        counts, rates = self.estimates(covered, signs * is_learned, rule_of_line=rule_of_line)
         if self.rows.groups is not None:
             counts = counts.divided(self.rows.design_effects(Pairs.of(covered)))
 

@@ -37,15 +37,17 @@ class FoldCounts(NamedTuple):
 class Optimism(NamedTuple):
     weights: Floats  # of each pair of NOISE_Z and POWERS
 
-    def corrected_rates(self, counts: Counts, signs: Floats, owners: Ints | None = None) -> Floats:
+    def corrected_rates(
+        self, counts: Counts, signs: Floats, rule_of_line: Ints | None = None
+    ) -> Floats:
         """[rule]: the positive rate to expect. A rule whose sign is 0 keeps its own.
 
-        Rules that share a number in `owners` were chosen as one, as the lines of a table are. So
-        they all keep the share of their lead that the clearest of them does.
+        With `rule_of_line`, the counts are of the lines of tables. A table was chosen as one, so
+        its lines all keep the share of their lead that the clearest of them does.
         """
         z = _lead_z(counts)
-        if owners is not None:
-            z = np.array([z[owners == owner].max() for owner in owners])
+        if rule_of_line is not None:
+            z = np.array([z[rule_of_line == rule].max() for rule in rule_of_line])
         return counts.in_population(self.weights @ _corrected_sample_rates(counts, signs, z))
 
 
@@ -82,5 +84,4 @@ def _lead_z(counts: Counts) -> Floats:
 
 
 def _sample_base_rates(counts: Counts) -> Floats:
-    base_rates = np.full(len(counts.rows), counts.base_rate)
-    return counts.in_sample(base_rates).clip(1e-9, 1 - 1e-9)
+    return counts.sample_base_rates.clip(1e-9, 1 - 1e-9)

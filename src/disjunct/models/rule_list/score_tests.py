@@ -40,7 +40,8 @@ class ScoreTests:
 
     def z(self, robust: bool = True) -> Floats:
         """[test]. `robust` also asks that the evidence comes from many rows, as it must groups."""
-        # A row that is held out n times adds n squared to the variance, and n has been added.
+        # A row that is held out n times gives the same evidence n times. That adds n squared to
+        # the variance, where only n has been added. `repeats` is the mean n that makes up for it.
         times = self._times_held_out
         repeats = (times * times).sum(axis=1) / np.maximum(1, times.sum(axis=1))
         variances = self._variances * repeats

@@ -28,7 +28,7 @@ from disjunct.table.table import Table
 
 # The factors that could be chance stay on the card if they add this much AUC on held-out rows, and
 # a standard error, and if the card then ranks those rows better than chance. A lower bar gains a
-# tenth of a point on public tables, for rules that nobody can defend.
+# tenth of a point of AUC on public tables, for rules that nobody can defend.
 LEAST_GAIN_OF_HINTS = 0.01
 Z_FINDS_SOMETHING = 2.0
 

@@ -41,7 +41,9 @@ class LineFigures(NamedTuple):
         factors = np.array([each.factor for each in lines], np.int64)
         signs = np.where(is_above, 1.0, -1.0)
         is_learned = card.is_learned[factors]
-        audit, _ = auditor.figures(covered, signs, is_learned, stability[factors], owners=factors)
+        audit, _ = auditor.figures(
+            covered, signs, is_learned, stability[factors], rule_of_line=factors
+        )
         return cls(
             rows=1.0 * _covered(lines, real.values).sum(axis=1),
             rates=np.where(is_above, audit.precision, 1 - audit.precision),
