@@ -9,13 +9,15 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from disjunct._arrays import Array, Floats, Ints
+from disjunct.api.new_rows import rows_to_check
 from disjunct.api.own_tree_view import OwnTreeView
 from disjunct.api.tables import as_pandas, rules_frame
 from disjunct.errors import DisjunctError, warn_of
 from disjunct.export.choice import Choice
 from disjunct.export.formats import Request, export
-from disjunct.models.model import Model
+from disjunct.models.model import AVERAGE_ROW, Model
 from disjunct.models.tree.model import TreeModel
+from disjunct.monitor.tested import try_on_test_rows
 from disjunct.scoring.answers import answers
 from disjunct.scoring.python_rows import python_rows
 from disjunct.table.frames import has_names
@@ -49,15 +51,22 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
         return self._labels(self._model.at(threshold, budget).classify(values))
 
     def explain(
-        self, X: Any, reasons: int = 3, *, threshold: Any = None, budget: Any = None
+        self,
+        X: Any,
+        reasons: int = 3,
+        *,
+        reasons_from: str = AVERAGE_ROW,
+        threshold: Any = None,
+        budget: Any = None,
     ) -> Any:
         """Return the columns that `disjunct predict --reasons` adds, in X's library.
 
-        They are ``prediction``, ``probability``, ``rule``, ``trust``, and ``reason_1`` onward:
-        the rules that pushed the row most toward its predicted class. Each is true of its row.
+        They are ``prediction``, ``probability``, ``rule``, ``trust``, ``reason_1`` onward, and any
+        codes of the policy. A scorecard's reasons are the columns on which the row lost most
+        points, against the "average" row or the rows at the "cutoff". Each is true of its row.
         """
         values = self._values(X)
-        model = self._model.at(threshold, budget)
+        model = self._model.at(threshold, budget).with_reasons_from(reasons_from)
         predicted, *others = answers(model, values, reasons)
         # The prediction is text, where the caller expects a class of y's own type.
         indices = predicted.cast(pl.Enum(model.class_names)).to_physical().to_numpy()
@@ -75,14 +84,30 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
         top: int | None = None,
         dialect: str | None = None,
         table: str | None = None,
+        reasons: int = 0,
+        reasons_from: str = AVERAGE_ROW,
     ) -> str:
-        """Return what `disjunct rules` writes: "text", "csv", "where", "sql", "tree" or "dot".
+        """Return what `disjunct rules` writes in one of its formats.
 
-        `label`, `trust` and `top` choose among the rules. `dialect` and `table` are for SQL.
+        They are "text", "csv", "where", "sql", "policy", "tree" and "dot". `label`, `trust` and
+        `top` choose among the rules. The other options are for SQL.
         """
         check_is_fitted(self)
-        request = Request(Choice(label, trust, top), dialect=dialect, table=table)
-        return export(self._model, format, request)
+        request = Request(Choice(label, trust, top), dialect=dialect, table=table, reasons=reasons)
+        return export(self._model.with_reasons_from(reasons_from), format, request)
+
+    def to_html(self, X: Any = None, y: Any = None) -> str:
+        """Return the page that `disjunct report` writes, with X and y as its test rows if given."""
+        from disjunct.report.model_page import model_page  # scoring rows does without it
+
+        check_is_fitted(self)
+        if X is None and y is None:
+            return model_page(self._model, None)
+        if X is None or y is None:
+            raise DisjunctError("Test rows need both X and y. Give both, or neither.")
+        rows, roles = rows_to_check(self._model, type(self).__name__, X, y)
+        warn_of(rows.notes)
+        return model_page(self._model, try_on_test_rows(self._model, rows, roles, "your test rows"))
 
     @property
     def rules_(self) -> Any:

@@ -12,30 +12,24 @@ from sklearn.utils.validation import check_is_fitted
 from disjunct._arrays import Array
 from disjunct._files import Json, jsonable
 from disjunct.api.arguments import (
-    as_vector,
     encode_labels,
-    require_same_length,
     seed_from,
 )
+from disjunct.api.new_rows import column_to_group_by, named_column, rows_to_check
 from disjunct.api.persistence import load_model, our_classifier
 from disjunct.api.problems import python_problem
 from disjunct.errors import DisjunctError, warn_of
 from disjunct.io.inference.cells import TextColumn
-from disjunct.io.inference.kinds import Inference
-from disjunct.io.read_options import ReadOptions
-from disjunct.models.model import Model
-from disjunct.monitor.groups import Groups, groups_of, groups_of_text
 from disjunct.monitor.predictions import flagged_rows
 from disjunct.monitor.segments import find_segments
 from disjunct.monitor.verdict import check_model
 from disjunct.report.monitor_pages import errors_page, evaluation_page
 from disjunct.report.pages import framed
-from disjunct.scoring.new_rows import NewRows
-from disjunct.scoring.python_rows import python_rows
-from disjunct.table.frames import ColumnChoice, as_tabular, column_names, positions_of
+from disjunct.table.frames import ColumnChoice, as_tabular, column_names
+from disjunct.table.groups import groups_of
 from disjunct.table.schema import level_text
 from disjunct.table.screening import our_answers
-from disjunct.table.series import column_of, is_pandas, read_cells, read_levels
+from disjunct.table.series import is_pandas, read_levels
 
 
 class Findings(dict[str, Any]):
@@ -64,7 +58,13 @@ class Findings(dict[str, Any]):
 
 
 def evaluate_model(
-    model: Any, X: Any, y: Any = None, *, by: Any = None, sample_weight: Any = None
+    model: Any,
+    X: Any,
+    y: Any = None,
+    *,
+    by: Any = None,
+    sample_weight: Any = None,
+    protected: Any = None,
 ) -> Findings:
     """Check a fitted model on new rows, as `disjunct evaluate` does.
 
@@ -79,6 +79,9 @@ def evaluate_model(
     sample_weight : column name or array-like, optional
         How much of the population each row stands for. By default, the column that weighted the
         training rows, if X has it.
+    protected : column name, list of them or array-like, optional
+        Give the results by its groups, in ``fairness``. The model's own protected columns are
+        used too, if X has them.
 
     Returns
     -------
@@ -98,15 +101,11 @@ def evaluate_model(
         model = load_model(model)
     classifier = our_classifier(model)
     check_is_fitted(classifier)
-    X = as_tabular(X)
-    if y is not None:
-        y = as_vector(y)
-        require_same_length(X.shape[0], y, "y")
-    rows = python_rows(X, classifier._model, type(classifier).__name__, y, every_column=True)
-    rows = _weighted(rows, X, sample_weight, classifier._model)
+    owner = type(classifier).__name__
+    rows, roles = rows_to_check(classifier._model, owner, X, y, sample_weight, protected)
     warn_of(rows.notes)
-    groups = None if by is None else _groups(X, by)
-    result = check_model(classifier._model, rows, groups)
+    groups = None if by is None else groups_of(*column_to_group_by(as_tabular(X), by, "by"))
+    result = check_model(classifier._model, rows, groups, roles)
     return Findings(jsonable(result), partial(evaluation_page, result, "your data"))
 
 
@@ -155,7 +154,7 @@ def find_errors(
     problem = python_problem(X, y, positive, nominal, warns=False)
     if np.ndim(predictions) == 2 and np.shape(predictions)[1] > 1:
         predictions = _positive_column(np.asarray(predictions), y, problem.target.positive)
-    name, cells = _column(X, predictions, "predictions")
+    name, cells = named_column(X, predictions, "predictions")
     flagged, notes = flagged_rows(TextColumn.of(name, read_levels(cells)), problem, threshold, ".")
     warn_of([*problem.notes, *notes])
     report = find_segments(problem, flagged, seed_from(random_state))
@@ -172,32 +171,3 @@ def _positive_column(probabilities: Array, y: Any, positive: str) -> Array:
             f"{len(names)} classes. Give one for each."
         )
     return probabilities[:, names.index(positive)]
-
-
-def _weighted(rows: NewRows, X: Any, given: Any, model: Model) -> NewRows:
-    if given is None and model.roles.weight in column_names(X):
-        given = model.roles.weight
-    if given is None:
-        return rows.unweighted(model)
-    name, vector = _column(X, given, "sample_weight")
-    cells = read_cells(vector)
-    return rows.weighted(cells.column(name), cells.values)
-
-
-def _groups(X: Any, by: Any) -> Groups:
-    name, given = _column(X, by, "by")
-    cells = read_cells(given)
-    has_long_codes = (np.abs(cells.values) >= 2**53).any()  # which doubles cannot tell apart
-    if cells.levels is None and not has_long_codes:
-        return groups_of(cells.column(name), cells.values)
-    # Text may spell dates or numbers, which the command would read as such.
-    return groups_of_text(TextColumn.of(name, read_levels(given)), Inference(ReadOptions(), ","))
-
-
-def _column(X: Any, given: Any, role: str) -> tuple[str, Any]:
-    """The name and the cells of a column of X, or of an array."""
-    if isinstance(given, str):
-        return given, column_of(X, positions_of([given], column_names(X)).pop())
-    cells = as_vector(given)
-    require_same_length(X.shape[0], cells, role)
-    return str(getattr(given, "name", None) or role), cells

@@ -45,7 +45,8 @@ def save_model(model: Any, path: PathLike) -> None:
     classifier = our_classifier(model)
     check_is_fitted(classifier)
     parameters = classifier.get_params()
-    parameters.pop("rules", None)  # the spec has their text, since their file may not last
+    for name in ("rules", "policy"):  # the spec has what they say, since a file may not last
+        parameters.pop(name, None)
     settings = {name: _storable(value) for name, value in parameters.items()}
     if isinstance(parameters.get("class_weight"), dict):  # JSON keys can only be text
         settings["class_weight"] = jsonable(list(parameters["class_weight"].items()))

@@ -11,6 +11,8 @@ from disjunct.io.inference.gaps import NUMERIC_GAPS
 from disjunct.io.inference.kinds import FEW_NUMBERS, Inference
 from disjunct.io.inference.level_codes import as_number
 from disjunct.io.read_options import ReadOptions
+from disjunct.policy.binding import protected_positions
+from disjunct.policy.records import Policy
 from disjunct.table.frames import ColumnChoice, as_tabular, column_names, encode, positions_of
 from disjunct.table.problem import ColumnCells, Problem, make_problem
 from disjunct.table.roles import DUPLICATES, Roles
@@ -30,6 +32,7 @@ def python_problem(
     screened: bool = True,
     encoded_y: Cells | None = None,
     warns: bool = True,
+    policy: Policy | None = None,
 ) -> Problem:
     """`groups`, `time` and `sample_weight` are each the name of a column of X, or an array."""
     X = as_tabular(X)
@@ -66,6 +69,7 @@ def python_problem(
         group=group,
         time=time,
         weight=weight,
+        protected=tuple(protected_positions(policy, names)) if policy else (),
         kept=frozenset(chosen_nominal | positions_of(keep, names)),
         screened=screened,
         groups_duplicates=groups_duplicates,

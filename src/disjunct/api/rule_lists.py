@@ -4,10 +4,13 @@ from typing import Any, Self
 
 from sklearn.utils import estimator_html_repr
 
+from disjunct._arrays import Floats
 from disjunct.api.arguments import seed_from
 from disjunct.api.fitting import BinaryClassifier
+from disjunct.models.grades import totals_of
 from disjunct.models.spec import ALERT_RULES, CARD_RULES, RULE_CONDITIONS, FitSpec
 from disjunct.models.user_settings import GivenRules, make_spec
+from disjunct.policy.reading import GivenPolicy
 from disjunct.table.frames import ColumnChoice
 
 
@@ -60,6 +63,9 @@ class ScorecardClassifier(RuleListClassifier):
         Your own rules, as SQL conditions, to be given points.
     extend : bool, default=False
         Search for more rules beside yours.
+    policy : path or dict, optional
+        Directions, bands, the scale, reasons and protected columns: a TOML file, or a dict shaped
+        like one.
     positive : optional
         The positive class; by default the rarer.
     nominal, keep : list of str or int, optional
@@ -96,6 +102,7 @@ class ScorecardClassifier(RuleListClassifier):
         cost_ratio: float | None = None,
         rules: GivenRules = None,
         extend: bool = False,
+        policy: GivenPolicy = None,
         positive: Any = None,
         nominal: ColumnChoice = None,
         keep: ColumnChoice = None,
@@ -109,6 +116,7 @@ class ScorecardClassifier(RuleListClassifier):
         self.cost_ratio = cost_ratio
         self.rules = rules
         self.extend = extend
+        self.policy = policy
         self.positive = positive
         self.nominal = nominal
         self.keep = keep
@@ -126,7 +134,13 @@ class ScorecardClassifier(RuleListClassifier):
             ramps=self.ramps,
             rules=self.rules,
             extend=self.extend,
+            policy=self.policy,
         )
+
+    def points(self, X: Any) -> Floats:
+        """Return each row's total, on the card's scale."""
+        values = self._values(X)
+        return totals_of(self._model, values)
 
 
 class AlertClassifier(RuleListClassifier):
@@ -143,7 +157,7 @@ class AlertClassifier(RuleListClassifier):
     max_conditions : int, default=3
     rules : path, str or list of str, optional
         Your own rules, as SQL conditions, to be audited.
-    extend, positive, nominal, keep, random_state, n_jobs
+    extend, policy, positive, nominal, keep, random_state, n_jobs
         As in `ScorecardClassifier`, whose attributes it has too.
 
     Examples
@@ -166,6 +180,7 @@ class AlertClassifier(RuleListClassifier):
         max_conditions: int = RULE_CONDITIONS,
         rules: GivenRules = None,
         extend: bool = False,
+        policy: GivenPolicy = None,
         positive: Any = None,
         nominal: ColumnChoice = None,
         keep: ColumnChoice = None,
@@ -178,6 +193,7 @@ class AlertClassifier(RuleListClassifier):
         self.max_conditions = max_conditions
         self.rules = rules
         self.extend = extend
+        self.policy = policy
         self.positive = positive
         self.nominal = nominal
         self.keep = keep
@@ -194,6 +210,7 @@ class AlertClassifier(RuleListClassifier):
             max_conditions=self.max_conditions,
             rules=self.rules,
             extend=self.extend,
+            policy=self.policy,
         )
 
     def __sklearn_tags__(self) -> Any:

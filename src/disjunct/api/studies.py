@@ -22,6 +22,7 @@ from disjunct.models.sklearn.learner import (
 from disjunct.models.spec import FitSpec
 from disjunct.models.treatments import expand_groups, require_combining
 from disjunct.models.user_settings import make_spec
+from disjunct.policy.reading import GivenPolicy
 from disjunct.storage.results_file import as_document
 from disjunct.study.compare import compare_treatments
 from disjunct.study.plan import Design
@@ -42,6 +43,7 @@ def run_study(
     max_rules: int | None = None,
     max_conditions: int | None = None,
     ramps: bool | None = None,
+    policy: GivenPolicy = None,
     positive: Any = None,
     folds: int = 10,
     repeats: int | None = None,
@@ -73,8 +75,9 @@ def run_study(
         What the verdict is judged on. Recall is taken at the budget, or else at 5%.
     budget : float or str, optional
         The share of rows to flag, for the decision threshold.
-    max_rules, max_conditions, ramps : optional
-        As in `ScorecardClassifier`, for each treatment that takes them.
+    max_rules, max_conditions, ramps, policy : optional
+        As in `ScorecardClassifier`, for each treatment that takes them. The policy's protected
+        columns are kept from all of them.
     positive : optional
         The positive class; by default the rarest. The others are merged.
     folds : int, default=10
@@ -111,7 +114,6 @@ def run_study(
     >>> study.verdict["recommended"]
     'soft'
     """
-    problem = python_problem(X, y, positive, nominal, keep, groups, time, sample_weight)
     spec = make_spec(
         seed=seed_from(random_state),
         budget=budget,
@@ -119,6 +121,10 @@ def run_study(
         max_rules=max_rules,
         max_conditions=max_conditions,
         ramps=ramps,
+        policy=policy,
+    )
+    problem = python_problem(
+        X, y, positive, nominal, keep, groups, time, sample_weight, policy=spec.policy
     )
     design = Design(folds, repeats, spec.seed)
     execution = Execution(thread_count(n_jobs), scheduler, tell=_warn_of_doubts)
@@ -212,6 +218,11 @@ def _treatments(given: Any, spec: FitSpec, problem: Problem, X: Any, y: Any) -> 
         if name in found:
             raise DisjunctError(
                 f"Two treatments are called {name!r}. Pass (name, estimator) pairs."
+            )
+        if problem.roles.protected:
+            raise DisjunctError(
+                f"{name!r} would get X as you gave it, with the protected "
+                f"{listing(problem.roles.protected)}. Pass the estimator as `learner`."
             )
         used_rows = take_rows(as_tabular(X), problem.rows)
         labels = _own_labels(y, problem)

@@ -33,6 +33,10 @@ def evaluate(
             show_default="as in training",
         ),
     ] = None,
+    protected: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="Give the results by these columns, beside the model's own."),
+    ] = None,
     strict: Annotated[
         bool, Option("--strict", help="Exit with 3 if a rule decayed or a column in use drifted.")
     ] = False,
@@ -45,7 +49,7 @@ def evaluate(
     from disjunct._files import json_text, refuse_to_overwrite, require_writable, write_together
     from disjunct.cli import inputs, terminal
     from disjunct.errors import Note
-    from disjunct.monitor.groups import groups_of_text
+    from disjunct.io.loading import NamedRoles
     from disjunct.monitor.verdict import check_model
     from disjunct.storage.model_file import read_model
 
@@ -53,18 +57,14 @@ def evaluate(
     if out:
         require_writable(out)
     model = read_model(model_file)
-    named = (target or model.target.name, by, weight)
-    with inputs.open_for(model, data, reading, True, *named) as reader:
-        if target is None and reader.raw.find(model.target.name) is not None:
-            target = model.target.name
-        rows, texts = reader.whole(target, [] if by is None else [by], weight)
-        groups = None if by is None else groups_of_text(texts[by], reader.matcher.inference)
-    if target is None:
+    named = NamedRoles(target, weight=weight, protected=tuple(protected or ()))
+    rows, roles, groups = inputs.read_rows_to_check(data, reading, model, named, by)
+    if rows.labels is None:
         text = f"The data lacks the target column {model.target.name!r}, so only drift is checked."
         rows.notes.append(Note(text, "If it has another name, give {target}.", "warning"))
     terminal.tell(rows.notes)
 
-    found = check_model(model, rows, groups)
+    found = check_model(model, rows, groups, roles)
     if as_json:
         print(json_text(found), end="")
     else:
@@ -91,6 +91,7 @@ def _print(found: "Evaluation", everything: bool) -> None:
         terminal.show(tables.group_table(found))
     for table in tables.measure_tables(found):
         terminal.show(table)
+    terminal.show_fairness(found.fairness, found.fairness_gaps, "these rows")
     rules = tables.leading_rules(found, None if everything else MOST_RULES)
     caption = "`disjunct rules` gives their conditions."
     if len(rules) < len(found.rules):

@@ -26,6 +26,7 @@ def fit(
         ),
     ] = None,
     budget: options.Budget = None,
+    policy: options.PolicyFile = None,
     max_rules: options.MaxRules = None,
     max_conditions: options.MaxConditions = None,
     no_ramps: options.NoRamps = False,
@@ -42,6 +43,7 @@ def fit(
     group: options.Group = None,
     time: options.Time = None,
     weight: options.Weight = None,
+    protected: options.Protected = None,
     cost_ratio: options.CostRatio = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
@@ -49,7 +51,7 @@ def fit(
 ) -> None:
     """Fit one treatment on all rows, audit its rules, and save the model.
 
-    For a dozen rules that a person can read, give --treatment scorecard.
+    For a dozen rules that a person can read, give --treatment scorecard, or a --policy.
     """
     from disjunct._files import refuse_to_overwrite, require_writable
     from disjunct._threads import thread_count
@@ -60,8 +62,9 @@ def fit(
     from disjunct.models.user_settings import make_spec
     from disjunct.storage.model_file import write_model
 
+    usual_treatment = "alerts" if rules else DEFAULT_TREATMENT
     spec = make_spec(
-        treatment or ("alerts" if rules else DEFAULT_TREATMENT),
+        treatment or ("scorecard" if policy else usual_treatment),
         seed=seed,
         budget=budget,
         cost_ratio=cost_ratio,
@@ -71,14 +74,17 @@ def fit(
         min_precision=min_precision,
         rules=rules,
         extend=extend,
+        policy=policy,
     )
     require_fittable(spec)  # before the table is read, which may take long
     n_jobs = thread_count(jobs)
-    refuse_to_overwrite([out], [rules, *inputs.input_files(data, test)])
+    refuse_to_overwrite([out], [rules, policy, *inputs.input_files(data, test)])
     require_writable(out)
 
-    named = NamedRoles(target, positive, group, time, weight=weight)
-    _, problem, _ = inputs.read_problem(data, reading, named)
+    named = NamedRoles(
+        target, positive, group, time, weight=weight, protected=tuple(protected or ())
+    )
+    _, problem, _ = inputs.read_problem(data, reading, named, spec.policy)
     model = fit_model(problem, spec, n_jobs, terminal.tell)
     if test:
         model = model.tested_on(inputs.read_test_rows(test, reading, model, problem.table))
@@ -88,6 +94,10 @@ def fit(
         terminal.say_lines(rules_text)
     for sentence in fit_summary(model):
         terminal.say(sentence)
-    terminal.note(f"Wrote {out}. Next: disjunct rules, predict or evaluate.")
-    if treatment is None and not rules:
+    if model.review and model.review.folds:
+        terminal.show_fairness(
+            model.review.folds.fairness, model.review.folds.gaps, "held-out folds"
+        )
+    terminal.note(f"Wrote {out}. Next: disjunct rules, report, predict or evaluate.")
+    if treatment is None and not rules and not policy:
         terminal.note("For a dozen rules that usually predict better, give --treatment scorecard.")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,9 +18,15 @@ from disjunct.io.loading import Loaded, NamedRoles, load_problem
 from disjunct.io.raw import RawTable
 from disjunct.io.read_options import ReadOptions
 from disjunct.models.model import Model
+from disjunct.policy.binding import protected_positions
+from disjunct.policy.records import Policy
 from disjunct.scoring.file_rows import FileRows
+from disjunct.scoring.new_rows import NewRows
+from disjunct.scoring.roles import NewRoles, role_names
 from disjunct.scoring.seen_rows import seen_warnings
-from disjunct.table.problem import Problem
+from disjunct.table.groups import Groups, groups_of
+from disjunct.table.problem import ColumnCells, Problem
+from disjunct.table.schema import Column
 from disjunct.table.table import Table
 
 
@@ -45,6 +52,10 @@ def input_files(*data: str | None) -> list[Path]:
     ]
 
 
+def file_name(data: str) -> str:
+    return "standard input" if data == "-" else Path(data).name
+
+
 def name_of(data: str) -> str:
     return "stdin" if data == "-" else Path(Path(data).name.removesuffix(".gz")).stem
 
@@ -56,13 +67,19 @@ def open_data(data: str, reading: ReadOptions, expected: tuple[str, ...]) -> Ite
         yield raw
 
 
-def read_problem(data: str, reading: ReadOptions, named: NamedRoles) -> tuple[Loaded, Problem, int]:
+def read_problem(
+    data: str, reading: ReadOptions, named: NamedRoles, policy: Policy | None = None
+) -> tuple[Loaded, Problem, int]:
     if entry := bundled(data):
         reading, named = entry.with_defaults(reading, named)
     columns = (named.target, named.group, named.time, named.prediction, named.weight)
     expected = tuple(name for name in columns if name)
     with open_data(data, reading, expected) as raw:
+        if policy is not None:
+            protected = [raw.names[each] for each in protected_positions(policy, list(raw.names))]
+            named = named._replace(protected=(*named.protected, *protected))
         loaded, problem, target = load_problem(raw, reading, named)
+    problem = replace(problem, name=file_name(data))
     terminal.tell([*map(Note, _overview(problem, named)), *problem.notes])
     return loaded, problem, target
 
@@ -75,6 +92,38 @@ def open_for(
     expected = (*(column.name for column in model.schema), *filter(None, names))
     with open_data(data, reading, expected) as raw:
         yield FileRows(raw, model, reading, every_column)
+
+
+class RowsToCheck(NamedTuple):
+    rows: NewRows
+    roles: NewRoles
+    groups: Groups | None  # by the column that the user asked for
+
+
+def read_rows_to_check(
+    data: str, reading: ReadOptions, model: Model, named: NamedRoles, by: str | None = None
+) -> RowsToCheck:
+    """All rows, with their labels and the model's other roles wherever the file has them."""
+    expected = (named.target or model.target.name, by, named.weight)
+    with open_for(model, data, reading, True, *expected) as reader:
+        raw = reader.raw
+        target = named.target
+        if target is None and raw.find(model.target.name) is not None:
+            target = model.target.name
+        protected = [raw.names[each] for each in sorted(raw.positions(named.protected))]
+        present = [name for name in role_names(model) if raw.find(name) is not None]
+        others = list(dict.fromkeys(filter(None, [by, *protected, *present])))
+        rows, texts = reader.whole(target, others, named.weight)
+
+    def read(name: str) -> ColumnCells:
+        # As levels, so that long identifiers stay apart.
+        is_group = name == model.roles.group and name != by
+        stated = Column("", "nominal") if is_group else None
+        return ColumnCells(*reader.matcher.inference.read(texts[name], stated))
+
+    columns = {name: read(name) for name in others}
+    roles = NewRoles.of(model, columns.get, tuple(columns[name] for name in protected))
+    return RowsToCheck(rows, roles, groups_of(*columns[by]) if by else None)
 
 
 def read_test_rows(
@@ -105,6 +154,8 @@ def _overview(problem: Problem, named: NamedRoles) -> list[str]:
     if named.weight:
         rate = fine_percent(float(np.average(table.labels, weights=table.weights)))
         lines.append(f"Weighted by {named.weight!r}, the positive class is {rate} of all.")
+    if problem.roles.protected:
+        lines.append(f"Protected, and not learned from: {listing(problem.roles.protected)}.")
     if nominal := [f"{c.name} ({len(c.levels):,})" for c in table.schema if c.kind == "nominal"]:
         rest = f" and {len(nominal) - 8:,} more" if len(nominal) > 8 else ""
         lines.append(f"Nominal (levels): {', '.join(nominal[:8])}{rest}.")

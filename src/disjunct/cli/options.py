@@ -38,6 +38,17 @@ Time = Annotated[
 Weight = Annotated[
     str | None, Option(metavar="COL", help="How much of the population each row stands for.")
 ]
+Protected = Annotated[
+    list[str] | None,
+    Option(metavar="A,B", help="Never learn from these columns, and give the results by them."),
+]
+ReasonsFrom = Annotated[
+    str,
+    Option(
+        metavar="average|cutoff",
+        help="Compare each row with the average row, or with those just short of the cut.",
+    ),
+]
 CostRatio = Annotated[
     float | None,
     Option(
@@ -78,6 +89,9 @@ MaxRules = Annotated[
 ]
 MaxConditions = Annotated[
     int | None, rule_option("N", "The most conditions in a rule.", str(RULE_CONDITIONS))
+]
+PolicyFile = Annotated[
+    Path | None, rule_option("FILE", "Directions, bands, the scale and reasons, in TOML.")
 ]
 NoRamps = Annotated[
     bool, rule_option("", "Give every rule all of its points or none.", False, "--no-ramps")

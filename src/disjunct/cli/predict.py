@@ -19,8 +19,12 @@ def predict(
         Option(metavar="FILE", help="A .csv or .parquet file.", show_default="the screen"),
     ] = None,
     reasons: Annotated[
-        int, Option(min=0, max=100, metavar="N", help="Add the N rules that pushed each row most.")
+        int, Option(min=0, max=100, metavar="N", help="Add each row's N main reasons.")
     ] = 0,
+    reasons_from: options.ReasonsFrom = "average",
+    points: Annotated[
+        bool, Option("--points", help="Add a scorecard's total, and the band that it is in.")
+    ] = False,
     threshold: Annotated[
         str | None,
         Option(metavar="P", help="Flag rows above this probability.", show_default="the model's"),
@@ -37,9 +41,11 @@ def predict(
     from disjunct.storage.model_file import read_model
 
     refuse_to_overwrite([out], [model_file, *inputs.input_files(data)])
-    model, typed = read_model(model_file).at(threshold, budget), is_parquet(out)
+    model = read_model(model_file).at(threshold, budget).with_reasons_from(reasons_from)
+    typed = is_parquet(out)
     with inputs.open_for(model, data, reading, typed) as reader:
-        write_frames(scored := ScoredRows(reader, typed, reasons), out, raw=raw)
+        scored = ScoredRows(reader, typed, reasons, points)
+        write_frames(scored, out, raw=raw)
     terminal.tell(reader.notes())
     if out or budget or threshold:
         cut = (

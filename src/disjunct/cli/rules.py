@@ -17,7 +17,7 @@ def rules(
     model_file: options.ModelFile,
     *,
     form: Annotated[
-        str, Option("--format", metavar="NAME", help="text, csv, where, sql, tree or dot.")
+        str, Option("--format", metavar="NAME", help="text, csv, where, sql, policy, tree or dot.")
     ] = "text",
     label: Annotated[
         str | None, Option("--class", metavar="LABEL", help="Only this class's rules.")
@@ -31,6 +31,10 @@ def rules(
         str | None,
         Option(metavar="NAME", help="The table that the SQL scores.", show_default="data"),
     ] = None,
+    reasons: Annotated[
+        int, Option(min=0, max=100, metavar="N", help="Have the SQL give each row's N reasons.")
+    ] = 0,
+    reasons_from: options.ReasonsFrom = "average",
     test: options.TestFile = None,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write here, not to the screen.")
@@ -38,7 +42,7 @@ def rules(
     raw: options.Raw = False,
     reading: ReadOptions,
 ) -> None:
-    """List a model's rules and how far to trust each, or export it as SQL."""
+    """List a model's rules and how far to trust each, or export it as SQL or a policy."""
     from disjunct._files import refuse_to_overwrite
     from disjunct.cli import inputs, terminal
     from disjunct.export.choice import Choice
@@ -48,7 +52,7 @@ def rules(
     from disjunct.storage.model_file import read_model
 
     refuse_to_overwrite([out], [model_file, *inputs.input_files(test)])
-    model = read_model(model_file)
+    model = read_model(model_file).with_reasons_from(reasons_from)
     if test:
         model = model.tested_on(inputs.read_test_rows(test, reading, model))
 
@@ -68,7 +72,7 @@ def rules(
                 "--trust, or save all with --out."
             )
 
-    text = export(model, form, Request(choice, raw, dialect, table))
+    text = export(model, form, Request(choice, raw, dialect, table, reasons))
     with byte_sink(out) as write:
         write(text)
     if advice:

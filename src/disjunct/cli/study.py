@@ -44,6 +44,7 @@ def study(
         Option(metavar="NAME", help="Judge on auc, average_precision, or recall at the budget."),
     ] = "auc",
     budget: options.Budget = None,
+    policy: options.PolicyFile = None,
     max_rules: options.MaxRules = None,
     max_conditions: options.MaxConditions = None,
     no_ramps: options.NoRamps = False,
@@ -55,6 +56,7 @@ def study(
     group: options.Group = None,
     time: options.Time = None,
     weight: options.Weight = None,
+    protected: options.Protected = None,
     cost_ratio: options.CostRatio = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
@@ -96,14 +98,18 @@ def study(
         max_rules=max_rules,
         max_conditions=max_conditions,
         ramps=False if no_ramps else None,
+        policy=policy,
     )
     name = inputs.name_of(data)
     out = out or Path(f"{name}-study")
-    refuse_to_overwrite([out, *(out / each for each in STUDY_FILES)], inputs.input_files(data))
+    outputs = [out, *(out / each for each in STUDY_FILES)]
+    refuse_to_overwrite(outputs, [policy, *inputs.input_files(data)])
     require_writable(out / "report.html")
 
-    named = NamedRoles(target, positive, group, time, weight=weight)
-    _, problem, _ = inputs.read_problem(data, reading, named)
+    named = NamedRoles(
+        target, positive, group, time, weight=weight, protected=tuple(protected or ())
+    )
+    _, problem, _ = inputs.read_problem(data, reading, named, spec.policy)
     chosen = with_learners(
         [make_treatment(each, spec, problem) for each in names],
         [make_treatment(each, spec, problem) for each in learners],
@@ -117,6 +123,8 @@ def study(
     # Two commands for the user to copy: this study again, and a fit of the model to use.
     target_flags = _flags(target=problem.target.name, positive=problem.target.positive)
     role_flags = _flags(group=group, time=time, weight=weight)
+    for column in problem.roles.protected:
+        role_flags += _flags(protected=column)
     shared = [data, *target_flags, *role_flags, *options.as_arguments(reading)]
     again = _flags(
         treatments=",".join(found.treatments),
@@ -124,9 +132,11 @@ def study(
         repeats=found.settings.repeats,
         metric=None if metric == "auc" else metric,
     )
-    found.settings.command = shlex.join(["disjunct", "study", *shared, *_spec_flags(spec), *again])
+    found.settings.command = shlex.join(
+        ["disjunct", "study", *shared, *_spec_flags(spec, policy), *again]
+    )
     to_use = found.verdict.use or "scorecard"
-    own_settings = _spec_flags(without_unused_settings(spec, to_use))
+    own_settings = _spec_flags(without_unused_settings(spec, to_use), policy)
     fit = _flags(treatment=to_use, out="model.json")
     found.verdict.command = shlex.join(["disjunct", "fit", *shared, *own_settings, *fit])
 
@@ -135,13 +145,14 @@ def study(
     terminal.note(f"Wrote {', '.join(str(out / each) for each in reversed(STUDY_FILES))}.")
 
 
-def _spec_flags(spec: FitSpec) -> list[str]:
+def _spec_flags(spec: FitSpec, policy: Path | None) -> list[str]:
     flags = _flags(
         seed=spec.seed,
         cost_ratio=spec.cost_ratio,
         budget=spec.budget and f"{100 * spec.budget:.12g}%",
         max_rules=spec.max_rules,
         max_conditions=spec.max_conditions,
+        policy=spec.policy and policy,
     )
     if spec.ramps is False:
         flags.append("--no-ramps")
@@ -178,6 +189,8 @@ def _print(found: "StudyResults") -> None:
         )
     for table in study_tables.every_table(found):
         terminal.show(table)
+    source = f"held-out folds of {found.fairness_of}"
+    terminal.show_fairness(found.fairness, found.fairness_gaps, source)
     terminal.say()
     shares = ", ".join(f"{getattr(found.data.profile, kind):.0%} {kind}" for kind in kinds)
     terminal.say(f"Positive rows, by their five nearest neighbours: {shares}.")

@@ -14,6 +14,7 @@ from disjunct.errors import Note
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from disjunct.models.review.records import Gap, GroupResult
     from disjunct.report.tables import TextTable
 
 
@@ -58,6 +59,16 @@ def show(table: "TextTable") -> None:
     _console().print(table.for_terminal())
     if table.caption:
         say(table.caption, "dim")
+
+
+def show_fairness(results: "list[GroupResult]", gaps: "list[Gap]", source: str) -> None:
+    from disjunct.report.fairness import fairness_sections
+
+    for section in fairness_sections(results, gaps, source):
+        show(section.groups)
+        say(section.finding)
+        if section.trials:
+            show(section.trials)
 
 
 def note(text: str) -> None:

@@ -20,12 +20,11 @@ RAMP = (
     "A ramp gives none of its points where it starts, and evenly more up to all of them at its end."
 )
 SLOPE = "Where a line has two points, they change evenly from its low end to its high end."
-# The ladder runs from this many points below even odds to this many above: 0.4% to 98%. It reaches
-# further where it must, to show a step or two on both sides of the cut.
-LADDER_BELOW = 80
-LADDER_ABOVE = 60
-AROUND_CUT = 30
-LADDER_STEPS = (1, 2, 5, 10, 20, 50, 100)
+# The ladder runs from this many doublings below even odds to this many above: 0.4% to 98%. It
+# reaches further where it must, to show a step or two on both sides of the cut.
+LADDER_BELOW = 8
+LADDER_ABOVE = 6
+AROUND_CUT = 3
 MOST_LADDER_STEPS = 11  # which fit one line
 
 
@@ -63,9 +62,16 @@ class PointsLayout(CardLayout):
     formula: SumOfPoints
 
     def heading(self) -> str:
-        if self._tables():
-            return f"Scorecard for {self.event()}. Add up the points of the lines that hold."
-        return f"Scorecard for {self.event()}. Add up the points of the rules that hold."
+        return f"Scorecard for {self.event()}. {self.instruction()}"
+
+    def instruction(self) -> str:
+        parts = "lines" if self._tables() else "rules"
+        if self.formula.risk_sign > 0:
+            return f"Add up the points of the {parts} that hold."
+        return (
+            f"Start from {self.formula.start:g}, and add the points of the {parts} that hold. A "
+            "higher total is safer."
+        )
 
     def text(self, records: list[RuleRecord]) -> str:
         header = ["rule", "points", "rows", "positive rate", "trust", "if"]
@@ -91,11 +97,11 @@ class PointsLayout(CardLayout):
 
     def footnotes(self) -> list[str]:
         threshold = self.model.threshold or 0.5
-        cut = self.formula.least_flagged_total(threshold)
-        even_odds = -self.formula.base + 0.0  # + 0.0 turns -0 to 0
+        cut = self.formula.first_flagged_total(threshold)
+        side = "more" if self.formula.risk_sign > 0 else "less"
         notes = [
-            f"The probability is 1 / (1 + 2^(({even_odds:g} - total) / 10)).",
-            f"A row is flagged at a total of {cut:g} or more (above {fine_percent(threshold)}).",
+            f"The probability is {self._probability()}.",
+            f"A row is flagged at a total of {cut:g} or {side} (above {fine_percent(threshold)}).",
         ]
         if any(isinstance(factor, Ramp) for factor in self.formula.factors):
             notes.append(RAMP)
@@ -112,9 +118,12 @@ class PointsLayout(CardLayout):
         lowest, highest = self.formula.total_range()
         even_odds = -self.formula.base
         cut = self.formula.total_at(self.model.threshold or 0.5)
-        low = max(lowest, min(even_odds - LADDER_BELOW, cut - AROUND_CUT))
-        high = max(low, min(highest, max(even_odds + LADDER_ABOVE, cut + AROUND_CUT)))
-        step = next(each for each in LADDER_STEPS if (high - low) / each <= MOST_LADDER_STEPS)
+        doubling = self.formula.double
+        ends = [even_odds - LADDER_BELOW * doubling, even_odds + LADDER_ABOVE * doubling]
+        around_cut = AROUND_CUT * abs(doubling)
+        low = max(lowest, min(*ends, cut - around_cut))
+        high = max(low, min(highest, max(*ends, cut + around_cut)))
+        step = _round_step((high - low) / MOST_LADDER_STEPS)
         first = math.ceil(low / step)
         last = math.floor(high / step)
         if low <= cut <= high:
@@ -131,15 +140,25 @@ class PointsLayout(CardLayout):
         numbered = enumerate(self.formula.factors, start=1)
         return {number: each for number, each in numbered if isinstance(each, PointsTable)}
 
+    def _probability(self) -> str:
+        if scale := self.model.policy.scale:
+            return f"1 / (1 + {scale.odds:g} x 2^((total - {scale.points:g}) / {scale.double:g}))"
+        even_odds = -self.formula.base + 0.0  # + 0.0 turns -0 to 0
+        return f"1 / (1 + 2^(({even_odds:g} - total) / {self.formula.double:g}))"
+
     def _points_against_rates(self) -> list[str]:
         """A reader who sees more points beside a lower rate will ask why."""
         tables = self.model.tables()
-        numbers = [str(number) for number, lines in tables.items() if _runs_against_rates(lines)]
+        sign = self.formula.risk_sign
+        numbers = [
+            str(number) for number, lines in tables.items() if _runs_against_rates(lines, sign)
+        ]
         if not numbers:
             return []
         rules = "rule" if len(numbers) == 1 else "rules"
+        way = "lower" if sign > 0 else "higher"
         return [
-            f"In {rules} {in_words(numbers)}, a line has more points than another but a lower "
+            f"In {rules} {in_words(numbers)}, a line has more points than another but a {way} "
             "rate: points compare rows that are alike in the other rules, and rates do not."
         ]
 
@@ -151,6 +170,8 @@ class PointsLayout(CardLayout):
             if unlisted:
                 parts.append(f"{points_text(*table.points_of(unlisted[0]))} for rule {number}")
         text = "A gap gets an average row's points, unless training showed that it differs."
+        if any(own.missing != "learned" for own in self.model.policy.columns.values()):
+            text = f"Where the policy does not say, {text[0].lower()}{text[1:]}"
         if parts:
             text += f" So does any value that has no line: {in_words(parts)}."
         return text
@@ -195,12 +216,20 @@ def _share(share: float | None) -> str:
     return "-" if share is None else f"{percent(share, decimals_for(share))}%"
 
 
-def _runs_against_rates(lines: list[LineRecord]) -> bool:
-    """Whether one line gets more points than another, though its rate is shown to be lower."""
+def _round_step(least: float) -> int:
+    """The first of 1, 2, 5, 10, 20, 25, 50, 100 and so on that is at least this."""
+    unit = 10 ** math.floor(math.log10(max(1, least)))
+    steps = [each * unit for each in (1, 2, 2.5, 5, 10)]
+    return int(next(step for step in steps if step >= least and step % 1 == 0))
+
+
+def _runs_against_rates(lines: list[LineRecord], risk_sign: int) -> bool:
+    """Whether one line counts as riskier than another, though its rate is shown to be lower."""
     for first, second in permutations(lines, 2):
         if first.rate_high is None or second.rate_low is None:
             continue
-        gets_more = min(first.points) >= max(second.points) and first.points != second.points
-        if gets_more and first.rate_high < second.rate_low:
+        leads = [risk_sign * (ours - theirs) for ours in first.points for theirs in second.points]
+        is_riskier = min(leads) >= 0 and first.points != second.points
+        if is_riskier and first.rate_high < second.rate_low:
             return True
     return False

@@ -8,6 +8,7 @@ from msgspec.structs import astuple
 from disjunct._text import chance, csv_text
 from disjunct.errors import DisjunctError, unknown
 from disjunct.export.choice import EVERY_RULE, Choice
+from disjunct.export.policy import card_as_policy
 from disjunct.export.text import layout_of
 from disjunct.export.tree_text import as_dot, as_outline
 from disjunct.models.model import Model
@@ -22,11 +23,12 @@ class Request(NamedTuple):
     raw: bool = False  # whether to leave text as it is that a spreadsheet would run as a formula
     dialect: str | None = None
     table: str | None = None
+    reasons: int = 0
 
 
 class Format(NamedTuple):
     write: Callable[[Model, Request], str]
-    options: tuple[str, ...]  # what it takes of "choice" and "dialect", which includes the table
+    options: tuple[str, ...]  # what it takes of "choice", "dialect" (with the table), and "reasons"
 
 
 def export(model: Model, name: str, request: Request) -> str:
@@ -35,6 +37,8 @@ def export(model: Model, name: str, request: Request) -> str:
     write, options = FORMATS[name]
     if (request.dialect or request.table) and "dialect" not in options:
         raise DisjunctError("Only SQL has a dialect and a table.", "Give {format=sql}.")
+    if request.reasons and "reasons" not in options:
+        raise DisjunctError("Only SQL gives each row's reasons.", "Give {format=sql}.")
     if request.choice != EVERY_RULE and "choice" not in options:
         raise DisjunctError(
             f"The {name} format shows the whole model, so it cannot be filtered.",
@@ -73,7 +77,7 @@ def _csv(model: Model, request: Request) -> str:
 def _sql(model: Model, request: Request) -> str:
     from disjunct.export.sql.query import as_sql  # sqlglot is slow to import
 
-    return as_sql(model, request.dialect, request.table)
+    return as_sql(model, request.dialect, request.table, request.reasons)
 
 
 def _where(model: Model, request: Request) -> str:
@@ -92,11 +96,16 @@ def _where(model: Model, request: Request) -> str:
     return "\n".join([*lines, ""])
 
 
+def _policy(model: Model, request: Request) -> str:
+    return card_as_policy(model)
+
+
 FORMATS = {
     "text": Format(_text, ("choice",)),
     "tree": Format(_tree, ()),
     "dot": Format(_dot, ()),
     "csv": Format(_csv, ("choice",)),
-    "sql": Format(_sql, ("dialect",)),
+    "sql": Format(_sql, ("dialect", "reasons")),
     "where": Format(_where, ("choice",)),
+    "policy": Format(_policy, ()),
 }

@@ -20,6 +20,10 @@ class Layout(ABC):
     def heading(self) -> str:
         return ""
 
+    def instruction(self) -> str:
+        """How to apply the rules by hand."""
+        return ""
+
     def footnotes(self) -> list[str]:
         """Here, only what changed over time. Test rows have figures of their own."""
         recency = self.model.recency

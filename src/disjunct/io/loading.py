@@ -29,6 +29,7 @@ class NamedRoles(NamedTuple):
     time: str | None = None
     prediction: str | None = None  # another model's answers, which are not learned from
     weight: str | None = None
+    protected: tuple[str, ...] = ()  # each a name, or several with commas between
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +66,9 @@ def load_problem(
         None if name is None else raw.position(name)
         for name in (named.target, named.group, named.time, named.weight)
     )
+    protected = raw.positions(named.protected)
+    # A protected column is not learned from anyway, and its cells are needed for the results.
+    chosen = {p: own for p, own in chosen.items() if p not in protected or own.kind != "ignored"}
     if named.prediction is not None:
         if raw.position(named.prediction) == target:
             raise DisjunctError(
@@ -80,7 +84,7 @@ def load_problem(
         target = raw.target
     if target is None:
         answers = our_answers(raw.names)
-        target = _last_column(raw, batch, {group, time, weight, *ignored, *answers})
+        target = _last_column(raw, batch, {group, time, weight, *protected, *ignored, *answers})
     if target in ignored:
         raise DisjunctError(
             f"{raw.names[target]!r} is the target,", "so {ignore} cannot also name it."
@@ -92,6 +96,7 @@ def load_problem(
         group,
         time,
         weight,
+        protected=tuple(sorted(protected)),
         kept=frozenset(chosen),
         groups_duplicates=by_copies,
         warns=named.prediction is None,

@@ -68,6 +68,7 @@ class PlattPrior(NamedTuple):
     neutral_score: float
     base_rate: float
     slope: float
+    keeps_slope: bool = False  # whether only the intercept may move
 
 
 def fit_platt(
@@ -80,9 +81,11 @@ def fit_platt(
     features = np.column_stack([np.ones(len(distinct)), logit(distinct) - centre])
     prior = np.array([logit(np.array(expected.base_rate)), expected.slope])
     line, _ = fit_logistic(features, hits, trials, prior, np.array([0.5, 2.0]))
-    if line[1] < LEAST_SLOPE:
-        prior[1] = LEAST_SLOPE
+    if expected.keeps_slope or line[1] < LEAST_SLOPE:
+        prior[1] = expected.slope if expected.keeps_slope else LEAST_SLOPE
         line, _ = fit_logistic(features, hits, trials, prior, np.array([0.5, 1e9]))
+    if expected.keeps_slope:
+        line[1] = expected.slope  # to the last bit
     return Platt(float(line[0] - line[1] * centre), line[1], (logit(span).min(), logit(span).max()))
 
 

@@ -23,7 +23,13 @@ class Gain(Struct):
     precision: float | None = None
     recall: float | None = None
     lift: float | None = None
-    total: float | None = None  # on a scorecard, the least total that is flagged
+    total: float | None = None  # on a scorecard, the safest total that is flagged
+    higher_is_safer: bool = False  # of that total
+
+    @property
+    def flagged_side(self) -> str:
+        """Of the total, in words."""
+        return "less" if self.higher_is_safer else "more"
 
     def catching(self, caught: float, flagged_rows: float, positives: float) -> "Gain":
         """With the figures of a queue of so many rows, which holds so many of the positives."""

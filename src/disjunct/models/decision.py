@@ -61,10 +61,13 @@ def learned_another_balance(fitted: Fitted[Scorer]) -> bool:
     return bool(fitted.chain) or is_weighted or fitted.latest is not None
 
 
-def calibrate(fitted: Fitted[Calibratable], learned: Table | None = None) -> Fitted[Calibratable]:
+def calibrate(
+    fitted: Fitted[Calibratable], learned: Table | None = None, keeps_slope: bool = False
+) -> Fitted[Calibratable]:
     """Map scores to probabilities at the population's class balance, by Platt's method.
 
-    `learned` is what the scorer learned from before any chain, if not the usual rows.
+    `learned` is what the scorer learned from before any chain, if not the usual rows. With
+    `keeps_slope`, every score's log-odds move by the same amount.
     """
     learned = learned or fitted.training.resampling.table
     prior = PlattPrior(
@@ -74,6 +77,8 @@ def calibrate(fitted: Fitted[Calibratable], learned: Table | None = None) -> Fit
     )
     if any(step.balances for step in fitted.chain):
         prior = prior._replace(neutral_score=0.5, slope=BALANCED_SLOPE)
+    if keeps_slope:
+        prior = prior._replace(slope=1.0, keeps_slope=True)
     positive, scores, weights = fitted.held_out
     platt = fit_platt(positive, scores, weights, fitted.scorer.span, prior)
     inner = tuple(scorer.calibrated(platt) for scorer in fitted.inner)

@@ -15,6 +15,7 @@ from disjunct._arrays import Floats
 from disjunct._files import Json
 from disjunct.models.baseline import Baseline, RowEvidence
 from disjunct.models.model import CommonFields, Label, Model, Recency
+from disjunct.models.review.records import Review
 from disjunct.models.spec import FitSpec
 from disjunct.rules.trust import Audit
 from disjunct.table.cell_options import CellOptions
@@ -43,6 +44,7 @@ class SavedColumn(Struct):
     spellings: tuple[str, ...]
     gap_codes: tuple[str, ...] = ()
     is_ordered: bool = False
+    label: str = ""
 
 
 class SavedAudit(Struct):
@@ -103,6 +105,7 @@ class SavedModel(Struct):
     roles: RoleNames
     reading: CellOptions
     recency: Recency | None
+    review: Review | None
     by_name: bool
     inputs: tuple[str, ...]
     left_out: tuple[str, ...]
@@ -125,6 +128,7 @@ class SavedModel(Struct):
             "roles": model.roles,
             "reading": model.reading,
             "recency": model.recency,
+            "review": model.review,
             "by_name": model.by_name,
             "inputs": model.inputs,
             "left_out": model.left_out,
@@ -145,6 +149,7 @@ class SavedModel(Struct):
             roles=self.roles,
             reading=self.reading,
             recency=self.recency,
+            review=self.review,
             left_out=self.left_out,
             settings=self.settings,
             by_name=self.by_name,

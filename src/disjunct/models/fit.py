@@ -7,11 +7,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from disjunct._arrays import sums_by
-from disjunct._threads import map_on_threads
 from disjunct.errors import Note
 from disjunct.models.baseline import (
     SUMMARISED_ROWS,
     Baseline,
+    Promise,
     RowEvidence,
     summarise_columns,
 )
@@ -20,12 +20,17 @@ from disjunct.models.fading import with_recency
 from disjunct.models.learner import ModelLearner, make_treatment
 from disjunct.models.model import CommonFields, Model
 from disjunct.models.promise import measure_promise
+from disjunct.models.review.on_folds import held_out_answers, review_of
+from disjunct.models.review.records import Remark
+from disjunct.models.review.sentences import low_ratio_notes, sensitive_notes
+from disjunct.models.review.trials import Trials
 from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
 from disjunct.models.training import AUDIT_FOLDS, Training
 from disjunct.models.treatments import require_fittable
+from disjunct.policy.binding import labelled
+from disjunct.policy.records import NO_POLICY
 from disjunct.sampling.forecast import search_forecast
-from disjunct.sampling.steps import Chain
 from disjunct.table.copies import digest_of
 from disjunct.table.problem import Problem
 from disjunct.table.table import Table, sampled
@@ -44,6 +49,7 @@ def fit_model(
     """The model that a user keeps: fitted on all rows, calibrated, given a threshold and audited.
 
     `tell` hears whatever the user should know: before the work if it will be long, and after it.
+    Without it, the further fits that only serve to inform them are spared.
     """
     require_fittable(spec)
     require_two_of_each(problem.target, problem.table)
@@ -63,7 +69,7 @@ def fit_model(
         jobs=max(1, jobs // FITS_PER_MODEL),
     )
     fields = CommonFields(
-        schema=problem.table.schema,
+        schema=labelled(problem.table.schema, learner.spec.policy or NO_POLICY),
         classes=(problem.target.negative, problem.target.positive),
         target=problem.target,
         spec=learner.spec,
@@ -72,34 +78,38 @@ def fit_model(
         reading=problem.reading,
     )
     with threadpool_limits(1, "blas"):  # so that sums, and the rules, do not depend on the cores
-        _fit_side_by_side(learner, training, chain, jobs)
-        model, fitted, notes = learner.finish(training, chain, problem.table, fields, jobs)
+        learner.fit_side_by_side(training, chain, jobs)
+        finished = learner.finish(training, chain, problem.table, fields, jobs)
+        model, fitted, notes, fold_probabilities = finished
         if fitted.latest is not None:
             model, time_notes = with_recency(model, training, fitted.latest)
             notes += time_notes
-        baseline = _baseline(model, fitted, learner, problem.table)
+        held_out = held_out_answers(fitted, learner, fold_probabilities) if training.inner else None
+        promise = measure_promise(held_out.take(fitted.deciding_held_out())) if held_out else None
+        model = replace(model, baseline=_baseline(model, fitted, learner, promise, problem.table))
+        review = review_of(model, fitted, held_out, prepared)
+        if tell and held_out and review.folds:
+            trials = Trials(learner, fitted, prepared, jobs)
+            trials.try_without_stand_ins(review.folds.gaps, held_out)
+            review.policy_cost = trials.policy_cost(held_out) if model.policy.steers else None
 
     if tell:
-        notes = [*training.resampling.rows(chain).notes, *notes]
-        if not training.inner:
-            notes.append(_why_no_folds(problem))
+        notes = [*training.resampling.rows(chain).notes, *notes, *sensitive_notes(model)]
+        notes += low_ratio_notes(review.folds.gaps) if review.folds else [_why_no_folds(problem)]
         _, questions = column_contributions(problem)
         tell([*notes, *questions])
-    return replace(model, baseline=baseline)
+        told = [*problem.notes, *notes, *questions]
+        review.remarks = [Remark(note.text, note.kind) for note in told if note.kind != "format"]
+    return replace(model, review=review)
 
 
-def _fit_side_by_side(learner: ModelLearner, training: Training, chain: Chain, jobs: int) -> None:
-    """Fit all rows and every fold on threads. Each `Training` keeps the result for later calls."""
-
-    def fit(rows: Training) -> None:
-        learner.fit(rows, chain)
-        if rows.is_inner:
-            rows.keep_only([])
-
-    map_on_threads(fit, [training, *(fold.training for fold in training.inner)], jobs)
-
-
-def _baseline(model: Model, fitted: Fitted[Scorer], learner: ModelLearner, real: Table) -> Baseline:
+def _baseline(
+    model: Model,
+    fitted: Fitted[Scorer],
+    learner: ModelLearner,
+    promise: Promise | None,
+    real: Table,
+) -> Baseline:
     rows = sampled(real.n_rows, SUMMARISED_ROWS)
     values = real.values[:, rows]
     weights = real.row_weights()[rows]
@@ -109,7 +119,7 @@ def _baseline(model: Model, fitted: Fitted[Scorer], learner: ModelLearner, real:
     return Baseline(
         rows=real.n_rows,
         base_rate=fitted.deciding_rows.base_rate,
-        promise=measure_promise(fitted, learner),
+        promise=promise,
         thresholds=cuts.thresholds.tolist(),
         flagged=cuts.shares.tolist(),
         rule_shares=(rule_weights / weights.sum()).round(7).tolist(),

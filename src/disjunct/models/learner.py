@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from disjunct._arrays import Flags
+from disjunct._arrays import Flags, Floats
+from disjunct._threads import map_on_threads
 from disjunct.errors import Note
 from disjunct.metrics.gains import Cuts
 from disjunct.models.decision import cuts_for_new_rows
@@ -13,6 +14,7 @@ from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
 from disjunct.models.training import Training
 from disjunct.models.treatments import REBALANCERS, SAMPLERS, for_treatment, recipe_of
+from disjunct.policy.binding import with_own_names
 from disjunct.sampling.resamplers import RESAMPLERS
 from disjunct.sampling.steps import Chain
 from disjunct.table.problem import Problem
@@ -61,6 +63,8 @@ class Finished(NamedTuple):
     model: Model
     fitted: Fitted[Scorer]
     notes: list[Note]  # what the user should know of the model
+    # What each inner fold gives its held-out rows, where that is not its scorer's own figure.
+    fold_probabilities: list[Floats] | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,16 @@ class ModelLearner(Learner):
     def prepared(self, problem: Problem) -> Problem:
         """The problem to train on, if that is not the user's rows as they stand."""
         return problem
+
+    def fit_side_by_side(self, training: Training, chain: Chain, jobs: int) -> None:
+        """Fit all rows and every fold on threads. Each `Training` keeps the result for `train`."""
+
+        def fit(rows: Training) -> None:
+            self.fit(rows, chain)
+            if rows.is_inner:
+                rows.keep_only([])
+
+        map_on_threads(fit, [training, *(fold.training for fold in training.inner)], jobs)
 
     def held_out_flags(self, fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:
         """The held-out rows that each of these inner folds flags, if it speaks for the model."""
@@ -109,6 +123,9 @@ class Treatment:
 def make_treatment(name: str, spec: FitSpec, problem: Problem) -> Treatment:
     """The treatment of this name, with whichever of the spec's settings it takes."""
     recipe = recipe_of(name)
+    if spec.policy is not None:
+        policy = with_own_names(spec.policy, problem.table.schema, problem.not_features)
+        spec = replace(spec, policy=policy)
     make_learner = recipe.kind.load_learner()
     learner = make_learner(recipe.learner, for_treatment(spec, name), problem)
     chain = RESAMPLERS[recipe.sampler] if recipe.sampler else ()

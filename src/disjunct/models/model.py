@@ -11,12 +11,15 @@ from msgspec import Struct
 
 from disjunct._arrays import Flags, Floats, Ints, none_if_nan
 from disjunct._files import Json
-from disjunct.errors import DisjunctError
+from disjunct.errors import DisjunctError, unknown
 from disjunct.metrics.gains import Cuts
 from disjunct.models.baseline import Baseline, RowEvidence
+from disjunct.models.review.records import Review
 from disjunct.models.spec import FitSpec
-from disjunct.rules.conditions import Rule
+from disjunct.policy.records import NO_POLICY, Policy
+from disjunct.rules.conditions import Rule, columns_of
 from disjunct.rules.formulas import Formula
+from disjunct.rules.reasons import Reasons
 from disjunct.rules.records import LineRecord, OutlineNode, RuleRecord
 from disjunct.rules.trust import TRUST_WORDS, Audit
 from disjunct.rules.where import Where
@@ -27,6 +30,9 @@ from disjunct.table.schema import Schema, level_text
 from disjunct.table.shares import as_share
 from disjunct.table.table import Table
 from disjunct.table.target import Target
+
+AVERAGE_ROW = "average"
+REFERENCES = (AVERAGE_ROW, "cutoff")
 
 Label = str | int | float | bool
 
@@ -46,6 +52,13 @@ class Members(NamedTuple):
     rules: Ints  # indices, from 0
     rows: Ints
     says_positive: Flags  # what the model claims of that row, under that rule
+
+
+class WordedReasons(NamedTuple):
+    """A column for each row's strongest reason, one for its next, and so on."""
+
+    texts: list[pl.Series]
+    codes: list[pl.Series]  # the policy's; a kind that takes no policy has none
 
 
 class RuleFacts(NamedTuple):
@@ -94,6 +107,7 @@ class CommonFields(TypedDict):
     inputs: NotRequired[tuple[str, ...]]
     baseline: NotRequired[Baseline | None]
     observed: NotRequired[bool]
+    review: NotRequired[Review | None]
     recency: NotRequired[Recency | None]
     reading: CellOptions
 
@@ -116,6 +130,7 @@ class Model(ABC):
     baseline: Baseline | None = None
     recency: Recency | None = None
     reading: CellOptions = field(default_factory=CellOptions)
+    review: Review | None = None
     observed: bool = False  # whether the audit's figures were seen on test rows
 
     kind: ClassVar[str]  # its key in `KINDS`
@@ -142,8 +157,8 @@ class Model(ABC):
     def predict(self, values: Floats) -> Predictions: ...
 
     @abstractmethod
-    def reasons(self, values: Floats, predictions: Predictions, count: int) -> list[pl.Series]:
-        """Each row's strongest reason, its next, and so on. Every one is true of its row."""
+    def reasons(self, values: Floats, predictions: Predictions, count: int) -> WordedReasons:
+        """Up to `count` for each row. Every one is true of its row."""
 
     @abstractmethod
     def used_columns(self) -> set[int]: ...
@@ -158,6 +173,10 @@ class Model(ABC):
     @property
     def treatment(self) -> str | None:
         return self.spec.treatment if self.spec else None
+
+    @property
+    def policy(self) -> Policy:
+        return self.spec.policy if self.spec and self.spec.policy else NO_POLICY
 
     @property
     def class_names(self) -> list[str]:
@@ -205,9 +224,42 @@ class Model(ABC):
             threshold = self.cuts().threshold_for(share)
         return self._with_threshold(as_share("threshold", threshold, closed=True))
 
+    def with_reasons_from(self, reference: str) -> Self:
+        """The same model, its reasons measured from one of `REFERENCES`."""
+        if reference not in REFERENCES:
+            raise unknown("reference for reasons", reference, REFERENCES)
+        return self if reference == AVERAGE_ROW else self._with_reasons_from_cut()
+
+    def reasons_by_column(self) -> Reasons | None:
+        """How it finds its reasons, if they are points lost against a reference."""
+        return None
+
+    def risk_by_column(self, values: Floats) -> dict[int, Floats]:
+        """For each column in use, [row]: its part in the row's risk. The parts add up to that.
+
+        Here, a flagged row counts 1, shared among the columns of its rule.
+        """
+        predictions = self.predict(values)
+        shares = {column: np.zeros(len(self.rules) + 1) for column in sorted(self.used_columns())}
+        for number, rule in enumerate(self.rules, start=1):
+            columns = columns_of([rule])
+            for column in columns:
+                shares[column][number] = 1 / len(columns)
+        is_flagged = predictions.classes == self.positive
+        return {column: own[predictions.rules] * is_flagged for column, own in shares.items()}
+
     def rule_texts(self) -> list[str]:
         words = Words(self.schema)
         return [words.rule(rule) for rule in self.rules]
+
+    def rule_codes(self) -> list[str | None]:
+        """For each rule, the policy's reason codes of its columns."""
+        by_column = [str(self.policy.on(column.name).code) for column in self.schema]
+        codes = []
+        for rule in self.rules:
+            own = dict.fromkeys(by_column[column] for column in sorted(columns_of([rule])))
+            codes.append(" ".join(filter(None, own)) or None)
+        return codes
 
     def records(self) -> list[RuleRecord]:
         """All that is known of each rule, as the rules' CSV has it."""
@@ -254,3 +306,10 @@ class Model(ABC):
 
     def _with_threshold(self, threshold: float | None) -> Self:
         return replace(self, threshold=threshold)
+
+    def _with_reasons_from_cut(self) -> Self:
+        raise DisjunctError(
+            "The reasons of this model are rules that hold, and not points lost against other "
+            "rows. That takes a scorecard, fitted by this release.",
+            "Leave out {reasons_from}.",
+        )

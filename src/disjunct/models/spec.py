@@ -7,6 +7,7 @@ import math
 from dataclasses import dataclass
 
 from disjunct.errors import DisjunctError, require_whole
+from disjunct.policy.records import Policy
 
 DEFAULT_TREATMENT = "pruned"
 CARD_RULES = 12  # fits one screen; 30 gain about half a point of AUC
@@ -31,6 +32,7 @@ class FitSpec:
     min_precision: float | None = None
     rules: tuple[str, ...] | None = None  # the user's own, as the lines of a rules file
     extend: bool | None = None  # whether to search for more rules beside those
+    policy: Policy | None = None
 
     def __post_init__(self) -> None:
         if self.cost_ratio is not None and not 0 < self.cost_ratio < math.inf:

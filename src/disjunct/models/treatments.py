@@ -82,6 +82,7 @@ _OPTIONAL_SETTINGS = {
     "min_precision": ("{min_precision}", "{treatment=alerts}"),
     "rules": ("{rules}", "{treatment=scorecard}"),
     "extend": ("{extend}", "{treatment=scorecard}"),
+    "policy": ("{policy}", "{treatment=scorecard}"),
 }
 
 
@@ -129,7 +130,7 @@ def require_fittable(spec: FitSpec) -> None:
     """Refuse a treatment that makes no model to keep, or a setting that it has no use for."""
     recipe = recipe_of(spec.treatment)
     for setting, (option, alternative) in _OPTIONAL_SETTINGS.items():
-        if getattr(spec, setting) is not None and setting not in recipe.kind.settings:
+        if _is_given(spec, setting) and setting not in recipe.kind.settings:
             raise DisjunctError(
                 f"The treatment {spec.treatment} has no use for",
                 f"{option}. Leave it out, or give {alternative}.",
@@ -142,11 +143,17 @@ def require_fittable(spec: FitSpec) -> None:
 
 def require_rule_settings_used(spec: FitSpec, used: list[FitSpec]) -> None:
     """Refuse a setting for rules that none of a study's specs has `used`."""
-    for setting in ("max_rules", "max_conditions", "ramps"):
+    for setting in ("max_rules", "max_conditions", "ramps", "policy"):
         is_used = any(getattr(each, setting) is not None for each in used)
-        if getattr(spec, setting) is not None and not is_used:
+        if _is_given(spec, setting) and not is_used:
             option, _ = _OPTIONAL_SETTINGS[setting]
             raise DisjunctError(
                 "No treatment of this study has a use for",
                 f"{option}. Leave it out, or add scorecard to {{treatments}}.",
             )
+
+
+def _is_given(spec: FitSpec, setting: str) -> bool:
+    if setting == "policy" and spec.policy is not None:
+        return not spec.policy.only_protects
+    return getattr(spec, setting) is not None

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from disjunct.io.formats.source import open_source, text_lines
 from disjunct.models.spec import DEFAULT_TREATMENT, FitSpec
+from disjunct.policy.reading import GivenPolicy, read_policy
 from disjunct.table.shares import as_share
 
 GivenRules = str | PathLike[str] | Iterable[str] | None  # a file, or its text or lines
@@ -25,8 +26,9 @@ def make_spec(
     min_precision: float | str | None = None,
     rules: GivenRules = None,
     extend: bool | None = None,
+    policy: GivenPolicy = None,
 ) -> FitSpec:
-    """Shares such as "5%" become fractions, and a rules file becomes its lines."""
+    """Shares such as "5%" become fractions, and files are read."""
     return FitSpec(
         treatment=str(treatment),
         seed=seed,
@@ -38,6 +40,7 @@ def make_spec(
         min_precision=as_share("least precision", min_precision, closed=True),
         rules=None if rules is None else _lines_of(rules),
         extend=True if extend else None,
+        policy=read_policy(policy),
     )
 
 

@@ -13,11 +13,12 @@ from disjunct.metrics.gains import Gain, gains
 from disjunct.metrics.ranking import auc, average_precision
 from disjunct.models.baseline import Promise, RowEvidence
 from disjunct.models.model import Members, Model, Predictions
+from disjunct.models.review.records import Gap, GroupResult
 from disjunct.monitor.decay import DECAYED, BaseRates, ScoredRule, judge_rules
 from disjunct.monitor.drift import Drift, find_drift
-from disjunct.monitor.groups import Groups
 from disjunct.rules.records import RuleRecord
 from disjunct.scoring.new_rows import NewRows
+from disjunct.table.groups import Groups
 from disjunct.table.schema import loose_key
 
 ALPHA = 0.05  # the chance of any false alarm
@@ -58,6 +59,8 @@ class Evaluation(Struct, kw_only=True):
     trained_evidence: RowEvidence
     alarm: bool = False  # whether a rule decayed, or a column that the model uses drifted
     verdict: list[str] = []
+    fairness: list[GroupResult] = []
+    fairness_gaps: list[Gap] = []
     by: str | None = None  # the column that makes the `groups`
     groups: "list[Evaluation]" = []
     group: str | None = None

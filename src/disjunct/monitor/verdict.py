@@ -4,10 +4,12 @@ from disjunct._text import fine_percent, in_words, percent, points
 from disjunct.errors import counted, listing
 from disjunct.metrics.shares import chance_of_such_a_change, odds_ratio
 from disjunct.models.model import Model
+from disjunct.models.review.results import fairness_of
 from disjunct.monitor.decay import HOLDS, ScoredRule
 from disjunct.monitor.evaluation import Evaluation, evaluate
-from disjunct.monitor.groups import Groups
 from disjunct.scoring.new_rows import NewRows
+from disjunct.scoring.roles import NewRoles, scored_rows
+from disjunct.table.groups import Groups
 
 # Each change must be large enough to act on, and unlikely by chance.
 LEAST_AUC_FALL = 0.02  # and two standard errors
@@ -19,11 +21,13 @@ SHARES_ALPHA = 0.02  # for all rules together
 FEW_ROWS = 100  # in which only a collapse would show
 
 
-def check_model(model: Model, new: NewRows, groups: Groups | None) -> Evaluation:
+def check_model(model: Model, new: NewRows, groups: Groups | None, roles: NewRoles) -> Evaluation:
     """What either front door gives."""
     found = evaluate(model, new, groups)
     for each in (found, *found.groups):
         each.verdict = _sentences(each, model.headline_measures)
+    if roles.protected:
+        found.fairness, found.fairness_gaps = fairness_of(model, *scored_rows(model, new, roles))
     if model.baseline is None:
         found.verdict.append(
             "This model was saved as version 1, without summaries of its columns or a promised "

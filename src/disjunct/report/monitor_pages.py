@@ -3,6 +3,7 @@
 from disjunct.monitor.evaluation import Evaluation
 from disjunct.monitor.segments import ErrorReport
 from disjunct.report import monitor_tables as tables
+from disjunct.report.fairness import fairness_sections
 from disjunct.report.lines import Chart, CurveKind
 from disjunct.report.pages import render
 from disjunct.report.palette import STYLES
@@ -18,6 +19,7 @@ def evaluation_page(found: Evaluation, name: str) -> str:
         troubles=tables.trouble_lines(found, MOST_TROUBLES),
         groups=tables.group_table(found),
         measures=tables.measure_tables(found),
+        fairness=fairness_sections(found.fairness, found.fairness_gaps, "these rows"),
         rules=tables.leading_rules(found, MOST_RULES),
     )
 

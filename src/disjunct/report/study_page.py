@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 
 from disjunct._files import Json
 from disjunct._text import exact_percent, points
+from disjunct.report.fairness import fairness_sections
 from disjunct.report.lines import CURVES, curve_chart, size_chart
 from disjunct.report.pages import render
 from disjunct.report.palette import styles_for
@@ -65,6 +66,9 @@ def study_page(study: StudyResults) -> str:
         intervals=intervals(study),
         undefined_folds=undefined_folds(study),
         decisions=decision_table(study),
+        fairness_sections=fairness_sections(
+            study.fairness, study.fairness_gaps, f"held-out folds of {study.fairness_of}"
+        ),
         styles=styles_for(treatments),
         curves=[
             (curve_chart(key, treatments), sentences[key]) for key in CURVES if key in sentences
@@ -81,7 +85,7 @@ def _slider_stops(study: StudyResults, name: str) -> list[Json]:
             "share": cut.budget,
             "budget": f"{100 * cut.budget:g}%",
             "threshold": f"{exact_percent(cut.threshold)}%" if has_thresholds else "-",
-            "total": "" if cut.total is None else f"a total of {cut.total:g} or more",
+            "total": "" if cut.total is None else f"a total of {cut.total:g} or {cut.flagged_side}",
             "rows": f"{cut.flagged * study.data.rows:,.0f}",
         }
         for key in ("flagged", "precision", "recall"):

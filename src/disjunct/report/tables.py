@@ -89,7 +89,7 @@ def gains_table(gains: list[Gain], title: str, with_thresholds: bool = True) -> 
     )
     if any(gain.total is not None for gain in gains):
         columns["total"] = [f"{gain.total:g}" for gain in gains]
-        caption += " A row is flagged at that total of points or more."
+        caption += f" A row is flagged at that total of points or {gains[0].flagged_side}."
     columns["precision"] = [points(gain.precision) for gain in gains]
     columns["recall"] = [points(gain.recall) for gain in gains]
     columns["lift"] = [number(gain.lift, 1) for gain in gains]

@@ -33,7 +33,12 @@ class Range(Struct, frozen=True):
         return bounds
 
     def holds(self, values: Floats) -> Flags:
-        cells = values[self.column]
+        return self.has_cells(values[self.column])
+
+    def has(self, value: float) -> bool:
+        return bool(self.has_cells(np.array([value]))[0])
+
+    def has_cells(self, cells: Floats) -> Flags:
         inside = cells >= self.low if self.includes_low else cells > self.low
         inside &= cells <= self.high if self.includes_high else cells < self.high
         if self.or_missing:
@@ -50,7 +55,9 @@ class Levels(Struct, frozen=True):
     or_missing: bool = False
 
     def holds(self, values: Floats) -> Flags:
-        cells = values[self.column]
+        return self.has_cells(values[self.column])
+
+    def has_cells(self, cells: Floats) -> Flags:
         inside = np.isin(cells, list(self.codes), invert=self.excluded)
         return np.where(np.isnan(cells), self.or_missing, inside)
 

@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from disjunct._arrays import Floats
+from disjunct.errors import DisjunctError
 from disjunct.rules.bands import Band, Slope
 from disjunct.rules.conditions import Missing, Range, Rule, holds
 from disjunct.rules.tables import PointsTable
@@ -120,6 +121,19 @@ class Ramp(Struct, frozen=True):
 
 
 Factor = Flat | Ramp | PointsTable
+
+
+def ramp_of(rule: Rule, end: float) -> Ramp:
+    """One that takes in missing values has NaN as their activation, for the fit to fill in."""
+    condition = rule[0]
+    if len(rule) == 1 and isinstance(condition, Range):
+        bounds = condition.bounds()
+        if len(bounds) == 1 and condition.low < end < condition.high:
+            _, start = bounds[0]
+            return Ramp(condition.column, start, end, np.nan if condition.or_missing else 0.0)
+    raise DisjunctError(
+        "a ramp is one comparison with its end beyond it, as in: age > 30 -- ramp to 60"
+    )
 
 
 def activations_of(factors: Sequence[Factor], values: Floats) -> Floats:

@@ -13,43 +13,80 @@ from disjunct._arrays import Floats, Ints
 from disjunct.metrics.calibration import logit
 from disjunct.rules.conditions import Rule
 from disjunct.rules.factors import Factor
+from disjunct.rules.tables import PointsTable
 from disjunct.tree.structure import Tree
 
 POINTS_TO_DOUBLE = 10  # the odds; one point is then 7%, so whole points lose next to nothing
-POINTS_PER_LOG_ODDS = POINTS_TO_DOUBLE / np.log(2)
 MOST_DOUBLINGS = 999  # a float overflows at 1,024
 
 
 @dataclass(frozen=True, eq=False)
 class SumOfPoints:
-    """The odds are 2 ** ((base + the total of the factors' points) / 10)."""
+    """The odds of the positive class are 2 ** ((base + total) / double).
+
+    A row's total is `start` and the points of the factors. On a lender's scale more points are
+    safer, so `double` is negative.
+    """
 
     factors: tuple[Factor, ...]
     base: float
+    double: float = POINTS_TO_DOUBLE
+    start: float = 0.0
 
     @cached_property
     def points(self) -> Floats:
         """[factor]: the most that it gives or takes away."""
         return np.array([factor.points for factor in self.factors], np.float64)
 
+    @property
+    def risk_sign(self) -> int:
+        """1 if more points mean more risk, and otherwise -1."""
+        return 1 if self.double > 0 else -1
+
+    @property
+    def risk_points(self) -> Floats:
+        return self.risk_sign * self.points
+
+    @property
+    def constant(self) -> float:
+        """The total of a row on which no factor is active."""
+        offsets = [each.offset for each in self.factors if isinstance(each, PointsTable)]
+        return self.start + sum(offsets)
+
+    @property
+    def has_slopes(self) -> bool:
+        """Whether a total can have a part of a point."""
+        return any(factor.has_slopes for factor in self.factors)
+
+    def totals(self, activations: Floats) -> Floats:
+        # einsum adds in one order whatever the batch, so equal rows tie exactly.
+        totals = self.constant + np.einsum("k,kr->r", self.points, activations)
+        # So do equal whole totals, though a share times its points may miss one by a last bit.
+        whole = totals.round()
+        return np.asarray(np.where(np.abs(totals - whole) < 1e-11, whole, totals))
+
     def total_range(self) -> tuple[float, float]:
         """Bounds on any row's total."""
-        return self.points[self.points < 0].sum(), self.points[self.points > 0].sum()
+        lowest = self.points[self.points < 0].sum()
+        highest = self.points[self.points > 0].sum()
+        return self.constant + lowest, self.constant + highest
+
+    def log_odds(self, totals: Floats) -> Floats:
+        return np.asarray((self.base + totals) * np.log(2) / self.double)
 
     def probability(self, totals: Floats) -> Floats:
-        doublings = ((self.base + totals) / POINTS_TO_DOUBLE).clip(-MOST_DOUBLINGS, MOST_DOUBLINGS)
+        doublings = ((self.base + totals) / self.double).clip(-MOST_DOUBLINGS, MOST_DOUBLINGS)
         return np.asarray(1 / (1 + 2**-doublings))
 
     def total_at(self, probability: float) -> float:
-        return float(POINTS_PER_LOG_ODDS * logit(np.array(probability)) - self.base)
+        return float(self.double / np.log(2) * logit(np.array(probability)) - self.base)
 
-    def least_flagged_total(self, threshold: float) -> float:
-        """The lowest total above a threshold: a whole one, unless slopes give parts of a point."""
-        has_slopes = any(factor.has_slopes for factor in self.factors)
-        steps_per_point = 100 if has_slopes else 1
+    def first_flagged_total(self, threshold: float) -> float:
+        """The safest total above a threshold: a whole one, unless slopes give parts of a point."""
+        steps_per_point = 100 if self.has_slopes else 1
         steps = round(self.total_at(threshold) * steps_per_point)
         if self.probability(np.array(steps / steps_per_point)) <= threshold:
-            steps += 1
+            steps += self.risk_sign
         return steps / steps_per_point
 
     def by_strength(self) -> Ints:

@@ -4,17 +4,15 @@ A comparison with NULL is neither true nor false in SQL, so a missing value sati
 its negation. Each NOT is therefore pushed down to the comparisons.
 """
 
-import numpy as np
 import sqlglot
 from msgspec.structs import replace
 from sqlglot import exp
 
 from disjunct.errors import DisjunctError, unknown
-from disjunct.io.inference import dates
-from disjunct.io.inference.level_codes import LevelCodes
 from disjunct.rules.conditions import Either, Levels, Missing, Range, Rule, merged
+from disjunct.rules.values import cell_value
 from disjunct.rules.where import without_controls
-from disjunct.table.schema import Column, Schema, loose_key
+from disjunct.table.schema import Schema, loose_key
 
 SUPPORTED = (
     "Compare one column with values: =, <>, <, <=, >, >=, IN, BETWEEN, IS NULL, AND, OR, NOT."
@@ -128,8 +126,8 @@ class Parser:
             return names.index(alike[0])
         if any(key == loose_key(name) for name in self.left_out):
             raise DisjunctError(
-                f"{node.name!r} is not learned from: it is the target, an identifier, ignored, "
-                "or sets the folds. Remove the condition.",
+                f"{node.name!r} is not learned from: it is the target, protected, an identifier, "
+                "ignored, or sets the folds. Remove the condition.",
                 "To keep an identifier, name it in {keep=nominal}.",
             )
         raise unknown("column", node.name, names)
@@ -147,13 +145,7 @@ class Parser:
 
     def _value(self, column: int, node: exp.Expr) -> float:
         """A literal, encoded as the column's cells are."""
-        described = self.schema[column]
-        text = self._literal_text(node.unnest())
-        if described.kind == "nominal":
-            return _level_code(described, text)
-        if described.is_date:
-            return _date(described, text)
-        return _number(described, text)
+        return cell_value(self.schema[column], self._literal_text(node.unnest()))
 
     def _literal_text(self, node: exp.Expr) -> str:
         if isinstance(node, exp.Null):
@@ -173,32 +165,6 @@ class Parser:
         if not node.this.quoted:
             raise DisjunctError(f"text needs single quotes. Write '{node.name}'.")
         return str(node.name)  # SQLite and MySQL take "text" that names no column for 'text'
-
-
-def _level_code(column: Column, text: str) -> float:
-    level = next((each for each in column.levels if without_controls(each) == text), text)
-    code = LevelCodes(column).find(level)
-    if code is None:
-        raise unknown(f"level of {column.name!r} called", level, column.levels)
-    return code
-
-
-def _date(column: Column, text: str) -> float:
-    readings = {dates.read_date(text, order) for order in ("dmy", "mdy")}
-    moments = [moment for moment in readings if moment is not None]
-    if len(moments) != 1:
-        raise DisjunctError(f"{column.name!r} holds dates. Write {text!r} as '2024-01-31'.")
-    return float(moments[0])
-
-
-def _number(column: Column, text: str) -> float:
-    try:
-        value = float({"true": "1", "false": "0"}.get(text, text))
-    except ValueError:
-        value = np.nan
-    if not np.isfinite(value):
-        raise DisjunctError(f"{column.name!r} holds numbers, and {text!r} is not one.")
-    return value
 
 
 def _all_of(parts: list[Rule]) -> Rule:

@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-import numpy as np
 import sqlglot
 
 from disjunct.errors import DisjunctError
-from disjunct.rules.conditions import Range, Rule
-from disjunct.rules.factors import Factor, Flat, Ramp
+from disjunct.rules.conditions import Rule
+from disjunct.rules.factors import Factor, Flat, ramp_of
 from disjunct.rules.parse import Parser
 from disjunct.table.schema import Schema
 
@@ -69,17 +68,7 @@ def _parse_lines(
 
 
 def _as_factor(rule: Rule, comments: str) -> Factor:
-    """A ramp that takes in missing values has NaN as their activation, for the fit to fill in."""
     stated = _RAMP_COMMENT.search(comments)
     if stated is None:
         return Flat(rule)
-    end = float(stated[1])
-    condition = rule[0]
-    if len(rule) == 1 and isinstance(condition, Range):
-        bounds = condition.bounds()
-        if len(bounds) == 1 and condition.low < end < condition.high:
-            _, start = bounds[0]
-            return Ramp(condition.column, start, end, np.nan if condition.or_missing else 0.0)
-    raise DisjunctError(
-        "a ramp is one comparison with its end beyond it, as in: age > 30 -- ramp to 60"
-    )
+    return ramp_of(rule, float(stated[1]))

@@ -54,6 +54,10 @@ class PointsTable(Struct, frozen=True):
     column: int
     lines: tuple[Line, ...]
     points: float = 0.0
+    # The next two are for a table from a policy. Its lines may all get some points, and keep their
+    # cuts even where their points are equal.
+    offset: float = 0.0  # what every line gets, beside its share of `points`
+    has_own_cuts: bool = False
 
     @property
     def is_graded(self) -> bool:
@@ -62,6 +66,10 @@ class PointsTable(Struct, frozen=True):
     @property
     def has_slopes(self) -> bool:
         return any(line.is_slope for line in self.lines)
+
+    @property
+    def special_codes(self) -> list[float]:
+        return list(self._codes()) if self._ranges() else []
 
     @property
     def rule(self) -> Rule:
@@ -91,6 +99,7 @@ class PointsTable(Struct, frozen=True):
         return round(share * self.points, 9) + 0.0  # whole, if they were before; and never -0
 
     def bands(self) -> list[Band]:
+        """Without the offset, which is part of the card's constant."""
         bands = []
         for line in filter(lambda each: each.gives_points, self.lines):
             points: float | Slope = self.points_at(line.start)
@@ -117,8 +126,8 @@ class PointsTable(Struct, frozen=True):
         return words.condition(line.condition)
 
     def points_of(self, line: Line) -> tuple[float, float]:
-        """At its two ends."""
-        return self.points_at(line.start), self.points_at(line.end)
+        """At its two ends, as the card shows them."""
+        return self.offset + self.points_at(line.start), self.offset + self.points_at(line.end)
 
     def comment(self) -> str:
         """A rules file can give one ramp again, but no more of a table."""
@@ -130,7 +139,7 @@ class PointsTable(Struct, frozen=True):
             return f"ramp to {number_text(_range_of(ranges[1]).low)}"
         known = [line for line in self.lines if not isinstance(line.condition, Missing)]
         if sum(line.gives_points and line.is_listed for line in known) > 1:
-            return "read back as one band"
+            return "read back as one band (the policy format keeps the whole table)"
         return ""
 
     def with_whole_points(self, points: float) -> "PointsTable":
@@ -140,7 +149,8 @@ class PointsTable(Struct, frozen=True):
         for line in self.lines:
             start, end = (round(share * most) / most for share in (line.start, line.end))
             lines.append(replace(line, start=start, end=end))
-        return PointsTable(self.column, _joined(lines), points)
+        joined = tuple(lines) if self.has_own_cuts else _joined(lines)
+        return replace(self, lines=joined, points=points)
 
     def _ranges(self) -> list[Line]:
         return [line for line in self.lines if isinstance(line.condition, Range)]
@@ -170,7 +180,7 @@ class PointsTable(Struct, frozen=True):
         outside = frozenset(
             code
             for code, gives in codes.items()
-            if gives and not any(_has_value(span, code) for span in spans)
+            if gives and not any(span.has(code) for span in spans)
         )
         if outside:
             options.append((Levels(self.column, outside),))
@@ -203,13 +213,9 @@ def _extended(span: Range, over: Range) -> Range:
     return replace(span, high=over.high, includes_high=over.includes_high)
 
 
-def _has_value(span: Range, value: float) -> bool:
-    return bool(replace(span, column=0).holds(np.array([[value]]))[0])
-
-
 def _without_codes(span: Range, codes: dict[float, bool]) -> Rule:
     conditions: list[Condition] = [span] if span.bounds() else []
-    if inside := frozenset(code for code in codes if _has_value(span, code)):
+    if inside := frozenset(code for code in codes if span.has(code)):
         conditions.append(Levels(span.column, inside, excluded=True))
     return tuple(conditions) or (Missing(span.column, present=True),)
 

@@ -31,7 +31,7 @@ class Words:
         return self._written[condition]
 
     def name(self, column: int) -> str:
-        return quoted(self.schema[column].name)
+        return quoted(self.schema[column].title)
 
     def _write(self, condition: Condition) -> str:
         if isinstance(condition, Either):

@@ -6,8 +6,10 @@ import numpy as np
 import polars as pl
 
 from disjunct._arrays import Floats
-from disjunct.errors import Note, require_whole
+from disjunct.errors import Note
 from disjunct.io.writers import typed_series, unused_name
+from disjunct.models.extras import extra_names
+from disjunct.models.grades import band_starts, bands_of, totals_of
 from disjunct.models.model import Model
 from disjunct.rules.trust import TRUST_WORDS
 from disjunct.scoring.file_rows import FileRows
@@ -17,14 +19,11 @@ from disjunct.table.screening import ANSWERS
 LONG_CODES = (2**53, 1e20)
 
 
-def added_names(n_reasons: int) -> list[str]:
-    require_whole("The number of reasons", n_reasons, 0)
-    return [*ANSWERS, *(f"reason_{number + 1}" for number in range(n_reasons))]
-
-
-def answers(model: Model, values: Floats, n_reasons: int) -> list[pl.Series]:
+def answers(
+    model: Model, values: Floats, n_reasons: int, with_points: bool = False
+) -> list[pl.Series]:
     """The columns that `predict` adds."""
-    names = added_names(n_reasons)
+    names = [*ANSWERS, *extra_names(model, n_reasons, with_points)]
     predictions = model.predict(values)
     columns = [
         pl.Series(model.class_names).gather(predictions.classes),
@@ -33,23 +32,29 @@ def answers(model: Model, values: Floats, n_reasons: int) -> list[pl.Series]:
         pl.Series(TRUST_WORDS).gather(predictions.trust),
     ]
     if n_reasons:
-        columns += model.reasons(values, predictions, n_reasons)
-    while len(columns) < len(names):  # the model has fewer reasons to give than were asked for
-        columns.append(pl.repeat(None, values.shape[1], dtype=pl.String, eager=True))
+        reasons = model.reasons(values, predictions, n_reasons)
+        blank = pl.repeat(None, values.shape[1], dtype=pl.String, eager=True)
+        columns += reasons.texts + [blank] * (n_reasons - len(reasons.texts))
+        if model.policy.has_codes:
+            columns += reasons.codes + [blank] * (n_reasons - len(reasons.codes))
+    if with_points:
+        totals = totals_of(model, values)
+        columns += [pl.Series(totals), pl.Series(bands_of(totals, band_starts(model)))]
     return [column.alias(name) for name, column in zip(names, columns, strict=True)]
 
 
 class ScoredRows:
     """The input's cells stay text, unless `typed` asks for the numbers and dates that they hold."""
 
-    def __init__(self, reader: FileRows, typed: bool, n_reasons: int) -> None:
+    def __init__(self, reader: FileRows, typed: bool, n_reasons: int, with_points: bool) -> None:
         self.reader = reader
         self.typed = typed
         self.n_reasons = n_reasons
+        self.with_points = with_points
         self.rows = 0
         self.flagged = 0
         self.names = list(reader.raw.names)
-        added = added_names(n_reasons)
+        added = [*ANSWERS, *extra_names(reader.model, n_reasons, with_points)]
         for position, name in enumerate(self.names):
             if name in added:
                 self.names[position] = unused_name(f"input_{name}", set(self.names))
@@ -71,7 +76,7 @@ class ScoredRows:
                         model.schema[column], values[column], narrow=False
                     )
             named = [cells.alias(name) for cells, name in zip(columns, self.names, strict=True)]
-            prediction, *others = answers(model, values, self.n_reasons)
+            prediction, *others = answers(model, values, self.n_reasons, self.with_points)
             self.rows += len(batch.lines)
             self.flagged += int((prediction == model.target.positive).sum())
             yield pl.DataFrame([*named, prediction, *others])

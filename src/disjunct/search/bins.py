@@ -9,8 +9,8 @@ import numpy as np
 
 from disjunct._arrays import Array, Flags, Floats, Ints
 from disjunct._jit import helper, kernel
-from disjunct.search.special_codes import MOST_AT_AN_END, SpecialCodes, find_special_codes
 from disjunct.table.schema import SECONDS_PER_DAY
+from disjunct.table.special_codes import MOST_AT_AN_END, SpecialCodes, find_special_codes
 from disjunct.table.table import Table
 
 N_BINS = 64
@@ -31,6 +31,8 @@ class Bins(NamedTuple):
     in_order: Flags  # numbers, and levels with a declared order
     n_levels: Ints  # [column]: those that these rows have, with or without a bin of their own
     is_searched: Flags  # whether a beam search may put a condition on the column
+    directions: Ints  # [column]: as the policy has them; see `ColumnConstraints`
+    gaps: Ints
     edges: Floats  # [column, bin]: the least value that the bin takes, or its level's code
     means: Floats  # [column, bin]: of a numeric column's values
     counts: Floats  # [column, bin]: rows
@@ -49,13 +51,13 @@ def bin_table(table: Table, n_bins: int) -> Bins:
         in_order=~nominal,
         n_levels=np.zeros(n_columns, np.int64),
         is_searched=np.ones(n_columns, np.bool_),
+        directions=np.zeros(n_columns, np.int64),
+        gaps=np.zeros(n_columns, np.int64),
         edges=np.full((n_columns, N_BINS), np.inf),
         means=np.zeros((n_columns, N_BINS)),
         counts=np.zeros((n_columns, N_BINS)),
     )
-    # The cuts lie closer together in the tails, where a rare class tends to be.
-    even = np.arange(1, n_bins) / n_bins
-    shares = 0.25 * even + 0.75 * (1 - np.cos(np.pi * even)) / 2
+    shares = cut_shares(n_bins)
     for column, values in enumerate(table.values):
         if nominal[column]:
             _bin_levels(bins, column, table)
@@ -66,10 +68,23 @@ def bin_table(table: Table, n_bins: int) -> Bins:
     return bins
 
 
+def cut_shares(n_bins: int) -> Floats:
+    """The shares of rows to cut at: closer in the tails, where a rare class tends to be."""
+    even = np.arange(1, n_bins) / n_bins
+    return np.asarray(0.25 * even + 0.75 * (1 - np.cos(np.pi * even)) / 2)
+
+
 def special_bins(bins: Bins, column: int) -> list[int]:
     """The bins of a column's special codes. Each code is its bin's edge."""
     start, stop = bins.ordinary[column]
     return [*range(start), *range(stop, bins.sizes[column])]
+
+
+def ordinary_bins(bins: Bins, column: int) -> Flags:
+    """[bin]: whether it is neither a special code's nor that of the gaps."""
+    is_ordinary = np.ones(N_BINS, np.bool_)
+    is_ordinary[[*special_bins(bins, column), MISSING_BIN]] = False
+    return is_ordinary
 
 
 def _find_edges(bins: Bins, column: int, table: Table, shares: Floats) -> None:

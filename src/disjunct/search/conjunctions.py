@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Flags, Floats, Singles
+from disjunct.policy.constraints import AVERAGE, FREE, WORST
 from disjunct.search.beam import Beam
 from disjunct.search.bins import MISSING_MASK, N_BINS, Bins, special_bins
 from disjunct.search.candidates import UNUSED, BinCondition, Candidates
@@ -60,23 +61,40 @@ def find_conjunctions(draft: Draft, depth: int) -> list[Conjunction]:
     return _as_terms(candidates.take(is_needed), coverage[is_needed], draft)
 
 
-def find_single_conditions(draft: Draft) -> list[Conjunction]:
-    """The same with one condition each, for a card that has no tables."""
+def find_single_conditions(draft: Draft, column: int | None = None) -> list[Conjunction]:
+    """The same with one condition each, for a card that has no tables: on any column, or on one."""
     fit = draft.pool.fit
-    beam = Beam(draft.sample.bins, fit.gradients, fit.hessians, Objective(RIDGE), 1, FINALISTS)
+    bins = draft.sample.bins
+    if column is not None:
+        bins = bins._replace(is_searched=np.arange(len(bins.sizes)) == column)
+    beam = Beam(bins, fit.gradients, fit.hessians, Objective(RIDGE), 1, FINALISTS)
     candidates = beam.singles.filled()
-    return _as_terms(candidates, candidates.coverage(draft.sample.bins), draft)
+    return _as_terms(candidates, candidates.coverage(bins), draft)
 
 
 def _as_terms(candidates: Candidates, coverage: Singles, draft: Draft) -> list[Conjunction]:
+    sample = draft.sample
     terms = {}
     for conditions, covered in zip(candidates.conjunctions(), coverage, strict=True):
         least_rows = LEAST_ROWS if len(conditions) > 1 else min(LEAST_ROWS / 2, len(covered) / 4)
-        if least_rows <= covered.sum() <= len(covered) / 2:
-            sign = 1 if covered @ draft.pool.fit.gradients > 0 else -1
-            term = Conjunction(conditions, covered, sign, _penalty(conditions, sign, draft.sample))
+        if not least_rows <= covered.sum() <= len(covered) / 2:
+            continue
+        sign = 1 if covered @ draft.pool.fit.gradients > 0 else -1
+        if _keeps_to_policy(conditions, sign, sample):
+            term = Conjunction(conditions, covered, sign, _penalty(conditions, sign, sample))
             terms[term.factor] = term
     return list(terms.values())
+
+
+def _keeps_to_policy(conditions: tuple[BinCondition, ...], sign: int, sample: Sample) -> bool:
+    """The beam checks each condition as it adds it, but a rule's sign can change after that."""
+    own = [sample.constraints_on(column) for column, _ in conditions]
+    if all(each == FREE for each in own):
+        return True
+    # A gap would get none of a conjunction's points, which is not what an average row gets.
+    if len(own) > 1 and any(each.gaps == AVERAGE for each in own):
+        return False
+    return sign in sample.constraints.allowed_signs(sample.rule(conditions))
 
 
 def _candidates(draft: Draft, depth: int) -> Candidates:
@@ -138,7 +156,9 @@ def _penalty(conditions: tuple[BinCondition, ...], sign: int, sample: Sample) ->
     for column, mask in conditions:
         if len(conditions) > 1:
             takes_gaps_too = bool(mask & MISSING_MASK) and mask != MISSING_MASK
-            penalty += CONDITION_PENALTY + OR_MISSING_PENALTY * takes_gaps_too
+            penalty += CONDITION_PENALTY
+            if takes_gaps_too and bins.gaps[column] != WORST:
+                penalty += OR_MISSING_PENALTY
         if bins.in_order[column]:
             # As a table's term does, it pays for running against its own rows' positive rate.
             penalty += min(0.0, sign * sample.lone_z(column, as_bins(mask))) ** 2

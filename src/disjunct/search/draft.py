@@ -15,7 +15,7 @@ from disjunct._arrays import Floats, Ints, Singles
 from disjunct.search.bins import N_BINS
 from disjunct.search.regression import BASE_RIDGE, Regression, regress
 from disjunct.search.sample import Sample
-from disjunct.search.terms import RIDGE, Term
+from disjunct.search.terms import RIDGE, Term, columns_of_term
 
 TOLERANCE = 0.5  # of the deviance; the points are fitted again more exactly
 LARGEST_START = 5.0  # in log-odds
@@ -114,13 +114,24 @@ class Draft:
 
     @cached_property
     def worths(self) -> dict[object, float]:
-        """Each factor's gain in chi-square units, less what chance gains from so wide a choice."""
+        """Each factor's gain in chi-square units, less what chance gains from so wide a choice.
+
+        One that the policy requires is worth more than any other.
+        """
         worths = {}
         for factor, indices in self.factors.items():
             penalty = sum(self.terms[index].penalty for index in indices)
             penalty += FURTHER_TERM_PRICE * (len(indices) - 1)
             worths[factor] = self._gain_of(indices) - penalty
+        for column in self.sample.required:
+            if own := self._factors_on(column):
+                worths[max(own, key=worths.__getitem__)] = np.inf
         return worths
+
+    @property
+    def lacking(self) -> list[int]:
+        """The required columns that have no factor of their own."""
+        return [column for column in self.sample.required if not self._factors_on(column)]
 
     @cached_property
     def effects(self) -> dict[int, dict[object, Floats]]:
@@ -160,6 +171,13 @@ class Draft:
     def with_term(self, index_in_pool: int) -> "Draft":
         return replace(self, chosen=(*self.chosen, index_in_pool))
 
+    def with_terms(self, terms: list[Term]) -> "Draft":
+        """With these too, which are not in the pool, and fitted again."""
+        features = np.array([term.activations(self.sample.bins) for term in terms])
+        first = len(self.pool.terms)
+        chosen = (*self.chosen, *range(first, first + len(terms)))
+        return Draft(self.sample, self.pool.extended(terms, features), chosen).refitted()
+
     def without(self, unwanted: list[int]) -> "Draft":
         kept = (each for index, each in enumerate(self.chosen) if index not in unwanted)
         return replace(self, chosen=tuple(kept))
@@ -192,6 +210,10 @@ class Draft:
     @cached_property
     def _solution(self) -> Floats:
         return self._covariance @ self.pool.moments[self._features]
+
+    def _factors_on(self, column: int) -> list[object]:
+        """Those on this column alone."""
+        return [term.factor for term in self.terms if columns_of_term(term) == [column]]
 
     def _gain_of(self, indices: list[int]) -> float:
         if len(indices) == 1:

@@ -29,7 +29,7 @@ def unwanted(draft: Draft, n_factors: int) -> list[int]:
     return (
         _weakest_term(draft, FURTHER_TERM_PRICE)
         or _contradicted_factor(draft)
-        or _weakest_factor(draft, n_factors)
+        or _weakest_factor(draft, n_factors - len(draft.lacking))
     )
 
 
@@ -58,7 +58,7 @@ def unproven(draft: Draft, least_factors: int) -> list[int]:
 def turned_term(draft: Draft) -> list[int]:
     """The first term whose coefficient has lost its sign, if any has."""
     for index, term in enumerate(draft.terms):
-        if draft.coefficients[index] * term.sign <= 0:
+        if term.sign and draft.coefficients[index] * term.sign <= 0:
             return [index]
     return []
 
@@ -84,7 +84,7 @@ def _weakest_term(draft: Draft, price: float) -> list[int]:
     margins = {
         index: draft.term_gains[index] - KEPT_PENALTY * term.penalty - price
         for index, term in enumerate(draft.terms)
-        if len(draft.factors[term.factor]) > 1
+        if len(draft.factors[term.factor]) > 1 and not term.is_users
     }
     if min(margins.values(), default=0) >= 0:
         return []

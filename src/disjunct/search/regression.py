@@ -30,16 +30,18 @@ def regress(
     ridge: Floats,
     start: Floats,
     tolerance: float,
+    offset: Floats | float = 0.0,
 ) -> Regression:
     """Newton's method, until a step would gain less than `tolerance`.
 
     `features` is [feature, row]. It may be in single precision, which halves the time.
+    `offset` is added to each row's log-odds.
     """
     best = None
     step = np.zeros(len(start))
     for _ in range(MOST_STEPS):
         trial = start if best is None else best.coefficients + step
-        log_odds = (trial.astype(features.dtype) @ features).astype(np.float64)
+        log_odds = offset + (trial.astype(features.dtype) @ features).astype(np.float64)
         probabilities = 1 / (1 + np.exp(-log_odds.clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS)))
         # The loss goes on rising past the clip, or a wild step could seem to do no harm.
         beyond = np.maximum(0, -LARGEST_LOG_ODDS - log_odds)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from disjunct._arrays import Floats, Ints
+from disjunct.policy.constraints import NO_CONSTRAINTS, Band, ColumnConstraints, Constraints
 from disjunct.rules.conditions import Condition, Levels, Missing, Range, Rule, merged
 from disjunct.search.beam import Beam
 from disjunct.search.bins import (
@@ -18,6 +19,7 @@ from disjunct.search.bins import (
 from disjunct.search.candidates import BinCondition, passes
 from disjunct.search.histograms import column_sums
 from disjunct.search.scan import Objective
+from disjunct.search.steering import rule_on_bands, steer
 from disjunct.table.table import Table
 
 # More of either make the search slower, and the rules no better on held-out rows.
@@ -29,8 +31,11 @@ LEAST_BINS = 8
 class Sample:
     """A large table's rare rows and some of the others, in a wide table's most telling columns."""
 
-    def __init__(self, whole: Table, is_coarse: bool = False) -> None:
+    def __init__(
+        self, whole: Table, is_coarse: bool = False, constraints: Constraints = NO_CONSTRAINTS
+    ) -> None:
         """Slopes gain from fine bins. Rules of cuts alone would fit noise with them."""
+        self.constraints = constraints
         table = whole
         chance = np.ones(2)
         self.rows = np.arange(whole.n_rows)
@@ -57,17 +62,29 @@ class Sample:
             table = replace(table, schema=schema, values=table.values[self.columns])
             self.bins = bin_table(table, n_bins)
         self.table = table
+        self.bands: dict[int, list[Band]] = {}  # of each bin, where the policy sets the bins
+        for column, whole_column in enumerate(self.columns.tolist()):
+            if whole_column in constraints.by_column:
+                own = constraints.on(whole_column)
+                if bands := steer(self.bins, column, whole_column, table, own, n_bins):
+                    self.bands[column] = bands
+
+    def constraints_on(self, column: int) -> ColumnConstraints:
+        return self.constraints.on(int(self.columns[column]))
+
+    @cached_property
+    def required(self) -> list[int]:
+        """The columns that must be on the card."""
+        return np.flatnonzero(np.isin(self.columns, self.constraints.required)).tolist()
 
     def rule(self, conditions: tuple[BinCondition, ...]) -> Rule:
         """In the order of the columns, so that rules which are alike look it."""
-        return merged([self.condition(*each) for each in sorted(conditions)])
-
-    def condition(self, column: int, mask: int) -> Condition:
-        if self.bins.nominal[column]:
-            return self._on_levels(column, mask)
-        return self._on_numbers(column, mask)
+        return merged(part for each in sorted(conditions) for part in self._on_column(*each))
 
     def special_codes(self, column: int) -> list[float]:
+        """Those that were found, and not declared by the policy."""
+        if column in self.bands:
+            return []
         return [float(self.bins.edges[column, each]) for each in special_bins(self.bins, column)]
 
     def lone_z(self, column: int, by_bin: Floats) -> float:
@@ -85,6 +102,8 @@ class Sample:
     def two_values(self, column: int) -> list[float]:
         """A numeric column's values, if it has just two whole ones. Those are named, not cut."""
         if self.bins.sizes[column] != 2 or self.table.schema[column].is_date:
+            return []
+        if column in self.bands:  # a direction must also hold for any third value
             return []
         cells = self.table.values[column]
         values = np.unique(cells[~np.isnan(cells)])
@@ -110,7 +129,14 @@ class Sample:
         gradients = self.weights * (self.labels - self.labels.mean())
         hessians = self.weights * self.labels.var()
         best = Beam(self.bins, gradients, hessians, Objective(), 1, MOST_COLUMNS).singles.filled()
-        return np.unique([0, *best.columns[:, 0]])  # never none
+        return np.unique([0, *best.columns[:, 0], *self.constraints.required])  # never none
+
+    def _on_column(self, column: int, mask: int) -> Rule:
+        if column in self.bands:
+            return rule_on_bands(self.bands[column], self.bins.ordinary[column, 1], mask)
+        if self.bins.nominal[column]:
+            return (self._on_levels(column, mask),)
+        return (self._on_numbers(column, mask),)
 
     def _on_levels(self, column: int, mask: int) -> Condition:
         whole_column = int(self.columns[column])

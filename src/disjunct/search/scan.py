@@ -18,7 +18,9 @@ import numpy as np
 
 from disjunct._arrays import Array, Ints
 from disjunct._jit import helper
+from disjunct.policy.constraints import AVERAGE, LOWERS, RAISES, WORST
 from disjunct.search.bins import MISSING_BIN, MISSING_MASK, OTHER_BIN, Bins
+from disjunct.search.candidates import passes
 
 RAISING = 0
 LOWERING = 1
@@ -47,6 +49,15 @@ class Sums(NamedTuple):
     hessian: float
 
 
+class Allowed(NamedTuple):
+    """What the policy allows on one column."""
+
+    direction: int
+    gaps: int
+    lowest_bin: int  # of the ordinary values
+    highest_bin: int
+
+
 @helper
 def penalty_scale(objective: Objective, aim: int) -> float:
     """Penalties are in chi-square units. This turns one into the units of an aim's gain."""
@@ -73,6 +84,7 @@ def scan_column(
     has_missing = missing.hessian > EMPTY_HESSIAN
     start = bins.ordinary[column, 0]
     stop = bins.ordinary[column, 1]
+    allowed = Allowed(bins.directions[column], bins.gaps[column], start, max(start, stop - 1))
 
     ordinary = _sums(histogram, OTHER_BIN)
     ordinary_mask = ~MISSING_MASK
@@ -88,10 +100,10 @@ def scan_column(
         else:
             ordinary_mask &= ~(1 << index)
             if sums.hessian > EMPTY_HESSIAN:
-                _consider(sums, 1 << index, 0.0, objective, total, best)
+                _consider(sums, 1 << index, 0.0, objective, allowed, total, best)
     if has_missing and known.hessian > EMPTY_HESSIAN:
-        _consider(missing, MISSING_MASK, 0.0, objective, total, best)
-        _consider(known, ~MISSING_MASK, 0.0, objective, total, best)
+        _consider(missing, MISSING_MASK, 0.0, objective, allowed, total, best)
+        _consider(known, ~MISSING_MASK, 0.0, objective, allowed, total, best)
 
     # A run must leave some ordinary rows outside it.
     longest_run = n_filled
@@ -121,13 +133,13 @@ def scan_column(
             rest = Sums(ordinary.gradient - run.gradient, ordinary.hessian - run.hessian)
             rest_mask = ordinary_mask & ~run_mask
 
-            _consider(run, run_mask, penalty, objective, total, best)
-            _consider(rest, rest_mask, penalty, objective, total, best)
-            if has_missing:
+            _consider(run, run_mask, penalty, objective, allowed, total, best)
+            _consider(rest, rest_mask, penalty, objective, allowed, total, best)
+            if has_missing or allowed.gaps == WORST:
                 mask = run_mask | MISSING_MASK
-                _consider(_plus(run, missing), mask, penalty, objective, total, best)
+                _consider(_plus(run, missing), mask, penalty, objective, allowed, total, best)
                 mask = rest_mask | MISSING_MASK
-                _consider(_plus(rest, missing), mask, penalty, objective, total, best)
+                _consider(_plus(rest, missing), mask, penalty, objective, allowed, total, best)
 
 
 @helper
@@ -144,7 +156,13 @@ def listing_penalty(n_levels: int, n_listed: int) -> float:
 
 @helper
 def _consider(
-    sums: Sums, mask: int, penalty: float, objective: Objective, total: Sums, best: Array
+    sums: Sums,
+    mask: int,
+    penalty: float,
+    objective: Objective,
+    allowed: Allowed,
+    total: Sums,
+    best: Array,
 ) -> None:
     """Keep a condition for each aim at which it is the best so far."""
     is_priced = not np.isnan(objective.price)
@@ -155,15 +173,28 @@ def _consider(
     variance = sums.hessian * (1 - share) + objective.ridge
     aim = LOWERING if excess < 0 else RAISING
     is_best = excess * excess > (best[aim]["gain"] + penalty) * variance  # spares a division
-    if is_best and (aim == RAISING or not is_priced):
+    is_sought = aim == RAISING or not is_priced
+    if is_best and is_sought and _allows(allowed, mask, RAISES if aim == RAISING else LOWERS):
         _keep(best, aim, excess * excess / variance - penalty, penalty, mask)
 
     if is_priced and EMPTY_HESSIAN < sums.hessian <= objective.most_hessian:
         profit = sums.gradient - objective.price * sums.hessian
         noise = objective.noise_penalty * np.sqrt(sums.hessian)
         gain = profit - noise - penalty * penalty_scale(objective, PRICED)
-        if gain > best[PRICED]["gain"]:
+        if gain > best[PRICED]["gain"] and _allows(allowed, mask, RAISES):
             _keep(best, PRICED, gain, penalty, mask)
+
+
+@helper
+def _allows(allowed: Allowed, mask: int, sign: int) -> bool:
+    """Whether a rule of this sign may have the condition. `Constraints.allowed_signs` agrees."""
+    rise = passes(mask, allowed.highest_bin) - passes(mask, allowed.lowest_bin)
+    if rise * sign * allowed.direction < 0:
+        return False
+    takes_gaps = passes(mask, MISSING_BIN) == 1
+    if allowed.gaps == WORST:
+        return takes_gaps == (sign == RAISES)
+    return not (allowed.gaps == AVERAGE and takes_gaps)
 
 
 @helper

@@ -53,21 +53,37 @@ class Selection:
         self.depth = depth
         self.tables = []
         if has_tables:
-            for index, column in enumerate(sample.table.schema):
-                may_slope = column.kind == "numeric" and not column.is_date
-                self.tables.append(TableTerms(sample.bins, index, may_slope))
+            self.tables = [TableTerms(sample, column) for column in range(len(sample.columns))]
         self.empty = Draft.empty(sample, given)
 
     def full_card(self, n_factors: int, most_rounds: int = MOST_ROUNDS) -> Draft:
         """At most so many factors, some of which may be mere hints."""
-        draft = _pruned(self._grown(self.empty, n_factors, []), n_factors)
+        draft = self._improved(self.empty, n_factors, [])
         for _ in range(most_rounds):
             before = draft.factors.keys()
             conjunctions = find_conjunctions(draft, self.depth) if self.depth > 1 else []
-            draft = _pruned(self._grown(draft, n_factors, conjunctions), n_factors)
+            draft = self._improved(draft, n_factors, conjunctions)
             if draft.factors.keys() == before:
                 break
         return draft
+
+    def _improved(self, draft: Draft, n_factors: int, conjunctions: list[Conjunction]) -> Draft:
+        for column in draft.lacking:
+            if terms := self._first_terms(draft, column):
+                draft = draft.with_terms(terms)
+        return _pruned(self._grown(draft, n_factors, conjunctions), n_factors)
+
+    def _first_terms(self, draft: Draft, column: int) -> list[Term]:
+        """For a column that the policy requires, however little they are worth."""
+        if not self.tables:
+            return [*find_single_conditions(draft, column)[:1]]
+        table = self.tables[column]
+        if table.constraints.has_own_table:
+            return [*table.users_terms()]
+        fit = draft.pool.fit
+        gradients, hessians = column_sums(self.sample.bins, fit.gradients, fit.hessians)
+        offer = table.best([], gradients[column], hessians[column])
+        return [offer.term] if offer else []
 
     def _grown(self, draft: Draft, n_factors: int, conjunctions: list[Conjunction]) -> Draft:
         """Offer the best terms again and again, until the card takes none of them."""

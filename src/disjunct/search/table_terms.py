@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Array, Floats
-from disjunct.search.bins import MISSING_BIN, N_BINS, Bins, roundest, special_bins
+from disjunct.policy.constraints import LEARNED, LOWERS, RAISES, WORST
+from disjunct.search.bins import MISSING_BIN, N_BINS, ordinary_bins, roundest
+from disjunct.search.sample import Sample
 from disjunct.search.table_scan import LEAST_ROWS, MOST_BANDS, best_levels, best_term
 from disjunct.search.terms import NARROW_SLOPE_RIDGE, RIDGE, SLOPE_RIDGE, Shape, TableTerm
 
@@ -18,6 +20,9 @@ KNOT_LEEWAY = 0.05  # a rounder value may be 2.5% of the rows from the median, a
 SLOPE_PENALTY = -1.0  # a slope seldom does worse on new rows than a step that fits as well
 APART_PENALTY = 1.0
 TURN_PENALTY = 12.0  # a table that turns is harder to defend, so it needs more evidence
+
+FALLING = 0  # the two sides of a menu's penalties
+RISING = 1
 
 
 class Offer(NamedTuple):
@@ -51,17 +56,24 @@ class Menu(NamedTuple):
             np.full(n_terms, shape), by_bin, starts, ends, np.full(n_terms, ridges), penalties
         )
 
+    @classmethod
+    def joined(cls, parts: list["Menu"]) -> "Menu":
+        return cls._make(np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+
 
 class TableTerms:
-    """Finds the best next term of one column."""
+    """Finds the best next term of one column, among those that the policy allows."""
 
-    def __init__(self, bins: Bins, column: int, may_slope: bool) -> None:
-        self.bins = bins
+    def __init__(self, sample: Sample, column: int) -> None:
+        self.bins = sample.bins
         self.column = column
-        self.counts = bins.counts[column]
-        self.is_ordinary = np.ones(N_BINS, np.bool_)
-        self.is_ordinary[[*special_bins(bins, column), MISSING_BIN]] = False
-        self._whole_menu = self._menu(may_slope)
+        self.constraints = sample.constraints_on(column)
+        self.counts = self.bins.counts[column]
+        self.is_ordinary = ordinary_bins(self.bins, column)
+        described = sample.table.schema[column]
+        is_amount = described.kind == "numeric" and not described.is_date
+        may_slope = is_amount and sample.constraints.allows_slopes and not self.constraints.bands
+        self._whole_menu = self._constrained(self._menu(may_slope))
         self._own: list[TableTerm] = []
         self._menu_now = self._whole_menu
         self._basis = np.ones((1, N_BINS))
@@ -73,9 +85,37 @@ class TableTerms:
             self._menu_now = self._whole_menu._replace(penalties=self._penalties(own))
             self._basis = np.array([np.ones(N_BINS), *(term.by_bin for term in own)])
         offers = [self._best_on_menu(gradients, hessians)]
-        if not self.bins.in_order[self.column]:
+        if not self.bins.in_order[self.column] and not self.constraints.bands:
             offers.append(self._best_levels(gradients, hessians))
         return max(filter(None, offers), key=lambda offer: offer.worth, default=None)
+
+    def users_terms(self) -> list[TableTerm]:
+        """Those that give each of the policy's bands its own points, where it has any rows."""
+        n_bands = len(self.constraints.bands)
+        filled = np.flatnonzero(self.counts[:n_bands]).tolist()
+        if self.constraints.is_ordered:
+            return [self._step(cut, self.constraints.direction, True) for cut in filled[1:]]
+        filled.sort(key=lambda index: -self.counts[index])
+        by_bin = self._with_mean(np.eye(N_BINS)[filled[1:]])
+        return [TableTerm(self.column, "levels", each, 0, 0.0, is_users=True) for each in by_bin]
+
+    def token_term(self) -> TableTerm | None:
+        """One that halves the rows, in the policy's direction whatever the data say."""
+        start, stop = self.bins.ordinary[self.column]
+        counts = self.counts[start:stop]
+        if np.count_nonzero(counts) < 2:
+            return None
+        if not self.bins.in_order[self.column]:
+            commonest = self._with_mean(np.eye(N_BINS)[counts.argmax()])
+            return TableTerm(self.column, "levels", self._with_gap(commonest, RAISES), RAISES, 0.0)
+        rows_below = np.cumsum(counts)[:-1]
+        cut = start + 1 + int(np.abs(rows_below - counts.sum() / 2).argmin())
+        return self._step(cut, self.constraints.direction or RAISES, is_users=False)
+
+    def _step(self, cut: int, sign: int, is_users: bool) -> TableTerm:
+        by_bin = self._with_gap(self._with_mean(1.0 * (np.arange(N_BINS) >= cut)), sign)
+        value = float(self.bins.edges[self.column, cut])
+        return TableTerm(self.column, "step", by_bin, sign, 0.0, value, value, is_users=is_users)
 
     def _best_on_menu(self, gradients: Floats, hessians: Floats) -> Offer | None:
         menu = self._menu_now
@@ -112,19 +152,43 @@ class TableTerms:
         )
         if not sign:
             return None
-        return Offer(
-            TableTerm(self.column, "levels", self._with_mean(by_bin), sign, penalty), worth
-        )
+        by_bin = self._with_gap(self._with_mean(by_bin), sign)
+        return Offer(TableTerm(self.column, "levels", by_bin, sign, penalty), worth)
 
     def _menu(self, may_slope: bool) -> Menu:
         parts = [self._steps(), self._terms_apart()]
         if may_slope:
             parts.append(self._slopes())
-        menu = Menu._make(np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+        menu = Menu.joined(parts)
         n_rows = self.counts.sum()
         rows = menu.by_bin @ self.counts
         is_large = np.minimum(rows, n_rows - rows) >= min(LEAST_ROWS, n_rows / 4)
         return Menu._make(array[is_large] for array in menu)
+
+    def _constrained(self, menu: Menu) -> Menu:
+        """Less the terms and the signs that the policy forbids."""
+        is_apart = menu.shapes == "apart"
+        if self.constraints.direction:
+            wrong_side = FALLING if self.constraints.direction > 0 else RISING
+            menu.penalties[~is_apart, wrong_side] = np.inf
+        if self.constraints.gaps != LEARNED:
+            menu.penalties[is_apart & (menu.by_bin[:, MISSING_BIN] == 1)] = np.inf
+        if self.constraints.gaps != WORST:
+            return menu
+        # What a gap gets now depends on the sign, so each term is offered once for each sign.
+        parts = []
+        for sign, other_side in ((LOWERS, RISING), (RAISES, FALLING)):
+            by_bin = np.where(is_apart[:, None], menu.by_bin, self._with_gap(menu.by_bin, sign))
+            penalties = menu.penalties.copy()
+            penalties[:, other_side] = np.inf
+            parts.append(menu._replace(by_bin=by_bin, penalties=penalties))
+        return Menu.joined(parts)
+
+    def _with_gap(self, by_bin: Floats, sign: int) -> Floats:
+        """Where the policy says so, a gap stands at the risky end of a term of this sign."""
+        if self.constraints.gaps != WORST or not sign:
+            return by_bin
+        return np.where(np.arange(N_BINS) == MISSING_BIN, float(sign == RAISES), by_bin)
 
     def _steps(self) -> Menu:
         start, stop = self.bins.ordinary[self.column]
@@ -184,6 +248,9 @@ class TableTerms:
         penalties = menu.penalties.copy()
         for term in own:
             penalties[(menu.by_bin == term.by_bin).all(axis=1)] = np.inf
+        if self.constraints.has_own_table:  # its steps are all there, or have turned round
+            penalties[menu.shapes != "apart"] = np.inf
+            return penalties
         placed = [term for term in own if term.shape in ("step", "slope")]
         if not placed:
             return penalties

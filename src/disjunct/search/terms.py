@@ -26,11 +26,12 @@ class TableTerm:
     column: int
     shape: Shape
     by_bin: Floats
-    sign: int  # that its coefficient must have
+    sign: int  # that its coefficient must have, or 0 if it may have either
     penalty: float  # for having been chosen among many, in chi-square units
     start: float = np.nan  # where a step or a slope begins to rise
     end: float = np.nan  # and where it has risen
     ridge: float = RIDGE
+    is_users: bool = False  # whether the policy asks for it, so that it stays however weak
 
     @property
     def factor(self) -> object:
@@ -56,6 +57,7 @@ class Conjunction:
 
     shape: ClassVar[str] = "conjunction"
     ridge: ClassVar[float] = RIDGE
+    is_users: ClassVar[bool] = False
 
     @property
     def factor(self) -> object:
@@ -69,6 +71,12 @@ class Conjunction:
 
 
 Term = TableTerm | Conjunction
+
+
+def columns_of_term(term: Term) -> list[int]:
+    if isinstance(term, TableTerm):
+        return [term.column]
+    return [column for column, _ in term.conditions]
 
 
 def as_bins(mask: int) -> Floats:

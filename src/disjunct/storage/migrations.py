@@ -15,7 +15,7 @@ def migrated(document: Json) -> Json:
         document = _from_version_1(document)
     if document["version"] < 3:
         document = _from_version_2(document)
-    return document
+    return {"review": None} | document  # not every model has one
 
 
 def _from_version_1(document: Json) -> Json:

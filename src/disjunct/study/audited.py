@@ -29,6 +29,8 @@ def audited_model(model: Model, n_rows: int = 0) -> AuditedModel:
         ladder=layout.ladder(),
         footnotes=layout.footnotes(),
         tables={str(number): lines for number, lines in model.tables().items()},
+        instruction=layout.instruction(),
+        higher_is_safer=model.policy.scale is not None,
     )
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from disjunct._text import in_words
 from disjunct._threads import map_on_threads
 from disjunct._version import __version__
 from disjunct.errors import Note, Wording, unknown
@@ -10,10 +11,12 @@ from disjunct.models.contributions import column_contributions
 from disjunct.models.fit import fit_model
 from disjunct.models.learner import ModelLearner, Treatment
 from disjunct.models.model import Model
+from disjunct.models.review.sentences import sensitive_notes
 from disjunct.models.spec import FitSpec
 from disjunct.sampling.forecast import search_forecast
 from disjunct.study.audited import audited_model
 from disjunct.study.cuts import fitted_gains, slider_budgets, table_budgets
+from disjunct.study.fairness import study_fairness
 from disjunct.study.plan import Design, make_plan
 from disjunct.study.profile import minority_profile
 from disjunct.study.results import (
@@ -60,9 +63,11 @@ def compare_treatments(
     results = {each.name: summary for each, summary in zip(treatments, summaries, strict=True)}
     for measure in ("auc", "ec"):
         rank_as_the_paper({n: getattr(result, measure) for n, result in results.items()}, measure)
-    verdict = reach_verdict(results, folds, metric, spec.budget or DEFAULT_BUDGET)
+    eligible, policy_notes = _keeping_to_policy(treatments, spec)
+    verdict = reach_verdict(results, folds, metric, spec.budget or DEFAULT_BUDGET, eligible)
+    featured = _featured(problem, treatments, verdict, jobs)
     models = {}
-    for treatment, model in _featured(problem, treatments, verdict, jobs).items():
+    for treatment, model in featured.items():
         models[treatment] = audited_model(model, problem.table.n_rows)
         result = results[treatment]
         result.gains = fitted_gains(model, treatment, plan, folds, table_budgets(spec.budget))
@@ -70,8 +75,11 @@ def compare_treatments(
         result.is_fitted = True
     cards = [each for each in treatments if each.name == "scorecard"]
     contributions, questions = column_contributions(problem)
-    execution.tell(questions)
-    notes = [*problem.notes, *plan.notes, *fold_notes, *questions]
+    chosen = verdict.use or verdict.best or verdict.baseline
+    model_notes = sensitive_notes(featured[chosen]) if chosen in featured else []
+    execution.tell([*policy_notes, *model_notes, *questions])
+    notes = [*problem.notes, *plan.notes, *fold_notes, *policy_notes, *model_notes, *questions]
+    fairness, gaps = study_fairness(chosen, featured.get(chosen), problem, plan, folds)
     profile, ran = minority_profile(problem.table, design.seed, jobs), plan.design
     return StudyResults(
         data=_data_facts(problem, name, notes, wording, profile, contributions),
@@ -94,7 +102,23 @@ def compare_treatments(
         ],
         models=list(models.values()),
         sizes=by_size([*cards, *plan.sizes], folds) if plan.sizes else [],
+        fairness=fairness,
+        fairness_gaps=gaps,
+        fairness_of=chosen if fairness else None,
     )
+
+
+def _keeping_to_policy(treatments: list[Treatment], spec: FitSpec) -> tuple[list[str], list[Note]]:
+    """The names of those that may be advised, and a note if that is not all of them."""
+    names = [each.name for each in treatments]
+    bound = [each.name for each in treatments if each.learner.spec.policy is not None]
+    if spec.policy is None or spec.policy.only_protects or bound == names:
+        return names, []
+    text = (
+        f"The policy binds only {in_words(bound)}, so no other model is advised. The others are "
+        "there for comparison, and only leave out the protected columns."
+    )
+    return bound, [Note(text)]
 
 
 def _featured(

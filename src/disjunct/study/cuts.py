@@ -9,8 +9,8 @@ import numpy as np
 
 from disjunct._arrays import Floats
 from disjunct.metrics.gains import BUDGETS, Gain, caught_at
+from disjunct.models.grades import with_totals
 from disjunct.models.model import Model
-from disjunct.rules.formulas import SumOfPoints
 from disjunct.study.outcome import FoldResult
 from disjunct.study.plan import Plan
 
@@ -34,14 +34,11 @@ def fitted_gains(
     shares = cuts.shares[nearest]
     caught, n_rows, n_positives = _held_out_catch(model, name, plan, folds, shares)
 
-    formula = model.formula()
     gains = []
     for index, budget in enumerate(budgets):
         gain = Gain(budget, float(cuts.thresholds[nearest[index]]), float(shares[index]))
-        if isinstance(formula, SumOfPoints):
-            gain.total = formula.least_flagged_total(gain.threshold)
         gains.append(gain.catching(caught[index], gain.flagged * n_rows, n_positives))
-    return gains
+    return with_totals(gains, model)
 
 
 def _held_out_catch(

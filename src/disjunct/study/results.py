@@ -7,6 +7,7 @@ from msgspec import UNSET, Struct, UnsetType, field
 
 from disjunct.metrics.confusion import Confusion
 from disjunct.metrics.gains import Gain
+from disjunct.models.review.records import Gap, GroupResult
 from disjunct.rules.records import LineRecord, OutlineNode, RuleRecord, TrustShare
 
 FEW_FOLDS = 5  # with fewer, an interval can be wider than the whole scale
@@ -204,6 +205,8 @@ class AuditedModel(Struct):
     ladder: list[tuple[int, float]] = []  # a scorecard's totals, and their probabilities
     footnotes: list[str] = []
     tables: dict[str, list[LineRecord]] = {}  # of a scorecard, by the number of their rule
+    instruction: str = ""  # how to add up a scorecard's points
+    higher_is_safer: bool = False
 
     def lines_of(self, rule: RuleRecord, positive: str) -> list[LineRecord]:
         return self.tables.get(str(rule.rule)) or [LineRecord.of_rule(rule, positive)]
@@ -222,6 +225,9 @@ class StudyResults(Struct):
     folds: list[dict[str, str | int | float | None]]  # the rows of folds.csv
     models: list[AuditedModel] = []  # beside that tree: the one to use, and the scorecard
     sizes: list[SizePoint] = []
+    fairness: list[GroupResult] = []
+    fairness_gaps: list[Gap] = []
+    fairness_of: str | None = None  # the treatment that those two are of
 
     @property
     def measured_folds(self) -> int:

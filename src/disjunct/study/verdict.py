@@ -1,5 +1,7 @@
 """The verdict: whether rebalancing helps, which readable model to use, and what that costs."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from disjunct.metrics.comparison import (
@@ -54,8 +56,13 @@ class Judge:
 
 
 def reach_verdict(
-    treatments: Results, folds: list[FoldResult], metric: str, budget: float
+    treatments: Results,
+    folds: list[FoldResult],
+    metric: str,
+    budget: float,
+    eligible: Collection[str] | None = None,
 ) -> Verdict:
+    """`eligible` names those that may be advised, if not all."""
     judge = Judge(treatments, folds, metric, budget)
     trees = [name for name, each in treatments.items() if each.is_c45]
     baseline = BASELINE if BASELINE in trees else next(iter(trees or treatments))
@@ -69,7 +76,7 @@ def reach_verdict(
     better = [name for name in shown if differences[name].mean > 0]
     candidates = [name for name in better if name in trees] or [baseline]
     rebalancing, best = _rebalancing(judge), max(treatments, key=judge.means.__getitem__)
-    best_readable, simplest = _readable(judge, rebalancing)
+    best_readable, simplest = _readable(judge, rebalancing, eligible or treatments)
     cost = None if simplest is None else judge.means[best] - judge.means[simplest]
     is_far = (cost or 0) > max(FAR, FAR_SHARE * (judge.means[best] - judge.chance))
     has_signal = judge.beats_chance(best)
@@ -110,9 +117,11 @@ def _simplest_equal(best_first: list[str], judge: Judge) -> str:
     )
 
 
-def _readable(judge: Judge, rebalancing: dict[str, Rebalancing]) -> tuple[str | None, str | None]:
+def _readable(
+    judge: Judge, rebalancing: dict[str, Rebalancing], eligible: Collection[str]
+) -> tuple[str | None, str | None]:
     """The best readable model, and the shortest of those close to it."""
-    names = [name for name, each in judge.treatments.items() if each.is_readable]
+    names = [name for name in eligible if judge.treatments[name].is_readable]
     if "scorecard" in rebalancing and not rebalancing["scorecard"].helps:
         names = [name for name in names if not name.startswith("scorecard+")]
     if not names:

@@ -42,6 +42,18 @@ class Problem:
     rows: Ints  # the input rows that are used
     notes: tuple[Note, ...] = ()
     reading: CellOptions = field(default_factory=CellOptions)
+    name: str = ""  # of the file, if it came from one
+
+    def in_order(self, order: Ints) -> "Problem":
+        """The same rows, rearranged."""
+        return replace(
+            self,
+            table=self.table.take(order),
+            splitter=self.splitter.take(order),
+            amounts=None if self.amounts is None else self.amounts[order],
+            protected=tuple(each._replace(cells=each.cells[order]) for each in self.protected),
+            rows=self.rows[order],
+        )
 
     @property
     def left_out(self) -> tuple[str, ...]:

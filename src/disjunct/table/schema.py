@@ -55,6 +55,11 @@ class Column:
     # Those of the user's own codes for a missing value that training met in this column.
     gap_codes: tuple[str, ...] = ()
     is_ordered: bool = False  # whether its levels were declared to be a scale, in their order
+    label: str = ""  # what to call it in a rule's words, if not by its name
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
 
     @cached_property
     def _codes(self) -> dict[str, int]:

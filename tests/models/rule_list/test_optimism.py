@@ -16,7 +16,7 @@ def test_the_lines_of_a_table_keep_the_same_share_of_their_leads():
     signs = np.array([-1.0, -1.0, 1.0])
 
     assert optimism.corrected_rates(counts, signs)[0] == pytest.approx(counts.base_rate)
-    rates = optimism.corrected_rates(counts, signs, owners=np.zeros(3, int))
+    rates = optimism.corrected_rates(counts, signs, rule_of_line=np.zeros(3, int))
     assert rates[0] < 0.001
     assert rates @ counts.shares == pytest.approx(counts.base_rate)
 

@@ -45,6 +45,12 @@ class Dialect:
         own = _AS_TEXT.get(self.name or "")
         return own.format(value) if own else self.spell("CAST({0} AS TEXT)", value)
 
+    def joined(self, *texts: str) -> str:
+        """None of them may be NULL, which the engines treat differently."""
+        if self.name in ("mysql", "tsql"):
+            return f"CONCAT({', '.join(texts)})"
+        return " || ".join(texts)
+
     def greatest(self, values: str) -> str:
         name = "MAX" if self.name == "sqlite" else "GREATEST"
         return f"{name}({values})" if self.name else _GREATEST_IN_BOTH.format(values)

@@ -1,51 +1,59 @@
 """The whole query: read the columns, apply the rules, and name the answers."""
 
+from disjunct.errors import DisjunctError
 from disjunct.export.sql.columns import Columns
 from disjunct.export.sql.dialects import Dialect
-from disjunct.export.sql.rule_lists import first_match_steps, points_steps
+from disjunct.export.sql.rule_lists import first_match_steps, points_steps, shows_points
 from disjunct.export.sql.steps import Steps
 from disjunct.export.sql.trees import tree_steps
 from disjunct.io.writers import unused_name
+from disjunct.models.extras import extra_names
 from disjunct.models.model import Model
 from disjunct.rules.formulas import FirstMatch, LeafScores, SumOfPoints
 
 ANSWERS = ("probability", "prediction", "rule")
 
 
-def as_sql(model: Model, dialect_name: str | None, table: str | None) -> str:
+def as_sql(model: Model, dialect_name: str | None, table: str | None, n_reasons: int) -> str:
     dialect = Dialect(dialect_name)
-    columns, steps = _steps(model, dialect)
+    answer_names = [*ANSWERS, *extra_names(model, n_reasons, shows_points(model, n_reasons))]
+    columns, steps = _steps(model, dialect, n_reasons)
     source = f"{dialect.table(table)} AS data" if table else "data"
     layers = list(filter(None, [*columns.steps(), *steps.layers]))
     names = list(dict.fromkeys([*model.left_out, *(column.name for column in model.schema)]))
-    clashes = {name.lower() for name in names} & set(ANSWERS)
+    clashes = {name.lower() for name in names} & set(answer_names)
     # These two engines rename the later of two equal names in a subquery; the others refuse them.
     renames = clashes == {ANSWERS[0]} and dialect.name in (None, "sqlite", "duckdb")
     kept = ["data.*"]
     if clashes and not renames:
         working = [item.rpartition(" AS ")[2] for layer in layers for item in layer]
-        kept = [*(_kept(name, names, dialect) for name in names), *working]
+        kept = [*(_kept(name, names, answer_names, dialect) for name in names), *working]
     fence = f" {dialect.fence}" if dialect.fence else ""
     for layer in layers:
         source = f"(\n{_select(['data.*', *layer], source)}{fence}\n) AS data"
-    answers = (steps.probability, steps.prediction, steps.rule)
+    answers = (steps.probability, steps.prediction, steps.rule, *steps.extras)
     probability, *others = (
         f"{value} AS {dialect.identifier(name) if dialect.name == 'tsql' else name}"
-        for value, name in zip(answers, ANSWERS, strict=True)
+        for value, name in zip(answers, answer_names, strict=True)
     )
     query = _select([probability, *kept, *others], source)
     return f"SELECT * FROM (\n{query}\n) AS data\n" if renames else f"{query}\n"
 
 
-def _steps(model: Model, dialect: Dialect) -> tuple[Columns, Steps]:
+def _steps(model: Model, dialect: Dialect, n_reasons: int) -> tuple[Columns, Steps]:
     match model.formula():
         case SumOfPoints() as formula:
             columns = Columns(model.schema, model.reading.missing, dialect, unseen_as_gaps=False)
-            return columns, points_steps(model, formula, columns)
+            return columns, points_steps(model, formula, columns, n_reasons)
         case FirstMatch() as formula:
             columns = Columns(model.schema, model.reading.missing, dialect, unseen_as_gaps=False)
-            return columns, first_match_steps(model, formula, columns)
+            return columns, first_match_steps(model, formula, columns, n_reasons)
         case LeafScores() as formula:
+            if n_reasons:
+                raise DisjunctError(
+                    "A tree's one reason is its rule, whose number the SQL gives.",
+                    "Leave out {reasons}, and take the rules' words from {format=csv}.",
+                )
             columns = Columns(model.schema, model.reading.missing, dialect, unseen_as_gaps=True)
             return columns, tree_steps(model, formula, columns)
 
@@ -54,9 +62,9 @@ def _select(items: list[str], source: str) -> str:
     return "SELECT\n  " + ",\n  ".join(items) + f"\nFROM {source}"
 
 
-def _kept(name: str, names: list[str], dialect: Dialect) -> str:
+def _kept(name: str, names: list[str], answer_names: list[str], dialect: Dialect) -> str:
     """An input column, renamed as `predict` renames it if an answer has its name."""
     own = f"data.{dialect.identifier(name)}"
-    if name.lower() not in ANSWERS:
+    if name.lower() not in answer_names:
         return own
     return f"{own} AS {dialect.identifier(unused_name(f'input_{name}', set(names)))}"

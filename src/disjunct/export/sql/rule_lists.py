@@ -2,14 +2,16 @@
 
 from disjunct.export.sql.columns import Columns
 from disjunct.export.sql.dialects import double
+from disjunct.export.sql.reasons import with_card_reasons, with_rule_reasons
 from disjunct.export.sql.steps import Steps
+from disjunct.models.grades import SLACK, band_starts
 from disjunct.models.model import Model
 from disjunct.rules.bands import Slope
 from disjunct.rules.factors import Factor
-from disjunct.rules.formulas import POINTS_TO_DOUBLE, FirstMatch, SumOfPoints
+from disjunct.rules.formulas import FirstMatch, SumOfPoints
 
 
-def points_steps(model: Model, formula: SumOfPoints, columns: Columns) -> Steps:
+def points_steps(model: Model, formula: SumOfPoints, columns: Columns, n_reasons: int) -> Steps:
     names = [columns.fresh(f"rule {index + 1}") for index in range(len(formula.factors))]
     lines = [
         f"/* rule {index + 1} */ {_factor_points(factor, columns)} AS {names[index]}"
@@ -17,20 +19,34 @@ def points_steps(model: Model, formula: SumOfPoints, columns: Columns) -> Steps:
     ]
     total = columns.fresh("total")
     probability = columns.fresh("probability")
-    doublings = f"({double(-formula.base)} - {total}) / {double(POINTS_TO_DOUBLE)}"
+    doublings = f"({double(-formula.base)} - {total}) / {double(formula.double)}"
+    addends = [_points(formula.constant, columns), *names] if formula.constant else names
     layers = [
         lines,
-        [f"{' + '.join(names) or 0} AS {total}"],
+        [f"{' + '.join(addends) or 0} AS {total}"],
         [f"1e0 / (1e0 + POWER(2e0, {doublings})) AS {probability}"],
     ]
     flagged = f"{probability} > {double(model.threshold or 0)}"
-    raising = _strongest(formula, names, sign=1)
-    lowering = _strongest(formula, names, sign=-1)
+    raising = _strongest(formula, names, formula.risk_sign)
+    lowering = _strongest(formula, names, -formula.risk_sign)
     rule = f"CASE WHEN {flagged}\n    THEN {raising}\n    ELSE {lowering} END"
-    return Steps(layers, probability, _prediction(model, flagged, columns), rule)
+    steps = Steps(layers, probability, _prediction(model, flagged, columns), rule)
+    if n_reasons:
+        steps = with_card_reasons(steps, model, names, columns, n_reasons)
+    if shows_points(model, n_reasons):
+        steps = steps._replace(extras=(*steps.extras, total, _band(model, total)))
+    return steps
 
 
-def first_match_steps(model: Model, formula: FirstMatch, columns: Columns) -> Steps:
+def shows_points(model: Model, n_reasons: int) -> bool:
+    """A card's query does if it gives reasons, or if the policy gave its totals a meaning."""
+    if not isinstance(model.formula(), SumOfPoints):
+        return False
+    policy = model.policy
+    return bool(n_reasons or policy.scale or policy.card.max_points or policy.card.bands)
+
+
+def first_match_steps(model: Model, formula: FirstMatch, columns: Columns, n_reasons: int) -> Steps:
     rule = columns.fresh("rule")
     probability = columns.fresh("probability")
     lines = [
@@ -43,7 +59,17 @@ def first_match_steps(model: Model, formula: FirstMatch, columns: Columns) -> St
     flagged = f"{rule} > 0"
     if not formula.flags_any:
         flagged = f"{probability} > {double(model.threshold or 0)}"
-    return Steps(layers, probability, _prediction(model, flagged, columns), rule)
+    steps = Steps(layers, probability, _prediction(model, flagged, columns), rule)
+    return with_rule_reasons(steps, model, columns, n_reasons) if n_reasons else steps
+
+
+def _band(model: Model, total: str) -> str:
+    starts = band_starts(model)
+    cases = [
+        f"WHEN {total} < {double(start - SLACK)} THEN {number}"
+        for number, start in enumerate(starts, start=1)
+    ]
+    return f"CASE {' '.join(cases)} ELSE {len(starts) + 1} END" if cases else "1"
 
 
 def _factor_points(factor: Factor, columns: Columns) -> str:

@@ -10,3 +10,4 @@ class Steps(NamedTuple):
     probability: str
     prediction: str
     rule: str
+    extras: tuple[str, ...] = ()  # one for each of `extra_names`

@@ -1,6 +1,6 @@
 """An alert list as a scorer: a row's probability is the rate of the first rule that it meets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -43,6 +43,19 @@ class AlertList(RuleScorer):
 
     def credited_rows(self, activations: Floats) -> Flags:
         return first_to_take(activations)
+
+    def with_falling_rates(self, shares: Floats) -> "AlertList":
+        """Neighbouring rules share a rate wherever it would rise down the list.
+
+        Then a row that comes to meet one more rule never gets a lower probability. `shares` are
+        of the rows that each rule is the first to take.
+        """
+        from scipy.optimize import isotonic_regression  # slow to import
+
+        rates = np.append(self.rule_rates, self.unflagged_rate)
+        weights = np.append(shares, 1 - shares.sum()).clip(1e-12, None)
+        falling = isotonic_regression(rates, weights=weights, increasing=False).x
+        return replace(self, rates=np.roll(falling, 1))
 
     def threshold(self) -> float:
         """Midway between the rate among unflagged rows and the weakest rule that beats it."""

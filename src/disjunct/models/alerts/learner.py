@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from disjunct._arrays import Flags
-from disjunct._text import percent
+from disjunct._arrays import Flags, Floats
+from disjunct._text import in_words, percent
 from disjunct.errors import Note
-from disjunct.metrics.evidence import Covered
+from disjunct.metrics.evidence import Counts, Covered
 from disjunct.metrics.gains import DEFAULT_BUDGET
 from disjunct.models import decision
 from disjunct.models.alerts.alert_list import AlertList, first_to_take, rated
@@ -15,11 +15,15 @@ from disjunct.models.alerts.model import AlertModel
 from disjunct.models.alerts.search import search_alerts
 from disjunct.models.learner import Finished
 from disjunct.models.model import CommonFields
-from disjunct.models.rule_list.audit import Auditor
+from disjunct.models.rule_list.audit import Auditor, Trial
 from disjunct.models.rule_list.learner import RuleListLearner
 from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
 from disjunct.models.training import Training
+from disjunct.policy.binding import constraints_of
+from disjunct.policy.constraints import RAISES
+from disjunct.policy.own_rules import required_sign
+from disjunct.policy.records import NO_POLICY
 from disjunct.rules.conditions import Rule, coverage, first_rules
 from disjunct.sampling.steps import Chain
 from disjunct.table.problem import Problem
@@ -52,7 +56,9 @@ class AlertLearner(RuleListLearner):
         model = model.audited(auditor, real)
         notes = [*self._precision_notes(alerts), *self._budget_notes(alerts, training.table)]
         notes += self.code_notes(training, chain, model)
-        return Finished(model, fitted, notes + model.notes(real))
+        notes += [*self.direction_notes(training, model), *self._unused_policy_notes()]
+        by_fold = [self._fold_probabilities(trial, auditor) for trial in auditor.trials]
+        return Finished(model, fitted, notes + model.notes(real), by_fold)
 
     def held_out_flags(self, fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:
         """A fold flags a row if any of its rules holds, whatever rate it gave that rule."""
@@ -75,17 +81,34 @@ class AlertLearner(RuleListLearner):
     def _alert_list(self, training: Training) -> AlertList:
         rules = self.given
         if n_wanted := self.rules_to_find(len(rules)):
-            rules += tuple(search_alerts(training, n_wanted, self.depth, rules, self.spec))
+            found = search_alerts(
+                training, n_wanted, self.depth, rules, self.spec, self.constraints
+            )
+            rules += tuple(found)
         taken = first_to_take(coverage(rules, training.table.values))
         counts = training.evidence.counts(Covered(taken))
-        return rated(rules, len(self.given), counts, counts.rates)
+        return self._rated(rules, counts, counts.rates)
 
     def _corrected(self, rules: tuple[Rule, ...], auditor: Auditor, on_all_rows: bool) -> AlertList:
         """These rules, with the optimism taken off the rates of those that were learned."""
         signs = np.where(np.arange(len(rules)) < len(self.given), 0.0, 1.0)
         taken = first_to_take(coverage(rules, auditor.values))
         counts, rates = auditor.estimates(taken, signs, on_all_rows)
-        return rated(rules, len(self.given), counts, rates)
+        return self._rated(rules, counts, rates)
+
+    def _fold_probabilities(self, trial: Trial, auditor: Auditor) -> Floats:
+        """For a fold's held-out rows, with the optimism taken off its rates as off the model's."""
+        taken = first_to_take(trial.activations[:, trial.training_rows])
+        counts = auditor.rows.take(trial.training_rows).counts(Covered(taken))
+        rates = auditor.optimism.corrected_rates(counts, 1.0 * trial.scorer.is_learned)
+        alerts = self._rated(trial.scorer.rules, counts, rates)
+        return alerts.from_activations(trial.activations[:, trial.held_out_rows])
+
+    def _rated(self, rules: tuple[Rule, ...], counts: Counts, rates: Floats) -> AlertList:
+        alerts = rated(rules, len(self.given), counts, rates)
+        if any(self.constraints.binds_sign_of(rule) for rule in rules):
+            return alerts.with_falling_rates(counts.shares)
+        return alerts
 
     def _without_weak_rules(self, rules: tuple[Rule, ...], auditor: Auditor) -> tuple[Rule, ...]:
         """Drop the worst learned rule while it falls short, but always keep one rule."""
@@ -114,6 +137,22 @@ class AlertLearner(RuleListLearner):
             text = f"Below a precision of {percent(wanted, 0)}%: rule {numbers}."
         return [Note(text, kind="warning")]
 
+    def _unused_policy_notes(self) -> list[Note]:
+        policy = self.policy
+        columns = policy.columns.values()
+        is_given = {
+            "[scale]": policy.scale is not None,
+            "[card]": policy.card != NO_POLICY.card,
+            "[[rules]]": bool(policy.rules),
+            "points": any(own.points for own in columns),
+            "required": any(own.required for own in columns),
+            "reason": any(own.reason or own.missing_reason for own in columns),
+        }
+        unused = [key for key, given in is_given.items() if given]
+        if not unused:
+            return []
+        return [Note(f"Alerts have no points, so they pass over the policy's {in_words(unused)}.")]
+
     def _budget_notes(self, alerts: AlertList, table: Table) -> list[Note]:
         if self.spec.extend and len(alerts.rules) == len(self.given):
             advice = "Raise {budget} or {max_rules} to make room for more."
@@ -133,8 +172,14 @@ class AlertLearner(RuleListLearner):
 
 
 def make_learner(name: str, spec: FitSpec, problem: Problem) -> AlertLearner:
+    schema = problem.table.schema
+    policy = spec.policy or NO_POLICY
+    constraints = constraints_of(policy, schema, has_tables=False, has_points=False)
     if spec.rules is None:
-        return AlertLearner(spec)
+        return AlertLearner(spec, constraints)
     from disjunct.rules.rules_file import parse_rules  # sqlglot is slow to import
 
-    return AlertLearner(spec, parse_rules(spec.rules, problem.table.schema, problem.not_features))
+    rules = parse_rules(spec.rules, schema, problem.not_features)
+    for rule in rules:
+        required_sign(rule, constraints, schema, stated=RAISES)
+    return AlertLearner(spec, constraints, rules)

@@ -9,7 +9,7 @@ import polars as pl
 from disjunct._arrays import Flags, Floats, Ints
 from disjunct.metrics.evidence import Covered, WeightedRows
 from disjunct.models.alerts.alert_list import AlertList, first_to_take
-from disjunct.models.model import Predictions, RuleFacts
+from disjunct.models.model import Predictions, RuleFacts, WordedReasons
 from disjunct.models.rule_list.audit import Auditor
 from disjunct.models.rule_list.model import RuleListModel
 from disjunct.rules.conditions import first_rules
@@ -55,15 +55,17 @@ class AlertModel(RuleListModel):
             )
         return all_facts
 
-    def reasons(self, values: Floats, predictions: Predictions, count: int) -> list[pl.Series]:
+    def reasons(self, values: Floats, predictions: Predictions, count: int) -> WordedReasons:
         """The rules that hold of each row, in the list's order."""
         unused = self.scorer.activations(values)
         texts = pl.Series([None, *self.rule_texts()], dtype=pl.String)
+        codes = pl.Series([None, *self.rule_codes()], dtype=pl.String)
         rows = np.arange(values.shape[1])
-        reasons = []
+        reasons = WordedReasons([], [])
         for _ in range(min(count, len(self.rules))):
             numbers = first_rules(unused)
-            reasons.append(texts.gather(numbers))
+            reasons.texts.append(texts.gather(numbers))
+            reasons.codes.append(codes.gather(numbers))
             unused[numbers - 1, rows] = 0.0
         return reasons
 

@@ -9,6 +9,7 @@ from disjunct.metrics.gains import DEFAULT_BUDGET
 from disjunct.models.rule_list.learner import sample_of
 from disjunct.models.spec import RULE_CONDITIONS, FitSpec
 from disjunct.models.training import Training
+from disjunct.policy.constraints import Constraints
 from disjunct.rules.conditions import Rule, coverage, first_rules
 from disjunct.search.bins import OTHER_BIN, Bins
 from disjunct.search.covering import FULL, Covering
@@ -24,10 +25,15 @@ BUDGET_SLACK = 1.04  # on new rows, rules flag about this much less than on thos
 
 
 def search_alerts(
-    training: Training, n_wanted: int, depth: int, given: tuple[Rule, ...], spec: FitSpec
+    training: Training,
+    n_wanted: int,
+    depth: int,
+    given: tuple[Rule, ...],
+    spec: FitSpec,
+    constraints: Constraints,
 ) -> list[Rule]:
     """Up to `n_wanted` rules to follow those `given`, best first."""
-    sample = sample_of(training, (), is_coarse=True)
+    sample = sample_of(training, (), constraints, is_coarse=True)
     # A budget is a share of the population, so these are its weights and not the sample's.
     weights = training.evidence.effective_weights[sample.rows] * sample.stands_for
     already_flagged = first_rules(coverage(given, training.table.values[:, sample.rows])) > 0

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -11,7 +12,11 @@ from disjunct.metrics.evidence import effective_rows
 from disjunct.models.learner import ModelLearner
 from disjunct.models.rule_list.model import RuleListModel
 from disjunct.models.training import Training, as_sample
+from disjunct.policy.constraints import NO_CONSTRAINTS, Constraints
+from disjunct.policy.contradictions import BorneOut, direction_notes
+from disjunct.policy.records import NO_POLICY, Policy
 from disjunct.rules.conditions import columns_of
+from disjunct.rules.trust import SOLID
 from disjunct.sampling.steps import Chain
 from disjunct.search.sample import Sample
 from disjunct.table.copies import row_hashes
@@ -24,6 +29,12 @@ DEEPEST_SEARCH = 8  # conditions; a longer rule never makes up for its penalties
 
 @dataclass(frozen=True)
 class RuleListLearner(ModelLearner):
+    constraints: Constraints = NO_CONSTRAINTS
+
+    @property
+    def policy(self) -> Policy:
+        return self.spec.policy or NO_POLICY
+
     @property
     def max_rules(self) -> int:
         assert self.spec.max_rules is not None  # the kind's default stands in
@@ -37,7 +48,7 @@ class RuleListLearner(ModelLearner):
 
     def rules_to_find(self, n_given: int) -> int:
         """How many to search for, beside the user's own."""
-        if n_given and not self.spec.extend:
+        if self.spec.rules is not None and not self.spec.extend:
             return 0
         return max(0, self.max_rules - n_given)
 
@@ -46,7 +57,7 @@ class RuleListLearner(ModelLearner):
         used = columns_of(model.rules[model.scorer.n_given :])
         if not used:
             return []
-        sample = sample_of(training, chain)
+        sample = sample_of(training, chain, self.constraints)
         names_by_codes = defaultdict(list)
         for column, whole_column in enumerate(sample.columns):
             codes = sample.special_codes(column)
@@ -61,14 +72,20 @@ class RuleListLearner(ModelLearner):
             for codes, names in names_by_codes.items()
         ]
 
+    def direction_notes(self, training: Training, model: RuleListModel) -> list[Note]:
+        if not any(own.direction for _, own in self.constraints.pairs):
+            return []
+        table = training.table
+        solid = compress(model.rules, model.audit.trust == SOLID)
+        borne_out = BorneOut(columns_of(solid), model.probabilities(table.values)[:, 1])
+        return direction_notes(self.constraints, table, training.evidence, model.schema, borne_out)
+
     def prepared(self, problem: Problem) -> Problem:
         """The rows in an order of their own, so that sorting a file does not change its rules."""
         if problem.splitter.kind != "stratified":
             return problem
         order = np.lexsort((problem.table.row_weights(), row_hashes(problem.table)))
-        return replace(
-            problem, table=problem.table.take(order), splitter=problem.splitter.take(order)
-        )
+        return problem.in_order(order)
 
 
 def rows_to_learn(training: Training, chain: Chain) -> Table:
@@ -83,8 +100,12 @@ def rows_to_learn(training: Training, chain: Chain) -> Table:
     )
 
 
-def sample_of(training: Training, chain: Chain, is_coarse: bool = False) -> Sample:
+def sample_of(
+    training: Training, chain: Chain, constraints: Constraints, is_coarse: bool = False
+) -> Sample:
     """The binned rows to search on, which learners share."""
-    return training.once_per_chain(
-        chain, ("sample", is_coarse), lambda: Sample(rows_to_learn(training, chain), is_coarse)
-    )
+
+    def make() -> Sample:
+        return Sample(rows_to_learn(training, chain), is_coarse, constraints)
+
+    return training.once_per_chain(chain, ("sample", is_coarse, constraints), make)

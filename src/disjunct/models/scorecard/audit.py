@@ -10,7 +10,6 @@ from disjunct.metrics.evidence import WeightedRows
 from disjunct.models.rule_list.audit import Auditor, correlations
 from disjunct.models.rule_list.score_tests import ScoreTests
 from disjunct.models.scorecard.card import Card
-from disjunct.rules.formulas import POINTS_PER_LOG_ODDS
 from disjunct.rules.trust import Z_95
 
 # The correlation from which two rules count as versions of one. Nearby cuts on a column pass it.
@@ -90,7 +89,7 @@ def _test_factor(
     is_kept = is_different | (strength > strength[factor])
     is_kept[factor] = False
 
-    log_odds = (card.base + card.points[is_kept] @ activations[is_kept]) / POINTS_PER_LOG_ODDS
+    log_odds = card.log_odds(card.constant + card.points[is_kept] @ activations[is_kept])
     in_sample = log_odds - np.log(tests.rows.odds_scale)
     weights = tests.rows.sample_weights[rows]
     probabilities = _with_base_refitted(in_sample, tests.rows.labels[rows], weights)

@@ -35,4 +35,5 @@ def blanking_notes(model: Model, real: Table) -> list[Note]:
     largest_first = sorted(cleared, key=cleared.__getitem__, reverse=True)
     shares = in_words([f"{percent(cleared[name], 0)}% for {name!r}" for name in largest_first])
     text = f"Leaving one column blank would clear many flagged rows: {shares}."
-    return [Note(f"{text} If people fill it in themselves, require it.", kind="warning")]
+    advice = 'If people fill it in themselves, require it, or set missing = "worst" in a policy.'
+    return [Note(text, advice, "warning")]

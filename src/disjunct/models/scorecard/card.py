@@ -11,7 +11,7 @@ from disjunct.metrics.calibration import Platt
 from disjunct.models.rule_list.scorer import RuleScorer
 from disjunct.rules.conditions import Rule, count_conditions
 from disjunct.rules.factors import activations_of
-from disjunct.rules.formulas import POINTS_PER_LOG_ODDS, SumOfPoints
+from disjunct.rules.formulas import SumOfPoints
 from disjunct.rules.tables import PointsTable
 
 
@@ -40,7 +40,7 @@ class Card(SumOfPoints, RuleScorer):
 
     @property
     def signs(self) -> Floats:
-        return np.where(self.points < 0, -1.0, 1.0)
+        return np.where(self.risk_points < 0, -1.0, 1.0)
 
     @property
     def span(self) -> Floats:
@@ -50,30 +50,50 @@ class Card(SumOfPoints, RuleScorer):
         return activations_of(self.factors, values)
 
     def from_activations(self, activations: Floats) -> Floats:
-        # einsum adds in one order whatever the batch, so equal rows tie exactly.
-        totals = np.einsum("k,kr->r", self.points, activations)
-        # So do equal whole totals, though a share times its points may miss one by a last bit.
-        whole = totals.round()
-        return self.probability(np.where(np.abs(totals - whole) < 1e-11, whole, totals))
+        return self.probability(self.totals(activations))
+
+    @property
+    def intercept(self) -> float:
+        """The log-odds of a row on which no factor is active, in points."""
+        return self.base + self.constant
+
+    def with_intercept(self, intercept: float, is_whole: bool = False) -> Self:
+        """A lender's scale fixes the odds of every total, so there it is the start that moves."""
+        shift = intercept - self.intercept
+        if self.risk_sign < 0:
+            start = self.start + shift
+            return replace(self, start=float(round(start)) if is_whole else start)
+        base = self.base + shift
+        return replace(self, base=float(round(base)) if is_whole else base)
+
+    @property
+    def policy_base(self) -> float:
+        """What a policy calls `base`."""
+        return self.start if self.risk_sign < 0 else self.base
+
+    def with_policy_base(self, base: float) -> Self:
+        return replace(self, start=base) if self.risk_sign < 0 else replace(self, base=base)
 
     def calibrated(self, platt: Platt) -> Self:
         """Scale the points by the line's slope, and round them."""
         assert self.mean_activations is not None
         exact = platt.slope * self.points
         least = np.where(self.is_learned, 1.0, 0.0)  # a rule of the user's may earn nothing
-        whole = self.signs * np.maximum(least, np.abs(exact).round()) + 0.0  # + 0.0 turns -0 to 0
+        signs = np.where(self.points < 0, -1.0, 1.0)
+        whole = signs * np.maximum(least, np.abs(exact).round()) + 0.0  # + 0.0 turns -0 to 0
         pairs = zip(self.factors, whole.tolist(), strict=True)
         factors = tuple(factor.with_whole_points(points) for factor, points in pairs)
 
-        base = platt.slope * self.base + platt.intercept * POINTS_PER_LOG_ODDS
+        intercept = platt.slope * self.intercept + platt.intercept * self.double / np.log(2)
         lost_in_rounding = (exact - whole) @ self.mean_activations
-        return replace(self, factors=factors, base=float(round(base + lost_in_rounding)))
+        rounded = replace(self, factors=factors)
+        return rounded.with_intercept(intercept + lost_in_rounding, is_whole=True)
 
     def points_toward(self, activations: Floats, classes: Ints) -> Floats:
         """[factor by strength, row]: the points that it gives toward the row's class."""
         order = self.by_strength()
         directions = np.where(classes == 1, 1.0, -1.0)
-        points = activations[order] * self.points[order, None] * directions
+        points = activations[order] * self.risk_points[order, None] * directions
         return np.asarray(points.round(9))  # so that SQL, which adds otherwise, sees the same ties
 
     def named_rules(self, activations: Floats, classes: Ints) -> Ints:
@@ -84,3 +104,13 @@ class Card(SumOfPoints, RuleScorer):
             named[points > most] = index + 1
             np.maximum(most, points, out=most)
         return named
+
+
+class PocketCard(Card):
+    """Its points were chosen whole, so calibration changes only what a total stands for."""
+
+    def calibrated(self, platt: Platt) -> Self:
+        double = self.double / platt.slope
+        base = self.base + platt.intercept * double / np.log(2)
+        # They are printed, so they are as short as they can be without loss.
+        return replace(self, double=float(f"{double:.3g}"), base=round(float(base), 2))

@@ -20,8 +20,10 @@ from disjunct.models.rule_list.file import (
 from disjunct.models.scorecard.card import Card
 from disjunct.models.scorecard.lines import LineFigures, listed_lines
 from disjunct.models.scorecard.model import ScorecardModel
+from disjunct.models.scorecard.references import References
 from disjunct.rules.conditions import Range
 from disjunct.rules.factors import Factor, Flat, Ramp
+from disjunct.rules.formulas import POINTS_TO_DOUBLE
 from disjunct.rules.tables import Line, PointsTable
 from disjunct.table.schema import Schema
 
@@ -66,12 +68,13 @@ class SavedTable(Struct, tag="table"):
     column: Index
     lines: list[SavedLine]
     points: float
+    offset: float = 0.0
 
     def to_factor(self, schema: Schema) -> PointsTable:
         lines = tuple(line.to_line(schema) for line in self.lines)
         require(any(line.gives_points for line in lines), "a table gives no points")
         require(all(line.condition.column == self.column for line in lines), "a table is mixed")
-        return PointsTable(self.column, lines, self.points)
+        return PointsTable(self.column, lines, self.points, self.offset)
 
 
 class SavedLineFigures(Struct):
@@ -87,6 +90,9 @@ class SavedLineFigures(Struct):
 class SavedScorecard(SavedRuleList):
     factors: list[SavedFlat | SavedRamp | SavedTable]
     base: float
+    double: float = POINTS_TO_DOUBLE
+    start: float = 0.0
+    references: References | None = None
     line_figures: SavedLineFigures = field(default_factory=SavedLineFigures)
 
     @classmethod
@@ -95,15 +101,22 @@ class SavedScorecard(SavedRuleList):
         return super().fields_of(model) | {
             "factors": [_saved_factor(factor) for factor in model.scorer.factors],
             "base": model.scorer.base,
+            "double": model.scorer.double,
+            "start": model.scorer.start,
+            "references": model.references,
             "line_figures": model.line_figures._asdict(),
         }
 
     def to_model(self) -> ScorecardModel:
         fields = self.common_fields()
         factors = tuple(factor.to_factor(fields["schema"]) for factor in self.factors)
-        card = Card(factors, self.base, self.n_given)
+        require(self.double != 0, "its points double no odds")
+        card = Card(factors, self.base, self.double, self.start, self.n_given)
+        if self.references is not None:
+            require(self.references.fits(len(factors)), "its reference rows do not fit it")
         return ScorecardModel(
             scorer=card,
+            references=self.references,
             line_figures=self.line_figures.to_figures(len(listed_lines(card))),
             threshold=self.threshold,
             audit=self.audit.to_audit(len(factors)),
@@ -119,8 +132,8 @@ def _saved_factor(factor: Factor) -> SavedFlat | SavedRamp | SavedTable:
             return SavedFlat(saved_rule(rule), points)
         case Ramp(column, start, end, missing_activation, points):
             return SavedRamp(column, start, end, missing_activation, points)
-        case PointsTable(column, lines, points):
-            return SavedTable(column, [_saved_line(line) for line in lines], points)
+        case PointsTable(column, lines, points, offset):
+            return SavedTable(column, [_saved_line(line) for line in lines], points, offset)
 
 
 def _saved_line(line: Line) -> SavedLine:

@@ -15,13 +15,18 @@ from disjunct.models.rule_list.learner import RuleListLearner, rows_to_learn, sa
 from disjunct.models.rule_list.score_tests import ranking_z
 from disjunct.models.scorecard.blanking import blanking_notes
 from disjunct.models.scorecard.card import Card
+from disjunct.models.scorecard.given import NOTHING_GIVEN, Given, given_factors
 from disjunct.models.scorecard.model import ScorecardModel
-from disjunct.models.scorecard.points import fill_missing_activations, fit_points
-from disjunct.models.scorecard.search import Choices, search_factors
+from disjunct.models.scorecard.pocket import fit_pocket
+from disjunct.models.scorecard.points import Unfitted, fit_points
+from disjunct.models.scorecard.policy_checks import fixed_points_notes, require_room
+from disjunct.models.scorecard.references import References
+from disjunct.models.scorecard.search import Choices, search_factors, search_items
 from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
 from disjunct.models.training import AUDIT_FOLDS, Training
-from disjunct.rules.factors import Factor, Flat
+from disjunct.policy.binding import constraints_of
+from disjunct.policy.records import NO_POLICY
 from disjunct.sampling.steps import Chain
 from disjunct.table.problem import Problem
 from disjunct.table.table import Table
@@ -40,7 +45,7 @@ MANY_FOLDS = 20
 
 @dataclass(frozen=True)
 class ScorecardLearner(RuleListLearner):
-    given: tuple[Factor, ...] = ()  # the user's own
+    given: Given = NOTHING_GIVEN
     takes_hints: bool = False  # whether to keep the factors that could well be chance
 
     @property
@@ -52,10 +57,12 @@ class ScorecardLearner(RuleListLearner):
 
     def train(self, training: Training, chain: Chain) -> Fitted[Card]:
         fitted = decision.fit_with_folds(self._sized(training, chain).fit, training, chain)
-        learned = None if chain else rows_to_learn(training, chain)
-        # Factors that were chosen for their points get too many, so a card is always calibrated.
-        # That changes its points, and with them the scores of the held-out rows.
-        fitted = decision.score_held_out(decision.calibrate(fitted, learned))
+        # Factors that were chosen for their points get too many, so a card is calibrated. That
+        # changes its points, and with them the scores of the held-out rows.
+        if not self._has_fixed_base:
+            learned = None if chain else rows_to_learn(training, chain)
+            keeps_slope = self.given.fixes_any_points and not self._pocket_points
+            fitted = decision.score_held_out(decision.calibrate(fitted, learned, keeps_slope))
         if self.spec.budget:
             return replace(fitted, threshold=self.cuts(fitted).threshold_for(self.spec.budget))
         # Its probabilities are smooth enough for the costs alone to give the best threshold.
@@ -67,7 +74,10 @@ class ScorecardLearner(RuleListLearner):
         fitted = self.train(training, chain)
         model = ScorecardModel(scorer=fitted.scorer, threshold=fitted.threshold, **fields)
         model = model.audited(Auditor(fitted), real)
+        model = replace(model, references=References.of(model.scorer, fitted.threshold, real))
         notes = [*self.code_notes(training, chain, model), *blanking_notes(model, real)]
+        notes += self.direction_notes(training, model)
+        notes += fixed_points_notes(self.policy, self._has_fixed_base, model, real)
         return Finished(model, fitted, notes + model.notes(real))
 
     def held_out_flags(self, fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:
@@ -85,9 +95,27 @@ class ScorecardLearner(RuleListLearner):
             return "processes"
         return "threads"
 
+    @property
+    def _pocket_points(self) -> int | None:
+        return self.policy.card.max_points
+
+    @property
+    def _n_wanted(self) -> int:
+        """The factors to search for, beside the user's own."""
+        n_required = len(self.constraints.required)
+        if not self.policy.card.search:
+            return n_required
+        return max(n_required, self.rules_to_find(self.given.n_factors))
+
+    @property
+    def _has_fixed_base(self) -> bool:
+        """A base is right only for the points that it was written with."""
+        learns_nothing = self.given.fixes_all_points and not self._n_wanted
+        return learns_nothing and self.policy.card.base is not None
+
     def _sized(self, training: Training, chain: Chain) -> Self:
         """This learner, or one that takes hints if they help on the inner folds' held-out rows."""
-        if not self.rules_to_find(len(self.given)):
+        if not self._n_wanted or self._pocket_points:
             return self
         with_hints = replace(self, takes_hints=True)
         gains = []
@@ -112,31 +140,43 @@ class ScorecardLearner(RuleListLearner):
 
     def _card(self, training: Training, chain: Chain) -> Card:
         table = rows_to_learn(training, chain)
-        given = fill_missing_activations(self.given, table)
-        n_wanted = self.rules_to_find(len(given))
-        if not n_wanted:
-            return fit_points(given, [], table)
+        given = self.given.on(table)
+        if not self._n_wanted:
+            return self._with_points(given, table)
 
         def search() -> Choices:
-            sample = sample_of(training, chain)
-            return search_factors(sample, table, n_wanted, self.depth, given, bool(self.spec.ramps))
+            sample = sample_of(training, chain, self.constraints)
+            factors = [each.factor for each in given]
+            if self._pocket_points:
+                return search_items(sample, table, self._n_wanted, self.depth, factors)
+            ramps = bool(self.spec.ramps)
+            return search_factors(sample, table, self._n_wanted, self.depth, factors, ramps)
 
         without_hints = replace(self, takes_hints=False)
         choices = training.once((without_hints, chain, "search"), search)
         if not self.takes_hints:
-            return fit_points(given, choices.proven, table)
+            return self._with_points([*given, *choices.proven], table)
         if choices.full is choices.proven:
             return without_hints.fit(training, chain)
-        return fit_points(given, choices.full, table)
+        return self._with_points([*given, *choices.full], table)
+
+    def _with_points(self, unfitted: list[Unfitted], table: Table) -> Card:
+        card: Card
+        if self._pocket_points:
+            card = fit_pocket(unfitted, table, self._pocket_points)
+        else:
+            card = fit_points(unfitted, table, self.policy.scale)
+        written = self.policy.card
+        if not self._has_fixed_base or written.base is None:
+            return card
+        return replace(card.with_policy_base(written.base), double=written.double or card.double)
 
 
 def make_learner(name: str, spec: FitSpec, problem: Problem) -> ScorecardLearner:
-    if spec.rules is None:
-        return ScorecardLearner(spec)
-    from disjunct.rules.rules_file import parse_factors, parse_rules  # sqlglot is slow to import
-
-    schema = problem.table.schema
-    if spec.ramps:
-        return ScorecardLearner(spec, parse_factors(spec.rules, schema, problem.not_features))
-    rules = parse_rules(spec.rules, schema, problem.not_features)
-    return ScorecardLearner(spec, tuple(Flat(rule) for rule in rules))
+    policy = spec.policy or NO_POLICY
+    has_tables = bool(spec.ramps) and policy.card.max_points is None
+    constraints = constraints_of(policy, problem.table.schema, has_tables)
+    given = given_factors(spec, problem, constraints)
+    constraints = constraints.met_by(given.rules)
+    require_room(spec, given.n_factors, constraints, problem.table)
+    return ScorecardLearner(spec, constraints, given)

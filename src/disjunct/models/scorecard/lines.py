@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Array, Flags, Floats, none_if_nan
+from disjunct._arrays import Flags, Floats, none_if_nan
 from disjunct.metrics.evidence import Covered, WeightedRows
 from disjunct.models.rule_list.audit import Auditor
 from disjunct.models.scorecard.card import Card
-from disjunct.rules.conditions import Range, coverage, holds
+from disjunct.rules.conditions import Range, coverage
 from disjunct.rules.records import LineRecord
 from disjunct.rules.tables import Line, PointsTable
 from disjunct.rules.trust import Audit, judge_on_test_rows
@@ -92,22 +92,6 @@ def line_records(card: Card, figures: LineFigures, schema: Schema) -> dict[int, 
                 record.ends_at = schema[table.column].show(line.condition.high)
         records.setdefault(factor + 1, []).append(record)
     return records
-
-
-def line_texts(card: Card, values: Floats, schema: Schema) -> tuple[list[str], Array]:
-    """The words of every line and rule; and [factor, row]: which of them the row is on."""
-    words = Words(schema)
-    texts: list[str] = []
-    text_of_row = np.zeros((len(card.factors), values.shape[1]), np.uint32)
-    for index, factor in enumerate(card.factors):
-        if not isinstance(factor, PointsTable):
-            text_of_row[index] = len(texts)
-            texts.append(factor.text(words))
-            continue
-        for line in factor.lines:
-            text_of_row[index, holds(factor.rule_of(line), values)] = len(texts)
-            texts.append(factor.line_text(line, words))
-    return texts, text_of_row
 
 
 def _covered(lines: list[ListedLine], values: Floats) -> Flags:

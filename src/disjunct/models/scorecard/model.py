@@ -8,15 +8,19 @@ import polars as pl
 
 from disjunct._arrays import Flags, Floats
 from disjunct.metrics.evidence import WeightedRows
-from disjunct.models.model import Predictions, RuleFacts
+from disjunct.models.model import Predictions, RuleFacts, WordedReasons
 from disjunct.models.rule_list.audit import Auditor
 from disjunct.models.rule_list.model import RuleListModel
 from disjunct.models.scorecard.audit import shown_by_folds, shown_by_test_rows
 from disjunct.models.scorecard.card import Card
-from disjunct.models.scorecard.lines import NO_FIGURES, LineFigures, line_records, line_texts
+from disjunct.models.scorecard.citations import citations_of
+from disjunct.models.scorecard.lines import NO_FIGURES, LineFigures, line_records
+from disjunct.models.scorecard.references import References
 from disjunct.rules.conditions import column_conditions
 from disjunct.rules.formulas import SumOfPoints
+from disjunct.rules.reasons import Reasons, losses_by_column
 from disjunct.rules.records import LineRecord
+from disjunct.rules.tables import PointsTable
 from disjunct.rules.trust import FRAGILE, SOLID, UNPROVEN
 from disjunct.rules.words import Words
 from disjunct.table.table import Table
@@ -26,6 +30,8 @@ from disjunct.table.table import Table
 class ScorecardModel(RuleListModel):
     scorer: Card
     line_figures: LineFigures = NO_FIGURES
+    references: References | None = None  # a card from an earlier release has none
+    reasons_from_cut: bool = False
 
     kind = "scorecard"
 
@@ -41,30 +47,30 @@ class ScorecardModel(RuleListModel):
         for facts, factor in zip(super().rule_facts(), self.scorer.factors, strict=True):
             columns = dict.fromkeys(each.column for each in column_conditions([factor.rule]))
             names = " and ".join(self.schema[column].name for column in columns)
-            all_facts.append(facts._replace(points=int(factor.points), factor=names))
+            offset = factor.offset if isinstance(factor, PointsTable) else 0
+            all_facts.append(facts._replace(points=int(offset + factor.points), factor=names))
         return all_facts
 
     def tables(self) -> dict[int, list[LineRecord]]:
         return line_records(self.scorer, self.line_figures, self.schema)
 
-    def reasons(self, values: Floats, predictions: Predictions, count: int) -> list[pl.Series]:
-        """The lines that gave each row the most points toward its class, with those points."""
-        card = self.scorer
-        unused_points = card.points_toward(card.activations(values), predictions.classes)
-        texts, text_of_row = line_texts(card, values, self.schema)
-        text_of_row = text_of_row[card.by_strength()]
-        signs = pl.Series(["-", "+"]).gather(predictions.classes)
-        rows = np.arange(values.shape[1])
-        reasons = []
-        for _ in range(min(count, len(card.factors))):
-            strongest = unused_points.argmax(axis=0)
-            points = pl.Series(unused_points[strongest, rows])
-            amounts = points.round(1).cast(pl.String).str.strip_suffix(".0")
-            lines = pl.Series(texts, dtype=pl.String).gather(text_of_row[strongest, rows])
-            worded = lines + " (" + signs + amounts + ")"
-            reasons.append(worded.set(points <= 0, None))
-            unused_points[strongest, rows] = 0.0
-        return reasons
+    def reasons(self, values: Floats, predictions: Predictions, count: int) -> WordedReasons:
+        if reasons := self.reasons_by_column():
+            return WordedReasons(*reasons.columns(values, count))
+        return WordedReasons(self._strongest_rules(values, predictions, count), codes=[])
+
+    def reasons_by_column(self) -> Reasons | None:
+        if self.references is None:
+            return None
+        reference = self.references.average
+        if self.reasons_from_cut:
+            reference = self.references.at_cut(self.threshold or 0.0)
+        return Reasons(self.scorer, reference, citations_of(self.scorer, self.schema, self.policy))
+
+    def risk_by_column(self, values: Floats) -> dict[int, Floats]:
+        """In points."""
+        average = self.references.average if self.references else [0.0] * len(self.rules)
+        return losses_by_column(self.scorer, average, values)
 
     def audited(self, auditor: Auditor, real: Table) -> Self:
         model = super().audited(auditor, real)
@@ -74,6 +80,30 @@ class ScorecardModel(RuleListModel):
     def tested_on(self, test: Table) -> Self:
         figures = self.line_figures.tested_on(self.scorer, test)
         return replace(super().tested_on(test), line_figures=figures)
+
+    def _with_reasons_from_cut(self) -> Self:
+        if self.references is None:
+            return super()._with_reasons_from_cut()
+        return replace(self, reasons_from_cut=True)
+
+    def _strongest_rules(
+        self, values: Floats, predictions: Predictions, count: int
+    ) -> list[pl.Series]:
+        """An earlier release's reasons: the rules that gave most points toward the row's class."""
+        card = self.scorer
+        unused_points = card.points_toward(card.activations(values), predictions.classes)
+        texts = pl.Series(self.rule_texts(), dtype=pl.String).gather(card.by_strength())
+        signs = pl.Series(["-", "+"]).gather(predictions.classes)
+        rows = np.arange(values.shape[1])
+        reasons = []
+        for _ in range(min(count, len(card.factors))):
+            strongest = unused_points.argmax(axis=0)
+            points = pl.Series(unused_points[strongest, rows])
+            amounts = points.round(1).cast(pl.String).str.strip_suffix(".0")
+            worded = texts.gather(strongest) + " (" + signs + amounts + ")"
+            reasons.append(worded.set(points <= 0, None))
+            unused_points[strongest, rows] = 0.0
+        return reasons
 
     def _judged_by_folds(
         self, auditor: Auditor, activations: Floats, similar: list[Floats]

@@ -1,65 +1,112 @@
 """Fit the points of a scorecard's factors, by ridge logistic regression on all rows."""
 
 from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
+from disjunct._arrays import Flags, Floats
 from disjunct.models.scorecard.card import Card
-from disjunct.models.scorecard.search import Found
-from disjunct.rules.factors import Factor, Ramp, activations_of
-from disjunct.rules.formulas import POINTS_PER_LOG_ODDS
-from disjunct.search.regression import BASE_RIDGE, regress
-from disjunct.search.terms import RIDGE
+from disjunct.policy.records import Scale
+from disjunct.rules.factors import Factor, activations_of
+from disjunct.rules.formulas import POINTS_TO_DOUBLE
+from disjunct.search.regression import BASE_RIDGE, Regression, regress
 from disjunct.table.table import Table
 
-GRADED_RIDGE = 0.5  # for a ramp of the user's, which is shrunk less since few rows get all of it
 TOLERANCE = 1e-3  # of the deviance; far below what rounding to whole points costs
+TOKEN_LOG_ODDS = 1e-6  # next to nothing, but it keeps a factor's sign
 
 
-def fit_points(given: Sequence[Factor], found: Sequence[Found], table: Table) -> Card:
-    """`found` start from their log-odds in the search, and follow the user's `given` factors.
+class Origin(IntEnum):
+    """Where a factor is from. A card lists them in this order."""
 
-    They are put in order: the most points first, and then the most taken away.
-    """
-    factors = [*given, *(each.factor for each in found)]
-    ridges = [GRADED_RIDGE if factor.is_graded else RIDGE for factor in given]
-    ridges += [each.ridge for each in found]
-    start = np.array([factor.points for factor in factors], np.float64)
+    RULES_FILE = 0
+    POLICY = 1
+    SEARCH = 2
 
-    features = np.vstack([np.ones(table.n_rows), activations_of(factors, table.values)])
+
+class Unfitted(NamedTuple):
+    """A factor of the search has its points in log-odds, and a fixed one on the card's scale."""
+
+    factor: Factor
+    origin: Origin
+    ridge: float  # that keeps its points as shrunk as the search left them
+    sign: int = 0  # that the policy demands of its risk, if any
+    is_fixed: bool = False
+    is_required: bool = True  # whether it stays on the card even if it earns nothing
+
+
+def fit_points(unfitted: Sequence[Unfitted], table: Table, scale: Scale | None = None) -> Card:
+    """The points are on the scale, but not yet whole."""
+    double = -scale.double if scale else POINTS_TO_DOUBLE
+    points_per_log_odds = double / np.log(2)
+    is_fixed = np.array([each.is_fixed for each in unfitted], np.bool_)
+    log_odds = np.array([each.factor.points for each in unfitted], np.float64)
+    log_odds[is_fixed] /= points_per_log_odds
+
+    activations = activations_of([each.factor for each in unfitted], table.values)
+    signs = np.array([each.sign for each in unfitted])
+    is_held = is_fixed.copy()
+    while True:
+        fit = regress_on_factors(unfitted, activations, table, log_odds, is_held)
+        log_odds[~is_held] = fit.coefficients[1:]
+        if not (signs * log_odds < 0).any():
+            break
+        # The search saw only a sample, so a weak factor can turn round on all of the rows.
+        turned = (signs * log_odds).argmin()
+        log_odds[turned] = signs[turned] * TOKEN_LOG_ODDS
+        is_held[turned] = True
+
+    kept = [index for index, each in enumerate(unfitted) if each.is_required or not is_held[index]]
+    order = in_card_order(kept, unfitted, log_odds)
+    factors = []
+    for index in order:
+        factor = unfitted[index].factor
+        if not is_fixed[index]:
+            factor = replace(factor, points=float(points_per_log_odds * log_odds[index]))
+        factors.append(factor)
+    card = Card(
+        factors=tuple(factors),
+        base=-scale.even_odds if scale else 0.0,
+        double=double,
+        n_given=sum(each.origin != Origin.SEARCH for each in unfitted),
+        mean_activations=(activations @ fit.hessians / fit.hessians.sum())[order],
+    )
+    return card.with_intercept(float(points_per_log_odds * fit.coefficients[0]))
+
+
+def regress_on_factors(
+    unfitted: Sequence[Unfitted],
+    activations: Floats,
+    table: Table,
+    log_odds: Floats,
+    is_held: Flags,
+) -> Regression:
+    """From these `log_odds`. Those that are held stay as they are, and get no coefficient."""
+    free = np.flatnonzero(~is_held).tolist()
     weights = table.row_weights()
     base_rate = np.average(table.labels, weights=weights)
-    start_base = np.log(base_rate / (1 - base_rate)) - start @ features[1:].mean(axis=1)
-    fit = regress(
-        features,
+    start_base = np.log(base_rate / (1 - base_rate)) - log_odds @ activations.mean(axis=1)
+    return regress(
+        np.vstack([np.ones(table.n_rows), *(activations[index] for index in free)]),
         labels=1.0 * table.labels,
         weights=weights,
-        ridge=np.array([BASE_RIDGE, *ridges]),
-        start=np.append(start_base, start),
+        ridge=np.array([BASE_RIDGE, *(unfitted[index].ridge for index in free)]),
+        start=np.append(start_base, log_odds[free]),
         tolerance=TOLERANCE,
-    )
-
-    base, *points = (POINTS_PER_LOG_ODDS * fit.coefficients).tolist()
-    learned = range(len(given), len(factors))
-    order = list(range(len(given)))
-    order += sorted(learned, key=lambda index: (points[index] < 0, -abs(points[index])))
-    mean_activations = fit.information[0, 1:] / fit.information[0, 0]
-    return Card(
-        factors=tuple(replace(factors[index], points=points[index]) for index in order),
-        base=base,
-        n_given=len(given),
-        mean_activations=mean_activations[order],
+        offset=log_odds[is_held] @ activations[is_held],
     )
 
 
-def fill_missing_activations(given: Sequence[Factor], table: Table) -> list[Factor]:
-    """On a ramp that the user wrote with `OR ... IS NULL`, a missing value counts as average."""
-    factors = list(given)
-    for index, factor in enumerate(factors):
-        if isinstance(factor, Ramp) and np.isnan(factor.missing_activation):
-            activations = factor.activations(table.values)
-            known = activations[~np.isnan(activations)]
-            mean = float(known.mean()) if len(known) else 0.0
-            factors[index] = replace(factor, missing_activation=mean)
-    return factors
+def in_card_order(indices: list[int], unfitted: Sequence[Unfitted], risks: Floats) -> list[int]:
+    """A rules file keeps its order. Of the others, the riskiest come first, then the safest."""
+
+    def place(index: int) -> tuple[Origin, bool, float]:
+        origin = unfitted[index].origin
+        if origin == Origin.RULES_FILE:
+            return origin, False, index
+        return origin, risks[index] < 0, -abs(risks[index])
+
+    return sorted(indices, key=place)

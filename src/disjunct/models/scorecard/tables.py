@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Floats
+from disjunct.policy.constraints import WORST
 from disjunct.rules.conditions import Levels, Missing, Range
 from disjunct.rules.tables import Line, PointsTable
-from disjunct.search.bins import MISSING_BIN, OTHER_BIN, special_bins
+from disjunct.search.bins import MISSING_BIN, OTHER_BIN, ordinary_bins, special_bins
 from disjunct.search.sample import Sample
 from disjunct.search.terms import TableTerm
 
@@ -52,15 +53,21 @@ def table_of(sample: Sample, terms: list[TableTerm], coefficients: Floats) -> Po
     counts = sample.bins.counts[column]
     by_bin = coefficients @ np.array([term.by_bin for term in terms])
     mean = float(by_bin @ counts / counts.sum())
-    is_ordinary = np.array([term.shape != "apart" for term in terms])
-    average = float((coefficients * is_ordinary) @ [term.by_bin[MISSING_BIN] for term in terms])
+    ordinary_counts = counts * ordinary_bins(sample.bins, column)
+    average = float(by_bin @ ordinary_counts / max(1.0, ordinary_counts.sum()))
 
-    if sample.bins.nominal[column]:
+    own = sample.constraints_on(column)
+    if own.bands:
+        effects = _by_band(sample, column, by_bin, average)
+    elif sample.bins.nominal[column]:
         effects = _by_level(sample, column, by_bin, average)
     else:
         effects = _by_number(sample, terms, coefficients, by_bin, average)
     gap = float(by_bin[MISSING_BIN]) if counts[MISSING_BIN] else average
-    effects.append(_Effect(Missing(whole_column), gap, gap, bool(counts[MISSING_BIN])))
+    if own.gaps == WORST:
+        gap = max(max(effect.start, effect.end) for effect in effects)
+    is_listed = bool(counts[MISSING_BIN]) or own.gaps == WORST
+    effects.append(_Effect(Missing(whole_column), gap, gap, is_listed))
 
     ends = [each for effect in effects for each in (effect.start, effect.end)]
     zero, furthest = min(ends), max(ends)
@@ -71,7 +78,33 @@ def table_of(sample: Sample, terms: list[TableTerm], coefficients: Floats) -> Po
         Line(condition, abs((start - zero) / points), abs((end - zero) / points), is_listed)
         for condition, start, end, is_listed in effects
     )
-    return PointsTable(whole_column, lines, points)
+    return PointsTable(whole_column, lines, points, has_own_cuts=own.has_own_table)
+
+
+def _by_band(sample: Sample, column: int, by_bin: Floats, average: float) -> list[_Effect]:
+    """For the policy's cuts, groups or ordered levels."""
+    own = sample.constraints_on(column)
+    bands = sample.bands[column]
+    if not sample.bins.nominal[column]:
+        pairs = zip(own.bands, by_bin.tolist(), strict=False)
+        ranges = [_Effect(band, effect, effect) for band, effect in pairs]
+        return ranges + _special_codes(sample, column, by_bin)
+
+    # Levels with equal points share a line, unless they are in different groups of the user's.
+    lines: dict[tuple[float, int | None], set[float]] = {}
+    for index, band in enumerate(bands):
+        assert isinstance(band, Levels)
+        is_own_group = own.has_own_table and index < len(own.bands)
+        key = (float(by_bin[index]), index if is_own_group else None)
+        lines.setdefault(key, set()).update(band.codes)
+    whole_column = bands[0].column
+    effects = [
+        _Effect(Levels(whole_column, frozenset(codes)), effect, effect)
+        for (effect, _), codes in lines.items()
+    ]
+    named = frozenset(code for codes in lines.values() for code in codes)
+    others = Levels(whole_column, named, excluded=True)
+    return [*effects, _Effect(others, average, average, is_listed=False)]
 
 
 def _by_level(sample: Sample, column: int, by_bin: Floats, average: float) -> list[_Effect]:
@@ -116,9 +149,17 @@ def _by_number(
             line_of(values[1:], float(by_bin[1])),
             _Effect(others, average, average, is_listed=False),
         ]
-    effects = _ranges(sample, column, _rises(sample, terms, coefficients))
+    ranges = _ranges(sample, column, _rises(sample, terms, coefficients))
+    return ranges + _special_codes(sample, column, by_bin)
+
+
+def _special_codes(sample: Sample, column: int, by_bin: Floats) -> list[_Effect]:
+    effects = []
     for index in special_bins(sample.bins, column):
-        effects.append(line_of([float(sample.bins.edges[column, index])], float(by_bin[index])))
+        value = float(sample.bins.edges[column, index])
+        code = Levels(int(sample.columns[column]), frozenset([value]))
+        effect = float(by_bin[index])
+        effects.append(_Effect(code, effect, effect, bool(sample.bins.counts[column, index])))
     return effects
 
 

@@ -5,14 +5,20 @@ from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
-import polars as pl
 from msgspec import structs
 
 from disjunct._arrays import Floats, Ints, none_if_nan
 from disjunct.metrics.evidence import Pairs, WeightedRows
 from disjunct.metrics.gains import Cuts
 from disjunct.models.baseline import RowEvidence
-from disjunct.models.model import Members, Model, Predictions, RuleFacts, TrainingFacts
+from disjunct.models.model import (
+    Members,
+    Model,
+    Predictions,
+    RuleFacts,
+    TrainingFacts,
+    WordedReasons,
+)
 from disjunct.models.tree.reasons import reasons_for
 from disjunct.models.tree.scorer import TreeScorer, disjunct_sizes
 from disjunct.rules import branches
@@ -115,8 +121,8 @@ class TreeModel(Model):
         trust[in_empty_leaf | (classes != self.node_classes[leaves])] = UNPROVEN
         return Predictions(probabilities, classes, rules, trust, size, real_size)
 
-    def reasons(self, values: Floats, predictions: Predictions, count: int) -> list[pl.Series]:
-        return [reasons_for(self.rules, predictions.rules, values, self.schema)]
+    def reasons(self, values: Floats, predictions: Predictions, count: int) -> WordedReasons:
+        return WordedReasons([reasons_for(self.rules, predictions.rules, values, self.schema)], [])
 
     def used_columns(self) -> set[int]:
         if self.scorer.fallback is not None:

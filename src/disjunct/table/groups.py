@@ -1,12 +1,10 @@
-"""Divide new rows by a column: into its values, a date's months, or a number's tenths."""
+"""Divide rows by a column: into its values, a date's months, or a number's tenths."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from disjunct._arrays import Floats, Ints
-from disjunct.io.inference.cells import TextColumn
-from disjunct.io.inference.kinds import Inference
 from disjunct.table.schema import Column
 
 MOST_GROUPS = 120  # ten years of months
@@ -31,11 +29,6 @@ def groups_of(column: Column, cells: Floats) -> Groups:
     members = {name: rows[codes == code] for code, name in enumerate(names)}
     members["(missing)"] = np.flatnonzero(np.isnan(cells))
     return Groups(column.name, {name: each for name, each in members.items() if len(each)})
-
-
-def groups_of_text(cells: TextColumn, inference: Inference) -> Groups:
-    column, values = inference.read(cells, None)
-    return groups_of(column, values)
 
 
 def _by_period(seconds: Floats) -> tuple[list[str], Ints]:

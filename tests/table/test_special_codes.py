@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from disjunct.search.special_codes import find_special_codes
+from disjunct.table.special_codes import find_special_codes
 
 random = np.random.default_rng(0)
 MONTHS = 1.0 * random.integers(1, 90, 2_000)

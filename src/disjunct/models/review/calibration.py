@@ -1,0 +1,42 @@
+"""Cox's test of probabilities: a line from their log-odds to those of the outcome."""
+
+import numpy as np
+
+from disjunct._arrays import Floats, sums_by
+from disjunct.metrics.calibration import calibration_curve, fit_logistic, logit, sigmoid
+from disjunct.models.review.records import Calibration, Estimate
+from disjunct.models.review.scored import Scored
+from disjunct.rules.trust import Z_95
+
+SUREST = 1e-5  # a rule may state 0 or 1, whose log-odds would decide the whole line
+LOOSE = 1e-3  # a pull toward a perfect line, only enough to keep the fit finite
+HELD = 1e12
+
+
+def calibration_of(scored: Scored) -> Calibration:
+    """The rows are all labelled, and of both classes."""
+    expected, observed = calibration_curve(scored.positive, scored.probabilities, scored.weights)
+    # Rounding leaves few distinct values to fit, and moves no figure that is shown.
+    log_odds = logit(scored.probabilities.clip(SUREST, 1 - SUREST)).round(3)
+    intercept, _ = _line(scored, log_odds, slope_stiffness=HELD)
+    slope = _line(scored, log_odds, LOOSE)[1] if np.ptp(log_odds) else None
+    return Calibration(expected.round(6).tolist(), observed.round(6).tolist(), slope, intercept)
+
+
+def _line(scored: Scored, log_odds: Floats, slope_stiffness: float) -> list[Estimate]:
+    """Its intercept and its slope. The sandwich variance allows for weights and clusters."""
+    weights = scored.weights / scored.weights.mean()
+    distinct, index = np.unique(log_odds, return_inverse=True)
+    line, covariance = fit_logistic(
+        features=np.column_stack([np.ones(len(distinct)), distinct]),
+        hits=sums_by(index, weights * scored.labels),
+        trials=sums_by(index, weights),
+        prior=np.array([0.0, 1.0]),
+        stiffness=np.array([LOOSE, slope_stiffness]),
+    )
+    residuals = weights * (scored.labels - sigmoid(line[0] + line[1] * log_odds))
+    scores = [sums_by(scored.clusters, residuals), sums_by(scored.clusters, residuals * log_odds)]
+    influences = covariance @ np.array(scores)
+    margins = Z_95 * np.sqrt((influences**2).sum(axis=1))
+    pairs = zip(line.tolist(), margins.tolist(), strict=True)
+    return [Estimate(value, value - margin, value + margin) for value, margin in pairs]

@@ -1,0 +1,1 @@
+"""The policy: what a user says of a card that the data cannot."""

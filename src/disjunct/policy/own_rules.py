@@ -1,0 +1,39 @@
+"""Check the user's own rules against their policy."""
+
+from disjunct.errors import DisjunctError
+from disjunct.policy.constraints import (
+    EITHER_SIGN,
+    RAISES,
+    Constraints,
+    signs_by_direction,
+    signs_by_gaps,
+)
+from disjunct.policy.places import column_place
+from disjunct.rules.conditions import Rule, column_conditions
+from disjunct.rules.words import Words
+from disjunct.table.schema import Schema
+
+
+def required_sign(rule: Rule, constraints: Constraints, schema: Schema, stated: int = 0) -> int:
+    """The sign that the rule must have, or 0 for either. `stated` is one that it already has."""
+    signs = frozenset([stated]) if stated else EITHER_SIGN
+    demands = []
+    for condition in column_conditions([rule]):
+        own = constraints.on(condition.column)
+        allowed_by_key = {
+            "direction": signs_by_direction(condition, own),
+            "missing": signs_by_gaps(condition, own),
+        }
+        for key, allowed in allowed_by_key.items():
+            if not signs <= allowed:
+                demands.append(f"{key} at {column_place(schema[condition.column].name)}")
+            signs &= allowed
+    if not signs:
+        effect = ""
+        if stated:
+            effect = ", which raises the risk," if stated == RAISES else ", which lowers the risk,"
+        raise DisjunctError(
+            f"The rule {Words(schema).rule(rule)}{effect} clashes with the policy's "
+            f"{' and '.join(dict.fromkeys(demands))}. Change the rule, or the policy."
+        )
+    return 0 if signs == EITHER_SIGN else min(signs)

@@ -1,0 +1,146 @@
+"""Read a policy from a TOML file, or from a dict of the same shape."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from disjunct._files import jsonable
+from disjunct.errors import DisjunctError, unknown
+from disjunct.policy.clashes import check_card, check_column, check_rule
+from disjunct.policy.places import at, column_place, rule_place, toml_value
+from disjunct.policy.records import (
+    MOST_POCKET_POINTS,
+    CardPolicy,
+    ColumnPolicy,
+    Policy,
+    Record,
+    RulePolicy,
+    Scale,
+)
+
+GivenPolicy = str | PathLike[str] | Mapping[str, Any] | None
+OwnRecord = TypeVar("OwnRecord", bound=Record)
+
+_NUMBER = "a number"
+_ABOVE_ZERO = "a number above 0"
+_WHOLE = "a whole number"
+_TEXT = "text in quotes"
+_TRUTH = "true or false"
+# What each key takes, for the error when it is given something else.
+_TAKES: dict[type[Record], dict[str, str]] = {
+    Scale: {"points": _NUMBER, "odds": _ABOVE_ZERO, "double": _ABOVE_ZERO},
+    CardPolicy: {
+        "shape": '"slopes" or "bands"',
+        "max_points": f"{_WHOLE} from 1 to {MOST_POCKET_POINTS}",
+        "bands": "a list of totals, such as [560, 600]",
+        "search": _TRUTH,
+        "base": _NUMBER,
+        "double": _ABOVE_ZERO,
+    },
+    ColumnPolicy: {
+        "label": _TEXT,
+        "direction": '"up", "down" or "any"',
+        "cuts": "a list of numbers or dates, such as [30, 40]",
+        "order": 'a list of levels, such as ["low", "high"]',
+        "groups": 'lists of levels, such as [["a", "b"], ["c"]]',
+        "points": "a list of whole numbers, with a pair such as [0, 12] for a slope",
+        "other": _WHOLE,
+        "special": "a list of numbers, such as [-9, -8]",
+        "special_points": "a list of whole numbers",
+        "missing": '"worst", "average", "learned" or whole points',
+        "required": _TRUTH,
+        "reason": _TEXT,
+        "missing_reason": _TEXT,
+        "code": _TEXT,
+        "protected": _TRUTH,
+    },
+    RulePolicy: {"where": _TEXT, "points": _WHOLE, "ramp_to": _NUMBER, "missing": _WHOLE},
+}
+
+
+def read_policy(given: GivenPolicy) -> Policy | None:
+    if given is None:
+        return None
+    if isinstance(given, str | PathLike):
+        given = _decoded(Path(given))
+    with at("the top"):
+        document = _table(_plain(given))
+        for key in document:
+            if key not in Policy.__struct_fields__:
+                raise unknown("section", key, Policy.__struct_fields__)
+
+    with at("[scale]"):
+        scale = _record(Scale, document["scale"]) if "scale" in document else None
+    with at("[card]"):
+        card = _record(CardPolicy, document.get("card", {}))
+        check_card(card, scale)
+    with at("[columns]"):
+        column_tables = _table(document.get("columns", {}))
+    columns = {}
+    for name, table in column_tables.items():
+        with at(column_place(name)):
+            columns[name] = _record(ColumnPolicy, table)
+            check_column(columns[name], card)
+
+    rule_tables = document.get("rules", [])
+    if not isinstance(rule_tables, list):
+        raise DisjunctError("In the policy, start each rule with [[rules]], in double brackets.")
+    rules = []
+    for index, table in enumerate(rule_tables):
+        with at(rule_place(index)):
+            rules.append(_record(RulePolicy, table))
+            check_rule(rules[-1], card)
+    return Policy(scale, card, columns, tuple(rules))
+
+
+def _decoded(path: Path) -> Any:
+    try:
+        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise DisjunctError(
+            f"Cannot read the policy {str(path)[:200]}: {error.strerror}. Check the path."
+        ) from error
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise DisjunctError(
+            f"The policy {path} is not TOML in UTF-8: {error}. Put text, and a column name that "
+            'has spaces, in quotes: [columns."Loan amount"].'
+        ) from error
+
+
+def _plain(given: object) -> object:
+    """With dates as text, and NumPy's values as Python's."""
+
+    def from_numpy(value: Any) -> object:
+        if not hasattr(value, "tolist"):
+            raise DisjunctError(f"A {type(value).__name__} is no value of TOML. Use a plain one.")
+        return value.tolist()
+
+    return jsonable(msgspec.to_builtins(given, str_keys=True, enc_hook=from_numpy))
+
+
+def _table(value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise DisjunctError(f"It should be a table of keys, not {toml_value(value)[:60]}.")
+    return value
+
+
+def _record(kind: type[OwnRecord], value: object) -> OwnRecord:
+    table = _table(value)
+    fields = {field.name: field for field in msgspec.structs.fields(kind)}
+    values = {}
+    for key, given in table.items():
+        if key not in fields:
+            raise unknown("key", key, fields)
+        try:
+            values[key] = msgspec.convert(given, fields[key].type)
+        except msgspec.ValidationError as error:
+            raise DisjunctError(
+                f"The key {key} takes {_TAKES[kind][key]}, not {toml_value(given)[:60]}."
+            ) from error
+    for key, field in fields.items():
+        if field.required and key not in table:
+            raise DisjunctError(f"The key {key} is missing. Add it.")
+    return kind(**values)

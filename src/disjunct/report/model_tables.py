@@ -1,0 +1,142 @@
+"""A model's results as the tables and charts of its page."""
+
+import math
+
+import numpy as np
+
+from disjunct._text import fine_percent, percent, points, with_interval
+from disjunct.models.review.records import Calibration, Estimate, Results, Segment
+from disjunct.monitor.evaluation import Evaluation
+from disjunct.report.lines import Chart, CurveKind
+from disjunct.report.palette import DASHED, STYLES, Style
+from disjunct.report.tables import TextTable, number
+from disjunct.rules.records import RuleRecord
+
+OWN = STYLES["scorecard"]
+PLAIN = Style("#888888", DASHED)
+TICK_STEPS = (1, 2, 2.5, 5, 10)
+MOST_TICKS = 5
+
+
+def measure_table(sources: dict[str, Results]) -> TextTable:
+    """A column for each source of results, by its name."""
+    columns = [_measures(results) for results in sources.values()]
+    names = dict.fromkeys(name for column in columns for name in column)
+    rows = [[name, *(column.get(name, "-") for column in columns)] for name in names]
+    caption = (
+        "With 95% intervals. AUC is the chance that a positive row ranks above a negative one, and "
+        "Gini is twice its lead over 50. KS is the widest gap between the two classes' shares "
+        "above any cut. Average precision is the precision over all cuts; a guess gets the "
+        "positive rate. The last three are at the model's own cut."
+    )
+    return TextTable("", ["Measure", *sources], rows, caption)
+
+
+def segment_table(segments: list[Segment], heading: str) -> TextTable:
+    columns = {
+        heading: [each.name for each in segments],
+        "Rows": [number(each.rows) for each in segments],
+        "Share": [fine_percent(each.share) for each in segments],
+        "Expected": [f"{points(each.expected)}%" for each in segments],
+        "Observed": [_in_percent(each.observed, "%") for each in segments],
+    }
+    if any(each.auc is not None for each in segments):
+        columns["AUC"] = [percent(each.auc) for each in segments]
+    is_off = [not each.observed.low <= each.expected <= each.observed.high for each in segments]
+    columns[heading] = [
+        f"{each.name} *" if off else each.name for each, off in zip(segments, is_off, strict=True)
+    ]
+    caption = "Expected is the mean probability, and observed the positive rate with its interval."
+    if any(is_off):
+        caption += " * The expected rate is outside it, as one in twenty is by chance."
+    rows = [list(row) for row in zip(*columns.values(), strict=True)]
+    return TextTable("", list(columns), rows, caption)
+
+
+def stability_table(rules: list[RuleRecord], check: Evaluation | None) -> TextTable:
+    """For these of the model's rules."""
+    header = ["Rule", "Trust", "Recurs in the folds", "Precision, from the folds"]
+    rows = []
+    for rule in rules:
+        stated = with_interval(rule.precision, rule.precision_low, rule.precision_high)
+        name = f"{rule.rule}: {rule.factor}" if rule.factor else str(rule.rule)
+        rows.append([name, rule.trust, fine_percent(rule.stability), stated])
+    caption = (
+        "A rule recurs in so far as the folds, each fitted afresh, have one that selects the same "
+        "rows. Precision is how often the rule's rows are of the class that it speaks for."
+    )
+    if check is not None:
+        header += ["On the test file", "Status"]
+        for row, rule in zip(rows, rules, strict=True):
+            tested = check.rules[rule.rule - 1]
+            row += [fine_percent(tested.observed), tested.status or "-"]
+    return TextTable("", header, rows, caption, labels=2)
+
+
+def calibration_chart(calibration: Calibration) -> Chart:
+    ticks = _ticks(0.0, max(*calibration.expected, *calibration.observed))
+    kind = CurveKind("Calibration", "Expected positive rate", "Observed positive rate")
+    chart = Chart(kind, ticks, ticks, dots=True)
+    return chart.add("the model", OWN, calibration.expected, calibration.observed)
+
+
+def calibration_sentence(calibration: Calibration) -> str:
+    slope = _signed(calibration.slope) if calibration.slope else "undefined"
+    return (
+        f"The slope is {slope}, where 1 is right and less means that the probabilities are too "
+        f"extreme. The intercept is {_signed(calibration.intercept)}, where 0 is right and more "
+        "means that they are too low. Each dot is about a tenth of the rows."
+    )
+
+
+def decision_chart(results: Results) -> Chart:
+    thresholds, benefits = np.array(results.net_benefits).T
+    flagging_all = results.base_rate - (1 - results.base_rate) * thresholds / (1 - thresholds)
+    lowest = -results.base_rate / 5  # enough to show where a line passes below 0
+    kind = CurveKind("Decision curve", "Threshold", "Net benefit, per row", diagonal=False)
+    chart = Chart(kind, _ticks(0.0, thresholds[-1]), _ticks(lowest, max(results.base_rate, 1e-4)))
+    chart.add("the model", OWN, thresholds.tolist(), benefits.tolist())
+    is_shown = np.append(True, flagging_all[:-1] > lowest)
+    return chart.add(
+        "flagging all", PLAIN, thresholds[is_shown].tolist(), flagging_all[is_shown].tolist()
+    )
+
+
+def _measures(results: Results) -> dict[str, str]:
+    measures = {
+        "Rows": number(results.rows),
+        "Positive rows": f"{results.positives:,} ({points(results.base_rate)}%)",
+    }
+    if ranking := results.ranking:
+        auc = ranking.auc
+        gini = Estimate(2 * auc.value - 1, 2 * auc.low - 1, 2 * auc.high - 1)
+        measures["AUC"] = _in_percent(auc)
+        measures["Gini"] = _in_percent(gini)
+        measures["KS"] = _in_percent(ranking.ks)
+        measures["Average precision"] = _in_percent(ranking.average_precision)
+    measures["Rows flagged"] = _in_percent(results.flagged, "%")
+    measures["Precision"] = _in_percent(results.precision, "%")
+    measures["Recall"] = _in_percent(results.recall, "%")
+    return measures
+
+
+def _in_percent(estimate: Estimate | None, unit: str = "") -> str:
+    if estimate is None:
+        return "-"
+    return f"{points(estimate.value)}{unit} ({points(estimate.low)} to {points(estimate.high)})"
+
+
+def _signed(estimate: Estimate) -> str:
+    value, low, high = (
+        round(each, 2) + 0.0 for each in (estimate.value, estimate.low, estimate.high)
+    )
+    return f"{value:.2f} ({low:.2f} to {high:.2f})"
+
+
+def _ticks(low: float, high: float) -> dict[float, str]:
+    """Round shares that take in both ends."""
+    least_step = (high - low) / MOST_TICKS
+    unit = 10 ** math.floor(math.log10(least_step))
+    step = next(each * unit for each in TICK_STEPS if each * unit >= least_step * (1 - 1e-9))
+    numbers = range(math.floor(low / step), math.ceil(high / step - 1e-9) + 1)
+    return {each * step: f"{100 * each * step:.3g}%" for each in numbers}

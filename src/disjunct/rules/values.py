@@ -1,0 +1,43 @@
+"""A value as a user writes it in a rule or a policy, encoded as its column's cells are."""
+
+import numpy as np
+
+from disjunct.errors import DisjunctError, unknown
+from disjunct.io.inference import dates
+from disjunct.io.inference.level_codes import LevelCodes
+from disjunct.rules.where import without_controls
+from disjunct.table.schema import Column
+
+
+def cell_value(column: Column, text: str) -> float:
+    if column.kind == "nominal":
+        return _level_code(column, text)
+    if column.is_date:
+        return _date(column, text)
+    return _number(column, text)
+
+
+def _level_code(column: Column, text: str) -> float:
+    level = next((each for each in column.levels if without_controls(each) == text), text)
+    code = LevelCodes(column).find(level)
+    if code is None:
+        raise unknown(f"level of {column.name!r} called", level, column.levels)
+    return code
+
+
+def _date(column: Column, text: str) -> float:
+    readings = {dates.read_date(text, order) for order in ("dmy", "mdy")}
+    moments = [moment for moment in readings if moment is not None]
+    if len(moments) != 1:
+        raise DisjunctError(f"{column.name!r} holds dates. Write {text!r} as '2024-01-31'.")
+    return float(moments[0])
+
+
+def _number(column: Column, text: str) -> float:
+    try:
+        value = float({"true": "1", "false": "0"}.get(text, text))
+    except ValueError:
+        value = np.nan
+    if not np.isfinite(value):
+        raise DisjunctError(f"{column.name!r} holds numbers, and {text!r} is not one.")
+    return value
