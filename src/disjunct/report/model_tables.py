@@ -48,7 +48,7 @@ def segment_table(segments: list[Segment], heading: str) -> TextTable:
     ]
     caption = "Expected is the mean probability, and observed the positive rate with its interval."
     if any(is_off):
-        caption += " * The expected rate is outside it, as one in twenty is by chance."
+        caption += " * The expected rate is outside it. Chance alone would mark one in twenty."
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     return TextTable("", list(columns), rows, caption)
 
@@ -85,7 +85,7 @@ def calibration_sentence(calibration: Calibration) -> str:
     return (
         f"The slope is {slope}, where 1 is right and less means that the probabilities are too "
         f"extreme. The intercept is {_signed(calibration.intercept)}, where 0 is right and more "
-        "means that they are too low. Each dot is about a tenth of the rows."
+        "means that they are too low. Each dot is a tenth of the rows, or more where they tie."
     )
 
 

@@ -15,8 +15,8 @@ def card_sentences(policy: Policy) -> list[str]:
     card = policy.card
     if scale := policy.scale:
         sentences.append(
-            f"The scale has odds of {scale.odds:g} negatives to one positive at {scale.points:g} "
-            f"points, which double with every {scale.double:g} more."
+            f"At {scale.points:g} points, the odds against the positive class are {scale.odds:g} "
+            f"to 1. They double with every {scale.double:g} more."
         )
     if card.max_points:
         sentences.append(

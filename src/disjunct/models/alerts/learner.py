@@ -151,7 +151,7 @@ class AlertLearner(RuleListLearner):
         unused = [key for key, given in is_given.items() if given]
         if not unused:
             return []
-        return [Note(f"Alerts have no points, so they pass over the policy's {in_words(unused)}.")]
+        return [Note(f"These parts of the policy are for a scorecard alone: {in_words(unused)}.")]
 
     def _budget_notes(self, alerts: AlertList, table: Table) -> list[Note]:
         if self.spec.extend and len(alerts.rules) == len(self.given):

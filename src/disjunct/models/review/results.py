@@ -110,7 +110,8 @@ def _grades(model: Model, cuts: Cuts, scored: Scored) -> list[Segment]:
 
 def _cut_offs(model: Model, cuts: Cuts, scored: Scored, is_training: bool) -> list[Gain]:
     """Each fold has a scale of its own, so folds are cut at the model's shares of the rows."""
-    nearest = np.unique([cuts.nearest(share) for share in CUT_SHARES])
+    budgets = _budgets_by_cut(cuts)
+    nearest = list(budgets)
     thresholds = cuts.thresholds[nearest]
     shares = cuts.shares[nearest]
     if not is_training:
@@ -120,10 +121,19 @@ def _cut_offs(model: Model, cuts: Cuts, scored: Scored, is_training: bool) -> li
     n_positives = float(scored.weights @ scored.labels)
 
     gains = []
-    for index, threshold in enumerate(thresholds.tolist()):
-        gain = Gain(float(cuts.shares[nearest[index]]), threshold, float(shares[index]))
+    for index, budget in enumerate(budgets.values()):
+        gain = Gain(budget, float(thresholds[index]), float(shares[index]))
         gains.append(gain.catching(caught[index], gain.flagged * scored.weights.sum(), n_positives))
     return with_totals(gains, model)
+
+
+def _budgets_by_cut(cuts: Cuts) -> dict[int, float]:
+    """Where several budgets come to one cut, it is listed once, with the closest of them."""
+    budgets = {}
+    for cut in sorted({cuts.nearest(share) for share in CUT_SHARES}):
+        own = [share for share in CUT_SHARES if cuts.nearest(share) == cut]
+        budgets[cut] = own[np.abs(np.array(own) - cuts.shares[cut]).argmin()]
+    return budgets
 
 
 def _net_benefits(scored: Scored, base_rate: float) -> list[tuple[float, float]]:
