@@ -29,15 +29,25 @@ def as_sql(model: Model, dialect_name: str | None, table: str | None, n_reasons:
         working = [item.rpartition(" AS ")[2] for layer in layers for item in layer]
         kept = [*(_kept(name, names, answer_names, dialect) for name in names), *working]
     fence = f" {dialect.fence}" if dialect.fence else ""
+    named_steps: list[str] = []
     for layer in layers:
-        source = f"(\n{_select(['data.*', *layer], source)}{fence}\n) AS data"
+        step = f"(\n{_select(['data.*', *layer], source)}{fence}\n)"
+        if n_reasons:  # they take more steps than SQLite can nest
+            name = f"dj_step_{len(named_steps) + 1}"
+            named_steps.append(f"{name} AS {step}")
+            step = name
+        source = f"{step} AS data"
     answers = (steps.probability, steps.prediction, steps.rule, *steps.extras)
     probability, *others = (
         f"{value} AS {dialect.identifier(name) if dialect.name == 'tsql' else name}"
         for value, name in zip(answers, answer_names, strict=True)
     )
     query = _select([probability, *kept, *others], source)
-    return f"SELECT * FROM (\n{query}\n) AS data\n" if renames else f"{query}\n"
+    if renames:
+        query = f"SELECT * FROM (\n{query}\n) AS data"
+    if named_steps:
+        query = f"WITH {', '.join(named_steps)}\n{query}"
+    return f"{query}\n"
 
 
 def _steps(model: Model, dialect: Dialect, n_reasons: int) -> tuple[Columns, Steps]:

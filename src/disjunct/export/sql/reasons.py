@@ -37,7 +37,7 @@ def with_card_reasons(
     losses = [columns.fresh(f"lost {each.column.name}") for each in reasons.citations]
     loss_layer = []
     ranking_layer = []
-    text_layers: list[list[str]] = []
+    text_steps = []
     candidates = []
     for place, citation in enumerate(reasons.citations):
         loss = " + ".join(parts_by_column[citation.position])
@@ -46,12 +46,14 @@ def with_card_reasons(
         ranking_layer.append(f"{_rank(losses, place, reasons.least_loss)} AS {rank}")
         text = columns.fresh(f"reason {citation.column.name}")
         working, statement = _statement(citation, columns)
-        text_layers += [[each] for each in working]
+        if working:
+            text_steps.append(working)
         worded = _with_points(statement, losses[place], reasons.sign, columns)
         ranking_layer.append(
             f"CASE WHEN {losses[place]} >= {reasons.least_loss} THEN {worded} END AS {text}"
         )
         candidates.append(_Candidate(rank, text, citation.code))
+    text_layers = [list(layer) for layer in zip(*text_steps, strict=True)]
     layers = [*steps.layers, *decider_layers, *text_layers, loss_layer, ranking_layer]
     return steps._replace(layers=layers, extras=_chosen(candidates, model, columns, count))
 
