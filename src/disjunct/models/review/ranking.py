@@ -18,11 +18,15 @@ from disjunct.rules.trust import Z_95
 BLOCKS = 200
 REPLICATES = 200
 BIN_SHARES = np.linspace(0, 1, 65)  # of each class
+# KS is the widest of many noisy gaps, so it overshoots, by the noise's variance to the power 2/3.
+# A replicate has twice the variance, and so overshoots by this share more.
+FURTHER_OVERSHOOT = 2 ** (2 / 3) - 1
 
 
 class _Replicates(NamedTuple):
     auc: Floats
     ks: Floats
+    ks_overshoot: float
     average_precision: Floats
 
 
@@ -36,9 +40,11 @@ def ranking_of(scored: Scored) -> Ranking:
     def estimate(value: float, replicated: Floats) -> Estimate:
         return as_estimate(float(np.clip(value, 0, 1)), float(replicated.var()), n_rare)
 
+    ks = estimate((true_rates - false_rates).max(), replicates.ks)
+    ks.low = max(0.0, ks.low - replicates.ks_overshoot)
     return Ranking(
         auc=estimate(auc(*measured), replicates.auc),
-        ks=estimate((true_rates - false_rates).max(), replicates.ks),
+        ks=ks,
         average_precision=estimate(average_precision(*measured), replicates.average_precision),
     )
 
@@ -77,8 +83,11 @@ def _replicates(scored: Scored) -> _Replicates:
     n_positives = caught[:, -1:]
     n_negatives = alarms[:, -1:]
     precisions = caught / np.maximum(caught + alarms, 1e-300)
+    gaps = caught / n_positives - alarms / n_negatives
+    further = gaps.max(axis=1).mean() - gaps.mean(axis=0).max()
     return _Replicates(
         auc=(negatives / n_negatives * (caught - positives / 2) / n_positives).sum(axis=1),
-        ks=(caught / n_positives - alarms / n_negatives).max(axis=1),
+        ks=gaps.max(axis=1),
+        ks_overshoot=float(further / FURTHER_OVERSHOOT),
         average_precision=(positives / n_positives * precisions).sum(axis=1),
     )

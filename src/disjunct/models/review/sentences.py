@@ -61,7 +61,8 @@ def cost_sentence(cost: PolicyCost, measures: tuple[str, ...]) -> str:
     free = f"AUC {percent(cost.auc)}"
     if "auc" not in measures:
         free += f" and recall {fine_percent(cost.recall)}"
-    amount = f"{percent(lost.value)} points of held-out AUC ({percent(lost.low)} to {percent(lost.high)})"
+    interval = f"{percent(lost.low)} to {percent(lost.high)}"
+    amount = f"{percent(lost.value)} points of held-out AUC ({interval})"
     if lost.low <= 0:
         amount = f"nothing that is clear, at {amount}"
     return f"The policy cost {amount}. Without it, the same folds give {free}."
