@@ -77,3 +77,29 @@ def selected(frame, conditions):
         frame.to_sql("data", database)
         tests = ", ".join(f"COALESCE({each}, 0)" for each in conditions)
         return np.array(database.execute(f"SELECT {tests} FROM data").fetchall(), bool).T
+
+
+def applicants(n_rows=1_500, seed=0):
+    """Loans with gaps, a code, a turn, an interaction, and a postcode that stands in for sex."""
+    random = np.random.default_rng(seed)
+    sex = random.choice(["F", "M"], n_rows)
+    frame = pd.DataFrame(
+        {
+            "debt": random.uniform(0, 60, n_rows).round(1),
+            "income": random.uniform(10, 90, n_rows).round() * 1_000,
+            "months": random.choice([-9] * 4 + list(range(36)), n_rows),
+            "job": random.choice(["office", "manager", "sales", "none"], n_rows),
+            "zone": (random.normal(size=n_rows) + 1.5 * (sex == "F")).round(2),
+            "opened": pd.Timestamp("2020-01-01")
+            + pd.to_timedelta(random.integers(900, size=n_rows), "D"),
+            "sex": sex,
+        }
+    )
+    log_odds = 0.08 * (frame.debt - 20).abs() - 0.02 * frame.income / 1_000 + 0.8 * frame.zone
+    log_odds += 1.5 * (frame.months == -9) + 0.04 * frame.months.clip(0)
+    log_odds += frame.job.map({"office": 0, "manager": -0.7, "sales": 0.7, "none": 1.4})
+    log_odds += 2 * ((frame.income < 35_000) & (frame.debt > 35)) + (frame.opened > "2021-09-01")
+    is_bad = log_odds + random.logistic(size=n_rows) > 4.5
+    for name in ("debt", "income", "job"):
+        frame[name] = frame[name].mask(random.random(n_rows) < 0.12 - 0.09 * is_bad)
+    return frame.assign(bad=is_bad.astype(int))

@@ -14,7 +14,14 @@ import sqlglot
 from engines import ENGINES
 from samples import ROOT, customers, split_off
 
-from disjunct import C45Classifier, TreatmentClassifier, load_model, save_model
+from disjunct import (
+    AlertClassifier,
+    C45Classifier,
+    ScorecardClassifier,
+    TreatmentClassifier,
+    load_model,
+    save_model,
+)
 
 KINDS = ["scorecard", "alerts", "pruned", "smote", "soft", "c45"]
 LONG = "a name of sixty characters, which is nearly too long for one"
@@ -88,15 +95,14 @@ def assert_agree(found, expected, tolerance=1e-9):
     assert list(found["prediction"]) == list(map(str, expected["prediction"]))
 
 
-def scored_by(engine, model, frame, types, dialect=True):
+def scored_by(engine, model, frame, types, dialect=True, **options):
     frame = frame.assign(row=range(len(frame)))
     for name in frame.select_dtypes(["datetime", "datetimetz"]):
         convert = pd.Timestamp.date if types[name] == "DATE" else pd.Timestamp.isoformat
         frame[name] = frame[name].map(convert, na_action="ignore").astype(object)
     engine.load(frame, {"row": "INT"} | types)
-    return engine.run(model.export("sql", dialect=engine.dialect if dialect else None)).sort_values(
-        "row"
-    )
+    query = model.export("sql", dialect=engine.dialect if dialect else None, **options)
+    return engine.run(query).sort_values("row")
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -131,6 +137,84 @@ def test_the_other_dialects_parse(dialect, kind):
     query = sqlglot.parse_one(case(kind, 0)[0].export("sql", dialect=dialect, table="a.b"), dialect)
     assert query.named_selects == ["probability", "*", "prediction", "rule"]
     assert query.find(sqlglot.exp.Table).db == "a"
+
+
+@cache
+def case_with_reasons(kind):
+    X, y = generated(0, 2_500)
+    wording = {"reason": "It's 100% \\ bad", "missing_reason": "Not given", "required": True}
+    columns = {name: wording | {"code": f"R'{index}"} for index, name in enumerate(X)}
+    columns["count"] |= {"special": [-3], "label": "the 'count'"}
+    models = {
+        "card": ScorecardClassifier(),
+        "scale": ScorecardClassifier(policy={"scale": {}, "columns": columns}),
+        "pocket": ScorecardClassifier(policy={"card": {"max_points": 5}}),
+        "own": ScorecardClassifier(
+            rules=[
+                '"count" < 0 OR (tenths > 0.55 AND "select")',
+                "day > '2024-02-01' AND count > 2",
+            ]
+        ),
+        "alerts": AlertClassifier("30%", policy={"columns": columns}),
+    }
+    new = X[2_200:].reset_index(drop=True)
+    new.loc[::17, "Größe"] = "unseen"
+    return models[kind].fit(X[:2_200], y[:2_200]), new
+
+
+def assert_same_reasons(found, expected):
+    reasons = expected.filter(like="reason")
+    assert reasons["reason_2"].notna().sum() > 10
+    assert list(found.filter(regex="^reason")) == list(reasons)
+    for name in reasons:
+        assert list(found[name].fillna("")) == list(reasons[name].fillna(""))
+
+
+REASONS = [
+    ("card", "average"),
+    ("scale", "average"),
+    ("scale", "cutoff"),
+    ("pocket", "average"),
+    ("own", "average"),
+    ("alerts", "average"),
+]
+
+
+@pytest.mark.parametrize(("kind", "against"), REASONS)
+def test_each_engine_gives_the_same_reasons_and_points(engine, kind, against):
+    model, new = case_with_reasons(kind)
+    expected = model.explain(new, 4, reasons_from=against)
+    stored = new
+    if engine.dialect == "sqlite":
+        stored = new.assign(tenths=new.tenths.astype(float).round(1))
+    found = scored_by(engine, model, stored, TYPES, reasons=4, reasons_from=against)
+    assert_agree(found, expected)
+    assert_same_reasons(found, expected)
+    if kind != "alerts":
+        np.testing.assert_allclose(found["points"].astype(float), model.points(new), 0, 1e-6)
+
+
+@pytest.mark.parametrize(("kind", "against"), REASONS)
+def test_the_command_gives_the_same_reasons_and_the_same_columns_as_sql(cli, kind, against):
+    model, new = case_with_reasons(kind)
+    save_model(model, "m.json")
+    new.to_parquet("new.parquet")
+    options = f"--reasons 4 --reasons-from {against}"
+    points = "" if kind == "alerts" else "--points"
+    cli(f"predict m.json new.parquet {options} {points} --out scored.parquet")
+    scored = pd.read_parquet("scored.parquet")
+    assert_same_reasons(scored, model.explain(new, 4, reasons_from=against))
+
+    sql = cli(f"rules m.json --format sql --dialect duckdb {options}").out
+    found = duckdb.connect().execute(f"CREATE TABLE data AS FROM 'new.parquet'; {sql}").df()
+    assert {name for name in found if not name.startswith("dj_")} == set(scored) - {"trust"}
+    assert kind == "alerts" or list(found["band"]) == list(scored["band"])
+
+
+@pytest.mark.parametrize("dialect", ["spark", "bigquery", "snowflake", "tsql"])
+def test_reasons_parse_in_the_other_dialects(dialect):
+    query = case_with_reasons("scale")[0].export("sql", dialect=dialect, reasons=2)
+    assert "reason_code_2" in sqlglot.parse_one(query, dialect).named_selects
 
 
 def on_one_column(cells, is_positive, name="x"):

@@ -1,22 +1,22 @@
 """The reports, driven in headless Chromium."""
 
 import html
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from pages import (
+    HOSTILE,
+    PHONE,
+    column,
+    figure,
+    is_inside_the_window,
+    needs_poppler,
+    printed_sheets,
+)
 from samples import ROOT, customers, split_off
 
 from disjunct import C45Classifier, Study, load_study, run_study
 
-CHROMIUM = next(
-    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-)
-HOSTILE = "</td><img src=x onerror=alert(1)>$\\x$"
-PHONE = {"width": 390, "height": 800}
-needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="Poppler is not installed")
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
 
 
@@ -33,49 +33,6 @@ def card_study():
     X, y = split_off(customers(600))
     X = X.rename(columns={"age": "גיל הלקוח", "joined": "joined_" * 30})
     return run_study(X, y, ["pruned", "scorecard"], folds=3, repeats=1)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if CHROMIUM is None:
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Open a page; afterwards, check that it logged nothing and asked for nothing else."""
-    events, path = [], tmp_path / "page.html"
-
-    def visit(text, **options):
-        path.write_text(text, encoding="utf-8")
-        page = browser.new_page(**options)
-        for kind in ("console", "pageerror", "dialog"):
-            page.on(kind, lambda event: events.append(event))
-        page.on("request", lambda request: request.url != path.as_uri() and events.append(request))
-        page.goto(path.as_uri())
-        return page
-
-    yield visit
-    assert events == []
-
-
-def column(page, table, number):
-    return page.locator(f"{table} tbody tr:visible td:nth-child({number})").all_inner_texts()
-
-
-def figure(text):
-    return float(text.split()[0].strip("<>%").replace(",", ""))
-
-
-def printed_sheets(page):
-    text = subprocess.check_output(["pdftotext", "-layout", "-", "-"], input=page.pdf())
-    return text.decode().split("\f")
-
-
-def is_inside_the_window(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_sections_are_in_order_and_hostile_text_is_text(visit, study):

@@ -1,9 +1,8 @@
-"""The reasons that `explain` gives."""
+"""The reasons that `explain` gives for trees and alerts."""
 
 import re
 
 import pytest
-from by_hand import meets
 from samples import customers, selected, split_off
 
 from disjunct import (
@@ -31,14 +30,3 @@ def test_every_reason_is_true_of_its_row(treatment):
                 assert treatment in ("soft", "smote")
                 assert NEW_X.loc[row].isna().any() or answer.trust == "unproven"
     assert checked > 10
-
-
-def test_a_cards_reason_is_the_line_that_its_row_is_on():
-    card = TreatmentClassifier("scorecard").fit(X, y)
-    told = card.explain(NEW_X[:400])
-    reasons = (
-        told.filter(like="reason").stack().dropna().str.replace(r" \([-+][\d.]+\)$", "", regex=True)
-    )
-    assert len(reasons) > 300
-    for text, own in reasons.groupby(reasons):
-        assert meets(text, NEW_X)[own.index.get_level_values(0)].all()

@@ -62,6 +62,16 @@ def test_the_beam_finds_each_best_condition(seed):
         )
 
 
+@given(seeds)
+def test_the_beam_finds_the_best_condition_that_keeps_to_the_directions(seed):
+    _, bins, g, h = searched(seed)
+    directions = np.random.default_rng(seed).choice([-1, 1], len(bins.nominal)) * ~bins.nominal
+    bins.directions[:] = directions
+    found = Beam(bins, g, h, Objective(2.0), 2, 1).singles.gain
+    expected = twin.best_merits(bins.cells, bins.nominal, g, h, (), 2.0, directions.tolist())
+    assert found.tolist() == pytest.approx(expected)
+
+
 @given(seeds, st.floats(0.2, 0.7), st.integers(15, 60))
 def test_the_beam_keeps_to_a_price_and_a_budget(seed, price, most):
     table, bins, *_ = searched(seed)

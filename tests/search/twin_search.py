@@ -42,15 +42,24 @@ def conditions(bins, is_nominal, g, h, mean):
                     yield chosen | {GAP}, (length - 1) * is_nominal
 
 
-def best_merits(cells, nominal, g, h, parent, ridge):
+def keeps_direction(chosen, known, direction, raises):
+    """Whether the risk that a condition adds only ever moves with the column's direction."""
+    added = [(1 if raises else -1) * (each in chosen) for each in known]
+    return all(direction * step >= 0 for step in np.diff(added))
+
+
+def best_merits(cells, nominal, g, h, parent, ridge, directions=None):
     """The best chi-square of the parent and one more condition: to raise the odds, and to lower."""
     inside, best = meets(cells, parent), [-np.inf, -np.inf]
-    for bins, is_nominal in zip(cells.T, nominal, strict=True):
+    for column, (bins, is_nominal) in enumerate(zip(cells.T, nominal, strict=True)):
         offered = conditions(bins[inside], is_nominal, g[inside], h[inside], g.sum() / h.sum())
         for chosen, listed in offered:
             rows = inside & np.isin(bins, list(chosen))
             share = h[rows].sum() / h.sum()
             excess = g[rows].sum() - share * g.sum()
+            known = sorted(set(bins) - {GAP})
+            if directions and not keeps_direction(chosen, known, directions[column], excess >= 0):
+                continue
             merit = excess**2 / (h[rows].sum() * (1 - share) + ridge)
             merit -= listed * np.log(max(1, len(set(bins) - {GAP})))
             best[int(excess < 0)] = max(best[int(excess < 0)], merit)

@@ -1,0 +1,151 @@
+"""A model's page, in headless Chromium."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from pages import (
+    HOSTILE,
+    PHONE,
+    column,
+    figure,
+    is_inside_the_window,
+    needs_poppler,
+    printed_sheets,
+)
+from samples import ROOT, SHARED, applicants, needs_shared, split_off
+from sklearn.metrics import roc_auc_score
+
+from disjunct import C45Classifier, ScorecardClassifier, TreatmentClassifier
+
+X, y = split_off(applicants(3_000).rename(columns={"zone": HOSTILE}), "bad")
+NEW_X, NEW_Y = split_off(applicants(2_000, seed=1).rename(columns={"zone": HOSTILE}), "bad")
+SECTIONS = ["summary", "rules", "policy", "results", "fairness", "stability", "limits"]
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.xdist_group("browser"),
+    pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning"),
+]
+
+
+@pytest.fixture(scope="module")
+def card():
+    columns = {
+        "income": {"direction": "up", "label": "<u>pay", "reason": "<i>High", "code": "P"},
+        "sex": {"protected": True},
+    }
+    policy = {"scale": {}, "card": {"bands": [500, 540]}, "columns": columns}
+    return ScorecardClassifier(policy=policy).fit(X, y, time="opened")
+
+
+def section_ids(page):
+    return page.locator("section[id]").evaluate_all("all => all.map(each => each.id)")
+
+
+@pytest.mark.parametrize("viewport", [None, PHONE], ids=["wide", "phone"])
+def test_every_part_is_there_and_users_text_is_text(visit, card, viewport):
+    page = visit(card.to_html(NEW_X, NEW_Y), viewport=viewport)
+    assert section_ids(page) == SECTIONS
+    assert is_inside_the_window(page)
+    assert page.locator("img, u, i").count() == 0
+    assert "<img src=x onerror=alert(1)>" in page.inner_text("#rules")
+    assert "<i>High" in page.inner_text("#policy")
+    assert "The data contradict" in page.inner_text("#summary")
+    assert page.locator("#results svg").count() == 2
+    assert page.locator(".periods .source").all_inner_texts() == [
+        "from the folds",
+        "from the test file",
+    ]
+
+
+def test_the_test_files_figures_are_those_worked_by_hand(visit, card):
+    page = visit(card.to_html(NEW_X, NEW_Y))
+    measures = dict(zip(column(page, "#measures", 1), column(page, "#measures", 3), strict=True))
+    risks = card.predict_proba(NEW_X)[:, 1]
+    auc = 100 * roc_auc_score(NEW_Y, risks)
+    assert figure(measures["AUC"]) == pytest.approx(auc, abs=0.051)
+    assert figure(measures["Gini"]) == pytest.approx(2 * auc - 100, abs=0.051)
+    caught = 100 * card.predict(NEW_X)[NEW_Y == 1].mean()
+    assert figure(measures["Recall"]) == pytest.approx(caught, abs=0.051)
+
+    totals = card.points(NEW_X)
+    grades = [totals >= 540, (totals >= 500) & (totals < 540), totals < 500]
+    for number, values in ((4, risks), (5, NEW_Y)):
+        shown = [figure(text) for text in column(page, "#grades", number)]
+        assert shown == pytest.approx([100 * values[rows].mean() for rows in grades], abs=0.051)
+
+    cut_offs = zip(*(map(figure, column(page, "#cuts", n)) for n in (2, 4, 5)), strict=True)
+    for flagged, total, precision in cut_offs:
+        assert flagged == pytest.approx(100 * (totals <= total).mean(), abs=0.11)
+        assert precision == pytest.approx(100 * NEW_Y[totals <= total].mean(), abs=1)
+
+
+def test_without_a_test_file_no_figure_claims_one(visit, card):
+    page = visit(card.to_html())
+    assert "from the test file" not in page.inner_text("main").lower()
+    assert "No test file was given" in page.inner_text("#limits")
+
+
+@needs_poppler
+def test_in_print_nothing_is_cut_off_and_no_sheet_is_blank(visit, card):
+    *sheets, _ = printed_sheets(visit(card.to_html(NEW_X, NEW_Y)))
+    assert all(len(sheet.split()) > 40 for sheet in sheets)
+    text = " ".join(" ".join(sheets).split())
+    for last_column in ("Shape", "Reason given", "From the test file", "Lift", "Status", "Limits"):
+        assert last_column in text
+    assert "Scroll" not in text
+
+
+@pytest.mark.parametrize(
+    "model",
+    [TreatmentClassifier(name) for name in ("alerts", "smote", "hybrid")] + [C45Classifier()],
+    ids=repr,
+)
+def test_alerts_and_trees(visit, model):
+    page = visit(model.fit(X[:800], y[:800]).to_html(NEW_X, NEW_Y), viewport=PHONE)
+    assert section_ids(page) == [each for each in SECTIONS if each != "fairness"]
+    assert is_inside_the_window(page)
+    assert "Gini" in page.inner_text("#measures")
+
+
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("tests/fixtures/v[12]/model-*.json")), ids=lambda path: str(path)[-20:]
+)
+def test_an_older_model_gets_what_can_be_said(visit, cli, churn, path):
+    cli("report --out alone.html", path)
+    cli("report --test churn.csv --out tested.html", path)
+    alone, tested = (Path(f"{name}.html").read_text("utf-8") for name in ("alone", "tested"))
+    assert "saved without the results of its folds" in visit(alone).inner_text("#limits")
+    assert visit(tested).locator("#measures th").all_inner_texts()[1:] == ["From the test file"]
+
+
+def test_a_test_file_of_one_class_or_of_training_rows(cli, churn):
+    cli("fit churn.csv --target churn --treatment scorecard --out m.json")
+    churn[churn.churn == "no"].to_csv("safe.csv", index=False)
+    churn.drop(columns="churn").to_csv("bare.csv", index=False)
+    cli("report m.json --test safe.csv")
+    assert "churn" in cli("report m.json --test bare.csv", status=2).err
+    assert "train" in cli("report m.json --test churn.csv").err
+    assert "In the test file:" in Path("m.html").read_text("utf-8")
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("more/heloc", "--target RiskPerformance --positive Bad"),
+        ("real/hmeq", "--target BAD"),
+        ("more/simucredit", "--target Approved --positive 0"),
+    ],
+)
+def test_from_a_raw_file_to_a_card_four_reasons_and_the_page(visit, cli, name, options):
+    data = SHARED / f"data/{name}.csv.gz"
+    policy = ROOT / f"benchmarks/policy_files/{Path(name).name}.toml"
+    assert "The policy cost" in cli(f"fit {options} --out m.json --policy", policy, data).out
+    cli("predict m.json --reasons 4 --points --out scored.csv", data)
+    scored = pd.read_csv("scored.csv")
+    declined = scored[scored.points <= scored.points.quantile(0.1)]
+    assert declined["reason_1"].notna().all()
+    assert declined["reason_4"].notna().any()
+    cli("report m.json")
+    assert "Gini" in visit(Path("m.html").read_text("utf-8")).inner_text("#measures")
