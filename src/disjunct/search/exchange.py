@@ -15,9 +15,6 @@ from disjunct.search.terms import Term, columns_of_term
 
 MOST_PASSES = 4  # over all items; later ones hardly ever change any
 LEAST_GAIN = 1.0  # in chi-square units; less is within the regression's tolerance
-# What a further item must gain, beyond its penalty. The user chose the size, so this only keeps out
-# those that would do harm: by Akaike's criterion, and as much again for the choice of a column.
-NEW_ITEM_PRICE = 4.0
 
 
 def exchanged(draft: Draft, n_items: int) -> Draft:
@@ -25,7 +22,7 @@ def exchanged(draft: Draft, n_items: int) -> Draft:
         before = draft
         while len(draft.terms) + len(draft.lacking) < n_items:
             larger = _with_best_item(draft, column=None)
-            if larger is None or _cost(larger) > _cost(draft) - NEW_ITEM_PRICE:
+            if larger is None or _cost(larger) >= _cost(draft):
                 break
             draft = larger
         for item in list(draft.terms):
@@ -43,7 +40,7 @@ def _without_or_instead_of(item: Term, draft: Draft) -> Draft:
     if rival is not None and _cost(rival) < _cost(draft) - LEAST_GAIN:
         draft = rival
     is_spare = not is_required and bool(rest.terms) and not pruning.turned_term(rest)
-    if is_spare and _cost(rest) < _cost(draft) + NEW_ITEM_PRICE:
+    if is_spare and _cost(rest) < _cost(draft):
         return rest
     return draft
 
