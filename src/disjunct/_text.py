@@ -109,3 +109,8 @@ def with_interval(share: float | None, low: float | None, high: float | None) ->
     if share is None:
         return "-"
     return f"{chance(share)}% ({'-'.join(interval_ends(share, low, high))})"
+
+
+def without_controls(text: str) -> str:
+    """For SQL: spell out what a terminal would act on, which no two engines write alike."""
+    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]", lambda found: visible(found[0]), text)

@@ -9,7 +9,9 @@ from disjunct import (
     AlertClassifier,
     DisjunctError,
 )
+from disjunct.expressions.scope import Scope
 from disjunct.rules.conditions import holds
+from disjunct.rules.parse import Parser
 from disjunct.rules.rules_file import parse_rules
 from disjunct.rules.where import Where
 from disjunct.table.frames import encode
@@ -51,7 +53,7 @@ conditions = st.recursive(
 def test_a_rule_means_what_it_means_in_sql(text):
     frame = X[:200]
     schema, values = encode(frame)
-    (rule,) = parse_rules([text], schema)
+    (rule,) = parse_rules([text], Parser(Scope(schema)))
     typed, written = selected(frame, [text, Where(schema).rule(rule)])
     assert holds(rule, values).tolist() == typed.tolist() == written.tolist()
 
@@ -60,10 +62,10 @@ def test_a_rule_means_what_it_means_in_sql(text):
     ("line", "message"),
     [
         ("incme > 3", "no column 'incme'. Did you mean 'income'"),
-        ("city = 'Olso'", "Did you mean 'Oslo'"),
+        ("member = 'perhaps'", "no level of 'member' called 'perhaps'"),
         ("city = Oslo", "single quotes"),
-        ("age + 1 > 3", "not supported"),
-        ("age > income", "two columns"),
+        ("age > city", "city is text, where a number is needed"),
+        ("city = 'Oslo", "a quote or a comment is not closed"),
         ("city = NULL", "IS NULL"),
         ("age > (", "not a SQL condition"),
         ("__import__('os').getcwd()", "getcwd.*is not supported"),

@@ -129,7 +129,7 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
         self._model = model
         self._class_order = np.argsort(classes)
         self.classes_ = classes[self._class_order]
-        names = model.inputs or [column.name for column in model.schema]
+        names = model.inputs or model.input_names()
         self.n_features_in_ = len(names)
         if model.by_name:
             self.feature_names_in_ = np.array(names, dtype=object)

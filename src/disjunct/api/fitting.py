@@ -64,7 +64,7 @@ class BinaryClassifier(ModelClassifier):
             # A tree takes every column, as scikit-learn's own do, and only warns of an identifier.
             screened=spec.treatment not in TREES,
             encoded_y=Cells(1.0 * labels, class_names),
-            policy=spec.policy,
+            spec=spec,
         )
         notes: list[Note] = list(problem.notes)
         model = fit_model(problem, spec, jobs, notes.extend)

@@ -11,13 +11,14 @@ from disjunct.io.inference.gaps import NUMERIC_GAPS
 from disjunct.io.inference.kinds import FEW_NUMBERS, Inference
 from disjunct.io.inference.level_codes import as_number
 from disjunct.io.read_options import ReadOptions
+from disjunct.models.derived import InputTable, with_derived
+from disjunct.models.spec import FitSpec
 from disjunct.policy.binding import protected_positions
-from disjunct.policy.records import Policy
 from disjunct.table.frames import ColumnChoice, as_tabular, column_names, encode, positions_of
 from disjunct.table.problem import ColumnCells, Problem, make_problem
 from disjunct.table.roles import DUPLICATES, Roles
 from disjunct.table.schema import level_text
-from disjunct.table.series import Cells, read_cells, read_levels
+from disjunct.table.series import Cells, column_of, read_cells, read_levels
 
 
 def python_problem(
@@ -32,7 +33,7 @@ def python_problem(
     screened: bool = True,
     encoded_y: Cells | None = None,
     warns: bool = True,
-    policy: Policy | None = None,
+    spec: FitSpec | None = None,
 ) -> Problem:
     """`groups`, `time` and `sample_weight` are each the name of a column of X, or an array."""
     X = as_tabular(X)
@@ -69,7 +70,7 @@ def python_problem(
         group=group,
         time=time,
         weight=weight,
-        protected=tuple(protected_positions(policy, names)) if policy else (),
+        protected=tuple(protected_positions(spec.policy, names)) if spec and spec.policy else (),
         kept=frozenset(chosen_nominal | positions_of(keep, names)),
         screened=screened,
         groups_duplicates=groups_duplicates,
@@ -77,7 +78,17 @@ def python_problem(
     )
     schema = tuple(each.column for each in columns)
     problem = make_problem(schema, [each.cells for each in columns], roles)
-    return replace(problem, notes=(*notes, *problem.notes))
+    problem = replace(problem, notes=(*notes, *problem.notes))
+    if spec is None:
+        return problem
+    source = InputTable(
+        schema[: len(names)],
+        values_at=lambda position: columns[position].cells,
+        text_at=lambda position: TextColumn.of(
+            names[position], read_levels(column_of(X, position))
+        ),
+    )
+    return with_derived(problem, spec, source)
 
 
 def role_column(role: str, given: Any, n_rows: int) -> ColumnCells:

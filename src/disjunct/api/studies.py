@@ -123,9 +123,7 @@ def run_study(
         ramps=ramps,
         policy=policy,
     )
-    problem = python_problem(
-        X, y, positive, nominal, keep, groups, time, sample_weight, policy=spec.policy
-    )
+    problem = python_problem(X, y, positive, nominal, keep, groups, time, sample_weight, spec=spec)
     design = Design(folds, repeats, spec.seed)
     execution = Execution(thread_count(n_jobs), scheduler, tell=_warn_of_doubts)
     chosen = with_learners(

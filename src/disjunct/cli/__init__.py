@@ -67,5 +67,6 @@ def main() -> None:
 
 
 def _fail(message: str) -> None:
-    print(f"Error: {visible(message)}", file=sys.stderr)
+    lines = map(visible, message.split("\n"))
+    print("Error:", "\n  ".join(lines), file=sys.stderr)
     sys.exit(2)

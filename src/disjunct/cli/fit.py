@@ -84,7 +84,7 @@ def fit(
     named = NamedRoles(
         target, positive, group, time, weight=weight, protected=tuple(protected or ())
     )
-    _, problem, _ = inputs.read_problem(data, reading, named, spec.policy)
+    _, problem, _ = inputs.read_problem(data, reading, named, spec)
     model = fit_model(problem, spec, n_jobs, terminal.tell)
     if test:
         model = model.tested_on(inputs.read_test_rows(test, reading, model, problem.table))

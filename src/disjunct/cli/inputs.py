@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,16 +18,17 @@ from disjunct.io.formats.opening import open_table
 from disjunct.io.loading import Loaded, NamedRoles, load_problem
 from disjunct.io.raw import RawTable
 from disjunct.io.read_options import ReadOptions
+from disjunct.models.derived import InputTable, with_derived
 from disjunct.models.model import Model
+from disjunct.models.spec import FitSpec
 from disjunct.policy.binding import protected_positions
-from disjunct.policy.records import Policy
 from disjunct.scoring.file_rows import FileRows
 from disjunct.scoring.new_rows import NewRows
 from disjunct.scoring.roles import NewRoles, role_names
 from disjunct.scoring.seen_rows import seen_warnings
 from disjunct.table.groups import Groups, groups_of
 from disjunct.table.problem import ColumnCells, Problem
-from disjunct.table.schema import Column
+from disjunct.table.schema import Column, underived
 from disjunct.table.table import Table
 
 
@@ -68,19 +70,25 @@ def open_data(data: str, reading: ReadOptions, expected: tuple[str, ...]) -> Ite
 
 
 def read_problem(
-    data: str, reading: ReadOptions, named: NamedRoles, policy: Policy | None = None
+    data: str, reading: ReadOptions, named: NamedRoles, spec: FitSpec | None = None
 ) -> tuple[Loaded, Problem, int]:
     if entry := bundled(data):
         reading, named = entry.with_defaults(reading, named)
     columns = (named.target, named.group, named.time, named.prediction, named.weight)
     expected = tuple(name for name in columns if name)
     with open_data(data, reading, expected) as raw:
-        if policy is not None:
-            protected = [raw.names[each] for each in protected_positions(policy, list(raw.names))]
+        if spec and spec.policy:
+            protected = [raw.names[each] for each in protected_positions(spec.policy, raw.names)]
             named = named._replace(protected=(*named.protected, *protected))
         loaded, problem, target = load_problem(raw, reading, named)
     problem = replace(problem, name=file_name(data))
     terminal.tell([*map(Note, _overview(problem, named)), *problem.notes])
+    if spec is not None:
+        n_told = len(problem.notes)
+        text_at = partial(loaded.cells, options=reading)
+        source = InputTable(loaded.schema, loaded.values.__getitem__, text_at)
+        problem = with_derived(problem, spec, source)
+        terminal.tell(list(problem.notes[n_told:]))
     return loaded, problem, target
 
 
@@ -89,7 +97,7 @@ def open_for(
     model: Model, data: str, reading: ReadOptions, every_column: bool = False, *names: str | None
 ) -> Iterator[FileRows]:
     """New rows for a model. `names` are other columns that the file should have."""
-    expected = (*(column.name for column in model.schema), *filter(None, names))
+    expected = (*(column.name for column in underived(model.schema)), *filter(None, names))
     with open_data(data, reading, expected) as raw:
         yield FileRows(raw, model, reading, every_column)
 

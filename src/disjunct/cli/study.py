@@ -109,7 +109,7 @@ def study(
     named = NamedRoles(
         target, positive, group, time, weight=weight, protected=tuple(protected or ())
     )
-    _, problem, _ = inputs.read_problem(data, reading, named, spec.policy)
+    _, problem, _ = inputs.read_problem(data, reading, named, spec)
     chosen = with_learners(
         [make_treatment(each, spec, problem) for each in names],
         [make_treatment(each, spec, problem) for each in learners],

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from disjunct._text import points
+from disjunct._text import points, visible
 from disjunct.models.model import Model
 from disjunct.rules.records import RuleRecord
 from disjunct.rules.words import quoted
@@ -25,11 +25,21 @@ class Layout(ABC):
         return ""
 
     def footnotes(self) -> list[str]:
-        """Here, only what changed over time. Test rows have figures of their own."""
+        """Here, the derived columns and what changed over time. Test rows have their own figures."""
+        notes = self.definitions()
         recency = self.model.recency
         if recency is None or self.model.observed:
-            return []
-        return [recency.source, *recency.faded]
+            return notes
+        return [*notes, recency.source, *recency.faded]
+
+    def definitions(self) -> list[str]:
+        """Of the derived columns that the rules call by a name."""
+        sentences = []
+        for position, expression in self.model.sources().derived.items():
+            if not expression.in_rule:
+                title = quoted(self.model.schema[position].title)
+                sentences.append(f"{title} is {visible(expression.words)}.")
+        return sentences
 
     def ladder(self) -> list[tuple[int, float]]:
         """Some totals of points, each with its probability."""

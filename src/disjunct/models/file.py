@@ -4,6 +4,7 @@ Earlier versions are migrated to these as JSON, in `storage/migrations.py`. A Va
 or from a kind's `file.py` is reported as damage to the file.
 """
 
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -13,6 +14,7 @@ from msgspec.structs import asdict
 
 from disjunct._arrays import Floats
 from disjunct._files import Json
+from disjunct.expressions.standard import in_sql, in_words
 from disjunct.models.baseline import Baseline, RowEvidence
 from disjunct.models.model import CommonFields, Label, Model, Recency
 from disjunct.models.review.records import Review
@@ -20,7 +22,7 @@ from disjunct.models.spec import FitSpec
 from disjunct.rules.trust import Audit
 from disjunct.table.cell_options import CellOptions
 from disjunct.table.roles import RoleNames
-from disjunct.table.schema import Column
+from disjunct.table.schema import Column, Expression, underived
 from disjunct.table.target import Target
 
 Weight = Annotated[float, Meta(ge=0, le=1e308)]
@@ -34,6 +36,12 @@ class SavedTarget(Struct):
     others: tuple[str, ...]
 
 
+class SavedExpression(Struct):
+    sql: str
+    inputs: "list[SavedColumn]"
+    in_rule: bool
+
+
 class SavedColumn(Struct):
     name: str
     kind: Literal["numeric", "nominal"]
@@ -45,6 +53,28 @@ class SavedColumn(Struct):
     gap_codes: tuple[str, ...] = ()
     is_ordered: bool = False
     label: str = ""
+    expression: SavedExpression | None = None
+
+    def to_column(self) -> Column:
+        fields = asdict(self)
+        del fields["expression"]
+        column = Column(**fields)
+        if self.expression is None:
+            return column
+        from disjunct.expressions.checking import node_of  # sqlglot is slow to import
+
+        inputs = tuple(each.to_column() for each in self.expression.inputs)
+        require(inputs and underived(inputs) == inputs, "an expression has no plain inputs")
+        expression = Expression(self.expression.sql, inputs, in_rule=self.expression.in_rule)
+        # Its SQL goes into exports, so it must be just what we would have written.
+        node = node_of(expression)
+        require(in_sql(node) == expression.sql, "an expression has been changed")
+        is_levels = node.kind in ("text", "condition")
+        require(is_levels == (self.kind == "nominal"), "an expression is of another kind")
+        expression = replace(
+            expression, words=in_words(node), is_condition=node.kind == "condition"
+        )
+        return replace(column, expression=expression)
 
 
 class SavedAudit(Struct):
@@ -124,7 +154,7 @@ class SavedModel(Struct):
             "target": vars(model.target),
             "classes": model.classes,
             "threshold": model.threshold,
-            "columns": [vars(column) for column in model.schema],
+            "columns": [_column_fields(column) for column in model.schema],
             "roles": model.roles,
             "reading": model.reading,
             "recency": model.recency,
@@ -142,7 +172,7 @@ class SavedModel(Struct):
 
     def common_fields(self) -> CommonFields:
         return CommonFields(
-            schema=tuple(Column(**asdict(column)) for column in self.columns),
+            schema=tuple(column.to_column() for column in self.columns),
             classes=self.classes,
             target=Target(**asdict(self.target)),
             spec=self.spec,
@@ -157,6 +187,13 @@ class SavedModel(Struct):
             baseline=msgspec.convert(self.baseline, Baseline | None, from_attributes=True),
             observed=self.observed,
         )
+
+
+def _column_fields(column: Column) -> Json:
+    if column.expression is None:
+        return vars(column)
+    inputs = [vars(each) for each in column.expression.inputs]
+    return vars(column) | {"expression": vars(column.expression) | {"inputs": inputs}}
 
 
 def require(condition: Any, complaint: str) -> None:

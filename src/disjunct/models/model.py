@@ -12,6 +12,7 @@ from msgspec import Struct
 from disjunct._arrays import Flags, Floats, Ints, none_if_nan
 from disjunct._files import Json
 from disjunct.errors import DisjunctError, unknown
+from disjunct.expressions.sources import Sources
 from disjunct.metrics.gains import Cuts
 from disjunct.models.baseline import Baseline, RowEvidence
 from disjunct.models.review.records import Review
@@ -186,6 +187,13 @@ class Model(ABC):
     def positive(self) -> int:
         """The index of the positive class."""
         return self.class_names.index(self.target.positive)
+
+    def sources(self) -> Sources:
+        return Sources(self.schema, self.used_columns())
+
+    def input_names(self) -> list[str]:
+        """The columns that it reads from a table, where the table has them."""
+        return list(self.sources().positions)
 
     def decide(self, probabilities: Floats) -> Ints:
         """[row]: the index of its predicted class."""

@@ -1,5 +1,6 @@
 """Make a `FitSpec` from settings as users write them, at either front door."""
 
+import re
 from collections.abc import Iterable
 from os import PathLike, fspath
 from pathlib import Path
@@ -11,7 +12,7 @@ from disjunct.table.shares import as_share
 
 GivenRules = str | PathLike[str] | Iterable[str] | None  # a file, or its text or lines
 
-LONGEST_PATH = 250  # characters; the system refuses to look up a much longer name
+_LIKE_A_PATH = re.compile(r"(?i)[^'\"<>=()\n]+\.(sql|txt)")
 
 
 def make_spec(
@@ -45,9 +46,19 @@ def make_spec(
 
 
 def _lines_of(rules: str | PathLike[str] | Iterable[str]) -> tuple[str, ...]:
-    if isinstance(rules, str) and not (len(rules) < LONGEST_PATH and Path(rules).is_file()):
+    if isinstance(rules, str) and not _names_file(rules):
         rules = [rules]
     if isinstance(rules, str | PathLike):
         with open_source(fspath(rules)) as source:
             return tuple(line.rstrip("\r\n") for line in text_lines(source, None, []))
     return tuple(line for text in rules for line in str(text).split("\n"))
+
+
+def _names_file(text: str) -> bool:
+    """One that is mistyped is still no rule."""
+    if _LIKE_A_PATH.fullmatch(text):
+        return True
+    try:
+        return Path(text).is_file()
+    except OSError:  # a long rule is too long for a name
+        return False

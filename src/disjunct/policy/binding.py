@@ -76,13 +76,25 @@ def labelled(schema: Schema, policy: Policy) -> Schema:
     return tuple(replace(column, label=policy.on(column.name).label) for column in schema)
 
 
+def demands_on(column: Column, policy: Policy) -> ColumnPolicy:
+    """The policy's own, and those that a derived column has from its inputs."""
+    own = policy.on(column.name)
+    if column.expression is None or not policy.columns:
+        return own
+    if column.expression.direction != "any":
+        own = structs.replace(own, direction=column.expression.direction)
+    if own.missing == "learned":
+        own = structs.replace(own, missing=column.expression.missing)
+    return own
+
+
 def constraints_of(
     policy: Policy, schema: Schema, has_tables: bool, has_points: bool = True
 ) -> Constraints:
     """Without tables, cuts and groups only say where a condition may divide a column."""
     pairs = []
     for index, column in enumerate(schema):
-        own = policy.on(column.name)
+        own = demands_on(column, policy)
         if not own.steers:
             continue
         with at(column_place(column.name)):

@@ -11,7 +11,7 @@ from disjunct.policy.constraints import (
 from disjunct.policy.places import column_place
 from disjunct.rules.conditions import Rule, column_conditions
 from disjunct.rules.words import Words
-from disjunct.table.schema import Schema
+from disjunct.table.schema import Column, Schema
 
 
 def required_sign(rule: Rule, constraints: Constraints, schema: Schema, stated: int = 0) -> int:
@@ -26,7 +26,7 @@ def required_sign(rule: Rule, constraints: Constraints, schema: Schema, stated: 
         }
         for key, allowed in allowed_by_key.items():
             if not signs <= allowed:
-                demands.append(f"{key} at {column_place(schema[condition.column].name)}")
+                demands.append(f"{key} {_place(schema[condition.column])}")
             signs &= allowed
     if not signs:
         effect = ""
@@ -37,3 +37,9 @@ def required_sign(rule: Rule, constraints: Constraints, schema: Schema, stated: 
             f"{' and '.join(dict.fromkeys(demands))}. Change the rule, or the policy."
         )
     return 0 if signs == EITHER_SIGN else min(signs)
+
+
+def _place(column: Column) -> str:
+    if column.expression is None:
+        return f"at {column_place(column.name)}"
+    return f"for {column.name!r} or the columns that it is made of"

@@ -15,9 +15,16 @@ def toml_value(value: object) -> str:
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
+def toml_key(name: str) -> str:
+    return name if _BARE_KEY.fullmatch(name) else toml_value(name)
+
+
 def column_place(name: str) -> str:
-    key = name if _BARE_KEY.fullmatch(name) else toml_value(name)
-    return f"[columns.{key}]"
+    return f"[columns.{toml_key(name)}]"
+
+
+def derived_place(name: str) -> str:
+    return f"[derived] {toml_key(name)}"
 
 
 def rule_place(index: int) -> str:

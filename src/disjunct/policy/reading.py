@@ -10,7 +10,7 @@ import msgspec
 from disjunct._files import jsonable
 from disjunct.errors import DisjunctError, unknown
 from disjunct.policy.clashes import check_card, check_column, check_rule
-from disjunct.policy.places import at, column_place, rule_place, toml_value
+from disjunct.policy.places import at, column_place, derived_place, rule_place, toml_value
 from disjunct.policy.records import (
     MOST_POCKET_POINTS,
     CardPolicy,
@@ -93,7 +93,17 @@ def read_policy(given: GivenPolicy) -> Policy | None:
         with at(rule_place(index)):
             rules.append(_record(RulePolicy, table))
             check_rule(rules[-1], card)
-    return Policy(scale, card, columns, tuple(rules))
+    return Policy(scale, card, columns, tuple(rules), _derived(document.get("derived", {})))
+
+
+def _derived(value: object) -> dict[str, str]:
+    with at("[derived]"):
+        derived = _table(value)
+    for name, sql in derived.items():
+        with at(derived_place(name)):
+            if not name.strip() or not isinstance(sql, str):
+                raise DisjunctError('It takes a name and SQL in quotes: share = "LOAN / VALUE".')
+    return derived
 
 
 def _decoded(path: Path) -> Any:

@@ -77,10 +77,12 @@ class Policy(Record, frozen=True):
     card: CardPolicy = CardPolicy()
     columns: dict[str, ColumnPolicy] = {}
     rules: tuple[RulePolicy, ...] = ()
+    derived: dict[str, str] = {}  # the SQL of each further column, by its name
 
     def __hash__(self) -> int:
         """A learner is a key, and holds its policy."""
-        return hash((self.scale, self.card, frozenset(self.columns.items()), self.rules))
+        tables = (frozenset(self.columns.items()), frozenset(self.derived.items()))
+        return hash((self.scale, self.card, self.rules, *tables))
 
     @property
     def protected(self) -> tuple[str, ...]:

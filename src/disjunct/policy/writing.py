@@ -2,7 +2,7 @@
 
 from msgspec import to_builtins
 
-from disjunct.policy.places import column_place, toml_value
+from disjunct.policy.places import column_place, toml_key, toml_value
 from disjunct.policy.records import Policy, Record
 
 
@@ -13,9 +13,15 @@ def policy_text(policy: Policy) -> str:
         tables.append(["[scale]", *(_line(key, value) for key, value in keys.items())])
     if card_lines := _lines(policy.card):
         tables.append(["[card]", *card_lines])
+    if policy.derived:
+        tables.append(["[derived]", *(derived_line(*each) for each in policy.derived.items())])
     tables += [[column_place(name), *_lines(own)] for name, own in policy.columns.items()]
     tables += [["[[rules]]", *_lines(rule)] for rule in policy.rules]
     return "\n\n".join("\n".join(table) for table in tables) + "\n"
+
+
+def derived_line(name: str, sql: str) -> str:
+    return _line(toml_key(name), sql)
 
 
 def _lines(record: Record) -> list[str]:

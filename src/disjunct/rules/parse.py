@@ -4,195 +4,155 @@ A comparison with NULL is neither true nor false in SQL, so a missing value sati
 its negation. Each NOT is therefore pushed down to the comparisons.
 """
 
-import sqlglot
+from difflib import get_close_matches
+
 from msgspec.structs import replace
 from sqlglot import exp
 
-from disjunct.errors import DisjunctError, unknown
-from disjunct.rules.conditions import Either, Levels, Missing, Range, Rule, merged
-from disjunct.rules.values import cell_value
-from disjunct.rules.where import without_controls
-from disjunct.table.schema import Schema, loose_key
-
-SUPPORTED = (
-    "Compare one column with values: =, <>, <, <=, >, >=, IN, BETWEEN, IS NULL, AND, OR, NOT."
-)
-_SIGNS: dict[type[exp.Expr], str] = {
-    exp.GT: ">",
-    exp.GTE: ">=",
-    exp.LT: "<",
-    exp.LTE: "<=",
-    exp.EQ: "=",
-    exp.NEQ: "<>",
-}
-_NEGATED = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "=": "<>", "<>": "="}
-_MIRRORED = {">": "<", ">=": "<=", "<": ">", "<=": ">=", "=": "=", "<>": "<>"}
+from disjunct.errors import DisjunctError, Note
+from disjunct.expressions import syntax
+from disjunct.expressions.checking import Checker
+from disjunct.expressions.nodes import TOO_COMPLEX
+from disjunct.expressions.scope import Scope
+from disjunct.rules.computed import computed_rule, unmatched_texts
+from disjunct.rules.conditions import Levels, Missing, Rule
+from disjunct.rules.joining import all_of, any_of
+from disjunct.rules.values import cell_value, could_be_new_level
 
 
 class Parser:
-    """Reads conditions on one schema. `left_out` names the table's other columns, for errors."""
+    """A column that is compared with values is read by its own levels. The rest is computed.
 
-    def __init__(self, schema: Schema, left_out: list[str]) -> None:
-        self.schema = schema
-        self.left_out = left_out
+    It adds to the scope the columns and the levels that the rules need.
+    """
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.notes: list[Note] = []
+        self._checker = Checker(scope)
 
     def line(self, text: str) -> list[Rule]:
         """A rule for each part of the line between semicolons."""
         try:
-            nodes = sqlglot.parse(text, "sqlite")
-            statements = [node for node in nodes if node and not isinstance(node, exp.Semicolon)]
-            return [self._rule(node, negated=False) for node in statements]
-        except sqlglot.ParseError as error:
-            near = "".join(each.get("highlight") or "" for each in error.errors[:1])
-            raise DisjunctError(
-                f"it is not a SQL condition, near {near[:40]!r}. {SUPPORTED} Put a name that has "
-                "spaces in \"double quotes\", and text in 'single' ones."
-            ) from error
+            return [self._rule(parsed, negated=False) for parsed in syntax.statements(text)]
         except RecursionError as error:
-            raise DisjunctError("it is nested too deeply. Split it into several lines.") from error
+            raise DisjunctError(TOO_COMPLEX) from error
 
-    def _rule(self, node: exp.Expr, negated: bool) -> Rule:
-        """The rows where the node is true or, if `negated`, false."""
-        node = node.unnest()
-        if node.args.get("negate"):
+    def _rule(self, parsed: exp.Expr, negated: bool) -> Rule:
+        """The rows where it is true or, if `negated`, false."""
+        parsed = parsed.unnest()
+        if parsed.args.get("negate"):
+            parsed.set("negate", None)
             negated = not negated
-        if isinstance(node, exp.Not):
-            return self._rule(node.this, not negated)
-        if isinstance(node, exp.And):
-            parts = [self._rule(part, negated) for part in node.flatten()]
-            return _any_of(parts) if negated else _all_of(parts)
-        if isinstance(node, exp.Or):
-            parts = [self._rule(part, negated) for part in node.flatten()]
-            return _all_of(parts) if negated else _any_of(parts)
-        if isinstance(node, exp.Between):
-            parts = [
-                self._comparison(node.this, ">=", node.args["low"], negated),
-                self._comparison(node.this, "<=", node.args["high"], negated),
-            ]
-            return _any_of(parts) if negated else _all_of(parts)
-        if isinstance(node, exp.In) and node.expressions:
-            return (self._levels(node.this, node.expressions, negated),)
-        if isinstance(node, exp.Is) and isinstance(node.expression, exp.Null):
-            return (Missing(self._column(node.this), present=negated),)
-        if isinstance(node, exp.Is):
-            # Unlike =, IS is false of a missing value, so its negation is true of one.
-            levels = self._levels(node.this, [node.expression], negated)
-            return (replace(levels, or_missing=negated),)
-        if isinstance(node, exp.Column):
-            return (self._levels(node, [exp.true()], negated),)
-        if type(node) not in _SIGNS:
-            raise _unsupported(node)
+        if isinstance(parsed, exp.Not):
+            return self._rule(parsed.this, not negated)
+        if isinstance(parsed, exp.Between) and not parsed.args.get("symmetric"):
+            parsed = _as_two_comparisons(parsed)
+        if isinstance(parsed, exp.And):
+            parts = [self._rule(part, negated) for part in _without_filler(parsed)]
+            return any_of(parts) if negated else all_of(parts)
+        if isinstance(parsed, exp.Or):
+            parts = [self._rule(part, negated) for part in parsed.flatten()]
+            return all_of(parts) if negated else any_of(parts)
 
-        sign = _SIGNS[type(node)]
-        left = node.this.unnest()
-        right = node.expression.unnest()
-        if left.find(exp.Column) is None:
-            return self._comparison(right, _MIRRORED[sign], left, negated)
-        return self._comparison(left, sign, right, negated)
+        if condition := self._on_levels(parsed, negated):
+            return (condition,)
+        node = self._checker.condition(parsed)
+        for column, text in unmatched_texts(node, self.scope):
+            self._warn_of_level(column, text, "Inside an expression, its case matters too.")
+        return computed_rule(node, negated, self.scope)
 
-    def _comparison(self, left: exp.Expr, sign: str, right: exp.Expr, negated: bool) -> Rule:
-        if negated:
-            sign = _NEGATED[sign]
-        if sign in ("=", "<>"):
-            return (self._levels(left, [right], excluded=sign == "<>"),)
-        column = self._column(left)
-        if self.schema[column].kind == "nominal":
-            raise DisjunctError(
-                f"{self.schema[column].name!r} holds levels, which have no order. Use = or IN.",
-                "If they are numbers, name it in {numeric}.",
-            )
-        value = self._value(column, right)
-        if sign in (">", ">="):
-            return (Range(column, low=value, includes_low=sign == ">="),)
-        return (Range(column, high=value, includes_high=sign == "<="),)
+    def _on_levels(self, parsed: exp.Expr, negated: bool) -> Levels | Missing | None:
+        """If it only says that a column is, or is not, among some values."""
+        if isinstance(parsed, exp.In) and parsed.expressions:
+            return self._levels(parsed.this, parsed.expressions, negated)
+        if isinstance(parsed, exp.Is):
+            return self._identity(parsed, negated)
+        if isinstance(parsed, exp.Column):
+            return self._truth(parsed, negated)
+        if not isinstance(parsed, exp.EQ | exp.NEQ):
+            return None
+        excluded = isinstance(parsed, exp.NEQ) != negated
+        if parsed.this.find(exp.Column) is None:
+            return self._levels(parsed.expression, [parsed.this], excluded)
+        return self._levels(parsed.this, [parsed.expression], excluded)
 
-    def _levels(self, left: exp.Expr, items: list[exp.Expr], excluded: bool) -> Levels:
-        column = self._column(left)
-        return Levels(column, frozenset(self._value(column, item) for item in items), excluded)
-
-    def _column(self, node: exp.Expr) -> int:
-        """The index of the column with this very name, or of the only one with a like name."""
-        node = node.unnest()
-        if isinstance(node, exp.Nullif):
-            return self._column_with_code(node)
-        if not isinstance(node, exp.Column):
-            raise _unsupported(node)
-        names = [column.name for column in self.schema]
-        if node.name in names:
-            return names.index(node.name)
-        key = loose_key(node.name)
-        alike = [n for n in names if key in (loose_key(n), loose_key(without_controls(n)))]
-        if len(alike) == 1:
-            return names.index(alike[0])
-        if any(key == loose_key(name) for name in self.left_out):
-            raise DisjunctError(
-                f"{node.name!r} is not learned from: it is the target, protected, an identifier, "
-                "ignored, or sets the folds. Remove the condition.",
-                "To keep an identifier, name it in {keep=nominal}.",
-            )
-        raise unknown("column", node.name, names)
-
-    def _column_with_code(self, node: exp.Nullif) -> int:
-        """NULLIF(column, code) is the column itself, once that code is read as missing."""
-        column = self._column(node.this)
-        code = self._literal_text(node.expression.unnest())
-        if code not in self.schema[column].gap_codes:
-            raise DisjunctError(
-                f"no {code!r} in {self.schema[column].name!r} is read as missing.",
-                "Declare it with {missing}, or remove the NULLIF.",
-            )
-        return column
-
-    def _value(self, column: int, node: exp.Expr) -> float:
-        """A literal, encoded as the column's cells are."""
-        return cell_value(self.schema[column], self._literal_text(node.unnest()))
-
-    def _literal_text(self, node: exp.Expr) -> str:
-        if isinstance(node, exp.Null):
-            raise DisjunctError("a comparison with NULL is never true. Write IS NULL.")
-        if isinstance(node, exp.Cast | exp.Date | exp.Timestamp) and node.this.is_string:
-            return str(node.this.name)  # DATE '2024-01-31' and the like
-        if isinstance(node, exp.Neg) and node.this.is_number:
-            return f"-{node.this.name}"
-        if isinstance(node, exp.Boolean):
-            return str(node.this).lower()
-        if isinstance(node, exp.Literal):
-            return str(node.name)
-        if not isinstance(node, exp.Column):
-            raise _unsupported(node)
-        if any(loose_key(node.name) == loose_key(column.name) for column in self.schema):
-            raise DisjunctError(f"two columns cannot be compared. {SUPPORTED}")
-        if not node.this.quoted:
-            raise DisjunctError(f"text needs single quotes. Write '{node.name}'.")
-        return str(node.name)  # SQLite and MySQL take "text" that names no column for 'text'
-
-
-def _all_of(parts: list[Rule]) -> Rule:
-    return merged(condition for part in parts for condition in part)
-
-
-def _any_of(parts: list[Rule]) -> Rule:
-    """An IS NULL joins another option on its column, as that option's "or missing"."""
-    options: list[Rule] = []
-    for part in parts:
-        if len(part) == 1 and isinstance(part[0], Either):
-            options += part[0].options
+    def _identity(self, parsed: exp.Is, negated: bool) -> Levels | Missing | None:
+        if isinstance(parsed.expression, exp.Null):
+            column = self._column(parsed.this)
+            return None if column is None else Missing(column, present=negated)
+        if isinstance(parsed.expression, exp.Boolean):
+            levels = self._truth(parsed.this, negated == parsed.expression.this)
         else:
-            options.append(part)
-    for index, option in enumerate(options):
-        condition = option[0]
-        if len(option) > 1 or not isinstance(condition, Range | Levels):
-            continue
-        is_null: Rule = (Missing(condition.column),)
-        if is_null in options:
-            options[index] = (replace(condition, or_missing=True),)
-            options.remove(is_null)
-            return _any_of(options)
-    if len(options) == 1:
-        return options[0]
-    return (Either(tuple(options)),)
+            levels = self._levels(parsed.this, [parsed.expression], negated)
+        # Unlike =, IS is false of a missing value, so its negation is true of one.
+        return levels and replace(levels, or_missing=negated)
+
+    def _truth(self, parsed: exp.Expr, negated: bool) -> Levels | None:
+        """As in the engines that allow it, a number is true unless it is 0."""
+        column = self._column(parsed)
+        if column is None or self.scope.columns[column].is_date:
+            return None
+        if self.scope.columns[column].kind == "numeric":
+            return Levels(column, frozenset([0.0]), excluded=not negated)
+        return Levels(column, frozenset([cell_value(self.scope.columns[column], "true")]), negated)
+
+    def _levels(self, left: exp.Expr, items: list[exp.Expr], excluded: bool) -> Levels | None:
+        column = self._column(left)
+        if column is None:
+            return None
+        values = []
+        for item in items:
+            text = self._literal_text(item.unnest(), column)
+            if text is None:
+                return None
+            values.append(self._value(column, text))
+        return Levels(column, frozenset(values), excluded)
+
+    def _column(self, parsed: exp.Expr) -> int | None:
+        return self.scope.position_of(self._checker.node(parsed))
+
+    def _value(self, position: int, text: str) -> float:
+        """A literal, encoded as the column's cells are."""
+        column = self.scope.columns[position]
+        if not could_be_new_level(column, text):
+            return cell_value(column, text)
+        self._warn_of_level(position, text, "The rule will know it in new rows.")
+        return self.scope.add_level(position, text)
+
+    def _warn_of_level(self, position: int, text: str, consequence: str) -> None:
+        column = self.scope.columns[position]
+        close = get_close_matches(text, column.levels, n=1, cutoff=0.7)
+        hint = f" Did you mean {close[0]!r}?" if close else ""
+        text = f"No row has {text[:60]!r} in {column.name!r}.{hint} {consequence}"
+        self.notes.append(Note(text, kind="warning"))
+
+    def _literal_text(self, parsed: exp.Expr, position: int) -> str | None:
+        """As it was typed, since a code such as 01234 is not the number that it looks like."""
+        is_nominal = self.scope.columns[position].kind == "nominal"
+        if isinstance(parsed, exp.Neg) and isinstance(parsed.this, exp.Literal):
+            return f"-{parsed.this.name}"
+        if isinstance(parsed, exp.Boolean):
+            return str(parsed.this).lower()
+        if isinstance(parsed, exp.Literal | exp.National):
+            return str(parsed.name)
+        if is_nominal and isinstance(parsed, exp.Cast) and parsed.this.is_string:
+            return str(parsed.this.name)
+        if not is_nominal or not isinstance(parsed, exp.Column) or self.scope.has(parsed.name):
+            return None
+        if not parsed.this.args.get("quoted"):
+            raise DisjunctError(f"text needs single quotes. Write '{parsed.name}'.")
+        return str(parsed.name)  # SQLite and MySQL take "text" that names no column for 'text'
 
 
-def _unsupported(node: exp.Expr) -> DisjunctError:
-    text = node.sql("sqlite", comments=False)
-    return DisjunctError(f"{text[:60]!r} is not supported. {SUPPORTED}")
+def _as_two_comparisons(between: exp.Between) -> exp.And:
+    from_low = exp.GTE(this=between.this.copy(), expression=between.args["low"])
+    to_high = exp.LTE(this=between.this.copy(), expression=between.args["high"])
+    return exp.And(this=from_low, expression=to_high)
+
+
+def _without_filler(conjunction: exp.And) -> list[exp.Expr]:
+    """Generated SQL often starts with 1 = 1."""
+    filler = exp.EQ(this=exp.Literal.number(1), expression=exp.Literal.number(1))
+    parts = list(conjunction.flatten())
+    return [part for part in parts if part != filler] or parts

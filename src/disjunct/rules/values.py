@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from disjunct._text import without_controls
 from disjunct.errors import DisjunctError, unknown
 from disjunct.io.inference import dates
-from disjunct.io.inference.level_codes import LevelCodes
-from disjunct.rules.where import without_controls
+from disjunct.io.inference.gaps import GAPS
+from disjunct.io.inference.level_codes import LevelCodes, as_number
 from disjunct.table.schema import Column
 
 
@@ -17,11 +18,27 @@ def cell_value(column: Column, text: str) -> float:
     return _number(column, text)
 
 
-def _level_code(column: Column, text: str) -> float:
+def could_be_new_level(column: Column, text: str) -> bool:
+    """Whether the column lacks this level, but new rows might have it."""
+    if column.kind != "nominal" or column.is_ordered or _find_level(column, text) is not None:
+        return False
+    codes = LevelCodes(column)
+    if codes.is_two_way and len(column.levels) == 2:
+        return False
+    if codes.is_numbers and as_number(text) is None:
+        return False
+    return text.strip() not in (*GAPS, *column.gap_codes)
+
+
+def _find_level(column: Column, text: str) -> int | None:
     level = next((each for each in column.levels if without_controls(each) == text), text)
-    code = LevelCodes(column).find(level)
+    return LevelCodes(column).find(level)
+
+
+def _level_code(column: Column, text: str) -> float:
+    code = _find_level(column, text)
     if code is None:
-        raise unknown(f"level of {column.name!r} called", level, column.levels)
+        raise unknown(f"level of {column.name!r} called", text, column.levels)
     return code
 
 

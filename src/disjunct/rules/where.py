@@ -1,14 +1,11 @@
 """A rule as a SQL condition, which `parse.py` can read back."""
 
-import re
 from datetime import timedelta
 
-from disjunct._text import visible
+from disjunct._text import without_controls
+from disjunct.expressions import standard
 from disjunct.rules.conditions import Condition, Either, Levels, Missing, Range, Rule
-from disjunct.table.cell_options import numeric_codes
-from disjunct.table.schema import EPOCH, Schema, loose_key, number_text
-
-_TERMINAL_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+from disjunct.table.schema import EPOCH, Schema, number_text
 
 
 class Where:
@@ -29,16 +26,12 @@ class Where:
         return " AND ".join(self._operand(condition) for condition in rule)
 
     def name(self, column: int) -> str:
-        """The column, made NULL where it holds one of the user's codes for a missing value."""
-        described = self.schema[column]
-        text = identifier(described.name)
-        if described.kind == "numeric" and not described.is_date:
-            codes = [number_text(code) for code in numeric_codes(described.gap_codes)]
-        else:
-            codes = [string(code) for code in described.gap_codes]
-        for code in codes:
-            text = f"NULLIF({text}, {code})"
-        return text
+        """The column or, if it is derived, how it is computed. A condition is 1 or 0."""
+        expression = self.schema[column].expression
+        if expression is None:
+            return without_controls(standard.without_gap_codes(self.schema[column]))
+        sql = without_controls(expression.sql)
+        return standard.one_or_zero(sql) if expression.is_condition else sql
 
     def value(self, column: int, value: float, sign: str) -> str:
         """A number or a date, as it is to stand after the comparison `sign`."""
@@ -48,19 +41,27 @@ class Where:
         moment = (EPOCH + timedelta(seconds=value)).isoformat(sep=" ")
         if sign not in ("<=", ">"):
             moment = moment.removesuffix(" 00:00:00")
-        return string(moment)
+        return _string(moment)
 
     def spellings(self, column: int, code: float) -> list[str]:
         """Each literal that stands for one level, or for one number."""
         described = self.schema[column]
         if described.kind != "nominal":
             return [self.value(column, code, "=")]
-        level = described.levels[int(code)]
-        texts = [level, *(text for text in described.spellings if described.code(text) == code)]
-        is_boolean = all(loose_key(each) in ("true", "false") for each in described.levels)
-        if is_boolean:  # SQLite stores these as 1 and 0
-            texts.append("1" if loose_key(level) == "true" else "0")
-        return [string(text) for text in texts]
+        if described.expression and described.expression.is_condition:
+            return [number_text(code)]
+        return [_string(text) for text in standard.level_spellings(described, int(code))]
+
+    def truth(self, condition: Levels) -> str | None:
+        """A derived condition as itself, or as its negation, if that is what these levels say."""
+        expression = self.schema[condition.column].expression
+        if expression is None or not expression.is_condition or len(condition.codes) != 1:
+            return None
+        sql = without_controls(expression.sql)
+        is_true = (1 in condition.codes) != condition.excluded
+        if not is_true:
+            return f"NOT ({sql})"
+        return f"({sql})" if " OR " in sql else sql
 
     def _operand(self, condition: Condition) -> str:
         """In brackets, if it would need them beside an AND."""
@@ -98,6 +99,8 @@ class Where:
         )
 
     def _levels(self, condition: Levels) -> str:
+        if truth := self.truth(condition):
+            return truth
         name = self.name(condition.column)
         literals = []
         for code in sorted(condition.codes):
@@ -111,14 +114,5 @@ class Where:
         return f"{name} {sign} ({', '.join(literals)})"
 
 
-def string(text: str) -> str:
-    return "'" + without_controls(text).replace("'", "''") + "'"
-
-
-def identifier(name: str) -> str:
-    return '"' + without_controls(name).replace('"', '""') + '"'
-
-
-def without_controls(text: str) -> str:
-    """Spell out what a terminal would act on. No way to write it is common to SQL engines."""
-    return _TERMINAL_CONTROLS.sub(lambda found: visible(found[0]), text)
+def _string(text: str) -> str:
+    return without_controls(standard.string(text))

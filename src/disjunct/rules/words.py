@@ -31,7 +31,8 @@ class Words:
         return self._written[condition]
 
     def name(self, column: int) -> str:
-        return quoted(self.schema[column].title)
+        described = self.schema[column]
+        return visible(described.name) if described.is_part_of_rule else quoted(described.title)
 
     def _write(self, condition: Condition) -> str:
         if isinstance(condition, Either):
@@ -56,6 +57,10 @@ class Words:
         show = self.schema[condition.column].show
         levels = [quoted(show(code)) for code in sorted(condition.codes)]
         name = self.name(condition.column)
+        column = self.schema[condition.column]
+        if column.is_part_of_rule and column.kind == "nominal" and len(levels) == 1:
+            is_true = (1 in condition.codes) != condition.excluded
+            return name if is_true else f"not ({name})"
         if len(levels) == 1:
             sign = "!=" if condition.excluded else "="
             return f"{name} {sign} {levels[0]}"

@@ -85,6 +85,8 @@ class ScoredRows:
         """The model's numeric columns that can be written as doubles, each with its position."""
         numeric = {}
         for column, position in self.reader.read.items():
+            if column >= len(values):  # it is read only for the sake of a derived column
+                continue
             sizes = np.abs(values[column])
             has_long_codes = ((sizes >= LONG_CODES[0]) & (sizes < LONG_CODES[1])).any()
             if self.reader.schema[column].kind == "numeric" and not has_long_codes:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from disjunct.errors import DisjunctError, Note, listing
 from disjunct.io.inference.cells import TextColumn
 from disjunct.io.matching.by_schema import SchemaReader
 from disjunct.io.matching.labels import LabelReader
+from disjunct.io.matching.matcher import require_columns
 from disjunct.io.raw import Batch, RawTable, joined_batches
 from disjunct.io.read_options import ReadOptions
 from disjunct.models.model import Model
@@ -24,12 +26,15 @@ class FileRows(SchemaReader):
         self, raw: RawTable, model: Model, options: ReadOptions, every_column: bool = False
     ) -> None:
         optional = summarised_columns(model) if every_column else []
-        super().__init__(raw, model.schema, options, model.reading, model.used_columns(), optional)
+        self.sources = sources = model.sources()
+        super().__init__(raw, sources.schema, options, model.reading, sources.encoded, optional)
+        require_columns(sources.schema, self.places, sources.texts, raw.names)
         self.model = model
         self._checks = InputChecks(model)
 
     def __iter__(self) -> Iterator[tuple[Batch, Floats]]:
         for batch, values in super().__iter__():
+            values = self.sources.completed(values, partial(self._text_at, batch))
             self._checks.see(values)
             yield batch, values
 
@@ -59,7 +64,8 @@ class FileRows(SchemaReader):
             if target_position is not None:
                 label_reader.add(self.cells(batch, target_position))
 
-        rows = NewRows(np.concatenate(value_parts, axis=1), set(self.read), self.notes())
+        present = self.sources.present(self.read)
+        rows = NewRows(np.concatenate(value_parts, axis=1), present, self.notes())
         if target_position is not None:
             labels, label_notes = label_reader.finish()
             rows = rows._replace(labels=labels, notes=rows.notes + label_notes)
@@ -74,6 +80,9 @@ class FileRows(SchemaReader):
             return rows.unweighted(self.model), texts
         column, weights = self.matcher.inference.read(texts[weight], None)
         return rows.weighted(column, weights), texts
+
+    def _text_at(self, batch: Batch, column: int) -> TextColumn:
+        return self.cells(batch, self.raw.position(self.schema[column].name))
 
     def _target_position(self, target: str | None) -> int | None:
         if target is None:

@@ -7,7 +7,7 @@ import numpy as np
 from disjunct._arrays import Floats, Ints
 from disjunct.errors import DisjunctError, Note
 from disjunct.models.model import Model
-from disjunct.table.schema import Column
+from disjunct.table.schema import Column, underived
 from disjunct.table.table import Table
 from disjunct.table.weights import relative_weights, require_weights
 
@@ -65,4 +65,5 @@ class NewRows(NamedTuple):
 def summarised_columns(model: Model) -> list[int]:
     """The columns that can be compared with training, whether or not the model uses them."""
     summaries = model.baseline.columns if model.baseline else []
-    return [index for index, summary in enumerate(summaries) if summary]
+    n_read = len(underived(model.schema))
+    return [index for index, summary in enumerate(summaries[:n_read]) if summary]

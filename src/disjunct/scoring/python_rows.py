@@ -7,6 +7,7 @@ import numpy as np
 
 from disjunct._arrays import Floats
 from disjunct.errors import DisjunctError
+from disjunct.expressions.sources import Sources
 from disjunct.io.inference.cells import TextColumn
 from disjunct.io.matching.labels import LabelReader
 from disjunct.io.matching.matcher import Matcher, require_columns, without_codes
@@ -20,7 +21,7 @@ from disjunct.table.frames import (
     is_number_matrix,
     refuse_infinity,
 )
-from disjunct.table.schema import loose_key
+from disjunct.table.schema import loose_key, underived
 from disjunct.table.series import column_of, is_frame, read_levels
 from disjunct.table.singles import as_doubles
 
@@ -30,60 +31,73 @@ def python_rows(
 ) -> NewRows:
     """`owner` is what to call the model in an error. `every_column` is as for a file."""
     X = as_tabular(X)
-    wanted = model.used_columns()
+    sources = model.sources()
+    wanted = set(sources.encoded)
     if every_column:
         wanted |= set(summarised_columns(model))
-    positions = {
-        column: position
-        for column, position in enumerate(_positions(X, model, owner))
-        if column in wanted and position is not None
-    }
+    found = _positions(X, model, sources, owner)
+    positions = {column: found[column] for column in sorted(wanted & found.keys())}
+
+    def text_at(column: int) -> TextColumn:
+        cells = read_levels(column_of(X, found[column]))
+        return TextColumn.of(sources.schema[column].name, cells, model.reading.missing)
+
     matcher = Matcher(model.reading)
-    values = _values(X, model, positions, matcher)
+    values = sources.completed(_values(X, sources, positions, matcher), text_at)
+    present = sources.present(positions)
     checks = InputChecks(model)
     checks.see(values)
     notes = matcher.warnings() + checks.warnings()
     if y is None:
-        return NewRows(values, set(positions), notes)
+        return NewRows(values, present, notes)
 
     label_reader = LabelReader(model.target)
     label_reader.add(TextColumn.of(model.target.name, read_levels(y), model.reading.missing))
     labels, label_notes = label_reader.finish()
-    return NewRows(values, set(positions), notes + label_notes, labels)
+    return NewRows(values, present, notes + label_notes, labels)
 
 
-def _values(X: Any, model: Model, positions: dict[int, int], matcher: Matcher) -> Floats:
-    """`positions` tells where X has each of the model's columns that is to be read."""
-    schema = model.schema
+def _values(X: Any, sources: Sources, positions: dict[int, int], matcher: Matcher) -> Floats:
+    """`positions` tells where X has each of the columns that is to be read."""
+    schema = sources.schema
     is_all_numbers = all(column.kind != "nominal" and not column.is_date for column in schema)
-    if is_all_numbers and is_number_matrix(X) and X.shape[1] == len(schema):
-        values = without_codes(as_doubles(X).T, model.reading.missing)
+    is_as_fitted = X.shape[1] == len(schema) == len(underived(schema))
+    if is_all_numbers and is_number_matrix(X) and is_as_fitted:
+        values = without_codes(as_doubles(X).T, matcher.trained.missing)
         refuse_infinity(schema, values)
         return values
 
-    needed = model.used_columns()
     values = np.full((len(schema), X.shape[0]), np.nan)
     for column, position in positions.items():
         try:
             values[column] = matcher.from_python(column_of(X, position), schema[column])
         except DisjunctError:
-            if column in needed:
+            if column in sources.encoded:
                 raise
     return values
 
 
-def _positions(X: Any, model: Model, owner: str) -> list[int | None]:
-    """Where X has each of the model's columns: by name wherever the names allow it."""
-    own_names = [column.name for column in model.schema]
+def _positions(X: Any, model: Model, sources: Sources, owner: str) -> dict[int, int]:
+    """Where X has each of the sources' columns that it has."""
+    own_names = list(sources.positions)
+    places = _places_of(own_names, X, model, owner)
+    positions: list[int | None] = [None] * len(sources.schema)
+    for name, place in zip(own_names, places, strict=True):
+        positions[sources.positions[name]] = place
+    if None in places:
+        require_columns(sources.schema, positions, sources.needed, column_names(X))
+    return {column: place for column, place in enumerate(positions) if place is not None}
+
+
+def _places_of(own_names: list[str], X: Any, model: Model, owner: str) -> list[int | None]:
+    """By name wherever the names allow it."""
     if is_frame(X):
         names = column_names(X)
         positions = _positions_among(names, own_names)
         if None not in positions:
             return positions
         if model.by_name and has_names(X):
-            positions = _loose_positions_among(names, own_names)
-            require_columns(model.schema, positions, model.used_columns(), names)
-            return positions
+            return _loose_positions_among(names, own_names)
     # By position: X has either all of the columns that `fit` was given, or only the model's.
     for assumed_names in (list(model.inputs), own_names):
         if X.shape[1] == len(assumed_names):

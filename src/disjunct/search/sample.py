@@ -46,6 +46,7 @@ class Sample:
             draws = np.random.default_rng(0).random(whole.n_rows)
             self.rows = np.flatnonzero(draws < chance[whole.labels])
             table = whole.take(self.rows)
+        table = _without_parts_of_rules(table)
         self.labels = 1.0 * table.labels
         self.weights = table.row_weights()
         self.stands_for: Floats = 1 / chance[table.labels]  # [row]: rows of the whole table
@@ -64,7 +65,7 @@ class Sample:
         self.table = table
         self.bands: dict[int, list[Band]] = {}  # of each bin, where the policy sets the bins
         for column, whole_column in enumerate(self.columns.tolist()):
-            if whole_column in constraints.by_column:
+            if whole_column in constraints.by_column and not table.schema[column].is_part_of_rule:
                 own = constraints.on(whole_column)
                 if bands := steer(self.bins, column, whole_column, table, own, n_bins):
                     self.bands[column] = bands
@@ -188,3 +189,11 @@ class Sample:
         if includes_high:
             high = 0.0
         return Range(whole_column, low, high, includes_low, includes_high, takes_gaps)
+
+
+def _without_parts_of_rules(table: Table) -> Table:
+    """Those columns serve the user's own rules. The search can make nothing of a blank one."""
+    is_part = np.array([column.is_part_of_rule for column in table.schema])
+    if not is_part.any():
+        return table
+    return replace(table, values=np.where(is_part[:, None], np.nan, table.values))

@@ -14,6 +14,7 @@ Kind = Literal["numeric", "nominal", "ignored"]
 EPOCH = datetime(1970, 1, 1)
 SECONDS_PER_DAY = 86_400
 UNSEEN = -1  # the code of a level that the schema lacks
+TRUTH_LEVELS = ("false", "true")
 
 _PADDED_WHOLE_NUMBER = re.compile(r"([+-]?\d+)[.,]0{1,2}")
 
@@ -40,6 +41,21 @@ def level_text(value: object) -> str:
 
 
 @dataclass(frozen=True)
+class Expression:
+    """How a derived column is computed from the table's own."""
+
+    sql: str
+    inputs: tuple["Column", ...]
+    words: str = ""  # the same, without the quotes and guards that only an engine needs
+    is_condition: bool = False  # then the column's levels are `TRUTH_LEVELS`
+    in_rule: bool = False  # whether it is only a part of a user's rule, named by its own words
+    # Only a fit needs the rest: whether a search found it, and the policy's demands on its inputs.
+    is_found: bool = False
+    direction: Literal["up", "down", "any"] = "any"
+    missing: Literal["learned", "average", "worst"] = "learned"
+
+
+@dataclass(frozen=True)
 class Column:
     """One column. A nominal cell is held as the position of its level in `levels`."""
 
@@ -56,6 +72,18 @@ class Column:
     gap_codes: tuple[str, ...] = ()
     is_ordered: bool = False  # whether its levels were declared to be a scale, in their order
     label: str = ""  # what to call it in a rule's words, if not by its name
+    expression: Expression | None = None  # derived columns stand after all others
+
+    @property
+    def is_part_of_rule(self) -> bool:
+        return self.expression is not None and self.expression.in_rule
+
+    @property
+    def source_names(self) -> list[str]:
+        """The table's own columns that it comes from."""
+        if self.expression is None:
+            return [self.name]
+        return [column.name for column in self.expression.inputs]
 
     @property
     def title(self) -> str:
@@ -81,3 +109,8 @@ class Column:
 
 
 Schema = tuple[Column, ...]
+
+
+def underived(schema: Schema) -> Schema:
+    """The columns that are read from a table, and not computed."""
+    return tuple(column for column in schema if column.expression is None)

@@ -12,12 +12,19 @@ import numpy as np
 
 from disjunct.export.sql import dates
 from disjunct.export.sql.dialects import Dialect, double
+from disjunct.export.sql.expressions import SqlEngine
+from disjunct.expressions.checking import node_of
+from disjunct.expressions.engine import Layers
+from disjunct.expressions.inputs import kind_of, text_gaps
+from disjunct.expressions.portable import Portable
+from disjunct.expressions.sources import Sources
 from disjunct.io.inference.gaps import GAPS, NUMERIC_GAPS, TWO_WAY
 from disjunct.io.inference.level_codes import LevelCodes, as_number, truth
 from disjunct.io.writers import unused_name
+from disjunct.rules.conditions import Levels
 from disjunct.rules.where import Where
 from disjunct.table.cell_options import numeric_codes
-from disjunct.table.schema import Schema
+from disjunct.table.schema import TRUTH_LEVELS, Column
 
 _ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)  # all that SQLite's LOWER does
 _WITHOUT_ZEROS = "CASE WHEN {0} LIKE '%.%' THEN RTRIM(RTRIM({0}, '0'), '.') ELSE {0} END"
@@ -27,15 +34,17 @@ class Columns(Where):
     """For a tree, `unseen_as_gaps` makes a level that training never had NULL."""
 
     def __init__(
-        self, schema: Schema, missing: tuple[str, ...], dialect: Dialect, unseen_as_gaps: bool
+        self, sources: Sources, missing: tuple[str, ...], dialect: Dialect, unseen_as_gaps: bool
     ) -> None:
-        super().__init__(schema)
+        super().__init__(sources.schema)
+        self.sources = sources
         self.missing = missing  # the user's own codes for a missing value
         self.dialect, self.unseen_as_gaps = dialect, unseen_as_gaps
-        self._taken = {column.name.lower() for column in schema}
+        self._taken = {column.name.lower() for column in self.schema}
         self._names: dict[int, str] = {}
         self._thresholds: dict[int, set[float]] = defaultdict(set)
         self._keys: dict[int, list[list[str]]] = {}
+        self._texts: dict[Column, str] = {}  # the working columns of an expression's text inputs
 
     def fresh(self, stem: str) -> str:
         """A name for a working column, short enough for every engine."""
@@ -59,13 +68,66 @@ class Columns(Where):
             return [self.value(index, code)]
         return list(map(self.dialect.string, self._level_keys(index)[int(code)]))
 
+    def truth(self, condition: Levels) -> None:
+        """Here a derived condition has a working column, like any other."""
+
     def steps(self) -> list[list[str]]:
         """The working columns that were named, in layers: each may use those before it."""
+        derived = self._derived_steps()  # first, since it names its inputs
+        return [layer for layer in [*self._reading_steps(), *derived] if layer]
+
+    def _derived_steps(self) -> list[list[str]]:
+        layers = Layers(SqlEngine(self.dialect, self.fresh, self._input))
+        results = []
+        for index, name in list(self._names.items()):
+            column = self.schema[index]
+            if column.expression is None:
+                continue
+            node = node_of(column.expression)
+            value = Portable(node, layers).write(node)
+            result = value.text
+            if node.kind == "text":
+                result = self._level(index, self.dialect.as_text(layers.named(value).text))
+            elif node.kind == "condition":
+                no, yes = map(self.dialect.string, TRUTH_LEVELS)
+                result = f"CASE WHEN {result} THEN {yes} WHEN NOT ({result}) THEN {no} END"
+            results.append(f"{result} AS {name}")
+        parts = [[f"{sql} AS {name}" for name, sql in layer.items()] for layer in layers.layers]
+        return [*parts, results]
+
+    def _input(self, column: Column) -> str:
+        """As an expression takes it."""
+        index = self.sources.positions[column.name]
+        kind = kind_of(column)
+        if kind == "text":
+            if column not in self._texts:
+                self._texts[column] = self.fresh(f"text {column.name}")
+            return self._texts[column]
+        if kind == "date":
+            return f"({self.dialect.factor(1)} * {self.name(index)})"
+        if kind == "number":
+            return self.name(index)
+        cases = []
+        for code, level in enumerate(column.levels):
+            is_level = self.rule((Levels(index, frozenset([code])),))
+            cases.append(f"WHEN {is_level} THEN {int(bool(truth(level)))}")
+        return f"CASE {' '.join(cases)} END"
+
+    def _cell(self, column: Column) -> str:
+        """Qualified, because SQLite reads a quoted name that matches no column as a string."""
+        return f"data.{self.dialect.identifier(column.name)}"
+
+    def _reading_steps(self) -> list[list[str]]:
         layers: list[list[str]] = [[], [], []]
+        for column, name in self._texts.items():
+            text = f"TRIM({self.dialect.as_text(self._cell(column))})"
+            gaps = self._listed([*text_gaps(column), *self.missing, *column.gap_codes])
+            layers[2].append(f"CASE WHEN {text} NOT IN {gaps} THEN {text} END AS {name}")
         for index, name in self._names.items():
             column = self.schema[index]
-            # Qualified, because SQLite reads a quoted name that matches no column as a string.
-            cell = f"data.{self.dialect.identifier(column.name)}"
+            if column.expression is not None:
+                continue
+            cell = self._cell(column)
             text = self.dialect.as_text(cell)
             if not column.is_date:
                 if column.levels:
@@ -82,7 +144,7 @@ class Columns(Where):
             layers[0].append(f"{self._unless_coded(index, text, read)} AS {iso}")
             layers[1].append(f"{spell(dates.ZONE, iso)} AS {zone}")
             layers[2].append(f"{spell(dates.MICROSECONDS, iso, zone)} AS {name}")
-        return [layer for layer in layers if layer]
+        return layers
 
     def _unless_coded(self, index: int, text: str, read: str) -> str:
         """What is `read`, or NULL where the text is one of the user's codes for a missing value."""

@@ -20,7 +20,7 @@ def as_sql(model: Model, dialect_name: str | None, table: str | None, n_reasons:
     columns, steps = _steps(model, dialect, n_reasons)
     source = f"{dialect.table(table)} AS data" if table else "data"
     layers = list(filter(None, [*columns.steps(), *steps.layers]))
-    names = list(dict.fromkeys([*model.left_out, *(column.name for column in model.schema)]))
+    names = list(dict.fromkeys([*model.left_out, *model.input_names()]))
     clashes = {name.lower() for name in names} & set(answer_names)
     # These two engines rename the later of two equal names in a subquery; the others refuse them.
     renames = clashes == {ANSWERS[0]} and dialect.name in (None, "sqlite", "duckdb")
@@ -32,7 +32,7 @@ def as_sql(model: Model, dialect_name: str | None, table: str | None, n_reasons:
     named_steps: list[str] = []
     for layer in layers:
         step = f"(\n{_select(['data.*', *layer], source)}{fence}\n)"
-        if n_reasons:  # they take more steps than SQLite can nest
+        if n_reasons or columns.sources.derived:  # they take more steps than SQLite can nest
             name = f"dj_step_{len(named_steps) + 1}"
             named_steps.append(f"{name} AS {step}")
             step = name
@@ -51,12 +51,13 @@ def as_sql(model: Model, dialect_name: str | None, table: str | None, n_reasons:
 
 
 def _steps(model: Model, dialect: Dialect, n_reasons: int) -> tuple[Columns, Steps]:
+    sources = model.sources()
     match model.formula():
         case SumOfPoints() as formula:
-            columns = Columns(model.schema, model.reading.missing, dialect, unseen_as_gaps=False)
+            columns = Columns(sources, model.reading.missing, dialect, unseen_as_gaps=False)
             return columns, points_steps(model, formula, columns, n_reasons)
         case FirstMatch() as formula:
-            columns = Columns(model.schema, model.reading.missing, dialect, unseen_as_gaps=False)
+            columns = Columns(sources, model.reading.missing, dialect, unseen_as_gaps=False)
             return columns, first_match_steps(model, formula, columns, n_reasons)
         case LeafScores() as formula:
             if n_reasons:
@@ -64,7 +65,7 @@ def _steps(model: Model, dialect: Dialect, n_reasons: int) -> tuple[Columns, Ste
                     "A tree's one reason is its rule, whose number the SQL gives.",
                     "Leave out {reasons}, and take the rules' words from {format=csv}.",
                 )
-            columns = Columns(model.schema, model.reading.missing, dialect, unseen_as_gaps=True)
+            columns = Columns(sources, model.reading.missing, dialect, unseen_as_gaps=True)
             return columns, tree_steps(model, formula, columns)
 
 

@@ -13,6 +13,7 @@ from disjunct.models import decision
 from disjunct.models.alerts.alert_list import AlertList, first_to_take, rated
 from disjunct.models.alerts.model import AlertModel
 from disjunct.models.alerts.search import search_alerts
+from disjunct.models.derived import parser_for
 from disjunct.models.learner import Finished
 from disjunct.models.model import CommonFields
 from disjunct.models.rule_list.audit import Auditor, Trial
@@ -179,7 +180,7 @@ def make_learner(name: str, spec: FitSpec, problem: Problem) -> AlertLearner:
         return AlertLearner(spec, constraints)
     from disjunct.rules.rules_file import parse_rules  # sqlglot is slow to import
 
-    rules = parse_rules(spec.rules, schema, problem.not_features)
+    rules = parse_rules(spec.rules, parser_for(problem))
     for rule in rules:
         required_sign(rule, constraints, schema, stated=RAISES)
     return AlertLearner(spec, constraints, rules)

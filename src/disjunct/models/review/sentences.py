@@ -19,7 +19,8 @@ _SENSITIVE = re.compile(
 
 def sensitive_notes(model: Model) -> list[Note]:
     """One, if it uses any column that is plainly named for sex, race, religion or the like."""
-    names = [model.schema[column].name for column in sorted(model.used_columns())]
+    used = [model.schema[column] for column in sorted(model.used_columns())]
+    names = dict.fromkeys(name for column in used for name in column.source_names)
     named = [name for name in names if _SENSITIVE.search(" ".join(_WORD.findall(name)).lower())]
     if not named:
         return []

@@ -50,6 +50,8 @@ class RuleListLearner(ModelLearner):
         """How many to search for, beside the user's own."""
         if self.spec.rules is not None and not self.spec.extend:
             return 0
+        if self.spec.extend and n_given >= self.max_rules:
+            return self.max_rules  # theirs fill the limit, so it can only mean the further ones
         return max(0, self.max_rules - n_given)
 
     def code_notes(self, training: Training, chain: Chain, model: RuleListModel) -> list[Note]:

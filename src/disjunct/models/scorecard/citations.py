@@ -34,12 +34,16 @@ def citations_of(card: SumOfPoints, schema: Schema, policy: Policy) -> list[Cita
         own = policy.on(column.name)
         name = Words(schema).name(index)
         declared = [cell_value(column, level_text(code)) for code in own.special or ()]
+        equals = f"{name} = "
+        if column.is_part_of_rule and column.kind == "nominal":
+            name = f"({name})"
+            equals = f"{name} is "
         citation = Citation(
             position=index,
             column=column,
             code=str(own.code) or None,
-            before_value=_worded(own.reason, f"{name} = "),
-            before_special=f"{name} = ",
+            before_value=_worded(own.reason, equals),
+            before_special=equals,
             special=tuple(sorted({*declared, *found_codes.get(index, ())})) if own.reason else (),
             if_missing=_worded(own.missing_reason, f"{name} is missing"),
             if_unseen=f"{name} has a level that training did not have",

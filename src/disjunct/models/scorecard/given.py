@@ -6,8 +6,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from disjunct.errors import DisjunctError
+from disjunct.models.derived import parser_for
 from disjunct.models.scorecard.points import Origin, Unfitted
 from disjunct.models.spec import FitSpec
+from disjunct.policy.binding import demands_on
 from disjunct.policy.constraints import LEARNED, Constraints
 from disjunct.policy.fixed_tables import FixedTable
 from disjunct.policy.own_rules import required_sign
@@ -82,9 +84,8 @@ def given_factors(spec: FitSpec, problem: Problem, constraints: Constraints) -> 
     for column, bound in constraints.pairs:
         if bound.is_fixed:
             name = schema[column].name
-            tables.append(
-                FixedTable(column, policy.on(name), bound.bands, bound.special or (), risk_sign)
-            )
+            demands = demands_on(schema[column], policy)
+            tables.append(FixedTable(column, demands, bound.bands, bound.special or (), risk_sign))
             with at(column_place(name)):
                 tables[-1].check(problem.table)
     return Given(tuple(tables), tuple(others))
@@ -97,18 +98,13 @@ def _allows_slopes(policy: Policy) -> bool:
 def _from_rules_file(spec: FitSpec, problem: Problem) -> tuple[Factor, ...]:
     if spec.rules is None:
         return ()
-    from disjunct.rules.rules_file import parse_factors, parse_rules  # sqlglot is slow to import
+    from disjunct.rules.rules_file import parse_factors  # sqlglot is slow to import
 
-    schema = problem.table.schema
-    if spec.ramps:
-        return parse_factors(spec.rules, schema, problem.not_features)
-    return tuple(Flat(rule) for rule in parse_rules(spec.rules, schema, problem.not_features))
+    return parse_factors(spec.rules, parser_for(problem), bool(spec.ramps))
 
 
 def _from_policy(own: RulePolicy, problem: Problem) -> Factor:
-    from disjunct.rules.parse import Parser  # sqlglot is slow to import
-
-    rules = Parser(problem.table.schema, list(problem.not_features)).line(own.where)
+    rules = parser_for(problem).line(own.where)
     if len(rules) != 1:
         raise DisjunctError("The key where takes one SQL condition, such as age < 30.")
     points = float(own.points or 0)

@@ -1,0 +1,1 @@
+"""The scalar SQL that users write: checked, written out again, and computed."""

@@ -1,0 +1,59 @@
+"""What must be read from new rows, so that a model's derived columns can be computed."""
+
+from collections.abc import Callable, Iterable
+
+import polars as pl
+
+from disjunct._arrays import Floats
+from disjunct.expressions.inputs import from_text, from_values, kind_of
+from disjunct.io.inference.cells import TextColumn
+from disjunct.table.schema import Column, Expression, Schema, underived
+
+
+class Sources:
+    """Its schema is the model's, followed by the inputs that are no features, such as the time."""
+
+    def __init__(self, schema: Schema, used: Iterable[int]) -> None:
+        used = sorted(used)
+        self.n_own = len(schema)
+        self.derived: dict[int, Expression] = {}
+        for position in used:
+            if expression := schema[position].expression:
+                self.derived[position] = expression
+
+        self.positions = {column.name: index for index, column in enumerate(underived(schema))}
+        self.encoded = {position for position in used if position not in self.derived}
+        self.texts: set[int] = set()  # read as they stand, since training's levels do not bind them
+        columns = list(schema)
+        for expression in self.derived.values():
+            for column in expression.inputs:
+                if column.name not in self.positions:
+                    self.positions[column.name] = len(columns)
+                    columns.append(column)
+                readings = self.texts if kind_of(column) == "text" else self.encoded
+                readings.add(self.positions[column.name])
+        self.schema = tuple(columns)
+
+    @property
+    def needed(self) -> set[int]:
+        return self.encoded | self.texts
+
+    def present(self, read: Iterable[int]) -> set[int]:
+        """The model's columns that have values, once these are read."""
+        return {position for position in read if position < self.n_own} | set(self.derived)
+
+    def completed(self, values: Floats, text_at: Callable[[int], TextColumn]) -> Floats:
+        """The model's values, from those of this schema."""
+        if not self.derived:
+            return values
+        from disjunct.expressions.computing import as_cells, computed  # sqlglot is slow to import
+
+        def read(column: Column) -> pl.Series:
+            position = self.positions[column.name]
+            if kind_of(column) == "text":
+                return from_text(column, text_at(position))
+            return from_values(column, values[position])
+
+        for position, expression in self.derived.items():
+            values[position] = as_cells(self.schema[position], computed(expression, read))
+        return values[: self.n_own]
