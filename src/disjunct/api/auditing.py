@@ -32,6 +32,9 @@ from disjunct.table.splits import Split, Splitter
 from disjunct.table.table import rarest
 from disjunct.table.target import Target
 
+FOLDS = 5
+REPEATS = 3
+
 
 def audit_rules(
     estimator: Any,
@@ -40,8 +43,8 @@ def audit_rules(
     *,
     X_test: Any = None,
     y_test: Any = None,
-    folds: int = 5,
-    repeats: int = 3,
+    folds: int = FOLDS,
+    repeats: int = REPEATS,
     groups: Any = None,
     time: Any = None,
     random_state: Any = 0,
@@ -60,9 +63,11 @@ def audit_rules(
     X_test, y_test : optional
         Rows that training never saw. Each rule's precision is then what it scores on them.
     folds, repeats : int
+        For a tree. A scorecard or an alert list sets its own folds, and refuses others.
     groups, time : array-like, optional
         Keep each group within one fold, or run the folds forward in time.
     random_state : int, default=0
+        Of a tree's folds. A scorecard or an alert list has its own.
 
     Returns
     -------
@@ -89,6 +94,11 @@ def audit_rules(
             f"The audit needs two classes, but y has {listing(classes)}. Merge some."
         )
     if has_overlapping_rules(estimator):
+        if (folds, repeats) != (FOLDS, REPEATS):
+            raise DisjunctError(
+                "A scorecard or an alert list is audited on folds of its own as it is fitted. "
+                "Leave out folds and repeats."
+            )
         return _overlapping_rules(estimator, X, y, X_test, y_test, groups, time)
 
     view = _fitted_view(estimator, X, y)

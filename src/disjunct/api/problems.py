@@ -66,7 +66,7 @@ def python_problem(
 
     roles = Roles(
         target=len(columns) - 1,
-        positive=None if positive is None else level_text(positive),
+        positive=_class_names(positive),
         group=group,
         time=time,
         weight=weight,
@@ -89,6 +89,14 @@ def python_problem(
         ),
     )
     return with_derived(problem, spec, source)
+
+
+def _class_names(positive: object) -> tuple[str, ...]:
+    if positive is None:
+        return ()
+    if isinstance(positive, list | tuple | set):
+        return tuple(map(level_text, positive))
+    return (level_text(positive),)
 
 
 def role_column(role: str, given: Any, n_rows: int) -> ColumnCells:

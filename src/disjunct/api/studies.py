@@ -244,7 +244,7 @@ def _names_in(text: str) -> list[str]:
 
 def _own_labels(y: Any, problem: Problem) -> tuple[Any, ...]:
     """The user's two classes, which their estimators may name; 0 and 1 where some were merged."""
-    if len(problem.target.others) > 1:
+    if len(problem.target.others) > 1 or problem.target.joined:
         return 0, 1
     labels = problem.table.labels
     one_row_of_each = problem.rows[[labels.argmin(), labels.argmax()]]

@@ -38,7 +38,7 @@ def errors(
     if out:
         require_writable(out)
     loaded, problem, _ = inputs.read_problem(
-        data, reading, NamedRoles(target, positive, prediction=prediction)
+        data, reading, NamedRoles(target, tuple(positive or ()), prediction=prediction)
     )
     cells = loaded.cells(loaded.raw.position(prediction), reading)
     flagged, notes = flagged_rows(cells, problem, threshold, reading.decimal or "")

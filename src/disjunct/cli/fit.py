@@ -82,7 +82,7 @@ def fit(
     require_writable(out)
 
     named = NamedRoles(
-        target, positive, group, time, weight=weight, protected=tuple(protected or ())
+        target, tuple(positive or ()), group, time, weight=weight, protected=tuple(protected or ())
     )
     _, problem, _ = inputs.read_problem(data, reading, named, spec)
     model = fit_model(problem, spec, n_jobs, terminal.tell)

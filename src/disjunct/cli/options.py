@@ -20,9 +20,11 @@ Target = Annotated[
     str | None, Option(metavar="COL", help="The column to predict.", show_default="the last")
 ]
 Positive = Annotated[
-    str | None,
+    list[str] | None,
     Option(
-        metavar="LABEL", help="The class to find; the others are merged.", show_default="the rarest"
+        metavar="LABEL",
+        help="The class to find, or several as A,B; the others are merged.",
+        show_default="the rarest",
     ),
 ]
 Group = Annotated[

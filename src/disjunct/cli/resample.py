@@ -43,7 +43,7 @@ def resample(
     chain = resamplers.RESAMPLERS[method]
     refuse_to_overwrite([out], inputs.input_files(data))
     require_writable(out)
-    named, threads = NamedRoles(target, positive), thread_count(jobs)
+    named, threads = NamedRoles(target, tuple(positive or ())), thread_count(jobs)
     loaded, problem, place = inputs.read_problem(data, reading, named)
     terminal.tell(search_forecast(problem.table, sum(step.search for step in chain), threads))
     rows = resamplers.resample(problem.table, chain, seed, threads)

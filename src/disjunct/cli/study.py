@@ -107,7 +107,7 @@ def study(
     require_writable(out / "report.html")
 
     named = NamedRoles(
-        target, positive, group, time, weight=weight, protected=tuple(protected or ())
+        target, tuple(positive or ()), group, time, weight=weight, protected=tuple(protected or ())
     )
     _, problem, _ = inputs.read_problem(data, reading, named, spec)
     chosen = with_learners(
@@ -121,7 +121,9 @@ def study(
         )
 
     # Two commands for the user to copy: this study again, and a fit of the model to use.
-    target_flags = _flags(target=problem.target.name, positive=problem.target.positive)
+    target_flags = _flags(target=problem.target.name)
+    for each in problem.target.positive_classes:
+        target_flags += _flags(positive=each)
     role_flags = _flags(group=group, time=time, weight=weight)
     for column in problem.roles.protected:
         role_flags += _flags(protected=column)

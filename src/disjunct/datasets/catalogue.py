@@ -27,7 +27,8 @@ class Entry:
         numeric = {name.strip() for names in options.numeric for name in names.split(",")}
         nominal = (*options.nominal, *(name for name in self.nominal if name not in numeric))
         if named.target in (None, self.target):
-            named = named._replace(target=self.target, positive=named.positive or self.positive)
+            usual = () if self.positive is None else (self.positive,)
+            named = named._replace(target=self.target, positive=named.positive or usual)
         return replace(options, nominal=nominal), named
 
     def load(self) -> tuple[Loaded, Problem, int]:

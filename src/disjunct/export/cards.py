@@ -184,6 +184,9 @@ class AlertsLayout(CardLayout):
 
     def text(self, records: list[RuleRecord]) -> str:
         header = ["rule", "rows", "precision", "recall", "lift", "total prec.", "total recall"]
+        shows_only = self._has_users_rules()
+        if shows_only:
+            header += ["only rows", "only pos."]
         rows = [
             [
                 str(record.rule),
@@ -193,6 +196,7 @@ class AlertsLayout(CardLayout):
                 "-" if record.lift is None else f"{record.lift:.1f}",
                 _share(record.cumulative_precision),
                 _share(record.cumulative_recall),
+                *([f"{record.only_rows:,}", f"{record.only_positives:,}"] if shows_only else []),
                 record.trust,
                 record.conditions,
             ]
@@ -201,12 +205,19 @@ class AlertsLayout(CardLayout):
         return self._card([*header, "trust", "if"], rows, [])
 
     def footnotes(self) -> list[str]:
-        return [
+        notes = [
             f"The figures {self._source()}, with 95% intervals; rows counts training rows. "
             f"{self._overall()}",
             "The totals are those of a rule and all before it.",
-            *super().footnotes(),
         ]
+        if self._has_users_rules():
+            notes.append("Under only are the training rows and positives that no other rule flags.")
+        return notes + super().footnotes()
+
+    def _has_users_rules(self) -> bool:
+        """A model from an earlier release has not counted what each of them alone catches."""
+        is_users = self.model.spec is not None and self.model.spec.rules is not None
+        return is_users and self.model.rule_facts()[0].only_rows is not None
 
     def decision(self) -> str:
         return ""

@@ -25,7 +25,7 @@ class Layout(ABC):
         return ""
 
     def footnotes(self) -> list[str]:
-        """Here, the derived columns and what changed over time. Test rows have their own figures."""
+        """Here, derived columns and what changed over time. Test rows have their own figures."""
         notes = self.definitions()
         recency = self.model.recency
         if recency is None or self.model.observed:

@@ -24,7 +24,7 @@ class NamedRoles(NamedTuple):
     """What the columns are for, as the user names them."""
 
     target: str | None = None
-    positive: str | None = None
+    positive: tuple[str, ...] = ()
     group: str | None = None
     time: str | None = None
     prediction: str | None = None  # another model's answers, which are not learned from

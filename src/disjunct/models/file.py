@@ -34,6 +34,7 @@ class SavedTarget(Struct):
     name: str
     positive: str
     others: tuple[str, ...]
+    joined: tuple[str, ...] = ()
 
 
 class SavedExpression(Struct):

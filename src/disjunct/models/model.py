@@ -77,6 +77,8 @@ class RuleFacts(NamedTuple):
     cumulative_precision: float | None = None
     cumulative_recall: float | None = None
     factor: str | None = None
+    only_rows: int | None = None
+    only_positives: int | None = None
 
 
 class Recency(Struct):
@@ -300,6 +302,8 @@ class Model(ABC):
                     cumulative_precision=facts.cumulative_precision,
                     cumulative_recall=facts.cumulative_recall,
                     factor=facts.factor,
+                    only_rows=facts.only_rows,
+                    only_positives=facts.only_positives,
                 )
             )
         return records

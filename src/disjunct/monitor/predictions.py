@@ -6,7 +6,7 @@ from disjunct._arrays import Floats
 from disjunct.errors import DisjunctError, Note, listing
 from disjunct.io.inference.cells import TextColumn
 from disjunct.io.inference.level_codes import as_number
-from disjunct.io.matching.labels import class_codes
+from disjunct.io.matching.labels import class_codes, labels_of
 from disjunct.metrics.ranking import auc
 from disjunct.table.problem import Problem
 from disjunct.table.schema import Column
@@ -50,7 +50,7 @@ def flagged_rows(
 
 def _from_classes(cells: TextColumn, problem: Problem) -> Floats:
     target = problem.target
-    classes = tuple(dict.fromkeys((target.positive, *target.others, target.negative)))
+    classes = tuple(target.labels)
     codes = class_codes(cells, Column(target.name, "nominal", classes))
     if len(unknown_rows := cells.unseen(codes)):
         raise DisjunctError(
@@ -59,8 +59,7 @@ def _from_classes(cells: TextColumn, problem: Problem) -> Floats:
             "Spell the predictions as the classes are spelled or, if they are scores, give "
             "{threshold}.",
         )
-    is_positive = codes == classes.index(target.positive)
-    return np.where(codes >= 0, is_positive, np.nan)[problem.rows]
+    return labels_of(codes, target)[problem.rows]
 
 
 def _from_scores(scores: Floats, cut: float, problem: Problem) -> tuple[Floats, list[Note]]:

@@ -26,6 +26,9 @@ class RuleRecord(Struct, kw_only=True):
     cumulative_precision: float | None = None
     cumulative_recall: float | None = None
     factor: str | None = None  # on a scorecard: the columns that it is about
+    # For alerts and the user's rules: the training rows that no other of them flags.
+    only_rows: int | None = None
+    only_positives: int | None = None
 
     def rate(self, positive: str) -> tuple[float | None, float | None, float | None]:
         """The share of its rows that are positive, and the interval's two ends."""

@@ -172,7 +172,8 @@ def _binary_target(
     some_rows = np.array([each[:: len(each) // ROWS_FOR_HINT + 1] for each in values])
     hint = likely_targets_hint(schema, some_rows)
     target = choose_positive(column, codes, weights, roles.positive, hint)
-    labels = (codes == column.levels.index(target.positive)).astype(np.int64)
+    positive_codes = [column.levels.index(name) for name in target.positive_classes]
+    labels = np.isin(codes, positive_codes).astype(np.int64)
     return target, labels
 
 

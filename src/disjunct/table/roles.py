@@ -25,7 +25,7 @@ class Roles:
     """The columns by position, and the user's other choices about them."""
 
     target: int
-    positive: str | None = None
+    positive: tuple[str, ...] = ()  # each a class, or several with commas between
     group: int | None = None  # rows that share a value stay in one fold
     time: int | None = None  # folds run forward along it
     weight: int | None = None  # how much of the population each row stands for

@@ -16,14 +16,27 @@ class Target:
     name: str
     positive: str
     others: tuple[str, ...]  # the classes merged into the negative one
+    joined: tuple[str, ...] = ()  # those merged into the positive one, if there are several
 
     @property
     def negative(self) -> str:
-        return self.others[0] if len(self.others) == 1 else f"not {self.positive}"
+        if len(self.others) == 1:
+            return self.others[0]
+        return f"not ({self.positive})" if self.joined else f"not {self.positive}"
+
+    @property
+    def positive_classes(self) -> tuple[str, ...]:
+        return self.joined or (self.positive,)
+
+    @property
+    def labels(self) -> dict[str, int]:
+        """Each name that a row's class may have, with 1 for a positive one."""
+        labels = dict.fromkeys([*self.positive_classes, self.positive], 1)
+        return labels | dict.fromkeys([*self.others, self.negative], 0)
 
 
 def choose_positive(
-    column: Column, codes: Ints, weights: Floats | None, positive: str | None, hint: str
+    column: Column, codes: Ints, weights: Floats | None, positive: tuple[str, ...], hint: str
 ) -> Target:
     """Check that the column holds classes. The positive one defaults to the rarest, by weight."""
     counts = np.bincount(codes, weights, minlength=len(column.levels))
@@ -38,14 +51,29 @@ def choose_positive(
             f"or few rows).",
             hint,
         )
-    if positive is None:
-        positive = present[rarest(counts[counts > 0])]
-    elif positive not in present:
-        alike = [level for level in present if loose_key(level) == loose_key(positive)]
-        if not alike:
-            raise unknown(f"class in {column.name!r} called", positive, present)
-        positive = alike[0]
-    return Target(column.name, positive, tuple(level for level in present if level != positive))
+    named = {level for text in positive for level in _classes_named(text, column.name, present)}
+    chosen = tuple(level for level in present if level in named)
+    chosen = chosen or (present[rarest(counts[counts > 0])],)
+    others = tuple(level for level in present if level not in chosen)
+    if not others:
+        raise DisjunctError(
+            f"Every class of {column.name!r} is named as positive.", "Give {positive} fewer."
+        )
+    return Target(column.name, " or ".join(chosen), others, chosen if len(chosen) > 1 else ())
+
+
+def _classes_named(text: str, target: str, present: list[str]) -> list[str]:
+    """Commas part several, unless a class has that very name."""
+    if text in present:
+        return [text]
+    # Read loosely, 1,0 could be the number 1. Where 0 is a class too, it is two classes.
+    is_list = "," in text and all(part.strip() in present for part in text.split(","))
+    alike = [level for level in present if loose_key(level) == loose_key(text)]
+    if alike and not is_list:
+        return alike[:1]
+    if "," not in text:
+        raise unknown(f"class in {target!r} called", text, present)
+    return [level for part in text.split(",") for level in _classes_named(part, target, present)]
 
 
 def require_two_of_each(target: Target, table: Table) -> None:

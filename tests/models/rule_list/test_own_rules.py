@@ -23,7 +23,7 @@ def test_own_rules_are_audited_as_they_are_and_idle_ones_named():
     with pytest.warns(DisjunctWarning) as said:
         rules = AlertClassifier(rules=own).fit(X, y).rules_
     text = " ".join(str(each.message) for each in said)
-    assert "earlier rules flag all of its rows" in text
+    assert "rule 2 inside rule 1" in text
     assert "Rule 3 (age > 200) never fires" in text
     assert rules["precision"][0] == pytest.approx((y[selected(X, own)[0]] == "yes").mean())
 

@@ -14,14 +14,14 @@ from disjunct.table.target import Target
 
 class LabelReader:
     def __init__(self, target: Target) -> None:
-        self.target, self.classes = target, (target.positive, *target.others)
-        names = tuple(dict.fromkeys((*self.classes, target.negative)))
-        self._column = Column(target.name, "nominal", names)
+        self.target = target
+        self.classes = (*target.positive_classes, *target.others)
+        self._column = Column(target.name, "nominal", tuple(target.labels))
         self._parts, self._new = list[Floats](), Counter[str]()
 
     def add(self, cells: TextColumn) -> None:
         codes = class_codes(cells, self._column)
-        labels = np.where(codes >= 0, codes == 0, np.nan)
+        labels = labels_of(codes, self.target)
         if (codes == UNSEEN).any():
             new = np.union1d(
                 cells.unseen(codes), np.flatnonzero((cells.text == "None").fill_null(False))
@@ -45,6 +45,11 @@ class LabelReader:
         if 0 < (gaps := int(np.isnan(labels).sum())) < len(labels):
             texts.append(f"Dropped {counted(gaps, 'row')} with no target.")
         return labels, [Note(text, kind="warning") for text in texts]
+
+
+def labels_of(codes: Floats, target: Target) -> Floats:
+    """From positions in `target.labels`, where the positive names come first."""
+    return np.where(codes >= 0, codes < sum(target.labels.values()), np.nan)
 
 
 def class_codes(cells: TextColumn, classes: Column) -> Floats:

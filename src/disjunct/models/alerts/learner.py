@@ -12,6 +12,7 @@ from disjunct.metrics.gains import DEFAULT_BUDGET
 from disjunct.models import decision
 from disjunct.models.alerts.alert_list import AlertList, first_to_take, rated
 from disjunct.models.alerts.model import AlertModel
+from disjunct.models.alerts.retiring import retiring_notes
 from disjunct.models.alerts.search import search_alerts
 from disjunct.models.derived import parser_for
 from disjunct.models.learner import Finished
@@ -59,7 +60,11 @@ class AlertLearner(RuleListLearner):
         notes += self.code_notes(training, chain, model)
         notes += [*self.direction_notes(training, model), *self._unused_policy_notes()]
         by_fold = [self._fold_probabilities(trial, auditor) for trial in auditor.trials]
-        return Finished(model, fitted, notes + model.notes(real), by_fold)
+        notes += model.notes(real)
+        if self.given and self.spec.budget and not self.spec.extend:
+            covered = coverage(self.given, training.table.values)
+            notes += retiring_notes(covered, fitted, self.spec.budget)
+        return Finished(model, fitted, notes, by_fold)
 
     def held_out_flags(self, fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:
         """A fold flags a row if any of its rules holds, whatever rate it gave that rule."""

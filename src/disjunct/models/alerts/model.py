@@ -7,11 +7,14 @@ import numpy as np
 import polars as pl
 
 from disjunct._arrays import Flags, Floats, Ints
+from disjunct._text import in_words
+from disjunct.errors import counted
 from disjunct.metrics.evidence import Covered, WeightedRows
 from disjunct.models.alerts.alert_list import AlertList, first_to_take
 from disjunct.models.model import Predictions, RuleFacts, WordedReasons
 from disjunct.models.rule_list.audit import Auditor
 from disjunct.models.rule_list.model import RuleListModel
+from disjunct.models.rule_list.overlaps import Overlaps
 from disjunct.rules.conditions import first_rules
 from disjunct.rules.formulas import FirstMatch
 from disjunct.rules.trust import FRAGILE
@@ -97,10 +100,18 @@ class AlertModel(RuleListModel):
         trust = np.where(is_shown, self.audit.trust, np.minimum(self.audit.trust, FRAGILE))
         return replace(self, audit=self.audit._replace(trust=trust))
 
-    def _why_useless(self, index: int, covered: Flags) -> str | None:
-        flagged_earlier = covered[:index].any(axis=0)
-        if not (covered[index] & ~flagged_earlier).any():
-            return "earlier rules flag all of its rows"
-        if self.scorer.rule_rates[index] <= self.scorer.unflagged_rate:
-            return "its new rows are no more often positive than unflagged ones"
-        return None
+    @property
+    def _n_compared(self) -> int:
+        return len(self.rules)
+
+    def _faults_of_given_rules(self, overlaps: Overlaps) -> list[str]:
+        faults = [*overlaps.on_duplicates(overlaps.firing), *overlaps.on_rules_inside()]
+        guesses = []
+        for index in overlaps.firing:
+            lift = self.audit.precision[index] / self.base_rate
+            if lift <= 1:
+                rows = counted(int(self.coverage.rows[index]), "row")
+                guesses.append(f"rule {index + 1} ({rows}, lift {lift:.1f})")
+        if guesses:
+            faults.append(f"These do no better than a guess: {in_words(guesses)}.")
+        return faults

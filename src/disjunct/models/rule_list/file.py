@@ -64,6 +64,7 @@ class SavedCoverage(Struct):
     hits: list[Weight]
     shares: list[Weight]
     sizes: list[Weight]  # from rule 0 on
+    only: tuple[tuple[Index, Index], ...] = ()
 
     def to_coverage(self, n_rules: int) -> Coverage:
         return Coverage(
@@ -71,6 +72,7 @@ class SavedCoverage(Struct):
             hits=as_array(self.hits, n_rules),
             shares=as_array(self.shares, n_rules),
             sizes=as_array(self.sizes, n_rules + 1),
+            only=self.only,
         )
 
 

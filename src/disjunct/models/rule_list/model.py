@@ -11,6 +11,7 @@ from disjunct.errors import Note, counted
 from disjunct.metrics.evidence import Covered, WeightedRows
 from disjunct.models.model import Members, Model, Predictions, RuleFacts
 from disjunct.models.rule_list.audit import Auditor
+from disjunct.models.rule_list.overlaps import Overlaps, caught_alone
 from disjunct.models.rule_list.scorer import RuleScorer
 from disjunct.rules.conditions import Rule, columns_of
 from disjunct.rules.trust import SOLID, UNPROVEN, Audit, judge_on_test_rows
@@ -24,6 +25,8 @@ class Coverage(NamedTuple):
     hits: Floats  # those of the rule's own class
     shares: Floats  # of the population, by the rows that its figures are from
     sizes: Floats  # from rule 0 on: the rows that `predict` names it for, and gets right
+    # For the rules that are compared: the rows, and the positive ones, that no other flags.
+    only: tuple[tuple[int, int], ...] = ()
 
 
 NOT_AUDITED = Audit.absent(0)
@@ -84,6 +87,8 @@ class RuleListModel(Model):
         facts = []
         for index, is_positive in enumerate(self.is_positive.tolist()):
             precision = self.audit.precision[index]
+            only = self.coverage.only
+            only_rows, only_positives = only[index] if index < len(only) else (None, None)
             facts.append(
                 RuleFacts(
                     label=int(is_positive),
@@ -93,6 +98,8 @@ class RuleListModel(Model):
                     size=float(self.coverage.hits[index]),
                     real_size=float(self.coverage.hits[index]),
                     real_rows=float(self.coverage.rows[index]),
+                    only_rows=only_rows,
+                    only_positives=only_positives,
                 )
             )
         return facts
@@ -141,8 +148,13 @@ class RuleListModel(Model):
         """The same, from rows that training never saw."""
 
     @abstractmethod
-    def _why_useless(self, index: int, covered: Flags) -> str | None:
-        """Why a rule of the user's adds nothing although it fires, or None if it adds something."""
+    def _faults_of_given_rules(self, overlaps: Overlaps) -> list[str]:
+        """A sentence for each kind of fault that some of the user's rules have."""
+
+    @property
+    def _n_compared(self) -> int:
+        """How many of its first rules are told what they alone catch."""
+        return self.scorer.n_given
 
     def _classes(self, activations: Floats, probabilities: Floats) -> Ints:
         return (probabilities > (self.threshold or 0.0)).astype(np.int64)
@@ -157,17 +169,19 @@ class RuleListModel(Model):
         classes = self._classes(activations, self.scorer.from_activations(activations))
         named = self.scorer.named_rules(activations, classes)
         sizes = 1.0 * np.bincount(named[classes == real.labels], minlength=len(rows) + 1)
-        return Coverage(rows, hits, shares, sizes)
+        only = caught_alone(covered[: self._n_compared], real.labels)
+        return Coverage(rows, hits, shares, sizes, only)
 
     def _notes_on_given_rules(self, real: Table) -> list[Note]:
-        covered = self.scorer.activations(real.values) > 0
-        notes = []
-        for index, text in enumerate(self.rule_texts()[: self.scorer.n_given]):
-            if not covered[index].any():
-                notes.append(Note(f"Rule {index + 1} ({text}) never fires.", kind="warning"))
-            elif why := self._why_useless(index, covered):
-                complaint = f"Rule {index + 1} ({text}) adds nothing: {why}."
-                notes.append(Note(complaint, kind="warning"))
+        n_given = self.scorer.n_given
+        overlaps = Overlaps(self.scorer.activations(real.values)[:n_given] > 0)
+        faults = [
+            f"Rule {index + 1} ({text}) never fires."
+            for index, text in enumerate(self.rule_texts()[:n_given])
+            if not self.coverage.rows[index]
+        ]
+        faults = [*self._faults_of_given_rules(overlaps), *faults]
+        notes = [Note(fault, kind="warning") for fault in faults]
         caveat = Note(
             f"Your {counted(self.scorer.n_given, 'rule')}: nothing is taken off for optimism, "
             "which is right only if they were not drawn from these rows.",

@@ -11,6 +11,7 @@ from disjunct.metrics.evidence import WeightedRows
 from disjunct.models.model import Predictions, RuleFacts, WordedReasons
 from disjunct.models.rule_list.audit import Auditor
 from disjunct.models.rule_list.model import RuleListModel
+from disjunct.models.rule_list.overlaps import Overlaps, rules_named
 from disjunct.models.scorecard.audit import shown_by_folds, shown_by_test_rows
 from disjunct.models.scorecard.card import Card
 from disjunct.models.scorecard.citations import citations_of
@@ -118,11 +119,10 @@ class ScorecardModel(RuleListModel):
         trust[self.audit.trust == UNPROVEN] = UNPROVEN
         return replace(self, audit=self.audit._replace(trust=trust))
 
-    def _why_useless(self, index: int, covered: Flags) -> str | None:
-        factor = self.scorer.factors[index]
-        earlier_equals = np.flatnonzero((covered[:index] == covered[index]).all(axis=1))
-        if len(earlier_equals) and not factor.is_graded:
-            return f"it selects the same rows as rule {earlier_equals[0] + 1}"
-        if not factor.points:
-            return "it earns no points"
-        return None
+    def _faults_of_given_rules(self, overlaps: Overlaps) -> list[str]:
+        factors = self.scorer.factors
+        # Two ramps can differ although they start alike.
+        faults = overlaps.on_duplicates([i for i in overlaps.firing if not factors[i].is_graded])
+        if idle := [index for index in overlaps.firing if not factors[index].points]:
+            faults.append(f"These add nothing, and earn no points: {rules_named(idle)}.")
+        return faults
