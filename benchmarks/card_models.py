@@ -10,9 +10,9 @@ from disjunct import ScorecardClassifier
 MOST_COLUMNS = 12  # for optbinning: as many as a card has rules
 
 
-def scorecard(X, y, new):
+def scorecard(X, y, new, derive=False):
     """Its size is its rules."""
-    card = ScorecardClassifier(positive=1).fit(X, y)
+    card = ScorecardClassifier(positive=1, derive=derive).fit(X, y)
     return card.predict_proba(new)[:, 1], len(card.rules_)
 
 

@@ -66,6 +66,8 @@ class ScorecardClassifier(RuleListClassifier):
     policy : path or dict, optional
         Directions, bands, the scale, reasons and protected columns: a TOML file, or a dict shaped
         like one.
+    derive : bool, default=False
+        Look for ratios, products, differences and totals of columns, and use any that clearly help.
     positive : optional
         The positive class; by default the rarer.
     nominal, keep : list of str or int, optional
@@ -103,6 +105,7 @@ class ScorecardClassifier(RuleListClassifier):
         rules: GivenRules = None,
         extend: bool = False,
         policy: GivenPolicy = None,
+        derive: bool = False,
         positive: Any = None,
         nominal: ColumnChoice = None,
         keep: ColumnChoice = None,
@@ -117,6 +120,7 @@ class ScorecardClassifier(RuleListClassifier):
         self.rules = rules
         self.extend = extend
         self.policy = policy
+        self.derive = derive
         self.positive = positive
         self.nominal = nominal
         self.keep = keep
@@ -135,6 +139,7 @@ class ScorecardClassifier(RuleListClassifier):
             rules=self.rules,
             extend=self.extend,
             policy=self.policy,
+            derive=self.derive,
         )
 
     def points(self, X: Any) -> Floats:
@@ -157,7 +162,7 @@ class AlertClassifier(RuleListClassifier):
     max_conditions : int, default=3
     rules : path, str or list of str, optional
         Your own rules, as SQL conditions, to be audited.
-    extend, policy, positive, nominal, keep, random_state, n_jobs
+    extend, policy, derive, positive, nominal, keep, random_state, n_jobs
         As in `ScorecardClassifier`, whose attributes it has too.
 
     Examples
@@ -181,6 +186,7 @@ class AlertClassifier(RuleListClassifier):
         rules: GivenRules = None,
         extend: bool = False,
         policy: GivenPolicy = None,
+        derive: bool = False,
         positive: Any = None,
         nominal: ColumnChoice = None,
         keep: ColumnChoice = None,
@@ -194,6 +200,7 @@ class AlertClassifier(RuleListClassifier):
         self.rules = rules
         self.extend = extend
         self.policy = policy
+        self.derive = derive
         self.positive = positive
         self.nominal = nominal
         self.keep = keep
@@ -211,6 +218,7 @@ class AlertClassifier(RuleListClassifier):
             rules=self.rules,
             extend=self.extend,
             policy=self.policy,
+            derive=self.derive,
         )
 
     def __sklearn_tags__(self) -> Any:

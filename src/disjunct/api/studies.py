@@ -44,6 +44,7 @@ def run_study(
     max_conditions: int | None = None,
     ramps: bool | None = None,
     policy: GivenPolicy = None,
+    derive: bool = False,
     positive: Any = None,
     folds: int = 10,
     repeats: int | None = None,
@@ -75,7 +76,7 @@ def run_study(
         What the verdict is judged on. Recall is taken at the budget, or else at 5%.
     budget : float or str, optional
         The share of rows to flag, for the decision threshold.
-    max_rules, max_conditions, ramps, policy : optional
+    max_rules, max_conditions, ramps, policy, derive : optional
         As in `ScorecardClassifier`, for each treatment that takes them. The policy's protected
         columns are kept from all of them.
     positive : optional
@@ -122,6 +123,7 @@ def run_study(
         max_conditions=max_conditions,
         ramps=ramps,
         policy=policy,
+        derive=derive,
     )
     problem = python_problem(X, y, positive, nominal, keep, groups, time, sample_weight, spec=spec)
     design = Design(folds, repeats, spec.seed)

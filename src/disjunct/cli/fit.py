@@ -27,6 +27,7 @@ def fit(
     ] = None,
     budget: options.Budget = None,
     policy: options.PolicyFile = None,
+    derive: options.Derive = False,
     max_rules: options.MaxRules = None,
     max_conditions: options.MaxConditions = None,
     no_ramps: options.NoRamps = False,
@@ -64,7 +65,7 @@ def fit(
 
     usual_treatment = "alerts" if rules else DEFAULT_TREATMENT
     spec = make_spec(
-        treatment or ("scorecard" if policy else usual_treatment),
+        treatment or ("scorecard" if policy or (derive and not rules) else usual_treatment),
         seed=seed,
         budget=budget,
         cost_ratio=cost_ratio,
@@ -75,6 +76,7 @@ def fit(
         rules=rules,
         extend=extend,
         policy=policy,
+        derive=derive,
     )
     require_fittable(spec)  # before the table is read, which may take long
     n_jobs = thread_count(jobs)
@@ -99,5 +101,5 @@ def fit(
             model.review.folds.fairness, model.review.folds.gaps, "held-out folds"
         )
     terminal.note(f"Wrote {out}. Next: disjunct rules, report, predict or evaluate.")
-    if treatment is None and not rules and not policy:
+    if treatment is None and spec.treatment == DEFAULT_TREATMENT:
         terminal.note("For a dozen rules that usually predict better, give --treatment scorecard.")

@@ -95,6 +95,9 @@ MaxConditions = Annotated[
 PolicyFile = Annotated[
     Path | None, rule_option("FILE", "Directions, bands, the scale and reasons, in TOML.")
 ]
+Derive = Annotated[
+    bool, rule_option("", "Look for ratios, differences and totals of columns.", False, "--derive")
+]
 NoRamps = Annotated[
     bool, rule_option("", "Give every rule all of its points or none.", False, "--no-ramps")
 ]

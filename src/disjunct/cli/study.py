@@ -45,6 +45,7 @@ def study(
     ] = "auc",
     budget: options.Budget = None,
     policy: options.PolicyFile = None,
+    derive: options.Derive = False,
     max_rules: options.MaxRules = None,
     max_conditions: options.MaxConditions = None,
     no_ramps: options.NoRamps = False,
@@ -99,6 +100,7 @@ def study(
         max_conditions=max_conditions,
         ramps=False if no_ramps else None,
         policy=policy,
+        derive=derive,
     )
     name = inputs.name_of(data)
     out = out or Path(f"{name}-study")
@@ -158,6 +160,8 @@ def _spec_flags(spec: FitSpec, policy: Path | None) -> list[str]:
     )
     if spec.ramps is False:
         flags.append("--no-ramps")
+    if spec.derive:
+        flags.append("--derive")
     return flags
 
 

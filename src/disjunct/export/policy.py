@@ -51,7 +51,8 @@ def card_as_policy(model: Model) -> str:
         base=card.start if given.scale else card.base,
         double=card.double if given.card.max_points else None,
     )
-    return HEADING + policy_text(Policy(given.scale, options, columns, tuple(rules), given.derived))
+    derived = given.derived | model.found_columns()
+    return HEADING + policy_text(Policy(given.scale, options, columns, tuple(rules), derived))
 
 
 def _rule(factor: Flat | Ramp, where: Where) -> RulePolicy:

@@ -42,8 +42,10 @@ class Sources:
         """The model's columns that have values, once these are read."""
         return {position for position in read if position < self.n_own} | set(self.derived)
 
-    def completed(self, values: Floats, text_at: Callable[[int], TextColumn]) -> Floats:
-        """The model's values, from those of this schema."""
+    def completed(
+        self, values: Floats, text_at: Callable[[int], TextColumn] | None = None
+    ) -> Floats:
+        """The model's values, from those of this schema. `text_at` gives any of the `texts`."""
         if not self.derived:
             return values
         from disjunct.expressions.computing import as_cells, computed  # sqlglot is slow to import
@@ -51,6 +53,7 @@ class Sources:
         def read(column: Column) -> pl.Series:
             position = self.positions[column.name]
             if kind_of(column) == "text":
+                assert text_at is not None
                 return from_text(column, text_at(position))
             return from_values(column, values[position])
 

@@ -61,13 +61,13 @@ def fit_model(
         tell(search_forecast(problem.table, FITS_PER_MODEL * treatment.search_passes, jobs))
 
     prepared = problem if chain else learner.prepared(problem)
-    training = Training(
-        sort_table(prepared.table, jobs),
-        prepared.splitter,
-        (spec.seed,),
-        thorough=True,
-        jobs=max(1, jobs // FITS_PER_MODEL),
-    )
+    training = _training_on(prepared, spec, jobs)
+    with threadpool_limits(1, "blas"):
+        found = learner.found_in(training)
+    if found.columns:
+        problem = replace(problem, table=found.in_table(problem.table))
+        prepared = replace(prepared, table=found.in_table(prepared.table))
+        training = _training_on(prepared, spec, jobs)
     fields = CommonFields(
         schema=labelled(problem.table.schema, learner.spec.policy or NO_POLICY),
         classes=(problem.target.negative, problem.target.positive),
@@ -101,6 +101,16 @@ def fit_model(
         told = [*problem.notes, *notes, *questions]
         review.remarks = [Remark(note.text, note.kind) for note in told if note.kind != "format"]
     return replace(model, review=review)
+
+
+def _training_on(problem: Problem, spec: FitSpec, jobs: int) -> Training:
+    return Training(
+        sort_table(problem.table, jobs),
+        problem.splitter,
+        (spec.seed,),
+        thorough=True,
+        jobs=max(1, jobs // FITS_PER_MODEL),
+    )
 
 
 def _baseline(

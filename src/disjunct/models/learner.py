@@ -17,6 +17,7 @@ from disjunct.models.treatments import REBALANCERS, SAMPLERS, for_treatment, rec
 from disjunct.policy.binding import with_own_names
 from disjunct.sampling.resamplers import RESAMPLERS
 from disjunct.sampling.steps import Chain
+from disjunct.search.found import AS_GIVEN, Found
 from disjunct.table.problem import Problem
 from disjunct.table.table import Table
 
@@ -74,6 +75,10 @@ class ModelLearner(Learner):
     def prepared(self, problem: Problem) -> Problem:
         """The problem to train on, if that is not the user's rows as they stand."""
         return problem
+
+    def found_in(self, training: Training) -> Found:
+        """The columns that it derives from these rows."""
+        return AS_GIVEN
 
     def fit_side_by_side(self, training: Training, chain: Chain, jobs: int) -> None:
         """Fit all rows and every fold on threads. Each `Training` keeps the result for `train`."""

@@ -193,6 +193,15 @@ class Model(ABC):
     def sources(self) -> Sources:
         return Sources(self.schema, self.used_columns())
 
+    def found_columns(self) -> dict[str, str]:
+        """The SQL of each derived column in use that the user did not write, by its name."""
+        found = {}
+        for position, expression in self.sources().derived.items():
+            name = self.schema[position].name
+            if not expression.in_rule and name not in self.policy.derived:
+                found[name] = expression.sql
+        return found
+
     def input_names(self) -> list[str]:
         """The columns that it reads from a table, where the table has them."""
         return list(self.sources().positions)

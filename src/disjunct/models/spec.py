@@ -33,6 +33,7 @@ class FitSpec:
     rules: tuple[str, ...] | None = None  # the user's own, as the lines of a rules file
     extend: bool | None = None  # whether to search for more rules beside those
     policy: Policy | None = None
+    derive: bool | None = None  # whether to look for ratios, differences and totals
 
     def __post_init__(self) -> None:
         if self.cost_ratio is not None and not 0 < self.cost_ratio < math.inf:

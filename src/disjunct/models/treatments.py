@@ -83,6 +83,7 @@ _OPTIONAL_SETTINGS = {
     "rules": ("{rules}", "{treatment=scorecard}"),
     "extend": ("{extend}", "{treatment=scorecard}"),
     "policy": ("{policy}", "{treatment=scorecard}"),
+    "derive": ("{derive}", "{treatment=scorecard}"),
 }
 
 
@@ -143,7 +144,7 @@ def require_fittable(spec: FitSpec) -> None:
 
 def require_rule_settings_used(spec: FitSpec, used: list[FitSpec]) -> None:
     """Refuse a setting for rules that none of a study's specs has `used`."""
-    for setting in ("max_rules", "max_conditions", "ramps", "policy"):
+    for setting in ("max_rules", "max_conditions", "ramps", "policy", "derive"):
         is_used = any(getattr(each, setting) is not None for each in used)
         if _is_given(spec, setting) and not is_used:
             option, _ = _OPTIONAL_SETTINGS[setting]

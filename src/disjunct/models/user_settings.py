@@ -28,6 +28,7 @@ def make_spec(
     rules: GivenRules = None,
     extend: bool | None = None,
     policy: GivenPolicy = None,
+    derive: bool | None = None,
 ) -> FitSpec:
     """Shares such as "5%" become fractions, and files are read."""
     return FitSpec(
@@ -42,6 +43,7 @@ def make_spec(
         rules=None if rules is None else _lines_of(rules),
         extend=True if extend else None,
         policy=read_policy(policy),
+        derive=True if derive else None,
     )
 
 

@@ -21,6 +21,9 @@ def policy_text(policy: Policy) -> str:
 
 
 def derived_line(name: str, sql: str) -> str:
+    """In TOML's single quotes where they spare escapes, as they do around a "quoted name"."""
+    if '"' in sql and "'" not in sql and sql.isprintable():
+        return f"{toml_key(name)} = '{sql}'"
     return _line(toml_key(name), sql)
 
 

@@ -8,6 +8,7 @@ from disjunct._arrays import Flags, Floats, Ints
 from disjunct.metrics.evidence import Counts
 from disjunct.models.rule_list.scorer import RuleScorer
 from disjunct.rules.conditions import Rule, coverage, first_rules
+from disjunct.search.found import AS_GIVEN, Found
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +16,7 @@ class AlertList(RuleScorer):
     ordered_rules: tuple[Rule, ...]
     rates: Floats  # from rule 0 on: the positive rate among the rows that it is the first to take
     n_given: int = 0
+    found: Found = AS_GIVEN
 
     @property
     def rules(self) -> tuple[Rule, ...]:
@@ -33,7 +35,7 @@ class AlertList(RuleScorer):
         return self.rates[1:]
 
     def activations(self, values: Floats) -> Floats:
-        return coverage(self.rules, values).astype(np.float64)
+        return coverage(self.rules, self.found.in_values(values)).astype(np.float64)
 
     def from_activations(self, activations: Floats) -> Floats:
         return self.rates[first_rules(activations)]

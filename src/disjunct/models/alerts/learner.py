@@ -18,7 +18,7 @@ from disjunct.models.derived import parser_for
 from disjunct.models.learner import Finished
 from disjunct.models.model import CommonFields
 from disjunct.models.rule_list.audit import Auditor, Trial
-from disjunct.models.rule_list.learner import RuleListLearner
+from disjunct.models.rule_list.learner import RuleListLearner, sample_of
 from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
 from disjunct.models.training import Training
@@ -28,6 +28,7 @@ from disjunct.policy.own_rules import required_sign
 from disjunct.policy.records import NO_POLICY
 from disjunct.rules.conditions import Rule, coverage, first_rules
 from disjunct.sampling.steps import Chain
+from disjunct.search.found import AS_GIVEN
 from disjunct.table.problem import Problem
 from disjunct.table.table import Table
 
@@ -53,11 +54,11 @@ class AlertLearner(RuleListLearner):
         self, training: Training, chain: Chain, real: Table, fields: CommonFields, jobs: int
     ) -> Finished:
         fitted, auditor = self._train(training, chain)
-        alerts = fitted.scorer
+        alerts = replace(fitted.scorer, found=AS_GIVEN)  # the model's schema has those columns
         model = AlertModel(scorer=alerts, threshold=fitted.threshold, **fields)
         model = model.audited(auditor, real)
         notes = [*self._precision_notes(alerts), *self._budget_notes(alerts, training.table)]
-        notes += self.code_notes(training, chain, model)
+        notes += [*self.code_notes(training, chain, model), *self.found_notes(model)]
         notes += [*self.direction_notes(training, model), *self._unused_policy_notes()]
         by_fold = [self._fold_probabilities(trial, auditor) for trial in auditor.trials]
         notes += model.notes(real)
@@ -73,7 +74,7 @@ class AlertLearner(RuleListLearner):
             alerts = fitted.inner[index]
             assert isinstance(alerts, AlertList)
             values = fitted.training.inner[index].held_out.values
-            flags[index] = first_rules(coverage(alerts.rules, values)) > 0
+            flags[index] = first_rules(alerts.activations(values)) > 0
         return flags
 
     def _train(self, training: Training, chain: Chain) -> tuple[Fitted[AlertList], Auditor]:
@@ -86,21 +87,21 @@ class AlertLearner(RuleListLearner):
 
     def _alert_list(self, training: Training) -> AlertList:
         rules = self.given
+        found = self.found_in(training)
         if n_wanted := self.rules_to_find(len(rules)):
-            found = search_alerts(
-                training, n_wanted, self.depth, rules, self.spec, self.constraints
-            )
-            rules += tuple(found)
-        taken = first_to_take(coverage(rules, training.table.values))
+            sample = sample_of(training, (), self.constraints, found, is_coarse=True)
+            rules += tuple(search_alerts(training, sample, n_wanted, self.depth, rules, self.spec))
+        taken = first_to_take(coverage(rules, found.in_values(training.table.values)))
         counts = training.evidence.counts(Covered(taken))
-        return self._rated(rules, counts, counts.rates)
+        return replace(self._rated(rules, counts, counts.rates), found=found)
 
     def _corrected(self, rules: tuple[Rule, ...], auditor: Auditor, on_all_rows: bool) -> AlertList:
         """These rules, with the optimism taken off the rates of those that were learned."""
         signs = np.where(np.arange(len(rules)) < len(self.given), 0.0, 1.0)
-        taken = first_to_take(coverage(rules, auditor.values))
+        found = self.found_in(auditor.fitted.training)
+        taken = first_to_take(coverage(rules, found.in_values(auditor.values)))
         counts, rates = auditor.estimates(taken, signs, on_all_rows)
-        return self._rated(rules, counts, rates)
+        return replace(self._rated(rules, counts, rates), found=found)
 
     def _fold_probabilities(self, trial: Trial, auditor: Auditor) -> Floats:
         """For a fold's held-out rows, with the optimism taken off its rates as off the model's."""

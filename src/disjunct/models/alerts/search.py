@@ -6,14 +6,13 @@ from disjunct._arrays import Floats
 from disjunct.metrics.calibration import logit, sigmoid
 from disjunct.metrics.evidence import scale_odds
 from disjunct.metrics.gains import DEFAULT_BUDGET
-from disjunct.models.rule_list.learner import sample_of
 from disjunct.models.spec import RULE_CONDITIONS, FitSpec
 from disjunct.models.training import Training
-from disjunct.policy.constraints import Constraints
 from disjunct.rules.conditions import Rule, coverage, first_rules
 from disjunct.search.bins import OTHER_BIN, Bins
 from disjunct.search.covering import FULL, Covering
 from disjunct.search.draft import Draft
+from disjunct.search.sample import Sample
 from disjunct.search.selection import Selection, shrunk
 
 # The search aims at a blend of each row's label and a large scorecard's probability, which is less
@@ -26,14 +25,13 @@ BUDGET_SLACK = 1.04  # on new rows, rules flag about this much less than on thos
 
 def search_alerts(
     training: Training,
+    sample: Sample,
     n_wanted: int,
     depth: int,
     given: tuple[Rule, ...],
     spec: FitSpec,
-    constraints: Constraints,
 ) -> list[Rule]:
     """Up to `n_wanted` rules to follow those `given`, best first."""
-    sample = sample_of(training, (), constraints, is_coarse=True)
     # A budget is a share of the population, so these are its weights and not the sample's.
     weights = training.evidence.effective_weights[sample.rows] * sample.stands_for
     already_flagged = first_rules(coverage(given, training.table.values[:, sample.rows])) > 0

@@ -12,6 +12,7 @@ from disjunct.models.review.records import Gap, PolicyCost, Trial
 from disjunct.models.review.scored import Scored
 from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.training import Training
+from disjunct.search.found import before_search
 from disjunct.table.groups import Groups
 from disjunct.table.problem import Problem
 from disjunct.tree.sorting import sort_table
@@ -58,12 +59,18 @@ class Trials:
         """The search runs again, so other columns get their chance to stand in for this one."""
         training = self.fitted.training
         values = training.table.values.copy()
-        values[[column.name for column in training.table.schema].index(name)] = np.nan
+        schema = training.table.schema
+        values[[name in (column.name, *column.source_names) for column in schema]] = np.nan
+        learner = self.learner
+        n_given = len(before_search(schema))
+        if name in [column.name for column in schema[n_given:]]:  # the folds would find it again
+            learner = replace(learner, spec=replace(learner.spec, derive=False))
+            values[n_given:] = np.nan
         data = sort_table(replace(training.table, values=values), self.jobs)
         blanked = Training(
             data, training.splitter, training.seed, thorough=True, jobs=training.jobs
         )
-        return self._held_out(self.learner, blanked)
+        return self._held_out(learner, blanked)
 
     def _held_out(self, learner: ModelLearner, training: Training) -> Scored:
         learner.fit_side_by_side(training, self.fitted.chain, self.jobs)

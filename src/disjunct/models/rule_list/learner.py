@@ -15,9 +15,11 @@ from disjunct.models.training import Training, as_sample
 from disjunct.policy.constraints import NO_CONSTRAINTS, Constraints
 from disjunct.policy.contradictions import BorneOut, direction_notes
 from disjunct.policy.records import NO_POLICY, Policy
+from disjunct.policy.writing import derived_line
 from disjunct.rules.conditions import columns_of
 from disjunct.rules.trust import SOLID
 from disjunct.sampling.steps import Chain
+from disjunct.search.found import AS_GIVEN, Found, before_search
 from disjunct.search.sample import Sample
 from disjunct.table.copies import row_hashes
 from disjunct.table.problem import Problem
@@ -54,12 +56,37 @@ class RuleListLearner(ModelLearner):
             return self.max_rules  # theirs fill the limit, so it can only mean the further ones
         return max(0, self.max_rules - n_given)
 
+    def found_in(self, training: Training) -> Found:
+        """Every fold looks for its own, so that the audit counts the luck."""
+        if not self.spec.derive:
+            return AS_GIVEN
+        schema = training.table.schema
+        given = before_search(schema)
+        if given != schema and not training.is_inner:  # `fit_model` has added them already
+            return Found(given, schema[len(given) :])
+
+        def search() -> Found:
+            from disjunct.search.deriving import find_derived  # sqlglot is slow to import
+
+            table = Found(given).in_table(rows_to_learn(training, ()))
+            return find_derived(table, self.constraints)
+
+        return training.once(("found", self.constraints), search)
+
+    def found_notes(self, model: RuleListModel) -> list[Note]:
+        if not self.spec.derive:
+            return []
+        lines = [derived_line(*each) for each in model.found_columns().items()]
+        if not lines:
+            return [Note("No ratio, product, difference or total clearly helps, so none is used.")]
+        return [Note(f"Found a column. For a policy's [derived]: {line}") for line in lines]
+
     def code_notes(self, training: Training, chain: Chain, model: RuleListModel) -> list[Note]:
         """Announce the special codes in the columns of the rules that were learned."""
         used = columns_of(model.rules[model.scorer.n_given :])
         if not used:
             return []
-        sample = sample_of(training, chain, self.constraints)
+        sample = sample_of(training, chain, self.constraints, self.found_in(training))
         names_by_codes = defaultdict(list)
         for column, whole_column in enumerate(sample.columns):
             codes = sample.special_codes(column)
@@ -103,11 +130,15 @@ def rows_to_learn(training: Training, chain: Chain) -> Table:
 
 
 def sample_of(
-    training: Training, chain: Chain, constraints: Constraints, is_coarse: bool = False
+    training: Training,
+    chain: Chain,
+    constraints: Constraints,
+    found: Found,
+    is_coarse: bool = False,
 ) -> Sample:
     """The binned rows to search on, which learners share."""
 
     def make() -> Sample:
-        return Sample(rows_to_learn(training, chain), is_coarse, constraints)
+        return Sample(found.in_table(rows_to_learn(training, chain)), is_coarse, constraints)
 
-    return training.once_per_chain(chain, ("sample", is_coarse, constraints), make)
+    return training.once_per_chain(chain, ("sample", is_coarse, constraints, found), make)

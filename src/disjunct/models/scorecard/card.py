@@ -13,6 +13,7 @@ from disjunct.rules.conditions import Rule, count_conditions
 from disjunct.rules.factors import activations_of
 from disjunct.rules.formulas import SumOfPoints
 from disjunct.rules.tables import PointsTable
+from disjunct.search.found import AS_GIVEN, Found
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,7 @@ class Card(SumOfPoints, RuleScorer):
     n_given: int = 0
     # [factor]: its mean activation, with each row weighted by how much it is in doubt.
     mean_activations: Floats | None = None
+    found: Found = AS_GIVEN
 
     @cached_property
     def rules(self) -> tuple[Rule, ...]:
@@ -47,7 +49,7 @@ class Card(SumOfPoints, RuleScorer):
         return self.probability(np.unique(self.total_range()))
 
     def activations(self, values: Floats) -> Floats:
-        return activations_of(self.factors, values)
+        return activations_of(self.factors, self.found.in_values(values))
 
     def from_activations(self, activations: Floats) -> Floats:
         return self.probability(self.totals(activations))

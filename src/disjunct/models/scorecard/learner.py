@@ -28,6 +28,7 @@ from disjunct.models.training import AUDIT_FOLDS, Training
 from disjunct.policy.binding import constraints_of
 from disjunct.policy.records import NO_POLICY
 from disjunct.sampling.steps import Chain
+from disjunct.search.found import AS_GIVEN, Found
 from disjunct.table.problem import Problem
 from disjunct.table.table import Table
 
@@ -53,7 +54,11 @@ class ScorecardLearner(RuleListLearner):
         return ScorecardModel.kind
 
     def fit(self, training: Training, chain: Chain) -> Card:
-        return training.once((self, chain), lambda: self._card(training, chain))
+        def make() -> Card:
+            found = self.found_in(training)
+            return replace(self._card(training, chain, found), found=found)
+
+        return training.once((self, chain), make)
 
     def train(self, training: Training, chain: Chain) -> Fitted[Card]:
         fitted = decision.fit_with_folds(self._sized(training, chain).fit, training, chain)
@@ -72,11 +77,12 @@ class ScorecardLearner(RuleListLearner):
         self, training: Training, chain: Chain, real: Table, fields: CommonFields, jobs: int
     ) -> Finished:
         fitted = self.train(training, chain)
-        model = ScorecardModel(scorer=fitted.scorer, threshold=fitted.threshold, **fields)
+        card = replace(fitted.scorer, found=AS_GIVEN)  # the model's schema has those columns
+        model = ScorecardModel(scorer=card, threshold=fitted.threshold, **fields)
         model = model.audited(Auditor(fitted), real)
         model = replace(model, references=References.of(model.scorer, fitted.threshold, real))
         notes = [*self.code_notes(training, chain, model), *blanking_notes(model, real)]
-        notes += self.direction_notes(training, model)
+        notes += [*self.found_notes(model), *self.direction_notes(training, model)]
         notes += fixed_points_notes(self.policy, self._has_fixed_base, model, real)
         return Finished(model, fitted, notes + model.notes(real))
 
@@ -138,14 +144,14 @@ class ScorecardLearner(RuleListLearner):
             return self
         return with_hints
 
-    def _card(self, training: Training, chain: Chain) -> Card:
-        table = rows_to_learn(training, chain)
+    def _card(self, training: Training, chain: Chain, found: Found) -> Card:
+        table = found.in_table(rows_to_learn(training, chain))
         given = self.given.on(table)
         if not self._n_wanted:
             return self._with_points(given, table)
 
         def search() -> Choices:
-            sample = sample_of(training, chain, self.constraints)
+            sample = sample_of(training, chain, self.constraints, found)
             factors = [each.factor for each in given]
             if self._pocket_points:
                 return search_items(sample, table, self._n_wanted, self.depth, factors)
