@@ -1,5 +1,7 @@
 """The scorecard and its peers, each as a function from training rows to scores and a size."""
 
+from functools import partial
+
 import numpy as np
 from lightgbm import LGBMClassifier, early_stopping
 from sklearn.linear_model import LogisticRegression
@@ -78,6 +80,7 @@ def _highest(count):
 
 MODELS = {
     "scorecard": scorecard,
+    "derived": partial(scorecard, derive=True),
     "lightgbm": tuned_lightgbm,
     "ebm": ebm,
     "optbinning": optbinning,

@@ -114,3 +114,8 @@ def with_interval(share: float | None, low: float | None, high: float | None) ->
 def without_controls(text: str) -> str:
     """For SQL: spell out what a terminal would act on, which no two engines write alike."""
     return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]", lambda found: visible(found[0]), text)
+
+
+def amount_text(amount: float) -> str:
+    """Whole, or to four digits if it is small."""
+    return f"{amount:,.0f}" if amount >= 1_000 else f"{amount:.4g}"

@@ -36,7 +36,7 @@ def test_each_role_follows_its_rows_and_only_the_amount_stays_a_feature():
     assert (problem.table.weights / problem.table.weights[0]).tolist() == pytest.approx(
         [1, 3, 1, 3]
     )
-    assert problem.amounts.tolist() == [10, 20, 40, 50]
+    assert problem.table.values[problem.amount].tolist() == [10, 20, 40, 50]
     assert problem.protected[0].cells.tolist() == [0, 1, 1, 0]
     assert problem.splitter.groups.tolist() == [0, 0, 1, 2]
 

@@ -43,7 +43,9 @@ class BinaryClassifier(ModelClassifier):
         """The parameters, as the spec of a fit."""
         raise NotImplementedError
 
-    def _fit(self, X: Any, y: Any, sample_weight: Any, groups: Any, time: Any) -> Self:
+    def _fit(
+        self, X: Any, y: Any, sample_weight: Any, groups: Any, time: Any, amount: str | None
+    ) -> Self:
         spec = self._spec()
         require_fittable(spec)
         jobs = thread_count(self.n_jobs)
@@ -65,6 +67,7 @@ class BinaryClassifier(ModelClassifier):
             screened=spec.treatment not in TREES,
             encoded_y=Cells(1.0 * labels, class_names),
             spec=spec,
+            amount=amount,
         )
         notes: list[Note] = list(problem.notes)
         model = fit_model(problem, spec, jobs, notes.extend)

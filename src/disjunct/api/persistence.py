@@ -1,6 +1,7 @@
 """Save and load classifiers, in the JSON that the commands use."""
 
 from dataclasses import replace
+from importlib.util import find_spec
 from typing import Any
 
 from sklearn.utils.validation import check_is_fitted
@@ -50,7 +51,8 @@ def save_model(model: Any, path: PathLike) -> None:
     settings = {name: _storable(value) for name, value in parameters.items()}
     if isinstance(parameters.get("class_weight"), dict):  # JSON keys can only be text
         settings["class_weight"] = jsonable(list(parameters["class_weight"].items()))
-    write_model(replace(classifier._model, settings=settings), path)
+    saved = replace(classifier._model, settings=settings, from_pandas=classifier._from_pandas)
+    write_model(saved, path)
 
 
 def load_model(path: PathLike) -> Any:
@@ -75,6 +77,7 @@ def load_model(path: PathLike) -> Any:
     with reporting_damage(path):
         classifier = _classifier_for(model)
     classifier._adopt(model)
+    classifier._from_pandas = model.from_pandas and find_spec("pandas") is not None
     return classifier
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from disjunct._arrays import Floats
 from disjunct.api.arguments import as_vector, require_same_length, row_weights, target_name
-from disjunct.errors import Note
+from disjunct.errors import DisjunctError, Note
 from disjunct.io.inference.cells import TextColumn
 from disjunct.io.inference.gaps import NUMERIC_GAPS
 from disjunct.io.inference.kinds import FEW_NUMBERS, Inference
@@ -34,8 +34,11 @@ def python_problem(
     encoded_y: Cells | None = None,
     warns: bool = True,
     spec: FitSpec | None = None,
+    amount: str | None = None,
 ) -> Problem:
     """`groups`, `time` and `sample_weight` are each the name of a column of X, or an array."""
+    if amount is not None and not isinstance(amount, str):
+        raise DisjunctError("amount is the name of a column of X, since new rows must have it too.")
     X = as_tabular(X)
     names = column_names(X)
     n_rows = X.shape[0]
@@ -70,6 +73,7 @@ def python_problem(
         group=group,
         time=time,
         weight=weight,
+        amount=position_of("amount", amount),
         protected=tuple(protected_positions(spec.policy, names)) if spec and spec.policy else (),
         kept=frozenset(chosen_nominal | positions_of(keep, names)),
         screened=screened,

@@ -16,7 +16,13 @@ from disjunct.table.frames import ColumnChoice
 
 class RuleListClassifier(BinaryClassifier):
     def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        time: Any = None,
+        amount: str | None = None,
     ) -> Self:
         """Find the rules, and audit them by repeating the search on folds.
 
@@ -29,8 +35,11 @@ class RuleListClassifier(BinaryClassifier):
             How much of the population each row stands for. Only their ratios matter.
         groups, time : array-like or column name, optional
             Keep each group within one fold, or run the folds forward in time.
+        amount : column name, optional
+            What is at stake in each row. A card then flags by probability times amount, and
+            alerts are searched for the amount that they catch.
         """
-        return self._fit(X, y, sample_weight, groups, time)
+        return self._fit(X, y, sample_weight, groups, time, amount)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         return {"text/plain": repr(self), "text/html": self._repr_html_()}

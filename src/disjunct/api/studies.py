@@ -51,6 +51,7 @@ def run_study(
     groups: Any = None,
     time: Any = None,
     sample_weight: Any = None,
+    amount: str | None = None,
     cost_ratio: float | None = None,
     nominal: ColumnChoice = None,
     keep: ColumnChoice = None,
@@ -88,6 +89,8 @@ def run_study(
         Keep each group within one fold, or run the folds forward in time.
     sample_weight : array-like or column name, optional
         How much of the population each row stands for.
+    amount : column name, optional
+        What is at stake in each row. Models then flag by probability times amount.
     cost_ratio : float, optional
         How many false alarms one missed positive costs, for the decision threshold.
     nominal : list of str or int, optional
@@ -125,7 +128,9 @@ def run_study(
         policy=policy,
         derive=derive,
     )
-    problem = python_problem(X, y, positive, nominal, keep, groups, time, sample_weight, spec=spec)
+    problem = python_problem(
+        X, y, positive, nominal, keep, groups, time, sample_weight, spec=spec, amount=amount
+    )
     design = Design(folds, repeats, spec.seed)
     execution = Execution(thread_count(n_jobs), scheduler, tell=_warn_of_doubts)
     chosen = with_learners(

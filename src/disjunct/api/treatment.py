@@ -71,7 +71,13 @@ class TreatmentClassifier(BinaryClassifier, TreeClassifier):
         self.n_jobs = n_jobs
 
     def fit(
-        self, X: Any, y: Any, groups: Any = None, time: Any = None, sample_weight: Any = None
+        self,
+        X: Any,
+        y: Any,
+        groups: Any = None,
+        time: Any = None,
+        sample_weight: Any = None,
+        amount: str | None = None,
     ) -> Self:
         """Fit the treatment, choose its threshold and audit its rules.
 
@@ -83,8 +89,10 @@ class TreatmentClassifier(BinaryClassifier, TreeClassifier):
             Keep each group within one inner fold, or run the inner folds forward in time.
         sample_weight : array-like or column name, optional
             How much of the population each row stands for. Only their ratios matter.
+        amount : column name, optional
+            What is at stake in each row. The model then flags by probability times amount.
         """
-        return self._fit(X, y, sample_weight, groups, time)
+        return self._fit(X, y, sample_weight, groups, time, amount)
 
     @property
     def _treatment(self) -> str:

@@ -44,6 +44,7 @@ def fit(
     group: options.Group = None,
     time: options.Time = None,
     weight: options.Weight = None,
+    amount: options.Amount = None,
     protected: options.Protected = None,
     cost_ratio: options.CostRatio = None,
     seed: options.Seed = 0,
@@ -84,7 +85,13 @@ def fit(
     require_writable(out)
 
     named = NamedRoles(
-        target, tuple(positive or ()), group, time, weight=weight, protected=tuple(protected or ())
+        target,
+        tuple(positive or ()),
+        group,
+        time,
+        weight=weight,
+        protected=tuple(protected or ()),
+        amount=amount,
     )
     _, problem, _ = inputs.read_problem(data, reading, named, spec)
     model = fit_model(problem, spec, n_jobs, terminal.tell)

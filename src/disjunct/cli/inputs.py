@@ -74,7 +74,7 @@ def read_problem(
 ) -> tuple[Loaded, Problem, int]:
     if entry := bundled(data):
         reading, named = entry.with_defaults(reading, named)
-    columns = (named.target, named.group, named.time, named.prediction, named.weight)
+    columns = (named.target, named.group, named.time, named.prediction, named.weight, named.amount)
     expected = tuple(name for name in columns if name)
     with open_data(data, reading, expected) as raw:
         if spec and spec.policy:

@@ -40,6 +40,9 @@ Time = Annotated[
 Weight = Annotated[
     str | None, Option(metavar="COL", help="How much of the population each row stands for.")
 ]
+Amount = Annotated[
+    str | None, Option(metavar="COL", help="What is at stake in each row. Flag by expected amount.")
+]
 Protected = Annotated[
     list[str] | None,
     Option(metavar="A,B", help="Never learn from these columns, and give the results by them."),

@@ -35,6 +35,7 @@ def predict(
 ) -> None:
     """Add prediction, probability, rule and trust to each row of a table."""
     from disjunct._files import refuse_to_overwrite
+    from disjunct._text import amount_text
     from disjunct.cli import inputs, terminal
     from disjunct.io.writers import is_parquet, write_frames
     from disjunct.scoring.answers import ScoredRows
@@ -48,15 +49,12 @@ def predict(
         write_frames(scored, out, raw=raw)
     terminal.tell(reader.notes())
     if out or budget or threshold:
-        cut = (
-            f", above a probability of {model.threshold:.1%}" if model.threshold is not None else ""
-        )
-        terminal.note(
-            f"Flagged {scored.flagged:,} of {scored.rows:,} rows "
-            f"({scored.flagged / scored.rows:.1%}) "
-            f"as {model.target.positive!r}{cut}."
-            + " Rows with equal scores cannot be split."
-            * bool(budget)
-        )
+        flagged = f"{scored.flagged:,} of {scored.rows:,} rows ({scored.flagged / scored.rows:.1%})"
+        text = f"Flagged {flagged} as {model.target.positive!r}"
+        if model.amount_threshold is not None:
+            text += f", above an expected amount of {amount_text(model.amount_threshold)}"
+        elif model.threshold is not None and (threshold or not model.amount):
+            text += f", above a probability of {model.threshold:.1%}"
+        terminal.note(f"{text}. Rows with equal scores cannot be split." if budget else f"{text}.")
     if out:
         terminal.note(f"Wrote {out}.")

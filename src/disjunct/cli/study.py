@@ -57,6 +57,7 @@ def study(
     group: options.Group = None,
     time: options.Time = None,
     weight: options.Weight = None,
+    amount: options.Amount = None,
     protected: options.Protected = None,
     cost_ratio: options.CostRatio = None,
     seed: options.Seed = 0,
@@ -109,7 +110,13 @@ def study(
     require_writable(out / "report.html")
 
     named = NamedRoles(
-        target, tuple(positive or ()), group, time, weight=weight, protected=tuple(protected or ())
+        target,
+        tuple(positive or ()),
+        group,
+        time,
+        weight=weight,
+        protected=tuple(protected or ()),
+        amount=amount,
     )
     _, problem, _ = inputs.read_problem(data, reading, named, spec)
     chosen = with_learners(
@@ -126,7 +133,7 @@ def study(
     target_flags = _flags(target=problem.target.name)
     for each in problem.target.positive_classes:
         target_flags += _flags(positive=each)
-    role_flags = _flags(group=group, time=time, weight=weight)
+    role_flags = _flags(group=group, time=time, weight=weight, amount=amount)
     for column in problem.roles.protected:
         role_flags += _flags(protected=column)
     shared = [data, *target_flags, *role_flags, *options.as_arguments(reading)]

@@ -99,10 +99,10 @@ class PointsLayout(CardLayout):
         threshold = self.model.threshold or 0.5
         cut = self.formula.first_flagged_total(threshold)
         side = "more" if self.formula.risk_sign > 0 else "less"
-        notes = [
-            f"The probability is {self._probability()}.",
-            f"A row is flagged at a total of {cut:g} or {side} (above {fine_percent(threshold)}).",
-        ]
+        notes = [f"The probability is {self._probability()}."]
+        if self.model.amount_threshold is None:
+            above = fine_percent(threshold)
+            notes.append(f"A row is flagged at a total of {cut:g} or {side} (above {above}).")
         if any(isinstance(factor, Ramp) for factor in self.formula.factors):
             notes.append(RAMP)
         if any(table.has_slopes for table in self._tables().values()):

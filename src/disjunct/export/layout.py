@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from disjunct._text import points, visible
+from disjunct._text import amount_text, points, visible
 from disjunct.models.model import Model
 from disjunct.rules.records import RuleRecord
 from disjunct.rules.words import quoted
@@ -26,7 +26,7 @@ class Layout(ABC):
 
     def footnotes(self) -> list[str]:
         """Here, derived columns and what changed over time. Test rows have their own figures."""
-        notes = self.definitions()
+        notes = [*self.definitions(), *self.amount_notes()]
         recency = self.model.recency
         if recency is None or self.model.observed:
             return notes
@@ -40,6 +40,11 @@ class Layout(ABC):
                 title = quoted(self.model.schema[position].title)
                 sentences.append(f"{title} is {visible(expression.words)}.")
         return sentences
+
+    def amount_notes(self) -> list[str]:
+        if self.model.amount_threshold is None:
+            return []
+        return [f"{self.decision()} A negative or missing amount counts as 0."]
 
     def ladder(self) -> list[tuple[int, float]]:
         """Some totals of points, each with its probability."""
@@ -62,6 +67,12 @@ class Layout(ABC):
 
     def decision(self) -> str:
         """When a row is predicted positive, if the rules do not say so themselves."""
+        if self.model.amount_threshold is not None:
+            return (
+                f"It predicts {self.model.target.positive!r} where the probability times "
+                f"{quoted(self.model.roles.amount)} is above "
+                f"{amount_text(self.model.amount_threshold)}."
+            )
         threshold = points(self.model.threshold)
         return f"It predicts {self.model.target.positive!r} above a probability of {threshold}%."
 

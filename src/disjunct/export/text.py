@@ -6,7 +6,7 @@ from disjunct.export.cards import AlertsLayout, PointsLayout
 from disjunct.export.layout import Layout
 from disjunct.export.tree_text import TreeLayout
 from disjunct.models.model import Model
-from disjunct.models.review.sentences import cost_sentence
+from disjunct.models.review.sentences import amount_sentence, cost_sentence
 from disjunct.rules.formulas import FirstMatch, LeafScores, SumOfPoints
 from disjunct.rules.records import TrustShare, trust_by_class
 from disjunct.rules.words import quoted
@@ -37,6 +37,8 @@ def fit_summary(model: Model) -> list[str]:
         if "auc" in model.headline_measures:
             text += f"; AUC {percent(promise.auc)}"
         sentences.append(f"{text}.")
+    if model.review and model.review.folds and model.review.folds.amount:
+        sentences.append(amount_sentence(model.review.folds.amount))
     if model.review and model.review.policy_cost:
         sentences.append(cost_sentence(model.review.policy_cost, model.headline_measures))
     return sentences

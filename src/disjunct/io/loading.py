@@ -30,6 +30,7 @@ class NamedRoles(NamedTuple):
     prediction: str | None = None  # another model's answers, which are not learned from
     weight: str | None = None
     protected: tuple[str, ...] = ()  # each a name, or several with commas between
+    amount: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +63,9 @@ def load_problem(
     chosen = _chosen_kinds(raw, options)
     if by_copies := named.group == DUPLICATES and raw.find(DUPLICATES) is None:
         named = named._replace(group=None)
-    target, group, time, weight = (
+    target, group, time, weight, amount = (
         None if name is None else raw.position(name)
-        for name in (named.target, named.group, named.time, named.weight)
+        for name in (named.target, named.group, named.time, named.weight, named.amount)
     )
     protected = raw.positions(named.protected)
     # A protected column is not learned from anyway, and its cells are needed for the results.
@@ -84,7 +85,8 @@ def load_problem(
         target = raw.target
     if target is None:
         answers = our_answers(raw.names)
-        target = _last_column(raw, batch, {group, time, weight, *protected, *ignored, *answers})
+        taken = {group, time, weight, amount, *protected, *ignored, *answers}
+        target = _last_column(raw, batch, taken)
     if target in ignored:
         raise DisjunctError(
             f"{raw.names[target]!r} is the target,", "so {ignore} cannot also name it."
@@ -96,6 +98,7 @@ def load_problem(
         group,
         time,
         weight,
+        amount,
         protected=tuple(sorted(protected)),
         kept=frozenset(chosen),
         groups_duplicates=by_copies,

@@ -25,6 +25,11 @@ class Gain(Struct):
     lift: float | None = None
     total: float | None = None  # on a scorecard, the safest total that is flagged
     higher_is_safer: bool = False  # of that total
+    # With an amount, the threshold is an expected amount. The other two are shares of the
+    # positives' amount: what the queue holds, and what as many of the largest amounts would.
+    by_amount: bool = False
+    amount_caught: float | None = None
+    largest_amounts_caught: float | None = None
 
     @property
     def flagged_side(self) -> str:
@@ -105,4 +110,5 @@ def recall_at(
 
 
 def _between(distinct: Floats) -> Floats:
-    return np.concatenate([[1.0], (distinct[:-1] + distinct[1:]) / 2, [0.0]])
+    highest = distinct.max(initial=1.0)  # an expected amount can pass 1
+    return np.concatenate([[highest], (distinct[:-1] + distinct[1:]) / 2, [0.0]])

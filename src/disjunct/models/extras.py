@@ -14,4 +14,6 @@ def extra_names(model: Model, n_reasons: int, with_points: bool) -> list[str]:
     if with_points:
         card_of(model)  # refuses any other model, before a row is read
         names += ["points", "band"]
+    if model.amount:
+        names.append("expected_amount")
     return names

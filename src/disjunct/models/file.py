@@ -15,6 +15,7 @@ from msgspec.structs import asdict
 from disjunct._arrays import Floats
 from disjunct._files import Json
 from disjunct.expressions.standard import in_sql, in_words
+from disjunct.models.amounts import AmountCut
 from disjunct.models.baseline import Baseline, RowEvidence
 from disjunct.models.model import CommonFields, Label, Model, Recency
 from disjunct.models.review.records import Review
@@ -132,12 +133,14 @@ class SavedModel(Struct):
     target: SavedTarget
     classes: tuple[Label, ...]
     threshold: Probability | None
+    amount: AmountCut | None
     columns: list[SavedColumn]
     roles: RoleNames
     reading: CellOptions
     recency: Recency | None
     review: Review | None
     by_name: bool
+    from_pandas: bool
     inputs: tuple[str, ...]
     left_out: tuple[str, ...]
     observed: bool
@@ -155,12 +158,14 @@ class SavedModel(Struct):
             "target": vars(model.target),
             "classes": model.classes,
             "threshold": model.threshold,
+            "amount": model.amount,
             "columns": [_column_fields(column) for column in model.schema],
             "roles": model.roles,
             "reading": model.reading,
             "recency": model.recency,
             "review": model.review,
             "by_name": model.by_name,
+            "from_pandas": model.from_pandas,
             "inputs": model.inputs,
             "left_out": model.left_out,
             "observed": model.observed,
@@ -180,10 +185,12 @@ class SavedModel(Struct):
             roles=self.roles,
             reading=self.reading,
             recency=self.recency,
+            amount=self.amount,
             review=self.review,
             left_out=self.left_out,
             settings=self.settings,
             by_name=self.by_name,
+            from_pandas=self.from_pandas,
             inputs=self.inputs,
             baseline=msgspec.convert(self.baseline, Baseline | None, from_attributes=True),
             observed=self.observed,

@@ -133,7 +133,7 @@ def _baseline(
         thresholds=cuts.thresholds.tolist(),
         flagged=cuts.shares.tolist(),
         rule_shares=(rule_weights / weights.sum()).round(7).tolist(),
-        columns=summarise_columns(real, model.used_columns()),
+        columns=summarise_columns(real, model.needed_columns()),
         evidence=RowEvidence.of(fitted.deciding_rows),
         digest=digest_of(real, model.used_columns()),
     )

@@ -1,7 +1,7 @@
 """What every learner offers, and the treatment that pairs one with resamplers."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from disjunct._arrays import Flags, Floats
@@ -29,6 +29,7 @@ class Learner(ABC):
     """Turns training rows into a scorer. Learners are values, so equal ones share their work."""
 
     spec: FitSpec
+    amount: int | None = field(default=None, kw_only=True)  # the column that is at stake
 
     @property
     @abstractmethod
@@ -46,6 +47,10 @@ class Learner(ABC):
     def cuts(self, fitted: Fitted[Scorer]) -> Cuts:
         """The share of new rows to expect above each probability."""
         return cuts_for_new_rows(fitted)
+
+    def rule_flags(self, scorer: Scorer, values: Floats) -> Flags | None:
+        """The rows that are flagged, if its rules say so without any threshold."""
+        return None
 
     def rebalancers(self) -> tuple[str, ...]:
         """The samplers that a study of this learner should try."""
@@ -133,6 +138,7 @@ def make_treatment(name: str, spec: FitSpec, problem: Problem) -> Treatment:
         spec = replace(spec, policy=policy)
     make_learner = recipe.kind.load_learner()
     learner = make_learner(recipe.learner, for_treatment(spec, name), problem)
+    learner = replace(learner, amount=problem.amount)
     chain = RESAMPLERS[recipe.sampler] if recipe.sampler else ()
     return Treatment(name, recipe.summary, chain, learner, recipe.kind.family or recipe.learner)
 

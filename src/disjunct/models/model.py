@@ -7,13 +7,14 @@ from typing import ClassVar, NamedTuple, NotRequired, Self, TypedDict
 
 import numpy as np
 import polars as pl
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from disjunct._arrays import Flags, Floats, Ints, none_if_nan
 from disjunct._files import Json
 from disjunct.errors import DisjunctError, unknown
 from disjunct.expressions.sources import Sources
 from disjunct.metrics.gains import Cuts
+from disjunct.models.amounts import AmountCut
 from disjunct.models.baseline import Baseline, RowEvidence
 from disjunct.models.review.records import Review
 from disjunct.models.spec import FitSpec
@@ -107,11 +108,13 @@ class CommonFields(TypedDict):
     left_out: tuple[str, ...]
     settings: NotRequired[Json]
     by_name: NotRequired[bool]
+    from_pandas: NotRequired[bool]
     inputs: NotRequired[tuple[str, ...]]
     baseline: NotRequired[Baseline | None]
     observed: NotRequired[bool]
     review: NotRequired[Review | None]
     recency: NotRequired[Recency | None]
+    amount: NotRequired[AmountCut | None]
     reading: CellOptions
 
 
@@ -125,9 +128,11 @@ class Model(ABC):
     audit: Audit
     spec: FitSpec | None = None
     threshold: float | None = None
+    amount: AmountCut | None = None
     roles: RoleNames = field(default_factory=RoleNames)
     settings: Json = field(default_factory=dict)  # the classifier's parameters, if from Python
     by_name: bool = True  # whether its columns had names
+    from_pandas: bool = False  # whether X was, when it was saved from Python
     inputs: tuple[str, ...] = ()  # the columns of X, if it was fitted in Python
     left_out: tuple[str, ...] = ()  # the training columns that it was not given
     baseline: Baseline | None = None
@@ -191,7 +196,11 @@ class Model(ABC):
         return self.class_names.index(self.target.positive)
 
     def sources(self) -> Sources:
-        return Sources(self.schema, self.used_columns())
+        return Sources(self.schema, self.needed_columns())
+
+    def needed_columns(self) -> set[int]:
+        """Those of its rules, and any amount."""
+        return self.used_columns() | ({self.amount.column} if self.amount else set())
 
     def found_columns(self) -> dict[str, str]:
         """The SQL of each derived column in use that the user did not write, by its name."""
@@ -213,8 +222,29 @@ class Model(ABC):
         is_positive = probabilities[:, self.positive] > self.threshold
         return np.where(is_positive, self.positive, 1 - self.positive)
 
+    @property
+    def amount_threshold(self) -> float | None:
+        """The expected amount above which it flags a row, if that is how it decides."""
+        return self.amount.threshold if self.amount else None
+
+    def queue(self, values: Floats, probabilities: Floats) -> Floats:
+        """[row]: what to review the rows by, highest first. `probabilities` are [row, class]."""
+        positive = probabilities[:, self.positive]
+        return positive * self.amount.amounts(values) if self.amount else positive
+
+    def decide_rows(self, values: Floats, probabilities: Floats) -> Ints:
+        """The same as `decide`, unless it flags by the rows' expected amounts."""
+        if self.amount_threshold is None:
+            return self.decide(probabilities)
+        is_flagged = self.queue(values, probabilities) > self.amount_threshold
+        return np.where(is_flagged, self.positive, 1 - self.positive)
+
     def classify(self, values: Floats) -> Ints:
-        return self.decide(self.probabilities(values))
+        return self.decide_rows(values, self.probabilities(values))
+
+    def queue_cuts(self) -> Cuts:
+        """The share of new rows to expect above each place in the queue."""
+        return self.amount.cuts() if self.amount else self.cuts()
 
     def cuts(self) -> Cuts:
         """The share of new rows to expect above each probability."""
@@ -239,15 +269,27 @@ class Model(ABC):
             raise DisjunctError("A budget sets the threshold.", "Give {threshold} or {budget}.")
         if len(self.classes) != 2:
             raise DisjunctError("A threshold or a budget needs a model of two classes.")
-        if share := as_share("budget", budget):
+        share = as_share("budget", budget)
+        if share and self.amount:
+            threshold = self.amount.cuts().threshold_for(share)
+            return replace(self, amount=structs.replace(self.amount, threshold=threshold))
+        if share:
             threshold = self.cuts().threshold_for(share)
-        return self._with_threshold(as_share("threshold", threshold, closed=True))
+        model = self._with_threshold(as_share("threshold", threshold, closed=True))
+        return replace(model, amount=self.amount and structs.replace(self.amount, threshold=None))
 
     def with_reasons_from(self, reference: str) -> Self:
         """The same model, its reasons measured from one of `REFERENCES`."""
         if reference not in REFERENCES:
             raise unknown("reference for reasons", reference, REFERENCES)
-        return self if reference == AVERAGE_ROW else self._with_reasons_from_cut()
+        if reference == AVERAGE_ROW:
+            return self
+        if self.amount_threshold is not None:
+            raise DisjunctError(
+                "This model flags by expected amount, so no one total of points is its cut.",
+                "Leave out {reasons_from}.",
+            )
+        return self._with_reasons_from_cut()
 
     def reasons_by_column(self) -> Reasons | None:
         """How it finds its reasons, if they are points lost against a reference."""

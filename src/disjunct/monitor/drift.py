@@ -65,7 +65,7 @@ class _Change(NamedTuple):
 
 def find_drift(model: Model, new: NewRows, alpha: float) -> list[Drift]:
     """Those that the model uses come first. `alpha` is the chance of any false alarm among them."""
-    used = model.used_columns()
+    used = model.needed_columns()
     rows = sampled(new.values.shape[1], COMPARED_ROWS)
     weights = None if new.weights is None else new.weights[rows]
     found = []

@@ -5,6 +5,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from disjunct._arrays import Flags, Floats, none_if_nan
+from disjunct.metrics.amounts import with_amounts
 from disjunct.metrics.calibration import brier_score
 from disjunct.metrics.concentration import weighted_concentration
 from disjunct.metrics.confusion import Confusion
@@ -13,11 +14,13 @@ from disjunct.metrics.gains import Gain, gains
 from disjunct.metrics.ranking import auc, average_precision
 from disjunct.models.baseline import Promise, RowEvidence
 from disjunct.models.model import Members, Model, Predictions
+from disjunct.models.review.amounts import amount_result
 from disjunct.models.review.records import Gap, GroupResult
 from disjunct.monitor.decay import DECAYED, BaseRates, ScoredRule, judge_rules
 from disjunct.monitor.drift import Drift, find_drift
 from disjunct.rules.records import RuleRecord
 from disjunct.scoring.new_rows import NewRows
+from disjunct.scoring.roles import NewRoles, scored_rows
 from disjunct.table.groups import Groups
 from disjunct.table.schema import loose_key
 
@@ -61,6 +64,12 @@ class Evaluation(Struct, kw_only=True):
     verdict: list[str] = []
     fairness: list[GroupResult] = []
     fairness_gaps: list[Gap] = []
+    # With an amount: shares of the positive rows' amount, and any cut of the expected amount.
+    amount_caught: float | None = None
+    amount_caught_low: float | None = None
+    amount_caught_high: float | None = None
+    largest_amounts_caught: float | None = None  # by as many rows with the largest amounts
+    amount_threshold: float | None = None
     by: str | None = None  # the column that makes the `groups`
     groups: "list[Evaluation]" = []
     group: str | None = None
@@ -122,7 +131,8 @@ def _evaluate(model: Model, records: list[RuleRecord], new: NewRows, alpha: floa
         rows=int(is_counted.sum()),
         positive=model.target.positive,
         negative=model.target.negative,
-        threshold=model.threshold,
+        threshold=model.threshold if model.amount_threshold is None else None,
+        amount_threshold=model.amount_threshold,
         rules=rules,
         drift=find_drift(model, new, alpha * (1 - RULES_PART)),
         kind=model.kind,
@@ -138,11 +148,32 @@ def _evaluate(model: Model, records: list[RuleRecord], new: NewRows, alpha: floa
         labelled = Predictions._make(array[is_labelled] for array in predictions)
         rows = WeightedRows.of(new.labels[is_labelled].astype(np.int64), weights[is_labelled])
         found = _with_measures(found, labelled, rows, model)
+        if model.amount:
+            found = _with_amounts(found, model, new)
         _count_correct(found.rules, members, new.labels)
         counts = rows.counts(pairs.take(np.flatnonzero(is_labelled)))
         judge_rules(found.rules, counts, found.positive, found.base_rates(), alpha * RULES_PART)
     found.alarm = bool(found.decayed()) or any(drift.used for drift in found.drift)
     return found
+
+
+def _with_amounts(found: Evaluation, model: Model, new: NewRows) -> Evaluation:
+    scored = scored_rows(model, new, NewRoles())[0].labelled()
+    assert scored.queue is not None
+    assert scored.amounts is not None
+    cuts = gains(scored.positive, scored.queue, scored.weights)
+    cuts = with_amounts(cuts, scored.queue, scored.positive, scored.amounts, scored.weights)
+    found = replace(found, gains=cuts)
+    result = amount_result(scored, model.roles.amount)
+    if result is None:
+        return found
+    return replace(
+        found,
+        amount_caught=result.caught.value,
+        amount_caught_low=result.caught.low,
+        amount_caught_high=result.caught.high,
+        largest_amounts_caught=result.largest,
+    )
 
 
 def _count_by_rule(members: Members, is_counted: Flags, n_rules: int) -> list[int]:

@@ -4,7 +4,9 @@ from disjunct._text import fine_percent, in_words, percent, points
 from disjunct.errors import counted, listing
 from disjunct.metrics.shares import chance_of_such_a_change, odds_ratio
 from disjunct.models.model import Model
+from disjunct.models.review.records import AmountResult, Estimate
 from disjunct.models.review.results import fairness_of
+from disjunct.models.review.sentences import amount_sentence
 from disjunct.monitor.decay import HOLDS, ScoredRule
 from disjunct.monitor.evaluation import Evaluation, evaluate
 from disjunct.scoring.new_rows import NewRows
@@ -25,7 +27,7 @@ def check_model(model: Model, new: NewRows, groups: Groups | None, roles: NewRol
     """What either front door gives."""
     found = evaluate(model, new, groups)
     for each in (found, *found.groups):
-        each.verdict = _sentences(each, model.headline_measures)
+        each.verdict = _sentences(each, model)
     if roles.protected:
         found.fairness, found.fairness_gaps = fairness_of(model, *scored_rows(model, new, roles))
     if model.baseline is None:
@@ -54,12 +56,13 @@ def moved_rules(found: Evaluation) -> list[ScoredRule]:
     return sorted(moved, key=lambda rule: -abs(rule.share - rule.trained_share))
 
 
-def _sentences(found: Evaluation, measures: tuple[str, ...]) -> list[str]:
+def _sentences(found: Evaluation, model: Model) -> list[str]:
     if found.base_rate is None:
         return [_headline(found), _unlabelled(found), _columns(found)]
     return [
         _headline(found),
-        _result(found, measures),
+        _result(found, model.headline_measures),
+        *_amount(found, model),
         _base_rate(found),
         _rules(found),
         _columns(found),
@@ -109,6 +112,19 @@ def _result(found: Evaluation, measures: tuple[str, ...]) -> str:
     if found.auc is None:
         text += " They are all of one class, so AUC is undefined."
     return text
+
+
+def _amount(found: Evaluation, model: Model) -> list[str]:
+    if found.amount_caught is None:
+        return []
+    caught = Estimate(
+        found.amount_caught, found.amount_caught_low or 0, found.amount_caught_high or 0
+    )
+    result = AmountResult(model.roles.amount or "", caught, found.largest_amounts_caught or 0)
+    text = amount_sentence(result)
+    if model.review and model.review.folds and (promised := model.review.folds.amount):
+        text += f" It promised {percent(promised.caught.value)}%."
+    return [text]
 
 
 def _shown(measure: str, value: float) -> str:

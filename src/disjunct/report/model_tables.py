@@ -27,7 +27,7 @@ def measure_table(sources: dict[str, Results]) -> TextTable:
         "With 95% intervals. AUC is the chance that a positive row ranks above a negative one, and "
         "Gini is twice its lead over 50. KS is the widest gap between the two classes' shares "
         "above any cut. Average precision is the precision over all cuts; a guess gets the "
-        "positive rate. The last three are at the model's own cut."
+        "positive rate. Those below it are at the model's own cut."
     )
     return TextTable("", ["Measure", *sources], rows, caption)
 
@@ -117,6 +117,9 @@ def _measures(results: Results) -> dict[str, str]:
     measures["Rows flagged"] = _in_percent(results.flagged, "%")
     measures["Precision"] = _in_percent(results.precision, "%")
     measures["Recall"] = _in_percent(results.recall, "%")
+    if amount := results.amount:
+        measures[f"{amount.column} caught"] = _in_percent(amount.caught, "%")
+        measures["By as many of the largest amounts"] = f"{points(amount.largest)}%"
     return measures
 
 

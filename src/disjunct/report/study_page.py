@@ -6,7 +6,7 @@ from html import escape
 from msgspec.structs import asdict
 
 from disjunct._files import Json
-from disjunct._text import exact_percent, points
+from disjunct._text import points
 from disjunct.report.fairness import fairness_sections
 from disjunct.report.lines import CURVES, curve_chart, size_chart
 from disjunct.report.pages import render
@@ -14,6 +14,7 @@ from disjunct.report.palette import styles_for
 from disjunct.report.readings import readings
 from disjunct.report.short_answers import short_answers
 from disjunct.report.study_tables import (
+    amount_table,
     cut_table,
     decision_table,
     featured,
@@ -23,6 +24,7 @@ from disjunct.report.study_tables import (
     size_table,
     undefined_folds,
 )
+from disjunct.report.tables import threshold_text
 from disjunct.rules.records import OutlineNode, RuleRecord, by_importance
 from disjunct.study.answers import QUESTIONS, learner_words
 from disjunct.study.results import METRICS, AuditedModel, StudyResults
@@ -59,6 +61,7 @@ def study_page(study: StudyResults) -> str:
         outlines={m.treatment: _nested(m.outline) for m in models if m.outline},
         size_chart=size_chart(study.sizes, verdict.metric, metric) if study.sizes else None,
         size_table=size_table(study),
+        amount_table=amount_table(study),
         gains={n: cut_table(study, n) for n, t in treatments.items() if t.gains},
         cuts=[_slider_stops(study, each) for each in treatments],
         learners=dict(sorted(learners.items(), key=lambda pair: order.index(pair[1]))),
@@ -84,7 +87,7 @@ def _slider_stops(study: StudyResults, name: str) -> list[Json]:
         stop = {
             "share": cut.budget,
             "budget": f"{100 * cut.budget:g}%",
-            "threshold": f"{exact_percent(cut.threshold)}%" if has_thresholds else "-",
+            "threshold": threshold_text(cut, "%") if has_thresholds else "-",
             "total": "" if cut.total is None else f"a total of {cut.total:g} or {cut.flagged_side}",
             "rows": f"{cut.flagged * study.data.rows:,.0f}",
         }

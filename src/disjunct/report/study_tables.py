@@ -45,6 +45,7 @@ def every_table(study: StudyResults) -> list[TextTable]:
     tables = [
         ranking_table(study),
         decision_table(study),
+        amount_table(study),
         cut_table(study, name),
         size_table(study),
         contribution_table(study),
@@ -73,6 +74,19 @@ def cut_table(study: StudyResults, name: str) -> TextTable:
             "of its own."
         )
     return table._replace(caption=f"{source} {table.caption}")
+
+
+def amount_table(study: StudyResults) -> TextTable:
+    figures = {name: each.amount_caught for name, each in study.treatments.items()}
+    figures["the largest amounts"] = study.treatments[study.verdict.baseline].largest_amounts_caught
+    rows = [[name, mean_sd(figure)] for name, figure in figures.items() if figure]
+    budget = f"{100 * (study.settings.budget or DEFAULT_BUDGET):g}%"
+    caption = (
+        f"The share of the positive rows' {study.data.amount} that is in the first {budget} of "
+        "each fold's held-out rows, taken by probability times amount. A negative or missing "
+        "amount counts as 0."
+    )
+    return TextTable("The amount caught, in percent", ["by", "caught (sd)"], rows, caption)
 
 
 def size_table(study: StudyResults) -> TextTable:
@@ -187,6 +201,8 @@ def decision_table(study: StudyResults) -> TextTable:
     aim = f"a miss costing {ratio:g} false alarms" if ratio else "balanced accuracy"
     aim = f"flagging {100 * study.settings.budget:g}% of the rows" if study.settings.budget else aim
     caption = f"Each threshold is chosen inside the training folds, for {aim}."
+    if study.data.amount:
+        caption += " As many rows are then flagged by their expected amount."
     return TextTable(
         "Probabilities and decisions, in percent", ["treatment", *columns.values()], rows, caption
     )

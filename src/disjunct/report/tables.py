@@ -7,7 +7,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from disjunct._text import csv_text, exact_percent, percent, points, visible
+from disjunct._text import amount_text, csv_text, exact_percent, percent, points, visible
 from disjunct.metrics.gains import Gain
 from disjunct.study.results import Figure
 
@@ -82,7 +82,7 @@ def gains_table(gains: list[Gain], title: str, with_thresholds: bool = True) -> 
         "flagged": [points(gain.flagged) for gain in gains],
     }
     if with_thresholds:
-        columns["threshold"] = [exact_percent(gain.threshold) for gain in gains]
+        columns["threshold"] = [threshold_text(gain) for gain in gains]
     caption = (
         "Rows with equal scores cannot be split, so the share flagged may differ from the "
         "budget. Lift is a ratio."
@@ -93,5 +93,19 @@ def gains_table(gains: list[Gain], title: str, with_thresholds: bool = True) -> 
     columns["precision"] = [points(gain.precision) for gain in gains]
     columns["recall"] = [points(gain.recall) for gain in gains]
     columns["lift"] = [number(gain.lift, 1) for gain in gains]
+    if any(gain.by_amount for gain in gains):
+        columns["amount caught"] = [points(gain.amount_caught) for gain in gains]
+        columns["by largest"] = [points(gain.largest_amounts_caught) for gain in gains]
+        caption += (
+            " Rows are taken by expected amount, and a threshold is such an amount. The last two "
+            "columns are shares of the positive rows' amount: what these rows hold, and what as "
+            "many of the largest amounts do."
+        )
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     return TextTable(title, list(columns), rows, caption, 0)
+
+
+def threshold_text(gain: Gain, percent_sign: str = "") -> str:
+    if gain.by_amount:
+        return amount_text(gain.threshold)
+    return exact_percent(gain.threshold) + percent_sign

@@ -40,6 +40,9 @@ def answers(
     if with_points:
         totals = totals_of(model, values)
         columns += [pl.Series(totals), pl.Series(bands_of(totals, band_starts(model)))]
+    if model.amount:
+        positive = predictions.probabilities[:, model.positive]
+        columns.append(pl.Series(positive * model.amount.amounts(values)))
     return [column.alias(name) for name, column in zip(names, columns, strict=True)]
 
 

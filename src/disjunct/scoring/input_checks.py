@@ -24,7 +24,7 @@ class InputChecks:
 
     def __init__(self, model: Model) -> None:
         self.schema = model.schema
-        self.used = sorted(model.used_columns())
+        self.used = sorted(model.needed_columns())
         self.summaries = [
             model.baseline.columns[column] if model.baseline else None for column in self.used
         ]

@@ -1,6 +1,7 @@
 """The columns of new rows that have a role, and those rows as a model scores them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -61,6 +62,9 @@ def scored_rows(model: Model, new: NewRows, roles: NewRoles) -> tuple[Scored, So
         weights=weights,
         clusters=_clusters(roles.group, n_rows),
     )
+    if model.amount:
+        queue = model.queue(new.values, predictions.probabilities)
+        scored = replace(scored, amounts=model.amount.amounts(new.values), queue=queue)
     source = Source(new.values, weights, roles.protected_groups(), is_training=False)
     return scored.take(weights > 0), source
 

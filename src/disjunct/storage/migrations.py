@@ -15,7 +15,7 @@ def migrated(document: Json) -> Json:
         document = _from_version_1(document)
     if document["version"] < 3:
         document = _from_version_2(document)
-    return {"review": None} | document  # not every model has one
+    return {"review": None, "amount": None, "from_pandas": False} | document  # not all have these
 
 
 def _from_version_1(document: Json) -> Json:

@@ -48,6 +48,10 @@ def _schema_of(kind: str) -> type[SavedModel]:
 
 def _check_sizes(model: Model) -> None:
     require(model.target.positive in model.class_names, "its positive class is not a class")
+    if amount := model.amount:
+        require(0 <= amount.column < len(model.schema), "its amount is no column")
+        require(len(amount.thresholds) == len(amount.flagged) > 0, "its amount has no cuts")
+        require(model.threshold is not None, "it has an amount but no threshold")
     if baseline := model.baseline:
         complaint = "its summaries do not fit it"
         require(len(baseline.columns) == len(model.schema), complaint)

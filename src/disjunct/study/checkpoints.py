@@ -14,6 +14,7 @@ from disjunct._files import replacing, write_together
 from disjunct._version import __version__
 from disjunct.errors import Note
 from disjunct.models.scorer import Disjuncts
+from disjunct.models.stakes import Stakes
 from disjunct.study.outcome import FoldResult, Outcome
 from disjunct.study.plan import Plan
 
@@ -30,7 +31,7 @@ class Checkpoints:
         table, splitter = plan.data.table, plan.splitter
         roles = (table.weights, splitter.groups, splitter.times, splitter.copies)
         data = (table.values, table.labels, repr(table.schema), roles)
-        settings = repr((plan.design, plan.spec, plan.decides, __version__))
+        settings = repr((plan.design, plan.spec, plan.decides, plan.amount, __version__))
         self.folder: Path = folder / joblib.hash((data, settings), "sha1")
         self.count = len(plan.folds)
         self._unfinished = self.folder / f"{joblib.hash(repr(plan.treatments))}.unfinished"
@@ -54,7 +55,7 @@ class Checkpoints:
             "outcomes": list(result.outcomes),
         }
         # Few arrays and not one per field: on a small table, each costs as much as a tree.
-        flat = [(*outcome[:-1], *outcome.disjuncts) for outcome in result.outcomes.values()]
+        flat = [(*each[:3], *each.disjuncts, *each.stakes) for each in result.outcomes.values()]
         fields = [np.asarray(field) for outcome in flat for field in outcome]
         facts["fields"] = [(field.dtype.str, field.shape) for field in fields]
         numbers = np.concatenate([field.ravel() for field in fields], dtype=np.float64)
@@ -90,7 +91,8 @@ def _unpack(arrays: Any) -> FoldResult:
     for name in facts["outcomes"]:
         scores, probabilities, threshold = islice(parts, 3)
         disjuncts = Disjuncts._make(islice(parts, len(Disjuncts._fields)))
-        outcomes[name] = Outcome(scores, probabilities, threshold, disjuncts)
+        stakes = Stakes._make(islice(parts, len(Stakes._fields)))
+        outcomes[name] = Outcome(scores, probabilities, threshold, disjuncts, stakes)
     notes = {name: [Note(*note) for note in each] for name, each in facts["notes"].items()}
     rows = {"positive": arrays["positive"], "weights": arrays.get("weights")}
     return FoldResult(**facts | rows | {"outcomes": outcomes, "notes": notes})

@@ -164,4 +164,5 @@ def _data_facts(
         contributions=contributions,
         weight=problem.roles.weight,
         weighted_rate=weighted_rate,
+        amount=problem.roles.amount,
     )

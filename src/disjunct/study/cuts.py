@@ -7,7 +7,8 @@ precision and recall are those of the same share of each fold's held-out rows.
 
 import numpy as np
 
-from disjunct._arrays import Floats
+from disjunct._arrays import Flags, Floats, Ints
+from disjunct.metrics.amounts import with_amounts
 from disjunct.metrics.gains import BUDGETS, Gain, caught_at
 from disjunct.models.grades import with_totals
 from disjunct.models.model import Model
@@ -29,7 +30,7 @@ def fitted_gains(
     model: Model, name: str, plan: Plan, folds: list[FoldResult], budgets: list[float]
 ) -> list[Gain]:
     """`name` is the treatment whose held-out scores speak for the model."""
-    cuts = model.cuts()
+    cuts = model.queue_cuts()
     nearest = [cuts.nearest(budget) for budget in budgets]
     shares = cuts.shares[nearest]
     caught, n_rows, n_positives = _held_out_catch(model, name, plan, folds, shares)
@@ -38,7 +39,21 @@ def fitted_gains(
     for index, budget in enumerate(budgets):
         gain = Gain(budget, float(cuts.thresholds[nearest[index]]), float(shares[index]))
         gains.append(gain.catching(caught[index], gain.flagged * n_rows, n_positives))
-    return with_totals(gains, model)
+    if model.amount is None:
+        return with_totals(gains, model)
+    rows = np.concatenate([planned.test for planned in plan.folds])
+    is_deciding = _is_deciding(model, plan, rows)
+    queue = np.concatenate([fold.outcomes[name].queue for fold in folds])[is_deciding]
+    table = plan.data.table.take(rows[is_deciding])
+    amounts = model.amount.amounts(table.values)
+    return with_amounts(gains, queue, table.labels == 1, amounts, table.weights)
+
+
+def _is_deciding(model: Model, plan: Plan, rows: Ints) -> Flags:
+    """Where rates changed over time, only the latest rows speak for the model."""
+    if model.recency and plan.splitter.times is not None:
+        return np.asarray(plan.splitter.times[rows] >= model.recency.since)
+    return np.ones(len(rows), np.bool_)
 
 
 def _held_out_catch(
@@ -49,14 +64,12 @@ def _held_out_catch(
     n_rows = 0.0
     n_positives = 0.0
     for planned, fold in zip(plan.folds, folds, strict=True):
-        is_deciding = np.ones(len(planned.test), np.bool_)
-        if model.recency and plan.splitter.times is not None:
-            is_deciding = plan.splitter.times[planned.test] >= model.recency.since
+        is_deciding = _is_deciding(model, plan, planned.test)
         if not is_deciding.any():
             continue
         positive = fold.positive[is_deciding]
         weights = plan.data.table.row_weights()[planned.test][is_deciding]
-        caught += caught_at(positive, fold.outcomes[name].scores[is_deciding], weights, shares)
+        caught += caught_at(positive, fold.outcomes[name].queue[is_deciding], weights, shares)
         n_rows += weights.sum()
         n_positives += weights[positive].sum()
     return caught, n_rows, n_positives

@@ -31,7 +31,7 @@ def study_fairness(
 def _held_out(name: str, problem: Problem, plan: Plan, folds: list[FoldResult]) -> Scored:
     rows = np.concatenate([fold.test for fold in plan.folds])
     outcomes = [fold.outcomes[name] for fold in folds]
-    flagged = [each.probabilities > each.threshold for each in outcomes]
+    flagged = [each.flagged for each in outcomes]
     splitter = problem.splitter
     clusters = splitter.copies if splitter.groups is None else splitter.groups
     return Scored(

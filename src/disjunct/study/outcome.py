@@ -6,12 +6,14 @@ import numpy as np
 
 from disjunct._arrays import Flags, Floats
 from disjunct.errors import Note
+from disjunct.metrics.amounts import amount_caught_at
 from disjunct.metrics.calibration import brier_score, calibration_error
 from disjunct.metrics.concentration import weighted_concentration
 from disjunct.metrics.confusion import Confusion
 from disjunct.metrics.gains import recall_at
 from disjunct.metrics.ranking import auc, average_precision
 from disjunct.models.scorer import Disjuncts
+from disjunct.models.stakes import NO_STAKES, Stakes
 
 
 class Outcome(NamedTuple):
@@ -19,6 +21,20 @@ class Outcome(NamedTuple):
     probabilities: Floats  # [row]: at the real class balance
     threshold: float  # on the probabilities, chosen inside the training rows
     disjuncts: Disjuncts
+    stakes: Stakes = NO_STAKES
+
+    @property
+    def has_amounts(self) -> bool:
+        return len(self.stakes.amounts) > 0
+
+    @property
+    def flagged(self) -> Flags:
+        return self.stakes.flagged if self.has_amounts else self.probabilities > self.threshold
+
+    @property
+    def queue(self) -> Floats:
+        """[row]: what a budget takes the rows by."""
+        return self.stakes.queue if self.has_amounts else self.scores
 
     @property
     def has_rules(self) -> bool:
@@ -60,7 +76,7 @@ def measure(
     if outcome.has_rules:
         ec = weighted_concentration(disjuncts.size, outcome.correct(positive), weights)
         ec_real = weighted_concentration(disjuncts.real_size, outcome.correct(positive), weights)
-    return {
+    measures = {
         "auc": auc(positive, outcome.scores, weights),
         "ec": ec,
         "ec_real": ec_real,
@@ -70,7 +86,14 @@ def measure(
         "brier": brier_score(positive, outcome.probabilities, weights),
         "calibration_error": calibration_error(positive, outcome.probabilities, weights),
         "threshold": float(outcome.threshold),
-        **Confusion.of(positive, outcome.probabilities > outcome.threshold, weights).rates(),
+        **Confusion.of(positive, outcome.flagged, weights).rates(),
         "conditions": float(disjuncts.conditions),
-        "recall": recall_at(positive, outcome.scores, budget, weights),
+        "recall": recall_at(positive, outcome.queue, budget, weights),
     }
+    if outcome.has_amounts:
+        amounts = outcome.stakes.amounts
+        measures["threshold"] = np.nan  # no one probability decides
+        for key, queue in (("amount_caught", outcome.queue), ("largest_amounts_caught", amounts)):
+            caught = amount_caught_at(np.array([budget]), queue, positive, amounts, weights)
+            measures[key] = float(caught[0])
+    return measures

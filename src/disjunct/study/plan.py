@@ -12,6 +12,7 @@ from disjunct.metrics.gains import DEFAULT_BUDGET
 from disjunct.models.learner import Treatment, make_treatment
 from disjunct.models.scorer import Fitted
 from disjunct.models.spec import FitSpec
+from disjunct.models.stakes import NO_STAKES, amount_cut, stakes_of
 from disjunct.models.training import Training
 from disjunct.models.treatments import require_rule_settings_used
 from disjunct.study.outcome import FoldResult, Outcome, measure
@@ -58,6 +59,7 @@ class Plan:
     decides: bool = True  # whether to calibrate and choose thresholds, on inner folds
 
     sizes: tuple[Treatment, ...] = ()  # scorecards of other sizes, only ranked, on the first repeat
+    amount: int | None = None  # the column that is at stake
 
     def wanted(self, index: int) -> list[Treatment]:
         if self.folds[index].repeat > 0:
@@ -105,7 +107,17 @@ def make_plan(
     data = sort_table(problem.table, jobs)
     told = [Note(text) for text in (*notes, *reason)]
     sizes = _other_sizes(problem, treatments)
-    return Plan(data, problem.splitter, treatments, folds, design, spec, told, sizes=sizes)
+    return Plan(
+        data,
+        problem.splitter,
+        treatments,
+        folds,
+        design,
+        spec,
+        told,
+        sizes=sizes,
+        amount=problem.amount,
+    )
 
 
 def _other_sizes(problem: Problem, treatments: list[Treatment]) -> tuple[Treatment, ...]:
@@ -133,7 +145,7 @@ def run_fold(plan: Plan, index: int, done: Collection[str] = ()) -> FoldResult:
     while left:
         treatment = left.pop(0)
         decides = plan.decides and treatment.name not in (each.name for each in plan.sizes)
-        outcomes[treatment.name] = _outcome(treatment, training, test, decides)
+        outcomes[treatment.name] = _outcome(treatment, training, test, decides, plan.amount)
         notes[treatment.name] = list(training.resampling.rows(treatment.chain).notes)
         training.keep_only([later.chain for later in left])
     positive = table.labels[fold.test] == 1
@@ -145,7 +157,9 @@ def run_fold(plan: Plan, index: int, done: Collection[str] = ()) -> FoldResult:
     )
 
 
-def _outcome(treatment: Treatment, training: Training, test: Unlabelled, decides: bool) -> Outcome:
+def _outcome(
+    treatment: Treatment, training: Training, test: Unlabelled, decides: bool, amount: int | None
+) -> Outcome:
     learner, chain = treatment.learner, treatment.chain
     if decides:
         fitted = learner.train(training, chain)
@@ -153,7 +167,11 @@ def _outcome(treatment: Treatment, training: Training, test: Unlabelled, decides
         fitted = Fitted(training, chain, learner.fit(training, chain))
     scores = fitted.scorer.scores(test)
     probabilities = fitted.scorer.probabilities(scores)
-    return Outcome(scores, probabilities, fitted.threshold, fitted.scorer.disjuncts(fitted, test))
+    disjuncts = fitted.scorer.disjuncts(fitted, test)
+    stakes = NO_STAKES
+    if cut := amount_cut(learner, fitted, amount):
+        stakes = stakes_of(learner, fitted.scorer, test.values, probabilities, cut)
+    return Outcome(scores, probabilities, fitted.threshold, disjuncts, stakes)
 
 
 def _fold_count(problem: Problem, asked: int) -> tuple[int, list[str]]:

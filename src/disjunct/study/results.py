@@ -75,6 +75,9 @@ class TreatmentResult(Struct):
     cuts: list[Gain] = []  # the same, in finer steps
     # Whether those thresholds are a model's that was fitted on all rows, and not the folds' own.
     is_fitted: bool = False
+    # With an amount: the share of the positives' that the budget catches, and that its rival does.
+    amount_caught: Figure | None = None
+    largest_amounts_caught: Figure | None = None
 
     @property
     def is_outside_estimator(self) -> bool:
@@ -176,6 +179,7 @@ class DataFacts(Struct):
     contributions: dict[str, float] = {}  # the AUC that shuffling each column costs
     weight: str | None = None  # the column of weights
     weighted_rate: float | None = None  # of the positive class
+    amount: str | None = None  # the column that is at stake
 
     @property
     def base_rate(self) -> float:

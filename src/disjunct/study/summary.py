@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints
+from disjunct.metrics.amounts import with_amounts
 from disjunct.metrics.calibration import calibration_curve
 from disjunct.metrics.comparison import paper_ranks
 from disjunct.metrics.concentration import weighted_concentration_curve
 from disjunct.metrics.confusion import Confusion
-from disjunct.metrics.gains import gains
+from disjunct.metrics.gains import Gain, gains
 from disjunct.metrics.ranking import Curve, precision_recall_curve, roc_curve
 from disjunct.models.learner import Treatment
 from disjunct.study.cuts import slider_budgets, table_budgets
-from disjunct.study.outcome import FoldResult
+from disjunct.study.outcome import FoldResult, Outcome
 from disjunct.study.results import Errors, Figure, Points, SizeBand, SizePoint, TreatmentResult
 
 CURVE_POINTS = 120
@@ -41,7 +42,7 @@ def summarise(
     weights = _pooled_weights(folds)
     scores = np.concatenate([outcome.scores for outcome in outcomes])
     probabilities = np.concatenate([outcome.probabilities for outcome in outcomes])
-    decided = np.concatenate([outcome.probabilities > outcome.threshold for outcome in outcomes])
+    decided = np.concatenate([outcome.flagged for outcome in outcomes])
     curves = {
         "roc": thinned(roc_curve(positive, scores, weights)),
         "precision_recall": thinned(precision_recall_curve(positive, scores, weights)),
@@ -66,8 +67,8 @@ def summarise(
         curves=curves,
         errors=errors,
         learner=treatment.family,
-        gains=gains(positive, probabilities, weights, table_budgets(budget)),
-        cuts=gains(positive, probabilities, weights, slider_budgets(budget)),
+        gains=_pooled_gains(outcomes, positive, weights, table_budgets(budget)),
+        cuts=_pooled_gains(outcomes, positive, weights, slider_budgets(budget)),
     )
 
 
@@ -101,6 +102,17 @@ def thinned(curve: Curve) -> Points | None:
         kept = np.unique(np.clip([*after, *(after - 1), len(x)], 0, len(x) - 1))
         x, y = x[kept], y[kept]
     return Points(x.round(5).tolist(), y.round(5).tolist())
+
+
+def _pooled_gains(
+    outcomes: list[Outcome], positive: Flags, weights: Floats | None, budgets: list[float]
+) -> list[Gain]:
+    if not outcomes[0].has_amounts:
+        probabilities = np.concatenate([outcome.probabilities for outcome in outcomes])
+        return gains(positive, probabilities, weights, budgets)
+    queue = np.concatenate([outcome.queue for outcome in outcomes])
+    amounts = np.concatenate([outcome.stakes.amounts for outcome in outcomes])
+    return with_amounts(gains(positive, queue, weights, budgets), queue, positive, amounts, weights)
 
 
 def _pooled_weights(folds: list[FoldResult]) -> Floats | None:

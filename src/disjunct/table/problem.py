@@ -35,7 +35,6 @@ class Problem:
     table: Table  # the features, the labels and the weights
     target: Target
     splitter: Splitter  # the groups or the times
-    amounts: Floats | None
     protected: tuple[ColumnCells, ...]
     roles: RoleNames
     columns: Schema  # every column but the target; those that are no features are "ignored"
@@ -50,10 +49,15 @@ class Problem:
             self,
             table=self.table.take(order),
             splitter=self.splitter.take(order),
-            amounts=None if self.amounts is None else self.amounts[order],
             protected=tuple(each._replace(cells=each.cells[order]) for each in self.protected),
             rows=self.rows[order],
         )
+
+    @property
+    def amount(self) -> int | None:
+        """The position among the features of the column that is at stake."""
+        names = [column.name for column in self.table.schema]
+        return None if self.roles.amount is None else names.index(self.roles.amount)
 
     @property
     def left_out(self) -> tuple[str, ...]:
@@ -98,14 +102,12 @@ def make_problem(schema: Schema, values: Columns, roles: Roles) -> Problem:
     if roles.warns:
         notes += find_warnings(table, splitter)
 
-    amount = in_role(roles.amount)
-    if amount:
-        require_numbers(amount.column, "amount")
+    if roles.amount is not None:
+        notes += _amount_notes(schema[roles.amount], values[roles.amount], roles.amount in features)
     return Problem(
         table=table,
         target=target,
         splitter=splitter,
-        amounts=amount.cells if amount else None,
         protected=tuple(ColumnCells(schema[each], values[each].copy()) for each in roles.protected),
         roles=roles.names(schema),
         columns=_all_but_target(schema, roles.target, set(features)),
@@ -136,6 +138,25 @@ def make_splitter(labels: Ints, groups: ColumnCells | None, time: ColumnCells | 
             "Give one with dates or numbers."
         )
     return Splitter(labels, times=cells, time_column=column)
+
+
+def _amount_notes(column: Column, cells: Floats, is_feature: bool) -> list[Note]:
+    if column.kind != "ignored":
+        require_numbers(column, "amount")
+    if not is_feature:
+        raise DisjunctError(
+            f"The amount {column.name!r} is learned from too, so it cannot be ignored, protected, "
+            "the weight, the group or the time. Give it no other role, or copy the column."
+        )
+    if not (cells > 0).any():
+        raise DisjunctError(
+            f"The amount {column.name!r} is never above 0.", "Give {amount} what is at stake."
+        )
+    n_without = int((~(cells >= 0)).sum())
+    if not n_without:
+        return []
+    rows = counted(n_without, "row")
+    return [Note(f"The amount {column.name!r} is negative or missing in {rows}, and counts as 0.")]
 
 
 def _usable_rows(schema: Schema, values: Columns, roles: Roles) -> tuple[Ints, list[Note]]:
@@ -192,7 +213,7 @@ def _features(schema: Schema, values: Columns, roles: Roles) -> tuple[list[int],
     identifiers = [
         index
         for index in usable
-        if index not in roles.kept and is_identifier(schema[index], values[index])
+        if index not in (*roles.kept, roles.amount) and is_identifier(schema[index], values[index])
     ]
     drops_identifiers = roles.screened and len(identifiers) < len(usable)
 

@@ -29,7 +29,7 @@ class Roles:
     group: int | None = None  # rows that share a value stay in one fold
     time: int | None = None  # folds run forward along it
     weight: int | None = None  # how much of the population each row stands for
-    amount: int | None = None  # what is at stake in each row; it may be a feature too
+    amount: int | None = None  # what is at stake in each row; it is a feature too
     protected: tuple[int, ...] = ()  # never learned from, but results can be reported by them
     kept: frozenset[int] = frozenset()  # never to be taken for identifiers
     screened: bool = True  # whether to leave identifiers out

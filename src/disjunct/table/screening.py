@@ -15,6 +15,7 @@ from disjunct.table.table import Table
 ANSWERS = ("prediction", "probability", "rule", "trust")
 # Scoring a table again renames its earlier answers, and the SQL keeps its working columns.
 _ANSWER = re.compile(rf"(input_)?({'|'.join(ANSWERS)}|reason_(code_)?\d+)|dj_\w+")
+_EXTRAS = ("points", "band", "expected_amount")
 LEAST_ROWS = 10
 MANY_DUPLICATES = 0.1
 MANY_LEVELS = 50
@@ -107,4 +108,4 @@ def our_answers(names: list[str]) -> set[int]:
     answers = {position for position, name in enumerate(names) if _ANSWER.fullmatch(name)}
     # The user's own table may have columns of these names, but ours come last.
     later = range(names.index("rule"), len(names))
-    return answers | {position for position in later if names[position] in ("points", "band")}
+    return answers | {position for position in later if names[position] in _EXTRAS}

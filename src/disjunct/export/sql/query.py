@@ -4,7 +4,7 @@ from disjunct.errors import DisjunctError
 from disjunct.export.sql.columns import Columns
 from disjunct.export.sql.dialects import Dialect
 from disjunct.export.sql.rule_lists import first_match_steps, points_steps, shows_points
-from disjunct.export.sql.steps import Steps
+from disjunct.export.sql.steps import Steps, expected_amount
 from disjunct.export.sql.trees import tree_steps
 from disjunct.io.writers import unused_name
 from disjunct.models.extras import extra_names
@@ -18,6 +18,9 @@ def as_sql(model: Model, dialect_name: str | None, table: str | None, n_reasons:
     dialect = Dialect(dialect_name)
     answer_names = [*ANSWERS, *extra_names(model, n_reasons, shows_points(model, n_reasons))]
     columns, steps = _steps(model, dialect, n_reasons)
+    if model.amount:
+        expected = expected_amount(model, steps.probability, columns)
+        steps = steps._replace(extras=(*steps.extras, expected))
     source = f"{dialect.table(table)} AS data" if table else "data"
     layers = list(filter(None, [*columns.steps(), *steps.layers]))
     names = list(dict.fromkeys([*model.left_out, *model.input_names()]))

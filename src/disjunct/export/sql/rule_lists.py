@@ -3,7 +3,7 @@
 from disjunct.export.sql.columns import Columns
 from disjunct.export.sql.dialects import double
 from disjunct.export.sql.reasons import with_card_reasons, with_rule_reasons
-from disjunct.export.sql.steps import Steps
+from disjunct.export.sql.steps import Steps, is_above_cut
 from disjunct.models.grades import SLACK, band_starts
 from disjunct.models.model import Model
 from disjunct.rules.bands import Slope
@@ -26,7 +26,7 @@ def points_steps(model: Model, formula: SumOfPoints, columns: Columns, n_reasons
         [f"{' + '.join(addends) or 0} AS {total}"],
         [f"1e0 / (1e0 + POWER(2e0, {doublings})) AS {probability}"],
     ]
-    flagged = f"{probability} > {double(model.threshold or 0)}"
+    flagged = is_above_cut(model, probability, columns)
     raising = _strongest(formula, names, formula.risk_sign)
     lowering = _strongest(formula, names, -formula.risk_sign)
     rule = f"CASE WHEN {flagged}\n    THEN {raising}\n    ELSE {lowering} END"
@@ -58,7 +58,7 @@ def first_match_steps(model: Model, formula: FirstMatch, columns: Columns, n_rea
     layers = [[f"{first} AS {rule}"], [f"CASE {rule} {' '.join(rates)} END AS {probability}"]]
     flagged = f"{rule} > 0"
     if not formula.flags_any:
-        flagged = f"{probability} > {double(model.threshold or 0)}"
+        flagged = is_above_cut(model, probability, columns)
     steps = Steps(layers, probability, _prediction(model, flagged, columns), rule)
     return with_rule_reasons(steps, model, columns, n_reasons) if n_reasons else steps
 

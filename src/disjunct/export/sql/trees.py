@@ -14,7 +14,7 @@ from disjunct._arrays import Floats
 from disjunct.errors import DisjunctError
 from disjunct.export.sql.columns import Columns
 from disjunct.export.sql.dialects import double
-from disjunct.export.sql.steps import Steps
+from disjunct.export.sql.steps import Steps, is_above_cut
 from disjunct.models.model import Model
 from disjunct.rules.branches import Branch, branch_conditions
 from disjunct.rules.conditions import Levels, Range, intersection
@@ -59,19 +59,21 @@ def tree_steps(model: Model, formula: LeafScores, columns: Columns) -> Steps:
 
     labels = [columns.dialect.string(name) for name in model.class_names]
     if is_binary:
-        prediction = _by_threshold(model, probability, labels)
+        prediction = _by_threshold(model, probability, labels, columns)
     else:
         prediction = _likeliest(list(scores.values()), labels)
     return Steps(layers, probability, prediction, rule)
 
 
-def _by_threshold(model: Model, probability: str, labels: list[str]) -> str:
+def _by_threshold(model: Model, probability: str, labels: list[str], columns: Columns) -> str:
     """Without a threshold, a tie goes to the first class."""
-    sign = ">=" if model.threshold is None and model.positive == 0 else ">"
-    threshold = double(0.5 if model.threshold is None else model.threshold)
+    if model.threshold is None:
+        flagged = f"{probability} {'>=' if model.positive == 0 else '>'} {double(0.5)}"
+    else:
+        flagged = is_above_cut(model, probability, columns)
     positive = labels[model.positive]
     negative = labels[1 - model.positive]
-    return f"CASE WHEN {probability} {sign} {threshold} THEN {positive} ELSE {negative} END"
+    return f"CASE WHEN {flagged} THEN {positive} ELSE {negative} END"
 
 
 def _likeliest(scores: list[str], labels: list[str]) -> str:

@@ -21,12 +21,13 @@ from disjunct.models.rule_list.audit import Auditor, Trial
 from disjunct.models.rule_list.learner import RuleListLearner, sample_of
 from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
+from disjunct.models.stakes import amount_cut
 from disjunct.models.training import Training
 from disjunct.policy.binding import constraints_of
 from disjunct.policy.constraints import RAISES
 from disjunct.policy.own_rules import required_sign
 from disjunct.policy.records import NO_POLICY
-from disjunct.rules.conditions import Rule, coverage, first_rules
+from disjunct.rules.conditions import Rule, coverage
 from disjunct.sampling.steps import Chain
 from disjunct.search.found import AS_GIVEN
 from disjunct.table.problem import Problem
@@ -56,6 +57,7 @@ class AlertLearner(RuleListLearner):
         fitted, auditor = self._train(training, chain)
         alerts = replace(fitted.scorer, found=AS_GIVEN)  # the model's schema has those columns
         model = AlertModel(scorer=alerts, threshold=fitted.threshold, **fields)
+        model = replace(model, amount=amount_cut(self, fitted, self.amount))
         model = model.audited(auditor, real)
         notes = [*self._precision_notes(alerts), *self._budget_notes(alerts, training.table)]
         notes += [*self.code_notes(training, chain, model), *self.found_notes(model)]
@@ -67,15 +69,14 @@ class AlertLearner(RuleListLearner):
             notes += retiring_notes(covered, fitted, self.spec.budget)
         return Finished(model, fitted, notes, by_fold)
 
+    def rule_flags(self, scorer: Scorer, values: Floats) -> Flags:
+        """A row is flagged if any rule holds, whatever rate that rule was given."""
+        assert isinstance(scorer, AlertList)
+        return np.asarray(scorer.activations(values).any(axis=0))
+
     def held_out_flags(self, fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:
-        """A fold flags a row if any of its rules holds, whatever rate it gave that rule."""
-        flags = {}
-        for index in folds:
-            alerts = fitted.inner[index]
-            assert isinstance(alerts, AlertList)
-            values = fitted.training.inner[index].held_out.values
-            flags[index] = first_rules(alerts.activations(values)) > 0
-        return flags
+        inner = fitted.training.inner
+        return {i: self.rule_flags(fitted.inner[i], inner[i].held_out.values) for i in folds}
 
     def _train(self, training: Training, chain: Chain) -> tuple[Fitted[AlertList], Auditor]:
         fitted = decision.fit_with_folds(self.fit, training, chain)
@@ -90,7 +91,9 @@ class AlertLearner(RuleListLearner):
         found = self.found_in(training)
         if n_wanted := self.rules_to_find(len(rules)):
             sample = sample_of(training, (), self.constraints, found, is_coarse=True)
-            rules += tuple(search_alerts(training, sample, n_wanted, self.depth, rules, self.spec))
+            rules += search_alerts(
+                training, sample, n_wanted, self.depth, rules, self.spec, self.amount
+            )
         taken = first_to_take(coverage(rules, found.in_values(training.table.values)))
         counts = training.evidence.counts(Covered(taken))
         return replace(self._rated(rules, counts, counts.rates), found=found)
@@ -123,7 +126,9 @@ class AlertLearner(RuleListLearner):
         while len(rules) > max(1, n_given):
             alerts = self._corrected(rules, auditor, on_all_rows=True)
             worst = n_given + int(alerts.rule_rates[n_given:].argmin())
-            needed = max(self.spec.min_precision or 0, alerts.unflagged_rate)
+            needed = self.spec.min_precision or 0.0
+            if self.amount is None:  # large amounts are worth a look even at an ordinary rate
+                needed = max(needed, alerts.unflagged_rate)
             if alerts.rule_rates[worst] >= needed - 1e-12:
                 break
             rules = rules[:worst] + rules[worst + 1 :]

@@ -72,13 +72,18 @@ class AlertModel(RuleListModel):
             unused[numbers - 1, rows] = 0.0
         return reasons
 
+    def queue(self, values: Floats, probabilities: Floats) -> Floats:
+        """However large its amount, a row is in no queue unless a rule holds of it."""
+        queue = super().queue(values, probabilities)
+        return queue * self.scorer.activations(values).any(axis=0) if self.amount else queue
+
     def _with_threshold(self, threshold: float | None) -> Self:
         return replace(self, threshold=threshold, flags_any=False)
 
-    def _classes(self, activations: Floats, probabilities: Floats) -> Ints:
-        if self.flags_any:
+    def _classes(self, values: Floats, activations: Floats, positive: Floats) -> Ints:
+        if self.flags_any and self.amount_threshold is None:
             return np.asarray(activations.any(axis=0), np.int64)
-        return super()._classes(activations, probabilities)
+        return super()._classes(values, activations, positive)
 
     def _judged_by_folds(
         self, auditor: Auditor, activations: Floats, similar: list[Floats]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from disjunct._arrays import Floats
+from disjunct.metrics.amounts import at_stake
 from disjunct.metrics.calibration import logit, sigmoid
 from disjunct.metrics.evidence import scale_odds
 from disjunct.metrics.gains import DEFAULT_BUDGET
@@ -20,6 +21,7 @@ from disjunct.search.selection import Selection, shrunk
 GUIDE_RULES = 20
 GUIDE_ROUNDS = 2
 GUIDE_SHARE = 0.75
+CAPPED_SHARE = 0.25  # of the budget: so many of the largest amounts all count alike in the search
 BUDGET_SLACK = 1.04  # on new rows, rules flag about this much less than on those that chose them
 
 
@@ -30,7 +32,8 @@ def search_alerts(
     depth: int,
     given: tuple[Rule, ...],
     spec: FitSpec,
-) -> list[Rule]:
+    amount: int | None,
+) -> tuple[Rule, ...]:
     """Up to `n_wanted` rules to follow those `given`, best first."""
     # A budget is a share of the population, so these are its weights and not the sample's.
     weights = training.evidence.effective_weights[sample.rows] * sample.stands_for
@@ -44,12 +47,26 @@ def search_alerts(
     card = shrunk(Selection(sample, RULE_CONDITIONS).full_card(GUIDE_RULES, GUIDE_ROUNDS))
     guide = scale_odds(_probabilities(card), training.evidence.odds_scale)
     targets = GUIDE_SHARE * guide + (1 - GUIDE_SHARE) * sample.labels
-    covering = Covering(_searched_bins(card), targets, weights, depth, already_flagged, budget)
-    picks = covering.fill(n_wanted, least_price=spec.min_precision or 0.0)
+    least_price = spec.min_precision or 0.0
+    worths: Floats = np.ones(len(targets))
+    if amount is not None:
+        amounts = at_stake(training.table.values[amount, sample.rows])
+        worths = _capped_worths(amounts, weights, budget / weights.sum())
+        least_price = 0.0  # a target is no longer a precision
+    bins = _searched_bins(card)
+    covering = Covering(bins, targets * worths, weights, depth, already_flagged, budget)
+    picks = covering.fill(n_wanted, least_price)
     if not picks and not given:
         picks = covering.nearest_rule()
-    picks = covering.best_first(covering.joined(picks), sample.labels)
-    return [sample.rule(pick.conditions) for pick in picks]
+    picks = covering.best_first(covering.joined(picks), sample.labels * worths)
+    return tuple(sample.rule(pick.conditions) for pick in picks)
+
+
+def _capped_worths(amounts: Floats, weights: Floats, budget: float) -> Floats:
+    """[row]: its amount on a scale from 0 to 1, so that a few huge ones cannot make a rule."""
+    uncapped = 1 - CAPPED_SHARE * min(1.0, budget)
+    cap = np.quantile(amounts, uncapped, weights=weights, method="inverted_cdf") or amounts.max()
+    return np.minimum(1.0, amounts / cap) if cap else amounts
 
 
 def _searched_bins(guide: Draft) -> Bins:

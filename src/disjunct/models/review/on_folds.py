@@ -1,10 +1,11 @@
 """The review that a model is saved with: its results on the held-out rows of its folds."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
 
-from disjunct._arrays import Flags, Floats
+from disjunct._arrays import Floats
 from disjunct._version import __version__
 from disjunct.metrics.ranking import auc
 from disjunct.models.learner import ModelLearner
@@ -13,6 +14,7 @@ from disjunct.models.review.records import Review
 from disjunct.models.review.results import Source, periods_of, results_of
 from disjunct.models.review.scored import Scored
 from disjunct.models.scorer import Fitted, Scorer
+from disjunct.models.stakes import amount_cut, stakes_of
 from disjunct.table.groups import Groups, groups_of
 from disjunct.table.problem import ColumnCells, Problem
 
@@ -29,12 +31,12 @@ def held_out_answers(
     scores = [scorer.scores(fold.held_out) for scorer, fold in pairs]
     if probabilities is None:
         probabilities = [fitted.inner[index].probabilities(own) for index, own in enumerate(scores)]
-    flags = _speaking_flags(fitted, learner)
+    flags = learner.held_out_flags(fitted, _speaking_folds(fitted))
     flagged = [flags.get(index, np.full(len(own), np.nan)) for index, own in enumerate(scores)]
 
     rows = np.concatenate([fold.held_out_rows for fold in folds])
     evidence = fitted.training.evidence
-    return Scored(
+    scored = Scored(
         rows=rows,
         labels=1.0 * evidence.labels[rows],
         scores=np.concatenate(scores),
@@ -42,6 +44,20 @@ def held_out_answers(
         flagged=np.concatenate(flagged, dtype=np.float64),
         weights=evidence.weights[rows],
         clusters=rows if evidence.clusters is None else evidence.clusters[rows],
+    )
+    cut = amount_cut(learner, fitted, learner.amount)
+    if cut is None:
+        return scored
+    by_fold = [
+        stakes_of(learner, scorer, fold.held_out.values, own, cut)
+        for (scorer, fold), own in zip(pairs, probabilities, strict=True)
+    ]
+    amounts, queue, by_amount = (np.concatenate(parts) for parts in zip(*by_fold, strict=True))
+    speaks = np.repeat(
+        np.isin(np.arange(len(folds)), _speaking_folds(fitted)), [len(own) for own in scores]
+    )
+    return replace(
+        scored, flagged=np.where(speaks, by_amount, np.nan), amounts=amounts, queue=queue
     )
 
 
@@ -82,12 +98,12 @@ def protected_groups(problem: Problem) -> list[Groups]:
     return [groups_of(column, cells) for column, cells in problem.protected]
 
 
-def _speaking_flags(fitted: Fitted[Scorer], learner: ModelLearner) -> dict[int, Flags]:
-    """The held-out rows that are flagged, for each fold whose decisions speak for the model."""
+def _speaking_folds(fitted: Fitted[Scorer]) -> list[int]:
+    """Those whose decisions may speak for the model."""
     inner = fitted.training.inner
     folds = list(range(len(inner)))
     if latest := fitted.latest:
         folds = [each for each in folds if np.isin(inner[each].held_out_rows, latest.rows).any()]
     least_rows = LEAST_TRAINED_SHARE * fitted.training.table.n_rows
     well_trained = [each for each in folds if len(inner[each].training_rows) >= least_rows]
-    return learner.held_out_flags(fitted, well_trained or folds)
+    return well_trained or folds

@@ -82,6 +82,14 @@ class Gap(Struct):
     as_fitted: Trial | None = None  # to compare with those that do without a column
 
 
+class AmountResult(Struct):
+    """Shares of the positive rows' amount."""
+
+    column: str
+    caught: Estimate
+    largest: float  # by flagging as many rows, but those with the largest amounts
+
+
 class Results(Struct):
     """On the held-out rows of folds, or on a test file."""
 
@@ -99,6 +107,7 @@ class Results(Struct):
     periods: list[Segment]
     fairness: list[GroupResult]
     gaps: list[Gap]
+    amount: AmountResult | None = None
 
 
 class PolicyCost(Struct):

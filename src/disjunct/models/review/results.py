@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Floats
+from disjunct.metrics.amounts import with_amounts
 from disjunct.metrics.gains import Cuts, Gain, caught_at, shares_above
 from disjunct.models.grades import grades_of, with_totals
 from disjunct.models.model import Model
+from disjunct.models.review.amounts import amount_result
 from disjunct.models.review.calibration import calibration_of
 from disjunct.models.review.fairness import group_results, stand_ins, widest_gap
 from disjunct.models.review.ranking import auc_of, ranking_of
@@ -56,6 +58,7 @@ def results_of(model: Model, scored: Scored, source: Source, periods: list[Segme
         periods=periods,
         fairness=fairness,
         gaps=gaps,
+        amount=amount_result(scored, model.roles.amount),
     )
 
 
@@ -110,13 +113,17 @@ def _grades(model: Model, cuts: Cuts, scored: Scored) -> list[Segment]:
 
 def _cut_offs(model: Model, cuts: Cuts, scored: Scored, is_training: bool) -> list[Gain]:
     """Each fold has a scale of its own, so folds are cut at the model's shares of the rows."""
+    if model.amount:
+        cuts = model.amount.cuts()
     budgets = _budgets_by_cut(cuts)
     nearest = list(budgets)
     thresholds = cuts.thresholds[nearest]
     shares = cuts.shares[nearest]
-    if not is_training:
-        shares = shares_above(thresholds, scored.probabilities, scored.weights)
     ranked = scored.scores if is_training else scored.probabilities
+    if scored.queue is not None:
+        ranked = scored.queue
+    if not is_training:
+        shares = shares_above(thresholds, ranked, scored.weights)
     caught = caught_at(scored.positive, ranked, scored.weights, shares)
     n_positives = float(scored.weights @ scored.labels)
 
@@ -124,6 +131,8 @@ def _cut_offs(model: Model, cuts: Cuts, scored: Scored, is_training: bool) -> li
     for index, budget in enumerate(budgets.values()):
         gain = Gain(budget, float(thresholds[index]), float(shares[index]))
         gains.append(gain.catching(caught[index], gain.flagged * scored.weights.sum(), n_positives))
+    if scored.amounts is not None:
+        return with_amounts(gains, ranked, scored.positive, scored.amounts, scored.weights)
     return with_totals(gains, model)
 
 

@@ -1,6 +1,6 @@
 """Rows with a model's answers, and shares of them with intervals."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,9 +21,12 @@ class Scored:
     flagged: Floats  # 1 or 0; or NaN, from a fold whose decisions are unlike the model's
     weights: Floats
     clusters: Ints  # entries that share one are not independent: a row, its copies, or its group
+    amounts: Floats | None = None  # at stake, if the model has an amount
+    queue: Floats | None = None  # and then, what it reviews the rows by
 
     def take(self, entries: Ints | Flags) -> "Scored":
-        return Scored(*(getattr(self, field.name)[entries] for field in fields(self)))
+        arrays = {name: each for name, each in vars(self).items() if each is not None}
+        return Scored(**{name: each[entries] for name, each in arrays.items()})
 
     def among(self, rows: Ints) -> "Scored":
         return self.take(np.isin(self.rows, rows))

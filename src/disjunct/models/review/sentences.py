@@ -6,7 +6,7 @@ from disjunct._text import fine_percent, in_words, percent
 from disjunct.errors import Note, listing
 from disjunct.models.model import Model
 from disjunct.models.review.fairness import LOW_RATIO
-from disjunct.models.review.records import Estimate, Gap, PolicyCost
+from disjunct.models.review.records import AmountResult, Estimate, Gap, PolicyCost
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")  # as in applicantSex or CODE_GENDER
 # Age is left out: it is an honest cause in most medical tables, and the law treats it apart.
@@ -67,6 +67,15 @@ def cost_sentence(cost: PolicyCost, measures: tuple[str, ...]) -> str:
     if lost.low <= 0:
         amount = f"nothing that is clear, at {amount}"
     return f"The policy cost {amount}. Without it, the same folds give {free}."
+
+
+def amount_sentence(result: AmountResult) -> str:
+    caught = result.caught
+    return (
+        f"It caught {percent(caught.value)}% ({percent(caught.low)} to {percent(caught.high)}) of "
+        f"the positive rows' {result.column!r}. As many of the largest amounts hold "
+        f"{percent(result.largest)}%."
+    )
 
 
 def _ratio_sentence(gap: Gap) -> str:

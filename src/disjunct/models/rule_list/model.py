@@ -61,7 +61,7 @@ class RuleListModel(Model):
     def predict(self, values: Floats) -> Predictions:
         activations = self.scorer.activations(values)
         positive = self.scorer.from_activations(activations)
-        classes = self._classes(activations, positive)
+        classes = self._classes(values, activations, positive)
         rules = self.scorer.named_rules(activations, classes)
         sizes = self.coverage.sizes[rules]
         return Predictions(
@@ -156,8 +156,8 @@ class RuleListModel(Model):
         """How many of its first rules are told what they alone catch."""
         return self.scorer.n_given
 
-    def _classes(self, activations: Floats, probabilities: Floats) -> Ints:
-        return (probabilities > (self.threshold or 0.0)).astype(np.int64)
+    def _classes(self, values: Floats, activations: Floats, positive: Floats) -> Ints:
+        return self.decide_rows(values, np.column_stack([1 - positive, positive]))
 
     def _counted_on(self, real: Table, shares: Floats) -> Coverage:
         """Count the real training rows, as a database would."""
@@ -166,7 +166,7 @@ class RuleListModel(Model):
         rows = 1.0 * covered.sum(axis=1)
         positives = 1.0 * covered[:, real.labels == 1].sum(axis=1)
         hits = np.where(self.is_positive, positives, rows - positives)
-        classes = self._classes(activations, self.scorer.from_activations(activations))
+        classes = self._classes(real.values, activations, self.scorer.from_activations(activations))
         named = self.scorer.named_rules(activations, classes)
         sizes = 1.0 * np.bincount(named[classes == real.labels], minlength=len(rows) + 1)
         only = caught_alone(covered[: self._n_compared], real.labels)

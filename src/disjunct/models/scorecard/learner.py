@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from disjunct._arrays import Flags
+from disjunct.errors import Note
 from disjunct.metrics.ranking import auc
 from disjunct.models import decision
 from disjunct.models.learner import Finished, Workers
@@ -24,6 +25,7 @@ from disjunct.models.scorecard.references import References
 from disjunct.models.scorecard.search import Choices, search_factors, search_items
 from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
+from disjunct.models.stakes import amount_cut
 from disjunct.models.training import AUDIT_FOLDS, Training
 from disjunct.policy.binding import constraints_of
 from disjunct.policy.records import NO_POLICY
@@ -79,10 +81,13 @@ class ScorecardLearner(RuleListLearner):
         fitted = self.train(training, chain)
         card = replace(fitted.scorer, found=AS_GIVEN)  # the model's schema has those columns
         model = ScorecardModel(scorer=card, threshold=fitted.threshold, **fields)
+        model = replace(model, amount=amount_cut(self, fitted, self.amount))
         model = model.audited(Auditor(fitted), real)
         model = replace(model, references=References.of(model.scorer, fitted.threshold, real))
         notes = [*self.code_notes(training, chain, model), *blanking_notes(model, real)]
         notes += [*self.found_notes(model), *self.direction_notes(training, model)]
+        if self.spec.extend and len(model.rules) == card.n_given:
+            notes.append(Note("No rule was added to yours: none clearly adds to them."))
         notes += fixed_points_notes(self.policy, self._has_fixed_base, model, real)
         return Finished(model, fitted, notes + model.notes(real))
 

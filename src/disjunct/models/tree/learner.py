@@ -14,6 +14,7 @@ from disjunct.models.learner import Finished, ModelLearner
 from disjunct.models.model import CommonFields
 from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
+from disjunct.models.stakes import amount_cut
 from disjunct.models.training import Training
 from disjunct.models.tree.audit import Leaves, audit_leaves
 from disjunct.models.tree.model import ONE_RULE, TreeModel
@@ -76,6 +77,7 @@ class TreeLearner(ModelLearner):
             audit=_audit(fitted, jobs),
             **fields,
         )
+        model = replace(model, amount=amount_cut(self, fitted, self.amount))
         return Finished(model, fitted, self._notes(tree))
 
     def held_out_flags(self, fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:

@@ -103,7 +103,7 @@ class TreeModel(Model):
     def predict(self, values: Floats) -> Predictions:
         scores, leaves, is_whole = self.scorer.route(values)
         probabilities = self.scorer.by_class(scores)
-        classes = self.decide(probabilities)
+        classes = self.decide_rows(values, probabilities)
         size = disjunct_sizes(self.tree.weights, self.node_classes)[leaves]
         real_size = disjunct_sizes(self.real, self.node_classes)[leaves]
 
