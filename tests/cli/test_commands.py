@@ -256,6 +256,7 @@ def test_other_refusals(cli, model, monkeypatch):
     NEW.drop(columns="age").to_csv("less.csv", index=False)
     NEW.assign(joined=45_000).to_csv("serial.csv", index=False)
     NEW.replace({"churn": {"yes": "1"}}).to_csv("relabelled.csv", index=False)
+    Path("other.json").write_text("{}")
     monkeypatch.setattr(limits, "LEVELS", 3)
     for line, message in {
         "predict model.json less.csv": "lacks the column(s) 'age'",
@@ -267,7 +268,7 @@ def test_other_refusals(cli, model, monkeypatch):
         "fit churn.csv --treatment forest --out m.json": "studies only",
         "fit churn.csv --out m.json": "'city' has more than the limit of 3 levels",
         "resample churn.csv --method magic --out r.csv": "no method",
-        "report model.json": "not a disjunct.study",
+        "report other.json": "not a disjunct.study",
     }.items():
         assert message in cli(line, status=2).err
 

@@ -125,7 +125,7 @@ def test_the_interval_covers_the_true_share(spread):
 
     random = np.random.default_rng(0)
     truth = scored(2_000_000, random).caught.value
-    draws = [scored(200, random).caught for _ in range(400)]
+    draws = [scored(200, random).caught for _ in range(2_000)]
     assert np.mean([each.low <= truth <= each.high for each in draws]) > 0.9
 
 
@@ -148,11 +148,16 @@ def test_the_command_shows_it_from_the_fit_to_the_page(cli):
     assert "flags by expected amount" in refusal
 
 
+def test_a_trees_page_says_that_the_amount_decides():
+    page = TreatmentClassifier(budget=0.04).fit(X, y, amount="sum").to_html()
+    assert "A row is flagged by its expected amount instead" in page
+
+
 def test_a_study_sets_it_beside_the_largest_amounts_and_resumes(cli):
     X.assign(bad=y).to_csv("claims.csv", index=False)
     line = "study claims.csv --amount sum --budget 4% --folds 3 --treatments scorecard,logistic"
     first = cli(line)
-    assert "the largest amounts" in first.out
+    assert "for the largest amounts." in " ".join(first.out.split())
     assert "--amount sum" in first.out.splitlines()[-1]
     assert "The amount caught" in Path("claims-study/report.html").read_text()
     card = json.loads(Path("claims-study/study.json").read_text())["treatments"]["scorecard"]

@@ -44,7 +44,9 @@ def test_sql_gives_the_same_probabilities_and_reasons(card, opening):
         engine.load(new.assign(id=range(200), opened=new.opened.dt.strftime("%Y-%m-%d")), TYPES)
         theirs = engine.run(card.export("sql", dialect=engine.dialect, reasons=2)).sort_values("id")
     ours = card.explain(new, reasons=2)
-    assert theirs.probability.tolist() == pytest.approx(ours.probability.tolist(), abs=1e-9)
+    assert theirs.probability.astype(float).tolist() == pytest.approx(
+        ours.probability.tolist(), abs=1e-9
+    )
     assert theirs.reason_1.fillna("").tolist() == ours.reason_1.fillna("").tolist()
 
 

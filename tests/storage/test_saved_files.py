@@ -45,12 +45,14 @@ def test_a_saved_study_opens_whole(cli, path):
         "--treatment alerts",
         "--treatment alerts --budget 20% --min-precision 40% --seed 3",
         "--rules own.sql",
+        "--treatment scorecard --rules ramps.sql",
         "--treatment smote --budget 10%",
     ],
 )
 def test_a_model_from_the_command_opens_in_python_and_refits_to_itself(cli, churn, options):
     churn.to_csv("t.csv", index=False)
     Path("own.sql").write_text("age < 35\ncity = 'Oslo'\n")
+    Path("ramps.sql").write_text("age < 50 -- ramp to 25\nincome / age < 60\n")
     cli(f"fit t.csv --target churn {options} --out m.json")
     loaded, (X, y) = load_model("m.json"), split_off(churn)
     again = clone(loaded).fit(X, y)

@@ -33,9 +33,15 @@ def saved(folder="churn-study"):
     return load_study(folder).to_dict()
 
 
-def test_nothing_from_a_test_fold_reaches_training():
+def flattened(outcome):
+    own = outcome._asdict()
+    return own.pop("disjuncts")._asdict() | own.pop("stakes")._asdict() | own
+
+
+@pytest.mark.parametrize("amount", [None, "income"])
+def test_nothing_from_a_test_fold_reaches_training(amount):
     """Wreck every label in the fold, and all of its rows but five: those five score as before."""
-    problem = problem_of(X, y)
+    problem = problem_of(X, y, amount=amount)
     learners = [make_treatment(name, FitSpec(), problem) for name in (*TREES, "cart", "logistic")]
     plan = make_plan(problem, learners, Design(3, 1), FitSpec())
     test, table = plan.folds[0].test, problem.table
@@ -53,9 +59,8 @@ def test_nothing_from_a_test_fold_reaches_training():
     for name, outcome in before.outcomes.items():
         other = after.outcomes[name]
         assert (outcome.scores[5:] != other.scores[5:]).any()
-        fields = (*outcome._fields[:-1], *outcome.disjuncts._fields)
-        flat = ((*each[:-1], *each.disjuncts) for each in (outcome, other))
-        for field, mine, theirs in zip(fields, *flat, strict=True):
+        for field, mine in flattened(outcome).items():
+            theirs = flattened(other)[field]
             rows = slice(5) if np.ndim(mine) else ...
             np.testing.assert_allclose(
                 np.asarray(mine)[rows],

@@ -1,6 +1,5 @@
 """Several classes can be joined into the positive one."""
 
-import io
 import json
 
 import numpy as np
@@ -30,8 +29,8 @@ def test_joined_classes_are_positive_from_fitting_to_monitoring(cli, outcomes, f
     cli("predict m.json loans.csv --out scored.csv")
     assert set(pd.read_csv("scored.csv").prediction) == {"late or lost", "not (late or lost)"}
     cli(f"errors scored.csv --target churn --prediction prediction {flags}")
-    resampled = cli(f"resample loans.csv {flags} --method random_over").out
-    assert pd.read_csv(io.StringIO(resampled)).churn.isin(["late", "lost"]).mean() == 0.5
+    cli(f"resample loans.csv {flags} --method random_over --out even.csv")
+    assert pd.read_csv("even.csv").churn.isin(["late", "lost"]).mean() == 0.5
 
 
 def test_a_class_may_have_a_comma_in_its_name(cli, outcomes):

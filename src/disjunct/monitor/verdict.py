@@ -121,10 +121,8 @@ def _amount(found: Evaluation, model: Model) -> list[str]:
         found.amount_caught, found.amount_caught_low or 0, found.amount_caught_high or 0
     )
     result = AmountResult(model.roles.amount or "", caught, found.largest_amounts_caught or 0)
-    text = amount_sentence(result)
-    if model.review and model.review.folds and (promised := model.review.folds.amount):
-        text += f" It promised {percent(promised.caught.value)}%."
-    return [text]
+    folds = model.review.folds if model.review else None
+    return [amount_sentence(result, promised=folds.amount if folds else None)]
 
 
 def _shown(measure: str, value: float) -> str:

@@ -59,6 +59,7 @@ def model_page(model: Model, tested: Tested | None, name: str = "") -> str:
             "target": model.target.name,
             "positive": model.target.positive,
             "negative": model.target.negative,
+            "amount": model.roles.amount,
         },
         decision=layout_of(model).decision(),
         review=review,

@@ -106,6 +106,11 @@ def _model(verdict: Verdict, evidence: Evidence) -> str:
         f"{fine_percent(result.tp_rate.mean)} of the positives and flags "
         f"{fine_percent(result.fp_rate.mean)} of the negatives."
     )
+    if result.amount_caught and result.largest_amounts_caught:
+        text += (
+            f" Its queue holds {fine_percent(result.amount_caught.mean)} of the positives' amount, "
+            f"against {fine_percent(result.largest_amounts_caught.mean)} for the largest amounts."
+        )
     if best != name:
         text += (
             f" {evidence.explained(best)} is {percent(means[best] - means[name])} points ahead, "

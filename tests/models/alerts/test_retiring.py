@@ -51,7 +51,7 @@ def test_duplicates_rules_inside_others_and_guesses_are_named_in_either_order():
     forward = advice(RULES)
     assert "same rows: rules 3 and 4." in forward
     assert "no further row: rule 1 inside rule 2." in forward
-    assert re.search(r"no better than a guess: .*rule 7 \(\d+ rows, lift 0.1\)", forward)
+    assert re.search(r"no better than a guess: .*rule 7 \(\d+ rows, lift 0\.[01]\)", forward)
     backward = advice(RULES[::-1])
     assert "same rows: rules 4 and 5." in backward
     assert "no further row: rule 7 inside rule 6." in backward

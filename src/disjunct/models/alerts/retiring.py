@@ -142,14 +142,14 @@ def _chosen(covered: Flags, cells: _Cells, aim: float, budget: float) -> list[in
 
     It stops at the `aim`, a share of the whole set's catch, or when no rule fits the budget.
     """
-    wanted = aim * cells.positives[covered.any(axis=0)].sum()
+    wanted = aim * cells.observed[covered.any(axis=0)].sum()
     room = budget * cells.rows.sum()
     # Under a budget, a poor rule that is small would be taken just because it fits.
     base_rate = cells.observed.sum() / cells.rows.sum()
     beats_guess = (covered @ cells.observed > base_rate * (covered @ cells.rows)) | (aim < np.inf)
     is_flagged = np.zeros(covered.shape[1], np.bool_)
     chosen = []
-    while cells.positives[is_flagged].sum() < wanted:
+    while cells.observed[is_flagged].sum() < wanted:
         new_rows = covered @ (cells.rows * ~is_flagged)
         new_positives = covered @ (cells.positives * ~is_flagged)
         fits = np.flatnonzero((new_rows > 0) & (new_rows <= room) & beats_guess)

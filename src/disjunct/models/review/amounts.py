@@ -6,7 +6,7 @@ import numpy as np
 
 from disjunct._arrays import sums_by
 from disjunct.metrics.amounts import amount_caught_at
-from disjunct.models.review.records import AmountResult
+from disjunct.models.review.records import AmountResult, Estimate
 from disjunct.models.review.scored import Scored, as_estimate
 
 
@@ -33,4 +33,13 @@ def amount_result(scored: Scored, column: str | None) -> AmountResult | None:
         share, scored.amounts, scored.positive, scored.amounts, scored.weights
     )
     estimate = as_estimate(caught, variance, positives.independent_rows)
-    return AmountResult(column, estimate, float(largest[0]))
+    return AmountResult(column, _with_one_more(estimate, float(weights.max())), float(largest[0]))
+
+
+def _with_one_more(estimate: Estimate, largest: float) -> Estimate:
+    """Amounts have a long tail, which a sample seldom shows whole.
+
+    So the interval allows for one more as large as the `largest` share, missed or caught.
+    """
+    total = 1 + largest
+    return Estimate(estimate.value, estimate.low / total, (estimate.high + largest) / total)

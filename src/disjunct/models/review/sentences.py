@@ -69,13 +69,15 @@ def cost_sentence(cost: PolicyCost, measures: tuple[str, ...]) -> str:
     return f"The policy cost {amount}. Without it, the same folds give {free}."
 
 
-def amount_sentence(result: AmountResult) -> str:
+def amount_sentence(result: AmountResult, promised: AmountResult | None = None) -> str:
     caught = result.caught
-    return (
+    text = (
         f"It caught {percent(caught.value)}% ({percent(caught.low)} to {percent(caught.high)}) of "
-        f"the positive rows' {result.column!r}. As many of the largest amounts hold "
-        f"{percent(result.largest)}%."
+        f"the positive rows' {result.column!r}"
     )
+    if promised:
+        text += f", and promised {percent(promised.caught.value)}%"
+    return f"{text}. As many of the largest amounts hold {percent(result.largest)}%."
 
 
 def _ratio_sentence(gap: Gap) -> str:
