@@ -15,7 +15,7 @@ from disjunct.table.splits import blocks_in_time
 
 N_PERIODS = 20  # a change can then be placed to within a twentieth of the rows
 FALSE_CHANGE = 0.05  # the chance of finding one in a steady table, which only widens the intervals
-INDEPENDENT_SPLITS = 5  # neighbouring splits test nearly the same, so the 19 count as about this
+INDEPENDENT_SPLITS = 12  # neighbouring splits test much the same; by simulation, 19 count as this
 LEAST_SEGMENT_ROWS = 30  # smaller ones could show nothing, and would only dilute the test
 # After a change, the figures come from at most this share of the rows: the last inner fold. A rate
 # that has been falling is likely still to be, so all rows since the change would flatter it.
