@@ -116,6 +116,11 @@ def without_controls(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]", lambda found: visible(found[0]), text)
 
 
+def words_in_name(name: str) -> list[str]:
+    """Parted at capitals too, as in applicantSex or CODE_GENDER."""
+    return re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)
+
+
 def amount_text(amount: float) -> str:
     """Whole, or to four digits if it is small."""
     return f"{amount:,.0f}" if amount >= 1_000 else f"{amount:.4g}"

@@ -78,9 +78,14 @@ def require_whole(name: str, value: object, least: int) -> None:
         raise DisjunctError(f"{name} must be a whole number of {least} or more, not {value!r}.")
 
 
+def shortened(text: str) -> str:
+    """Enough of a user's text to know it by in a message."""
+    return text[:60]
+
+
 def listing(names: Iterable[object], most: int = 8) -> str:
     """Quote the first few names and count the rest."""
-    quoted = [repr(str(name)[:60]) for name in names]
+    quoted = [repr(shortened(str(name))) for name in names]
     rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest
 

@@ -64,9 +64,8 @@ def fit(
     from disjunct.models.user_settings import make_spec
     from disjunct.storage.model_file import write_model
 
-    usual_treatment = "alerts" if rules else DEFAULT_TREATMENT
     spec = make_spec(
-        treatment or ("scorecard" if policy or (derive and not rules) else usual_treatment),
+        treatment or _usual_treatment(policy is not None, rules is not None, derive),
         seed=seed,
         budget=budget,
         cost_ratio=cost_ratio,
@@ -110,3 +109,11 @@ def fit(
     terminal.note(f"Wrote {out}. Next: disjunct rules, report, predict or evaluate.")
     if treatment is None and spec.treatment == DEFAULT_TREATMENT:
         terminal.note("For a dozen rules that usually predict better, give --treatment scorecard.")
+
+
+def _usual_treatment(has_policy: bool, has_rules: bool, derive: bool) -> str:
+    if has_policy:
+        return "scorecard"
+    if has_rules:
+        return "alerts"
+    return "scorecard" if derive else DEFAULT_TREATMENT

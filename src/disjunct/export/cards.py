@@ -187,8 +187,9 @@ class AlertsLayout(CardLayout):
         shows_only = self._has_users_rules()
         if shows_only:
             header += ["only rows", "only pos."]
-        rows = [
-            [
+        rows = []
+        for record in records:
+            row = [
                 str(record.rule),
                 f"{record.real_rows:,.0f}",
                 self._positive_rate(record),
@@ -196,12 +197,10 @@ class AlertsLayout(CardLayout):
                 "-" if record.lift is None else f"{record.lift:.1f}",
                 _share(record.cumulative_precision),
                 _share(record.cumulative_recall),
-                *([f"{record.only_rows:,}", f"{record.only_positives:,}"] if shows_only else []),
-                record.trust,
-                record.conditions,
             ]
-            for record in records
-        ]
+            if shows_only:
+                row += [f"{record.only_rows:,}", f"{record.only_positives:,}"]
+            rows.append([*row, record.trust, record.conditions])
         return self._card([*header, "trust", "if"], rows, [])
 
     def footnotes(self) -> list[str]:

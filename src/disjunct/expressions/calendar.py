@@ -5,9 +5,8 @@ every five months then have 153 days, four years 1,461, and four centuries 146,0
 """
 
 from disjunct.expressions.dates import DAYS_IN_WEEK, MONTHS_IN, SECONDS_IN
-from disjunct.expressions.engine import Layers, Sql, filled
+from disjunct.expressions.engine import MICROSECONDS, Layers, Sql, filled
 
-MICROSECONDS = 1e6  # in a second
 DAYS_BEFORE_1970 = 719_468  # from 1 March of the year 0
 THURSDAY = 4  # 1 January 1970, where Sunday is 0
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from disjunct.errors import DisjunctError
+from disjunct.errors import DisjunctError, shortened
 from disjunct.expressions import functions, nodes
 from disjunct.expressions.kinds import alike, as_kind
 from disjunct.expressions.nodes import Node
@@ -78,5 +78,7 @@ def _means(condition: Node, constant: Node) -> Node:
     """`member = 'yes'` is `member`, and `member = 0` is `NOT member`."""
     text = level_text(constant.value)
     if truth(text) is None:
-        raise DisjunctError(f"{text[:60]!r} is compared with what is only ever true or false.")
+        raise DisjunctError(
+            f"{shortened(text)!r} is compared with what is only ever true or false."
+        )
     return condition if truth(text) else nodes.negation(condition)

@@ -10,9 +10,8 @@ import numpy as np
 import polars as pl
 
 from disjunct._arrays import Floats
-from disjunct.expressions.calendar import MICROSECONDS
 from disjunct.expressions.checking import node_of
-from disjunct.expressions.engine import Layers
+from disjunct.expressions.engine import MICROSECONDS, Layers
 from disjunct.expressions.kinds import as_kind
 from disjunct.expressions.patterns import respelled
 from disjunct.expressions.portable import Portable

@@ -1,6 +1,6 @@
 """What an expression may do with dates: take a part, count between two, and move one."""
 
-from disjunct.errors import DisjunctError, unknown
+from disjunct.errors import DisjunctError, shortened, unknown
 from disjunct.expressions import nodes
 from disjunct.expressions.kinds import as_kind, whole_constant
 from disjunct.expressions.nodes import Node
@@ -14,14 +14,14 @@ DAYS_IN_WEEK = 7
 
 
 def unit_of(name: str, choices: tuple[str, ...] = UNITS) -> str:
-    unit = name.upper().removesuffix("S")
+    unit = _singular(name)
     if unit not in choices:
-        raise unknown("unit of time", name.upper()[:60], choices)
+        raise unknown("unit of time", shortened(name.upper()), choices)
     return unit
 
 
 def is_unit(name: str) -> bool:
-    return name.upper().removesuffix("S") in (*UNITS, *PARTS, "WEEK")
+    return _singular(name) in (*UNITS, *PARTS, "WEEK")
 
 
 def day_of(date: Node) -> Node:
@@ -59,10 +59,15 @@ def added(unit: Node, count: Node, date: Node) -> Node:
 
 def moved(date: Node, count: Node, unit: str, sign: int = 1) -> Node:
     steps = sign * whole_constant(count, "what is added to a date")
-    if unit.upper().removesuffix("S") == "WEEK":
+    if _singular(unit) == "WEEK":
         unit = "DAY"
         steps *= DAYS_IN_WEEK
     return Node("DATEADD", "date", (as_kind(date, "date"), nodes.number(steps)), unit_of(unit))
+
+
+def _singular(unit: str) -> str:
+    """In capitals, so that 'days' is DAY."""
+    return unit.upper().removesuffix("S")
 
 
 def _name_of(unit: Node) -> str:

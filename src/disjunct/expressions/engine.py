@@ -6,6 +6,7 @@ from disjunct.errors import DisjunctError
 from disjunct.expressions.nodes import TOO_COMPLEX
 from disjunct.table.schema import Column
 
+MICROSECONDS = 1e6  # in a second; an engine holds a date in these
 MOST_LAYERS = 32  # with those for reasons, this stays within MariaDB's 64
 
 

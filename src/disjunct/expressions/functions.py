@@ -12,6 +12,7 @@ from disjunct.table.cell_options import numeric_codes
 
 MOST_DECIMALS = 15  # a double has no more digits
 LONGEST_TEXT = 1_000_000  # a position in it must fit every engine's whole numbers
+MOST_LENGTHENINGS = 2  # inside a REPLACE; each would multiply the length of the text again
 
 
 class Function(NamedTuple):
@@ -48,6 +49,7 @@ def case(whens: list[tuple[Node, Node]], otherwise: Node) -> Node:
     operands = []
     for (test, _), result in zip(whens, results, strict=True):
         operands += [as_kind(test, "condition"), result]
+    # We write a condition as a number by such a CASE, and it must be read back as the same nodes.
     is_zero_or_one = results == [nodes.number(1), nodes.number(0)] and otherwise.operation == "null"
     if is_zero_or_one and operands[2] == nodes.negation(operands[0]):
         return as_kind(operands[0], "number")
@@ -114,8 +116,7 @@ def _replace(argument: Node, old: Node, new: Node) -> Node:
     operands = tuple(as_kind(each, "text") for each in (argument, old, new))
     if not (old.is_constant and new.is_constant and operands[1].text):
         raise DisjunctError("REPLACE takes constants after its text, as in REPLACE(zip, '-', '').")
-    # Each one inside another would multiply the length of the text again.
-    if sum(_is_lengthening(node) for node in argument.walk()) > 2:
+    if sum(_is_lengthening(node) for node in argument.walk()) > MOST_LENGTHENINGS:
         raise DisjunctError(nodes.TOO_COMPLEX)
     return Node("REPLACE", "text", operands)
 

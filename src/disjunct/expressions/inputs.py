@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from disjunct._arrays import Floats
+from disjunct.expressions.engine import MICROSECONDS
 from disjunct.expressions.nodes import Kind, Node
 from disjunct.io.inference.cells import TextColumn
 from disjunct.io.inference.gaps import GAPS
@@ -58,7 +59,7 @@ def from_text(column: Column, cells: TextColumn) -> pl.Series:
 def from_values(column: Column, values: Floats) -> pl.Series:
     """A date becomes microseconds, as in the exported SQL, and yes or no becomes 1 or 0."""
     if column.is_date:
-        values = np.round(values * 1e6)
+        values = np.round(values * MICROSECONDS)
     if column.kind == "nominal":
         yes = column.levels.index(level_meaning(column, True))
         values = np.where(values >= 0, values == yes, np.nan)

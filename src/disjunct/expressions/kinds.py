@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from disjunct.errors import DisjunctError
+from disjunct.errors import DisjunctError, shortened
 from disjunct.expressions import nodes
 from disjunct.expressions.inputs import level_meaning
 from disjunct.expressions.nodes import Kind, Node
@@ -26,7 +26,7 @@ def as_kind(node: Node, kind: Kind) -> Node:
     converted = _CONVERSIONS[kind](node)
     if converted is None:
         raise DisjunctError(
-            f"{in_words(node)[:60]} is {_NOUNS[node.kind]}, where {_NOUNS[kind]} is needed.",
+            f"{shortened(in_words(node))} is {_NOUNS[node.kind]}, where {_NOUNS[kind]} is needed.",
             _ADVICE.get((node.kind, kind), ""),
         )
     return converted
@@ -48,7 +48,7 @@ def alike(operands: Sequence[Node]) -> tuple[Node, ...]:
 
 def whole_constant(node: Node, what: str) -> int:
     if not node.is_constant or node.kind != "number" or not node.number.is_integer():
-        raise DisjunctError(f"{what} must be a whole number, and not {in_words(node)[:60]}.")
+        raise DisjunctError(f"{what} must be a whole number, and not {shortened(in_words(node))}.")
     return int(node.number)
 
 
@@ -76,7 +76,7 @@ def _to_date(node: Node) -> Node | None:
     readings = {read_date(node.text, order) for order in ("dmy", "mdy")}
     moments = [moment for moment in readings if moment is not None]
     if len(moments) != 1:
-        raise DisjunctError(f"{node.text[:60]!r} is not clearly a date. Write '2024-01-31'.")
+        raise DisjunctError(f"{shortened(node.text)!r} is not clearly a date. Write '2024-01-31'.")
     return nodes.moment(moments[0])
 
 

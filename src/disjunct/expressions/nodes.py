@@ -79,7 +79,7 @@ NULL = Node("null", "null")
 def number(value: float) -> Node:
     if not math.isfinite(value):
         raise DisjunctError("one of its numbers is infinite. Write a smaller one.")
-    return Node("constant", "number", value=float(value) + 0.0)
+    return Node("constant", "number", value=float(value) + 0.0)  # which turns -0.0 into 0.0
 
 
 def text(value: str) -> Node:

@@ -3,8 +3,8 @@
 Both `predict` and the exported query run what is written here, so they give one answer.
 """
 
-from disjunct.expressions.calendar import MICROSECONDS, Calendar
-from disjunct.expressions.engine import Layers, Sql, filled
+from disjunct.expressions.calendar import Calendar
+from disjunct.expressions.engine import MICROSECONDS, Layers, Sql, filled
 from disjunct.expressions.inputs import CODES
 from disjunct.expressions.nodes import Node
 from disjunct.expressions.standard import COMPARISONS
@@ -192,9 +192,8 @@ class Portable:
     def _in_one_case(self, text: Sql, operation: str) -> Sql:
         """SQLite changes only ASCII letters. The others matter only if a constant has them."""
         for letter in self.letters:
-            old, new = (
-                (letter.upper(), letter) if operation == "LOWER" else (letter, letter.upper())
-            )
+            old = letter.upper() if operation == "LOWER" else letter
+            new = letter if operation == "LOWER" else letter.upper()
             if len(old) == 1:
                 constants = [self._constant(old), self._constant(new)]
                 text = self._spelled("REPLACE({0}, {1}, {2})", text, *constants)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from disjunct._text import without_controls
-from disjunct.errors import DisjunctError, unknown
+from disjunct.errors import DisjunctError, shortened, unknown
 from disjunct.expressions.checking import node_of
 from disjunct.expressions.inputs import as_input, column_node
 from disjunct.expressions.nodes import Node
@@ -103,7 +103,8 @@ class Scope:
 def derived_column(name: str, node: Node, in_rule: bool = False) -> Column:
     """One of text has no levels until it is computed."""
     if not node.inputs():
-        raise DisjunctError(f"{in_words(node)[:60]} names no column, so all rows are alike in it.")
+        words = shortened(in_words(node))
+        raise DisjunctError(f"{words} names no column, so all rows are alike in it.")
     is_condition = node.kind == "condition"
     expression = Expression(in_sql(node), node.inputs(), in_words(node), is_condition, in_rule)
     if is_condition:

@@ -6,7 +6,7 @@ import sqlglot
 from sqlglot import TokenType, exp
 from sqlglot.tokenizer_core import Token
 
-from disjunct.errors import DisjunctError
+from disjunct.errors import DisjunctError, shortened
 from disjunct.expressions.functions import FUNCTIONS, OTHER_NAMES
 from disjunct.expressions.nodes import TOO_COMPLEX
 
@@ -58,7 +58,7 @@ def function_name(node: exp.Expr) -> str | None:
 def shown(node: exp.Expr) -> str:
     """The start of a node, for an error."""
     text = node.sql(comments=False, normalize_functions=False)
-    return text.replace(MARK, "")[:60]
+    return shortened(text.replace(MARK, ""))
 
 
 def _refuse_deep_brackets(tokens: list[Token]) -> None:

@@ -276,7 +276,10 @@ class Model(ABC):
         if share:
             threshold = self.cuts().threshold_for(share)
         model = self._with_threshold(as_share("threshold", threshold, closed=True))
-        return replace(model, amount=self.amount and structs.replace(self.amount, threshold=None))
+        if self.amount is None:
+            return model
+        # The probability now decides, and not the expected amount.
+        return replace(model, amount=structs.replace(self.amount, threshold=None))
 
     def with_reasons_from(self, reference: str) -> Self:
         """The same model, its reasons measured from one of `REFERENCES`."""

@@ -14,7 +14,7 @@ from disjunct.models.scorer import Fitted, Scorer
 from disjunct.table.table import Unlabelled, sampled
 
 # These score their own training rows as they would new ones, unless the rows were resampled.
-_EVEN_HANDED = ("tree", "scorecard", "alerts")
+_SCORE_OWN_ROWS_AS_NEW = ("tree", "scorecard", "alerts")
 
 
 class Stakes(NamedTuple):
@@ -33,7 +33,7 @@ def amount_cut(learner: Learner, fitted: Fitted[Scorer], column: int | None) -> 
     if column is None:
         return None
     training = fitted.training
-    if fitted.inner and (fitted.chain or learner.kind not in _EVEN_HANDED):
+    if fitted.inner and (fitted.chain or learner.kind not in _SCORE_OWN_ROWS_AS_NEW):
         rows = np.concatenate([fold.held_out_rows for fold in training.inner])
         by_fold = [fitted.fold_probabilities(index) for index in range(len(fitted.inner))]
         probabilities = np.concatenate(by_fold)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from disjunct._files import jsonable
-from disjunct.errors import DisjunctError, unknown
+from disjunct.errors import DisjunctError, shortened, unknown
 from disjunct.policy.clashes import check_card, check_column, check_rule
 from disjunct.policy.places import at, column_place, derived_place, rule_place, toml_value
 from disjunct.policy.records import (
@@ -133,7 +133,7 @@ def _plain(given: object) -> object:
 
 def _table(value: object) -> dict[str, Any]:
     if not isinstance(value, dict):
-        raise DisjunctError(f"It should be a table of keys, not {toml_value(value)[:60]}.")
+        raise DisjunctError(f"It should be a table of keys, not {shortened(toml_value(value))}.")
     return value
 
 
@@ -148,7 +148,7 @@ def _record(kind: type[OwnRecord], value: object) -> OwnRecord:
             values[key] = msgspec.convert(given, fields[key].type)
         except msgspec.ValidationError as error:
             raise DisjunctError(
-                f"The key {key} takes {_TAKES[kind][key]}, not {toml_value(given)[:60]}."
+                f"The key {key} takes {_TAKES[kind][key]}, not {shortened(toml_value(given))}."
             ) from error
     for key, field in fields.items():
         if field.required and key not in table:

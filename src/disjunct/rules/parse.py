@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from msgspec.structs import replace
 from sqlglot import exp
 
-from disjunct.errors import DisjunctError, Note
+from disjunct.errors import DisjunctError, Note, shortened
 from disjunct.expressions import syntax
 from disjunct.expressions.checking import Checker
 from disjunct.expressions.nodes import TOO_COMPLEX
@@ -82,11 +82,14 @@ class Parser:
             column = self._column(parsed.this)
             return None if column is None else Missing(column, present=negated)
         if isinstance(parsed.expression, exp.Boolean):
-            levels = self._truth(parsed.this, negated == parsed.expression.this)
+            is_false = not parsed.expression.this
+            levels = self._truth(parsed.this, negated != is_false)
         else:
             levels = self._levels(parsed.this, [parsed.expression], negated)
+        if levels is None:
+            return None
         # Unlike =, IS is false of a missing value, so its negation is true of one.
-        return levels and replace(levels, or_missing=negated)
+        return replace(levels, or_missing=negated)
 
     def _truth(self, parsed: exp.Expr, negated: bool) -> Levels | None:
         """As in the engines that allow it, a number is true unless it is 0."""
@@ -124,7 +127,7 @@ class Parser:
         column = self.scope.columns[position]
         close = get_close_matches(text, column.levels, n=1, cutoff=0.7)
         hint = f" Did you mean {close[0]!r}?" if close else ""
-        text = f"No row has {text[:60]!r} in {column.name!r}.{hint} {consequence}"
+        text = f"No row has {shortened(text)!r} in {column.name!r}.{hint} {consequence}"
         self.notes.append(Note(text, kind="warning"))
 
     def _literal_text(self, parsed: exp.Expr, position: int) -> str | None:

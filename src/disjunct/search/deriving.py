@@ -22,10 +22,11 @@ from disjunct.search.terms import columns_of_term
 from disjunct.table.schema import Column
 from disjunct.table.table import Table
 
-MOST_FOUND = 4
+MOST_FOUND = 4  # each is a formula that the card's reader must learn
 MOST_PAIRED = 10  # the most telling numeric columns, which make some 150 formulas
 LEAST_BINS = 4  # a column of fewer values is a flag or a grade, which conjunctions serve
-FINALISTS = 3
+FINALISTS = 3  # each costs the search for a whole card
+# A trial card is of the default size.
 TRIAL_FACTORS = 12
 TRIAL_CONDITIONS = 3
 # A column is admitted if the card's deviance falls by this much and by this share of itself, once
@@ -150,4 +151,5 @@ def _agreement(first: Floats, second: Floats) -> float:
     """The size of their rank correlation."""
     is_known = ~np.isnan(first + second)
     ranks = [cells[is_known].argsort(kind="stable").argsort() for cells in (first, second)]
-    return float(np.abs(np.corrcoef(np.array(ranks, np.float64))).min())
+    correlations = np.asarray(np.corrcoef(np.array(ranks, np.float64)))
+    return float(abs(correlations[0, 1]))

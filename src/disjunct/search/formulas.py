@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Floats
+from disjunct._text import words_in_name
 from disjunct.expressions import comparisons, functions, nodes
 from disjunct.expressions.inputs import as_input, column_node
 from disjunct.expressions.nodes import Node
@@ -21,7 +22,6 @@ LEAST_FAMILY = 3  # columns that are named alike
 MOST_FAMILY = 40  # more would be no formula that a person can check
 
 _NUMBER_IN_NAME = re.compile(r"\d+")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
 class Formula(NamedTuple):
@@ -39,7 +39,8 @@ def pair_formulas(table: Table, columns: list[int]) -> Iterator[Formula]:
         divisors = [each for each in (first, second) if _can_divide(_known(table.values[each]))]
         if divisors:
             divisor = max(divisors, key=lambda each: np.nanmedian(table.values[each]))
-            yield _pair(table, first + second - divisor, "/", "per", divisor)
+            dividend = second if divisor == first else first
+            yield _pair(table, dividend, "/", "per", divisor)
         if _are_alike(ours, theirs):
             yield _pair(table, first, "+", "plus", second)
             larger, smaller = (first, second) if ours.mean() >= theirs.mean() else (second, first)
@@ -51,7 +52,7 @@ def family_formulas(table: Table, columns: list[int]) -> Iterator[Formula]:
     families = defaultdict(list)
     for column in columns:
         name = table.schema[column].name
-        words = _WORD.findall(name)
+        words = words_in_name(name)
         if _NUMBER_IN_NAME.search(name):
             families[_stem(_NUMBER_IN_NAME.sub("", name))].append(column)
         elif len(words) > 1:

@@ -55,7 +55,10 @@ class Checkpoints:
             "outcomes": list(result.outcomes),
         }
         # Few arrays and not one per field: on a small table, each costs as much as a tree.
-        flat = [(*each[:3], *each.disjuncts, *each.stakes) for each in result.outcomes.values()]
+        flat = [
+            (each.scores, each.probabilities, each.threshold, *each.disjuncts, *each.stakes)
+            for each in result.outcomes.values()
+        ]
         fields = [np.asarray(field) for outcome in flat for field in outcome]
         facts["fields"] = [(field.dtype.str, field.shape) for field in fields]
         numbers = np.concatenate([field.ravel() for field in fields], dtype=np.float64)

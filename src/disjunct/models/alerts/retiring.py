@@ -20,7 +20,8 @@ MOST_OF_CATCH = 0.9
 AIMS = (0.9, 0.92, 0.94, 0.96, 0.98)
 CLEARLY_FEWER = 0.8  # of the rows; a random tenth could be dropped for a tenth of the catch
 RIDGE = 10.0  # a prior under which few rules do more than double the odds, given the others
-TOLERANCE = 1e-3
+TOLERANCE = 1e-3  # of the regression, which only puts the rules in order
+NO_LIMIT = np.inf  # as an aim, or as a budget
 
 
 class _Cells(NamedTuple):
@@ -28,7 +29,7 @@ class _Cells(NamedTuple):
 
     rows: Floats
     observed: Floats  # positives
-    positives: Floats  # to expect
+    expected: Floats  # positives
 
 
 class _Result(NamedTuple):
@@ -43,7 +44,7 @@ def retiring_notes(covered: Flags, fitted: Fitted[Scorer], budget: float) -> lis
     if not fitted.training.inner or len(covered) < 2:
         return []
     subsets = _Subsets(covered, fitted)
-    whole = subsets.held_out(aim=np.inf, budget=np.inf)
+    whole = subsets.held_out(aim=NO_LIMIT, budget=NO_LIMIT)
     if not whole.caught:
         return []
     sentences = [
@@ -59,10 +60,10 @@ def _within_budget(subsets: "_Subsets", whole: _Result, budget: float) -> str:
     limit = f"the budget of {100 * budget:g}%"
     if whole.flagged <= budget:
         return f"That is within {limit}."
-    kept = subsets.to_keep(aim=np.inf, budget=budget)
+    kept = subsets.to_keep(aim=NO_LIMIT, budget=budget)
     if not kept:
         return f"No rule that beats a guess is within {limit}."
-    figures = _figures(subsets.held_out(aim=np.inf, budget=budget), whole)
+    figures = _figures(subsets.held_out(aim=NO_LIMIT, budget=budget), whole)
     return f"For {limit}, keep {rules_named(kept)}. {figures}"
 
 
@@ -70,10 +71,10 @@ def _for_most_of_catch(subsets: "_Subsets", whole: _Result) -> str:
     goal = f"{percent(MOST_OF_CATCH, 0)}% of that catch"
     refusal = f"You cannot keep {goal} with clearly fewer rows flagged."
     for aim in AIMS:
-        result = subsets.held_out(aim, budget=np.inf)
+        result = subsets.held_out(aim, budget=NO_LIMIT)
         if result.caught < MOST_OF_CATCH * whole.caught:
             continue
-        kept = rules_named(subsets.to_keep(aim, budget=np.inf))
+        kept = rules_named(subsets.to_keep(aim, budget=NO_LIMIT))
         if result.flagged > CLEARLY_FEWER * whole.flagged:
             return f"{refusal} The nearest is to keep {kept}. {_figures(result, whole)}"
         return f"For {goal}, keep {kept}. {_figures(result, whole)}"
@@ -113,7 +114,7 @@ class _Subsets:
         total = np.zeros(2)
         for trained, held_out in self.folds:
             is_flagged = self.covered.any(axis=0)
-            if min(aim, budget) < np.inf:
+            if aim != NO_LIMIT or budget != NO_LIMIT:
                 is_flagged = self.covered[_chosen(self.covered, trained, aim, budget)].any(axis=0)
             counts = np.array([held_out.rows, held_out.observed])
             flagged += counts @ is_flagged
@@ -131,10 +132,10 @@ class _Subsets:
         """A cell's own positives are too few to go by, so a regression on the rules gives them."""
         counted = self._counted(rows)
         features = np.vstack([np.ones(len(counted.rows)), self.covered])
-        rates = counted.positives / np.maximum(counted.rows, 1e-12)
+        rates = counted.observed / np.maximum(counted.rows, 1e-12)
         ridge = np.append(BASE_RIDGE, np.full(len(self.covered), RIDGE))
         fit = regress(features, rates, counted.rows, ridge, np.zeros(len(ridge)), TOLERANCE)
-        return counted._replace(positives=counted.rows * sigmoid(fit.log_odds))
+        return counted._replace(expected=counted.rows * sigmoid(fit.log_odds))
 
 
 def _chosen(covered: Flags, cells: _Cells, aim: float, budget: float) -> list[int]:
@@ -144,15 +145,16 @@ def _chosen(covered: Flags, cells: _Cells, aim: float, budget: float) -> list[in
     """
     wanted = aim * cells.observed[covered.any(axis=0)].sum()
     room = budget * cells.rows.sum()
-    # Under a budget, a poor rule that is small would be taken just because it fits.
-    base_rate = cells.observed.sum() / cells.rows.sum()
-    beats_guess = (covered @ cells.observed > base_rate * (covered @ cells.rows)) | (aim < np.inf)
+    is_allowed = np.ones(len(covered), np.bool_)
+    if budget != NO_LIMIT:  # a poor rule that is small would be taken just because it fits
+        base_rate = cells.observed.sum() / cells.rows.sum()
+        is_allowed = covered @ cells.observed > base_rate * (covered @ cells.rows)
     is_flagged = np.zeros(covered.shape[1], np.bool_)
     chosen = []
     while cells.observed[is_flagged].sum() < wanted:
         new_rows = covered @ (cells.rows * ~is_flagged)
-        new_positives = covered @ (cells.positives * ~is_flagged)
-        fits = np.flatnonzero((new_rows > 0) & (new_rows <= room) & beats_guess)
+        new_positives = covered @ (cells.expected * ~is_flagged)
+        fits = np.flatnonzero((new_rows > 0) & (new_rows <= room) & is_allowed)
         if not len(fits):
             break
         best = int(fits[(new_positives[fits] / new_rows[fits]).argmax()])

@@ -12,9 +12,10 @@ from disjunct.models.review.scored import Scored, as_estimate
 
 def amount_result(scored: Scored, column: str | None) -> AmountResult | None:
     """None without an amount, or if no positive row has one."""
-    scored = scored.take(~np.isnan(scored.flagged + scored.labels))
     if column is None or scored.amounts is None:
         return None
+    scored = scored.take(~np.isnan(scored.flagged + scored.labels))
+    assert scored.amounts is not None
     by_amount = replace(scored, weights=scored.weights * scored.amounts)
     positives = by_amount.take(by_amount.positive & (by_amount.weights > 0))
     if not len(positives.rows):

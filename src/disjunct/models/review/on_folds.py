@@ -31,7 +31,8 @@ def held_out_answers(
     scores = [scorer.scores(fold.held_out) for scorer, fold in pairs]
     if probabilities is None:
         probabilities = [fitted.inner[index].probabilities(own) for index, own in enumerate(scores)]
-    flags = learner.held_out_flags(fitted, _speaking_folds(fitted))
+    speaking = _speaking_folds(fitted)
+    flags = learner.held_out_flags(fitted, speaking)
     flagged = [flags.get(index, np.full(len(own), np.nan)) for index, own in enumerate(scores)]
 
     rows = np.concatenate([fold.held_out_rows for fold in folds])
@@ -48,16 +49,17 @@ def held_out_answers(
     cut = amount_cut(learner, fitted, learner.amount)
     if cut is None:
         return scored
-    by_fold = [
-        stakes_of(learner, scorer, fold.held_out.values, own, cut)
-        for (scorer, fold), own in zip(pairs, probabilities, strict=True)
-    ]
-    amounts, queue, by_amount = (np.concatenate(parts) for parts in zip(*by_fold, strict=True))
-    speaks = np.repeat(
-        np.isin(np.arange(len(folds)), _speaking_folds(fitted)), [len(own) for own in scores]
-    )
+    stakes = []
+    by_amount = []
+    for index, (scorer, fold) in enumerate(pairs):
+        own = stakes_of(learner, scorer, fold.held_out.values, probabilities[index], cut)
+        stakes.append(own)
+        by_amount.append(own.flagged if index in speaking else np.full(len(own.flagged), np.nan))
     return replace(
-        scored, flagged=np.where(speaks, by_amount, np.nan), amounts=amounts, queue=queue
+        scored,
+        flagged=np.concatenate(by_amount, dtype=np.float64),
+        amounts=np.concatenate([each.amounts for each in stakes]),
+        queue=np.concatenate([each.queue for each in stakes]),
     )
 
 

@@ -2,13 +2,12 @@
 
 import re
 
-from disjunct._text import fine_percent, in_words, percent
+from disjunct._text import fine_percent, in_words, percent, words_in_name
 from disjunct.errors import Note, listing
 from disjunct.models.model import Model
 from disjunct.models.review.fairness import LOW_RATIO
 from disjunct.models.review.records import AmountResult, Estimate, Gap, PolicyCost
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")  # as in applicantSex or CODE_GENDER
 # Age is left out: it is an honest cause in most medical tables, and the law treats it apart.
 _SENSITIVE = re.compile(
     r"\b(sex|sexual\w*|gender|male|female|race|racial|ethnic\w*|hispanic|caste|religio\w+|"
@@ -21,7 +20,7 @@ def sensitive_notes(model: Model) -> list[Note]:
     """One, if it uses any column that is plainly named for sex, race, religion or the like."""
     used = [model.schema[column] for column in sorted(model.used_columns())]
     names = dict.fromkeys(name for column in used for name in column.source_names)
-    named = [name for name in names if _SENSITIVE.search(" ".join(_WORD.findall(name)).lower())]
+    named = [name for name in names if _SENSITIVE.search(" ".join(words_in_name(name)).lower())]
     if not named:
         return []
     text = f"The model uses {listing(named)}, which may be protected where it decides about people."
