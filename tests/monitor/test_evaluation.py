@@ -44,7 +44,8 @@ def test_a_moved_base_rate_breaks_no_rule(model):
     kept = (NEW_Y == "no") | (NEW_X.index % 3 == 0)
     found = evaluate_model(model, NEW_X[kept], NEW_Y[kept])
     assert "the base rate moved" in found["verdict"][0]
-    assert {rule["status"] for rule in found["rules"]} <= {"holds", "too few rows"}
+    assert found["alarm"]
+    assert "decayed" not in {rule["status"] for rule in found["rules"]}
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def test_a_planted_segment_comes_first(cli):
 
 
 def test_even_errors_are_called_even():
-    found = find_errors(NEW_X, NEW_Y, 0.1 + 0.8 * (predictions(False) == "yes"))
+    found = find_errors(NEW_X, NEW_Y, predictions(False))
     assert found["segments"] == []
     assert all("spread evenly" in sentence for sentence in found["verdict"])
 

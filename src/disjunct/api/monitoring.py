@@ -4,6 +4,7 @@ import copy
 from collections.abc import Callable
 from functools import partial
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,11 +21,14 @@ from disjunct.api.persistence import load_model, our_classifier
 from disjunct.api.problems import python_problem
 from disjunct.errors import DisjunctError, warn_of
 from disjunct.io.inference.cells import TextColumn
-from disjunct.monitor.predictions import flagged_rows
-from disjunct.monitor.segments import find_segments
-from disjunct.monitor.verdict import check_model
-from disjunct.report.monitor_pages import errors_page, evaluation_page
+from disjunct.models.model import Model
+from disjunct.monitor.against import Rival, require_same_class
+from disjunct.monitor.errors.finding import find_segments
+from disjunct.monitor.errors.predictions import read_predictions
+from disjunct.monitor.evaluation import check_model
+from disjunct.report.monitor_pages import Subject, errors_page, evaluation_page
 from disjunct.report.pages import framed
+from disjunct.scoring.python_rows import python_rows
 from disjunct.table.frames import ColumnChoice, as_tabular, column_names
 from disjunct.table.groups import groups_of
 from disjunct.table.schema import level_text
@@ -63,6 +67,8 @@ def evaluate_model(
     y: Any = None,
     *,
     by: Any = None,
+    against: Any = None,
+    groups: Any = None,
     sample_weight: Any = None,
     protected: Any = None,
 ) -> Findings:
@@ -76,6 +82,11 @@ def evaluate_model(
         Without it, only drift and each rule's share of the rows are checked.
     by : column name or array-like, optional
         Also check each of its groups. Dates are cut into months.
+    against : another model, or its path, optional
+        Give the gain in AUC over it and the rows that swap sides, in ``against``.
+    groups : column name or array-like, optional
+        Rows that share a value, such as one customer's, are not independent evidence. By default,
+        the column that grouped the training rows, if X has it.
     sample_weight : column name or array-like, optional
         How much of the population each row stands for. By default, the column that weighted the
         training rows, if X has it.
@@ -86,8 +97,8 @@ def evaluate_model(
     Returns
     -------
     dict
-        With the keys of ``evaluate --json``, and ``to_html()``. ``alarm`` is true if a rule
-        decayed or a column that the model uses drifted.
+        With the keys of ``evaluate --json``, and ``to_html()``. ``alarm`` is true whenever
+        the first sentence of ``verdict`` asks for attention.
 
     Examples
     --------
@@ -97,16 +108,31 @@ def evaluate_model(
     >>> evaluate_model(card, X[1::2], y[1::2])["alarm"]
     False
     """
+    owner, fitted = _fitted(model)
+    rows, roles = rows_to_check(fitted, owner, X, y, sample_weight, protected, groups)
+    warn_of(rows.notes)
+    rival = None
+    if against is not None:
+        other_owner, other = _fitted(against)
+        require_same_class(fitted, other)
+        rival = Rival(other, python_rows(X, other, other_owner).values)
+    parts = None if by is None else groups_of(*column_to_group_by(as_tabular(X), by, "by"))
+    result = check_model(fitted, rows, roles, parts, rival)
+    subject = Subject("your data", _name_of(model), _name_of(against), rows.notes)
+    return Findings(jsonable(result), partial(evaluation_page, result, fitted, subject))
+
+
+def _fitted(model: Any) -> tuple[str, Model]:
+    """What to call it in an error, and what it holds."""
     if isinstance(model, str | PathLike):
         model = load_model(model)
     classifier = our_classifier(model)
     check_is_fitted(classifier)
-    owner = type(classifier).__name__
-    rows, roles = rows_to_check(classifier._model, owner, X, y, sample_weight, protected)
-    warn_of(rows.notes)
-    groups = None if by is None else groups_of(*column_to_group_by(as_tabular(X), by, "by"))
-    result = check_model(classifier._model, rows, groups, roles)
-    return Findings(jsonable(result), partial(evaluation_page, result, "your data"))
+    return type(classifier).__name__, classifier._model
+
+
+def _name_of(model: Any) -> str:
+    return Path(model).name if isinstance(model, str | PathLike) else ""
 
 
 def find_errors(
@@ -139,6 +165,8 @@ def find_errors(
     -------
     dict
         With the keys of ``errors --json``, and ``to_html()``. ``segments`` has the worst first.
+        Given scores, they are where the outcomes differ from what the scores said, each with its
+        ``observed`` and ``expected`` positives.
 
     Examples
     --------
@@ -155,10 +183,12 @@ def find_errors(
     if np.ndim(predictions) == 2 and np.shape(predictions)[1] > 1:
         predictions = _positive_column(np.asarray(predictions), y, problem.target.positive)
     name, cells = named_column(X, predictions, "predictions")
-    flagged, notes = flagged_rows(TextColumn.of(name, read_levels(cells)), problem, threshold, ".")
-    warn_of([*problem.notes, *notes])
-    report = find_segments(problem, flagged, seed_from(random_state))
-    return Findings(jsonable(report), partial(errors_page, report, "your data"))
+    texts = TextColumn.of(name, read_levels(cells))
+    predicted, notes = read_predictions(texts, problem, threshold, ".")
+    report, more_notes = find_segments(problem, predicted, seed_from(random_state))
+    subject = Subject("your data", notes=[*problem.notes, *notes, *more_notes])
+    warn_of(subject.notes)
+    return Findings(jsonable(report), partial(errors_page, report, subject))
 
 
 def _positive_column(probabilities: Array, y: Any, positive: str) -> Array:

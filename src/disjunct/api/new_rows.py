@@ -18,7 +18,13 @@ from disjunct.table.series import column_of, read_cells, read_levels
 
 
 def rows_to_check(
-    model: Model, owner: str, X: Any, y: Any, sample_weight: Any = None, protected: Any = None
+    model: Model,
+    owner: str,
+    X: Any,
+    y: Any,
+    sample_weight: Any = None,
+    protected: Any = None,
+    groups: Any = None,
 ) -> tuple[NewRows, NewRoles]:
     """`owner` is what to call the model in an error."""
     X = as_tabular(X)
@@ -26,6 +32,7 @@ def rows_to_check(
         y = as_vector(y)
         require_same_length(X.shape[0], y, "y")
     rows = _weighted(python_rows(X, model, owner, y, every_column=True), X, sample_weight, model)
+    rows = _grouped(rows, X, groups, model)
 
     def read(name: str) -> ColumnCells | None:
         return column_to_group_by(X, name, name) if name in column_names(X) else None
@@ -73,3 +80,12 @@ def _weighted(rows: NewRows, X: Any, given: Any, model: Model) -> NewRows:
     name, vector = named_column(X, given, "sample_weight")
     cells = read_cells(vector)
     return rows.weighted(cells.column(name), cells.values)
+
+
+def _grouped(rows: NewRows, X: Any, given: Any, model: Model) -> NewRows:
+    if given is None and model.roles.group in column_names(X):
+        given = model.roles.group
+    if given is None:
+        return rows.ungrouped(model)
+    _, vector = named_column(X, given, "groups")
+    return rows.grouped(read_levels(vector).values)

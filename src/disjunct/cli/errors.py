@@ -1,11 +1,14 @@
 """`disjunct errors`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from disjunct.cli import options
 from disjunct.io.read_options import ReadOptions
+
+if TYPE_CHECKING:
+    from disjunct.monitor.errors.records import ErrorReport
 
 
 @options.reads_tables
@@ -26,13 +29,12 @@ def errors(
     as_json: options.AsJson = False,
     reading: ReadOptions,
 ) -> None:
-    """Find the segments in which any model's misses and false alarms gather."""
+    """Find the segments in which any model goes wrong, from its classes or its scores."""
     from disjunct._files import json_text, refuse_to_overwrite, require_writable, write_together
     from disjunct.cli import inputs, terminal
     from disjunct.io.loading import NamedRoles
-    from disjunct.monitor.predictions import flagged_rows
-    from disjunct.monitor.segments import find_segments
-    from disjunct.report import monitor_tables as tables
+    from disjunct.monitor.errors.finding import find_segments
+    from disjunct.monitor.errors.predictions import read_predictions
 
     refuse_to_overwrite([out], inputs.input_files(data))
     if out:
@@ -41,23 +43,33 @@ def errors(
         data, reading, NamedRoles(target, tuple(positive or ()), prediction=prediction)
     )
     cells = loaded.cells(loaded.raw.position(prediction), reading)
-    flagged, notes = flagged_rows(cells, problem, threshold, reading.decimal or "")
+    predicted, notes = read_predictions(cells, problem, threshold, reading.decimal or "")
+    report, more_notes = find_segments(problem, predicted, seed)
+    notes += more_notes
     terminal.tell(notes)
 
-    report = find_segments(problem, flagged, seed)
+    if out:  # first, since whoever reads the output may stop early
+        from disjunct.report.monitor_pages import Subject, errors_page
+
+        subject = Subject(inputs.file_name(data), prediction, notes=[*problem.notes, *notes])
+        write_together({out: errors_page(report, subject)})
     if as_json:
         print(json_text(report), end="")
     else:
-        for sentence in report.verdict:
-            terminal.say(sentence)
-        if report.segments:
-            terminal.say_pairs("Segments, worst first", tables.segment_lines(report))
-            terminal.say(
-                "They were found on half of the rows, and measured on the other half.", "dim"
-            )
-            terminal.show(tables.curve_table(report))
+        _print(report)
     if out:
-        from disjunct.report.monitor_pages import errors_page
-
-        write_together({out: errors_page(report, inputs.name_of(data))})
         terminal.note(f"Wrote {out}.")
+
+
+def _print(report: "ErrorReport") -> None:
+    from disjunct.cli import terminal
+    from disjunct.report import segment_tables as tables
+
+    for sentence in report.verdict:
+        terminal.say(sentence)
+    if not report.segments:
+        return
+    terminal.say_pairs("Segments, worst first", tables.segment_lines(report))
+    terminal.say(tables.method(report), "dim")
+    if report.threshold is None:
+        terminal.show(tables.curve_table(report))

@@ -1,5 +1,6 @@
 """`disjunct evaluate`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
@@ -8,9 +9,11 @@ from disjunct.cli import options
 from disjunct.io.read_options import ReadOptions
 
 if TYPE_CHECKING:
-    from disjunct.monitor.evaluation import Evaluation
+    from disjunct.monitor.records import Evaluation
 
-MOST_TROUBLES, MOST_RULES = 3, 30
+# So many keep the output to about two screens.
+MOST_TROUBLES = 3
+MOST_RULES = 30
 
 
 @options.reads_tables
@@ -25,6 +28,18 @@ def evaluate(
     by: Annotated[
         str | None, Option(metavar="COL", help="Also check each group, or each month of a date.")
     ] = None,
+    against: Annotated[
+        Path | None,
+        Option(metavar="MODEL", help="Compare it with this model, on the same rows."),
+    ] = None,
+    group: Annotated[
+        str | None,
+        Option(
+            metavar="COL",
+            help="Rows that share this, such as a customer, are not independent evidence.",
+            show_default="as in training",
+        ),
+    ] = None,
     weight: Annotated[
         str | None,
         Option(
@@ -38,9 +53,9 @@ def evaluate(
         Option(metavar="A,B", help="Give the results by these columns, beside the model's own."),
     ] = None,
     strict: Annotated[
-        bool, Option("--strict", help="Exit with 3 if a rule decayed or a column in use drifted.")
+        bool, Option("--strict", help="Exit with 3 if anything needs attention.")
     ] = False,
-    everything: Annotated[bool, Option("--all", help="List every rule and column.")] = False,
+    everything: Annotated[bool, Option("--all", help="List every rule, band and column.")] = False,
     out: options.Page = None,
     as_json: options.AsJson = False,
     reading: ReadOptions,
@@ -50,29 +65,36 @@ def evaluate(
     from disjunct.cli import inputs, terminal
     from disjunct.errors import Note
     from disjunct.io.loading import NamedRoles
-    from disjunct.monitor.verdict import check_model
+    from disjunct.monitor.against import require_same_class
+    from disjunct.monitor.evaluation import check_model
     from disjunct.storage.model_file import read_model
 
-    refuse_to_overwrite([out], [model_file, *inputs.input_files(data)])
+    refuse_to_overwrite([out], [model_file, against, *inputs.input_files(data)])
     if out:
         require_writable(out)
     model = read_model(model_file)
-    named = NamedRoles(target, weight=weight, protected=tuple(protected or ()))
-    rows, roles, groups = inputs.read_rows_to_check(data, reading, model, named, by)
+    other = read_model(against) if against else None
+    if other:
+        require_same_class(model, other)
+    named = NamedRoles(target, group=group, weight=weight, protected=tuple(protected or ()))
+    rows, roles, groups, rival = inputs.read_rows_to_check(data, reading, model, named, by, other)
     if rows.labels is None:
         text = f"The data lacks the target column {model.target.name!r}, so only drift is checked."
         rows.notes.append(Note(text, "If it has another name, give {target}.", "warning"))
     terminal.tell(rows.notes)
 
-    found = check_model(model, rows, groups, roles)
+    found = check_model(model, rows, roles, groups, rival)
+    if out:  # first, since whoever reads the output may stop early
+        from disjunct.report.monitor_pages import Subject, evaluation_page
+
+        other_name = against.name if against else ""
+        subject = Subject(inputs.file_name(data), model_file.name, other_name, rows.notes)
+        write_together({out: evaluation_page(found, model, subject)})
     if as_json:
         print(json_text(found), end="")
     else:
         _print(found, everything)
     if out:
-        from disjunct.report.monitor_pages import evaluation_page
-
-        write_together({out: evaluation_page(found, inputs.name_of(data))})
         terminal.note(f"Wrote {out}.")
     if strict and found.alarm:
         raise Exit(3)
@@ -85,18 +107,21 @@ def _print(found: "Evaluation", everything: bool) -> None:
     terminal.say(found.verdict[0], "bold")
     for sentence in found.verdict[1:]:
         terminal.say(sentence)
-    for title, lines in tables.trouble_lines(found, 10**9 if everything else MOST_TROUBLES).items():
+    for title, lines in tables.trouble_lines(found, None if everything else MOST_TROUBLES).items():
         terminal.say_pairs(title, lines)
     if found.groups:
         terminal.show(tables.group_table(found))
     for table in tables.measure_tables(found):
         terminal.show(table)
     terminal.show_fairness(found.fairness, found.fairness_gaps, "these rows")
-    rules = tables.leading_rules(found, None if everything else MOST_RULES)
+    rules = found.rules
     caption = "`disjunct rules` gives their conditions."
-    if len(rules) < len(found.rules):
+    if len(rules) > MOST_RULES and not everything:
+        rules = tables.decayed_first(found)[:MOST_RULES]
         caption = (
             f"These are {len(rules)} of {len(found.rules):,} rules; --all lists every one. "
             f"{caption}"
         )
     terminal.show(tables.rule_table(found, rules, caption))
+    if everything and (bands := tables.band_table(found)).rows:
+        terminal.show(bands)

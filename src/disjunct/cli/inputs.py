@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import tee
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from disjunct._arrays import Floats
 from disjunct._text import fine_percent
 from disjunct.cli import terminal
 from disjunct.datasets.catalogue import Entry, read_catalogue
@@ -21,6 +23,7 @@ from disjunct.io.read_options import ReadOptions
 from disjunct.models.derived import InputTable, with_derived
 from disjunct.models.model import Model
 from disjunct.models.spec import FitSpec
+from disjunct.monitor.against import Rival
 from disjunct.policy.binding import protected_positions
 from disjunct.scoring.file_rows import FileRows
 from disjunct.scoring.new_rows import NewRows
@@ -106,32 +109,48 @@ class RowsToCheck(NamedTuple):
     rows: NewRows
     roles: NewRoles
     groups: Groups | None  # by the column that the user asked for
+    rival: Rival | None
 
 
 def read_rows_to_check(
-    data: str, reading: ReadOptions, model: Model, named: NamedRoles, by: str | None = None
+    data: str,
+    reading: ReadOptions,
+    model: Model,
+    named: NamedRoles,
+    by: str | None = None,
+    against: Model | None = None,
 ) -> RowsToCheck:
     """All rows, with their labels and the model's other roles wherever the file has them."""
-    expected = (named.target or model.target.name, by, named.weight)
+    expected = (named.target or model.target.name, by, named.weight, named.group)
     with open_for(model, data, reading, True, *expected) as reader:
         raw = reader.raw
-        target = named.target
-        if target is None and raw.find(model.target.name) is not None:
-            target = model.target.name
+        rival = None if against is None else Rival(against, _read_ahead(raw, against, reading))
+        target = named.target or _if_present(raw, model.target.name)
+        group = named.group or _if_present(raw, model.roles.group)
         protected = [raw.names[each] for each in sorted(raw.positions(named.protected))]
         present = [name for name in role_names(model) if raw.find(name) is not None]
-        others = list(dict.fromkeys(filter(None, [by, *protected, *present])))
-        rows, texts = reader.whole(target, others, named.weight)
+        wanted = list(dict.fromkeys(filter(None, [by, *protected, *present])))
+        rows, texts = reader.whole(target, list(filter(None, [*wanted, group])), named.weight)
 
-    def read(name: str) -> ColumnCells:
-        # As levels, so that long identifiers stay apart.
-        is_group = name == model.roles.group and name != by
-        stated = Column("", "nominal") if is_group else None
-        return ColumnCells(*reader.matcher.inference.read(texts[name], stated))
-
-    columns = {name: read(name) for name in others}
+    inference = reader.matcher.inference
+    if group:  # as levels, so that long identifiers stay apart
+        rows = rows.grouped(inference.read(texts[group], Column("", "nominal"))[1])
+    else:
+        rows = rows.ungrouped(model)
+    columns = {name: ColumnCells(*inference.read(texts[name], None)) for name in wanted}
     roles = NewRoles.of(model, columns.get, tuple(columns[name] for name in protected))
-    return RowsToCheck(rows, roles, groups_of(*columns[by]) if by else None)
+    return RowsToCheck(rows, roles, groups_of(*columns[by]) if by else None, rival)
+
+
+def _if_present(raw: RawTable, name: str | None) -> str | None:
+    return name if name and raw.find(name) is not None else None
+
+
+def _read_ahead(raw: RawTable, model: Model, reading: ReadOptions) -> Floats:
+    """The rows as a second model reads them. They are left to be read again, even from a pipe."""
+    raw.batches, copies = tee(raw.batches)
+    rows, _ = FileRows(replace(raw, batches=copies, notes=[]), model, reading).whole(None, [])
+    return rows.values
 
 
 def read_test_rows(

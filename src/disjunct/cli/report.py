@@ -70,7 +70,7 @@ def _model_page(path: Path, test: str | None, reading: ReadOptions) -> str:
     model = read_model(path)
     tested = None
     if test:
-        rows, roles, _ = inputs.read_rows_to_check(test, reading, model, NamedRoles())
+        rows, roles, _, _ = inputs.read_rows_to_check(test, reading, model, NamedRoles())
         tested = try_on_test_rows(model, rows, roles, inputs.file_name(test))
         terminal.tell(tested.notes)
     return model_page(model, tested, path.name)

@@ -219,6 +219,13 @@ class WeightedRows:
         """The counts of one segment that has every row."""
         return self.counts(Covered(np.ones((1, len(self.labels)), np.bool_)))
 
+    def independent_counts(self, pairs: Pairs) -> Counts:
+        """The counts, as if from fewer rows where those of a group are alike."""
+        counts = self.counts(pairs)
+        if self.groups is None:
+            return counts
+        return counts.divided(self.design_effects(pairs))
+
     def design_effects(self, pairs: Pairs) -> Floats:
         """[segment]: how many times less sure its rate is because its rows come in groups.
 
@@ -260,6 +267,35 @@ def scale_odds(rates: Floats, factors: Floats | float) -> Floats:
     return np.asarray(rates * factors / (1 + rates * (factors - 1)))
 
 
-def effective_rows(weights: Floats) -> float:
-    """Kish's number: the equal rows that would give a share of the rows as surely."""
+def effective_rows(weights: Floats, clusters: Ints | None = None) -> float:
+    """Kish's number: the equal rows that would give a share of the rows as surely.
+
+    Each of the `clusters` counts as one row.
+    """
+    if clusters is not None:
+        weights = sums_by(clusters, weights)
     return float(weights.sum() ** 2 / (weights @ weights))
+
+
+def design_effect(values: Floats, clusters: Ints | None) -> float:
+    """How many times as much the sum of these centred values varies, because rows are alike."""
+    if clusters is None or values @ values < 1e-18:
+        return 1.0
+    by_cluster = sums_by(clusters, values)
+    return max(1.0, float(by_cluster @ by_cluster / (values @ values)))
+
+
+def design_effect_of_bins(bins: Ints, weights: Floats | None, clusters: Ints | None) -> float:
+    """The same for the shares of rows in some bins, on average: Rao and Scott's correction."""
+    if clusters is None or not len(bins):
+        return 1.0
+    if weights is None:
+        weights = np.ones(len(bins))
+    shares = (sums_by(bins, weights) / weights.sum())[bins]
+    among_rows = weights**2 @ (1 / shares - 1)
+    if among_rows < 1e-9:
+        return 1.0
+    _, cell_of_row = np.unique(clusters * (bins.max() + 1) + bins, return_inverse=True)
+    by_cell = sums_by(cell_of_row, weights / np.sqrt(shares))
+    by_cluster = sums_by(clusters, weights)
+    return max(1.0, float((by_cell @ by_cell - by_cluster @ by_cluster) / among_rows))

@@ -1,5 +1,8 @@
 """Whether a share has moved, when the earlier one is an estimate too."""
 
+from statistics import NormalDist
+from typing import NamedTuple
+
 import numpy as np
 
 MOST_ROWS = 5_000  # beyond this many, any change that matters is plain anyway
@@ -36,3 +39,30 @@ def odds_ratio(share: float, other: float) -> float:
 
 def with_odds_times(share: float, ratio: float) -> float:
     return share * ratio / (1 - share + share * ratio)
+
+
+class Share(NamedTuple):
+    """An estimate, with the ordinary rows that would make it as sure as it is."""
+
+    value: float
+    rows: float
+
+    @classmethod
+    def from_interval(cls, value: float, low: float, high: float) -> "Share":
+        """Wilson's interval solved for its rows, from the end that lies toward a half."""
+        end = low if value > 0.5 else high
+        rows = NormalDist().inv_cdf(0.975) ** 2 * end * (1 - end) / max(1e-9, (value - end) ** 2)
+        return cls(value, rows)
+
+    def chance_of_so_low(self, earlier: "Share") -> float:
+        n_rows = max(1, round(self.rows))
+        return chance_of_so_few(self.value * n_rows, n_rows, earlier.value, earlier.rows)
+
+    def differs_from(self, earlier: "Share", least_odds_ratio: float, alpha: float) -> bool:
+        """By enough to matter, and by more than chance."""
+        ratio = odds_ratio(self.value, earlier.value)
+        if max(ratio, 1 / ratio) < least_odds_ratio:
+            return False
+        n_rows = max(1, round(self.rows))
+        hits = self.value * n_rows
+        return chance_of_such_a_change(hits, n_rows, earlier.value, earlier.rows) < alpha

@@ -4,28 +4,58 @@ import numpy as np
 from msgspec import Struct
 
 from disjunct._arrays import Floats, Ints, sums_by
-from disjunct.metrics.evidence import WeightedRows, effective_rows
-from disjunct.table.schema import SECONDS_PER_DAY, Column
+from disjunct.metrics.evidence import (
+    WeightedRows,
+    design_effect,
+    design_effect_of_bins,
+    effective_rows,
+)
+from disjunct.table.schema import SECONDS_PER_DAY, UNSEEN, Column
 from disjunct.table.table import Table, sampled
 
 SUMMARISED_ROWS = 50_000  # gives each share to within half a point, a tenth of what counts as drift
 MOST_COLUMNS = 200  # of a wider table only those in use are summarised, to keep the file small
 HUGE = 1e300  # larger values are clipped to this, so that their differences cannot overflow
+# A trip through single precision moves a value by up to half of this share of itself.
+SINGLE_PRECISION = 2.0**-23
+LEAST_RATED_ROWS = 10  # the positive rate of fewer says little, and could give a row's class away
 
 
 class ColumnSummary(Struct):
     """Rounded figures, so that none is a training row's."""
 
-    rows: int  # effective ones
+    rows: int  # the independent, equal ones that they are worth
     gaps: float  # the share of missing cells
     shares: list[float]  # of the known cells: by level, or in the bins between the edges
     edges: list[float] = []  # the first is below every value, and the last above
+    rates: list[float | None] = []  # of the positive class: in each bin, and last in the gaps
+
+    def loose_edges(self) -> Floats:
+        """Lowered a little, so that a value on an edge keeps its bin in single precision."""
+        edges = np.array(self.edges)
+        slack = np.minimum(SINGLE_PRECISION * np.abs(edges), np.diff(edges).min() / 100)
+        return np.asarray(edges - slack)
 
     def bins(self, cells: Floats) -> Ints:
         """Each known cell's index in `shares`. The two end bins take what lies beyond them."""
         if not self.edges:
             return cells.astype(np.int64)
-        return np.searchsorted(self.edges[1:-1], cells, "right")
+        return np.searchsorted(self.loose_edges()[1:-1], cells, "right")
+
+    def all_bins(self, cells: Floats) -> Ints:
+        """The same for any cells. The next bin is for gaps, and the one after for new levels."""
+        is_known = ~np.isnan(cells)
+        bins = np.full(len(cells), len(self.shares))
+        bins[is_known] = self.bins(cells[is_known])
+        bins[bins == UNSEEN] = len(self.shares) + 1
+        return bins
+
+    def design_effect(self, cells: Floats, weights: Floats | None, clusters: Ints | None) -> float:
+        """How many rows are worth one, where the rows of a group have like cells or like gaps."""
+        if clusters is None:
+            return 1.0
+        by_gaps = design_effect_of_bins(np.isnan(cells).astype(np.int64), weights, clusters)
+        return max(by_gaps, design_effect_of_bins(self.all_bins(cells), weights, clusters))
 
 
 class Promise(Struct):
@@ -48,8 +78,12 @@ class RowEvidence(Struct):
     @classmethod
     def of(cls, rows: WeightedRows) -> "RowEvidence":
         total = rows.total()
-        n_rows = rows.weights.sum() ** 2 / (rows.weights @ rows.case_weights)
-        return cls(float(n_rows), float(total.positives[0]), float(total.negatives[0]))
+        alike = design_effect(rows.weights * (rows.labels - rows.base_rate), rows.groups)
+        return cls(
+            rows=effective_rows(rows.weights, rows.clusters),
+            positives=float(total.positives[0]) / alike,
+            negatives=float(total.negatives[0]) / alike,
+        )
 
     @classmethod
     def unweighted(cls, n_rows: int, base_rate: float) -> "RowEvidence":
@@ -75,18 +109,24 @@ class Baseline(Struct):
 
 
 def summarise_columns(
-    table: Table, used: set[int], most_rows: int = SUMMARISED_ROWS
+    table: Table, used: set[int], most_rows: int = SUMMARISED_ROWS, clusters: Ints | None = None
 ) -> list[ColumnSummary | None]:
     """A summary of each column, or None for one that a wide table's model has not `used`."""
     rows = sampled(table.n_rows, most_rows)
     weights = None if table.weights is None else table.weights[rows]
+    clusters = None if clusters is None else clusters[rows]
     is_wide = len(table.schema) > MOST_COLUMNS
     summaries: list[ColumnSummary | None] = []
     for index, column in enumerate(table.schema):
         if is_wide and index not in used:
             summaries.append(None)
-        else:
-            summaries.append(_summary(column, table.values[index, rows], weights))
+            continue
+        cells = table.values[index, rows]
+        summary = _summary(column, cells, weights)
+        summary.rows = max(1, round(summary.rows / summary.design_effect(cells, weights, clusters)))
+        if table.n_classes == 2:
+            summary.rates = _rates(summary, cells, table.labels[rows], weights)
+        summaries.append(summary)
     return summaries
 
 
@@ -107,6 +147,22 @@ def _summary(column: Column, cells: Floats, weights: Floats | None) -> ColumnSum
     totals = sums_by(summary.bins(known), known_weights, n_bins)
     summary.shares = (totals / (totals.sum() or 1)).round(6).tolist()
     return summary
+
+
+def _rates(
+    summary: ColumnSummary, cells: Floats, labels: Ints, weights: Floats | None
+) -> list[float | None]:
+    bins = summary.all_bins(cells)
+    n_bins = len(summary.shares) + 1
+    if weights is None:
+        weights = np.ones(len(cells))
+    positives = sums_by(bins, weights * labels, n_bins)
+    totals = sums_by(bins, weights, n_bins)
+    is_rated = np.bincount(bins, minlength=n_bins) >= LEAST_RATED_ROWS
+    return [
+        round(float(positives[index] / totals[index]), 6) if is_rated[index] else None
+        for index in range(n_bins)
+    ]
 
 
 def _deciles(values: Floats, weights: Floats | None) -> Floats:

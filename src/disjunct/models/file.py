@@ -101,6 +101,7 @@ class SavedColumnSummary(Struct):
     gaps: Probability
     shares: list[Probability]
     edges: list[float]
+    rates: list[Probability | None] = []
 
 
 class SavedPromise(Struct):

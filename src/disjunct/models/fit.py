@@ -33,7 +33,7 @@ from disjunct.policy.records import NO_POLICY
 from disjunct.sampling.forecast import search_forecast
 from disjunct.table.copies import digest_of
 from disjunct.table.problem import Problem
-from disjunct.table.table import Table, sampled
+from disjunct.table.table import sampled
 from disjunct.table.target import require_two_of_each
 from disjunct.tree.sorting import sort_table
 
@@ -86,7 +86,7 @@ def fit_model(
             notes += time_notes
         held_out = held_out_answers(fitted, learner, fold_probabilities) if training.inner else None
         promise = measure_promise(held_out.take(fitted.deciding_held_out())) if held_out else None
-        model = replace(model, baseline=_baseline(model, fitted, learner, promise, problem.table))
+        model = replace(model, baseline=_baseline(model, fitted, learner, promise, problem))
         review = review_of(model, fitted, held_out, prepared)
         if tell and held_out and review.folds:
             trials = Trials(learner, fitted, prepared, jobs)
@@ -118,8 +118,9 @@ def _baseline(
     fitted: Fitted[Scorer],
     learner: ModelLearner,
     promise: Promise | None,
-    real: Table,
+    problem: Problem,
 ) -> Baseline:
+    real = problem.table
     rows = sampled(real.n_rows, SUMMARISED_ROWS)
     values = real.values[:, rows]
     weights = real.row_weights()[rows]
@@ -133,7 +134,7 @@ def _baseline(
         thresholds=cuts.thresholds.tolist(),
         flagged=cuts.shares.tolist(),
         rule_shares=(rule_weights / weights.sum()).round(7).tolist(),
-        columns=summarise_columns(real, model.needed_columns()),
+        columns=summarise_columns(real, model.needed_columns(), clusters=problem.splitter.clusters),
         evidence=RowEvidence.of(fitted.deciding_rows),
         digest=digest_of(real, model.used_columns()),
     )

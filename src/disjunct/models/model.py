@@ -366,6 +366,10 @@ class Model(ABC):
         """The lines of each rule that is a table of points, by its number."""
         return {}
 
+    def rows_of_lines(self, values: Floats) -> Flags:
+        """[line, row]: for the lines of all of the `tables`, in their order."""
+        return np.empty((0, values.shape[1]), np.bool_)
+
     def outline(self) -> list[OutlineNode]:
         """The tree that the rules form; empty if they form none."""
         return []

@@ -1,22 +1,24 @@
-"""Which rules have decayed: less precise than promised, beyond chance and beyond the base rate."""
+"""Whether each rule is shown to hold, or has decayed beyond chance and beyond the base rate."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from disjunct.metrics.evidence import Counts
-from disjunct.metrics.shares import (
-    chance_of_so_few,
-    chance_of_such_a_change,
-    odds_ratio,
-    with_odds_times,
+from disjunct.metrics.evidence import Counts, Pairs, WeightedRows
+from disjunct.metrics.shares import Share, odds_ratio, with_odds_times
+from disjunct.models.model import Model
+from disjunct.monitor.measures import Measured, as_evidence
+from disjunct.monitor.records import (
+    DECAYED,
+    HOLDS,
+    TOO_FEW,
+    UNCLEAR,
+    Evaluation,
+    ScoredBand,
+    ScoredRule,
 )
-from disjunct.rules.records import RuleRecord
-from disjunct.rules.trust import Z_95, wilson_interval
-
-HOLDS = "holds"
-DECAYED = "decayed"
-TOO_FEW = "too few rows"
+from disjunct.rules.records import LineRecord
+from disjunct.rules.trust import wilson_interval
 
 LEAST_ROWS = 20  # with fewer, even a halved precision seldom shows
 # A fall matters if the odds of being right drop by this factor, and the precision by these points
@@ -33,104 +35,186 @@ BASE_RATE_ALPHA = 0.05
 MOST_EFFECTIVE_ROWS = 5_000.0
 
 
-class ScoredRule(RuleRecord, kw_only=True):
-    """`rows` and `correct` count the labelled rows, if there are any."""
+class _Claim(NamedTuple):
+    """That the rows of a rule, or of a band, are mostly of one class. Rates are of that class."""
 
-    rows: int
-    correct: int | None = None
-    status: str = TOO_FEW
-    share: float  # of all new rows
+    is_positive: bool
+    promised: Share | None  # None if it never fired in training
+    observed: Share
+    n_rows: int
+    share: float  # of the labelled rows
     trained_share: float
-    expected: float | None = None  # the precision to expect, once the base rate is allowed for
-    observed: float | None = None
-    cost: float | None = None  # the rows that it gets wrong beyond its promise
-    fell_with_base_rate: bool = False  # it is less precise, but the base rate explains that
 
 
-class Seen(NamedTuple):
-    """One rule's new labelled rows, weighted."""
-
-    rate: float  # of the positive class
-    share: float  # of all such rows
-    rows: float  # the ordinary rows that would tell its rate as surely
-
-
-class BaseRates(NamedTuple):
-    """The positive share in training and now, each with the ordinary rows that it is worth."""
-
-    trained: float
-    trained_rows: float
-    new: float
-    rows: float
-
-    def odds_ratio_outside(self, rule: ScoredRule, promised_rate: float, seen: Seen) -> float:
-        """How the odds of the positive class have moved, or 1 if they have not clearly moved.
-
-        A rule's own rows are left out, or its decay would excuse itself.
-        """
-        before = self.trained
-        now = self.new
-        n_rows = self.rows
-        if max(rule.trained_share, rule.share, seen.share) < LARGEST_LEFT_OUT:
-            outside = (before - rule.trained_share * promised_rate) / (1 - rule.trained_share)
-            before = float(np.clip(outside, 1e-4, 1 - 1e-4))
-            now = float(np.clip((now - seen.share * seen.rate) / (1 - seen.share), 0, 1))
-            n_rows = max(1, round(n_rows * (1 - seen.share)))
-        chance = chance_of_such_a_change(now * n_rows, n_rows, before, self.trained_rows)
-        if chance > BASE_RATE_ALPHA:
-            return 1.0
-        return odds_ratio((now * n_rows + 0.5) / (n_rows + 1), before)
+class _Finding(NamedTuple):
+    status: str
+    expected: float | None = None
+    has_fallen: bool = False  # by enough to matter, though perhaps by chance
+    fell_with_base_rate: bool = False
 
 
-class _Promise(NamedTuple):
-    precision: float
-    effective_rows: float  # the number of rows that would make it as sure as it is
-
-
-def judge_rules(
-    rules: list[ScoredRule], counts: Counts, positive: str, rates: BaseRates, alpha: float
-) -> None:
+def judge_rules(model: Model, measured: Measured, alpha: float) -> None:
     """Fill in each rule's status. `alpha` is the chance that any sound rule is called decayed."""
-    total_weight = sum(_weight(rule) for rule in rules)
-    promised_rates = np.array([rule.rate(positive)[0] or rates.trained for rule in rules])
-    figures = zip(counts.rates, counts.shares, counts.rows_for(promised_rates), strict=True)
-    for rule, (rate, share, n_rows) in zip(rules, figures, strict=True):
-        if rule.rows:
-            seen = Seen(float(rate), float(share), max(1, round(n_rows)))
-            own_alpha = alpha * _weight(rule) / total_weight
-            _judge(rule, seen, rule.label == positive, rates, own_alpha)
+    found = measured.found
+    rows = as_evidence(measured.labelled)
+    promised_rates = [rule.rate(found.positive)[0] for rule in found.rules]
+    seen = _seen(rows.independent_counts(measured.members), promised_rates, found)
+    bands = _claims_of_bands(model, measured, rows)
+    total_weight = sum(_weight(rule) for rule in found.rules)
+    for rule, (rate, share) in zip(found.rules, seen, strict=True):
+        if not rule.rows:
+            continue
+        is_positive = rule.label == found.positive
+        claim = _Claim(
+            is_positive=is_positive,
+            promised=_promise(rule, is_positive),
+            observed=_of_class(rate, is_positive),
+            n_rows=rule.rows,
+            share=share,
+            trained_share=rule.trained_share,
+        )
+        own_alpha = alpha * _weight(rule) / total_weight
+        own_bands = bands.get(rule.rule, [])
+        if own_bands:
+            own_alpha /= 2  # the other half is for its bands
+        _judge_whole_rule(rule, claim, found, own_alpha)
+        _judge_bands(rule, own_bands, found, own_alpha)
 
 
-def _judge(rule: ScoredRule, seen: Seen, is_positive: bool, rates: BaseRates, alpha: float) -> None:
-    observed = seen.rate if is_positive else 1 - seen.rate
-    rule.observed = observed
-    promise = _promise(rule, is_positive)
-    if promise is None:
-        return
-    hits = observed * seen.rows
-    least_fall = min(LEAST_FALL, rates.trained / 2, (1 - rates.trained) / 2)
+def _judge_whole_rule(rule: ScoredRule, claim: _Claim, found: Evaluation, alpha: float) -> None:
+    finding = _judge(claim, found, alpha)
+    rule.observed = claim.observed.value
+    rule.status = finding.status
+    rule.expected = finding.expected
+    rule.fell_with_base_rate = finding.fell_with_base_rate
+    rule.cost = _cost(claim)
+    if rule.status == HOLDS and _may_be_a_guess(claim, found):
+        rule.status = UNCLEAR
 
-    def has_fallen_from(expected: float) -> bool:
-        if expected - observed < least_fall or odds_ratio(expected, observed) < LEAST_ODDS_RATIO:
-            return False
-        return chance_of_so_few(hits, seen.rows, expected, promise.effective_rows) < alpha
 
-    rule.expected = promise.precision
-    rule.cost = max(0.0, promise.precision - observed) * rule.rows
-    rule.status = HOLDS if rule.rows >= LEAST_ROWS else TOO_FEW
-    if not has_fallen_from(promise.precision):
-        return
+def _judge_bands(
+    rule: ScoredRule, bands: list[tuple[LineRecord, _Claim]], found: Evaluation, alpha: float
+) -> None:
+    """One band that has decayed is enough, and one that may have keeps the rule from holding."""
+    for line, claim in bands:
+        band = ScoredBand(line.conditions, line.points_text, claim.n_rows, line.rate)
+        rule.bands.append(band)
+        if not claim.n_rows:
+            continue
+        finding = _judge(claim, found, alpha / len(bands))
+        band.rate = _of_class(claim.observed, claim.is_positive).value
+        band.status = finding.status
+        if band.status == DECAYED:
+            rule.status = DECAYED
+            rule.cost = max(rule.cost or 0.0, _cost(claim) or 0.0)
+        elif band.status == UNCLEAR and finding.has_fallen and rule.status == HOLDS:
+            rule.status = UNCLEAR
 
-    if is_positive:
-        ratio = rates.odds_ratio_outside(rule, promise.precision, seen)
-    else:
-        ratio = 1 / rates.odds_ratio_outside(rule, 1 - promise.precision, seen)
+
+def _claims_of_bands(
+    model: Model, measured: Measured, rows: WeightedRows
+) -> dict[int, list[tuple[LineRecord, _Claim]]]:
+    """By the number of their rule. A band speaks for the class that it had more of than usual."""
+    tables = model.tables()
+    lines = [(number, line) for number, table in tables.items() for line in table]
+    if not lines:
+        return {}
+    covered = model.rows_of_lines(measured.labelled.values)
+    counts = rows.independent_counts(Pairs.of(covered))
+    seen = _seen(counts, [line.rate for _, line in lines], measured.found)
+    claims: dict[int, list[tuple[LineRecord, _Claim]]] = {number: [] for number in tables}
+    for (number, line), (rate, share), own_rows in zip(lines, seen, covered, strict=True):
+        is_positive = (line.rate or 0) >= model.audited_base_rate()
+        promised = None
+        if line.rate is not None and line.rate_low is not None and line.rate_high is not None:
+            stated = Share.from_interval(line.rate, line.rate_low, line.rate_high)
+            promised = _of_class(stated, is_positive)
+        observed = _of_class(rate, is_positive)
+        # Training's weighted share of a band is not kept, so the new one stands in for it.
+        claim = _Claim(is_positive, promised, observed, int(own_rows.sum()), share, share)
+        claims[number].append((line, claim))
+    return claims
+
+
+def _seen(
+    counts: Counts, promised_rates: list[float | None], found: Evaluation
+) -> list[tuple[Share, float]]:
+    """Each segment's positive rate, and its share of the rows."""
+    n_rows = counts.rows_for(np.array([rate or found.trained_base_rate for rate in promised_rates]))
+    figures = zip(counts.rates.tolist(), n_rows.tolist(), counts.shares.tolist(), strict=True)
+    return [(Share(rate, rows), share) for rate, rows, share in figures]
+
+
+def _judge(claim: _Claim, found: Evaluation, alpha: float) -> _Finding:
+    undecided = UNCLEAR if claim.n_rows >= LEAST_ROWS else TOO_FEW
+    if claim.promised is None:
+        return _Finding(undecided)
+    promised = claim.promised._replace(rows=min(MOST_EFFECTIVE_ROWS, claim.promised.rows))
+    observed = claim.observed
+    bar = _lowest_that_holds(promised.value, found)
+    if claim.n_rows >= LEAST_ROWS and _low_end(observed) > bar:
+        return _Finding(HOLDS, promised.value)
+    if observed.value > bar:
+        return _Finding(undecided, promised.value)
+    if observed.chance_of_so_low(promised) >= alpha:
+        return _Finding(undecided, promised.value, has_fallen=True)
+
     # A moved base rate can excuse a fall, but never raises what is expected.
-    rule.expected = with_odds_times(promise.precision, min(1.0, ratio))
-    if has_fallen_from(rule.expected):
-        rule.status = DECAYED
-    else:
-        rule.fell_with_base_rate = True
+    ratio = min(1.0, _odds_ratio_outside(claim, promised.value, found))
+    expected = promised._replace(value=with_odds_times(promised.value, ratio))
+    is_low = observed.value <= _lowest_that_holds(expected.value, found)
+    if is_low and observed.chance_of_so_low(expected) < alpha:
+        return _Finding(DECAYED, expected.value, has_fallen=True)
+    return _Finding(undecided, expected.value, has_fallen=True, fell_with_base_rate=True)
+
+
+def _lowest_that_holds(promised: float, found: Evaluation) -> float:
+    rare_share = min(found.trained_base_rate, 1 - found.trained_base_rate)
+    by_points = promised - min(LEAST_FALL, rare_share / 2)
+    return min(by_points, with_odds_times(promised, 1 / LEAST_ODDS_RATIO))
+
+
+def _may_be_a_guess(claim: _Claim, found: Evaluation) -> bool:
+    """Whether a rule that beat its class's share of the rows is not shown to do so still."""
+    assert claim.promised is not None
+    before = _of_class(found.trained_positive_share(), claim.is_positive).value
+    now = _of_class(found.positive_share(), claim.is_positive).value
+    if claim.share > LARGEST_LEFT_OUT:  # then its own rows make the base rate
+        return False
+    return claim.promised.value > before and _low_end(claim.observed) <= now
+
+
+def _odds_ratio_outside(claim: _Claim, promised: float, found: Evaluation) -> float:
+    """How the odds of the claim's class have moved, or 1 if they have not clearly moved.
+
+    A rule's own rows are left out, or its decay would excuse itself.
+    """
+    before = _of_class(found.trained_positive_share(), claim.is_positive)
+    now = _of_class(found.positive_share(), claim.is_positive)
+    if max(claim.trained_share, claim.share) < LARGEST_LEFT_OUT:
+        outside = (before.value - claim.trained_share * promised) / (1 - claim.trained_share)
+        before = before._replace(value=float(np.clip(outside, 1e-4, 1 - 1e-4)))
+        outside = (now.value - claim.share * claim.observed.value) / (1 - claim.share)
+        now = Share(float(np.clip(outside, 0, 1)), now.rows * (1 - claim.share))
+    if not now.differs_from(before, least_odds_ratio=1, alpha=BASE_RATE_ALPHA):
+        return 1.0
+    return odds_ratio((now.value * now.rows + 0.5) / (now.rows + 1), before.value)
+
+
+def _of_class(rate: Share, is_positive: bool) -> Share:
+    """From the positive class's share to that of the claim's class, or back."""
+    return rate if is_positive else rate._replace(value=1 - rate.value)
+
+
+def _low_end(share: Share) -> float:
+    low, _ = wilson_interval(np.array(share.value), np.array(share.rows))
+    return float(low)
+
+
+def _cost(claim: _Claim) -> float | None:
+    if claim.promised is None:
+        return None
+    return max(0.0, claim.promised.value - claim.observed.value) * claim.n_rows
 
 
 def _weight(rule: ScoredRule) -> int:
@@ -138,16 +222,12 @@ def _weight(rule: ScoredRule) -> int:
     return SOLID_WEIGHT * weight if rule.trust == "solid" else weight
 
 
-def _promise(rule: RuleRecord, is_positive: bool) -> _Promise | None:
+def _promise(rule: ScoredRule, is_positive: bool) -> Share | None:
     """None for a rule that never fired in training, and so promised nothing."""
     if rule.precision is None or rule.precision_low is None or rule.precision_high is None:
         if rule.probability is None:
             return None
         # No audit: its training rows flatter it, so it is held to the low end of their interval.
-        trained = rule.probability if is_positive else 1 - rule.probability
-        low, _ = wilson_interval(np.array(trained), np.array(rule.real_rows))
-        return _Promise(float(low), rule.real_rows)
-    # Wilson's interval solved for its rows, from the end that lies toward a half.
-    end = rule.precision_low if rule.precision > 0.5 else rule.precision_high
-    rows = Z_95**2 * end * (1 - end) / max(1e-9, (rule.precision - end) ** 2)
-    return _Promise(rule.precision, min(MOST_EFFECTIVE_ROWS, rows))
+        trained = _of_class(Share(rule.probability, rule.real_rows), is_positive)
+        return Share(_low_end(trained), rule.real_rows)
+    return Share.from_interval(rule.precision, rule.precision_low, rule.precision_high)

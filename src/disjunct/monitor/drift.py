@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from msgspec import Struct
+from msgspec.structs import replace
 
 from disjunct._arrays import Flags, Floats, sums_by
 from disjunct._text import percent
@@ -11,6 +11,7 @@ from disjunct.metrics.evidence import effective_rows
 from disjunct.metrics.shares import chance_of_such_a_change, odds_ratio
 from disjunct.models.baseline import ColumnSummary
 from disjunct.models.model import Model
+from disjunct.monitor.records import Drift
 from disjunct.scoring.new_rows import NewRows
 from disjunct.table.schema import UNSEEN, Column
 from disjunct.table.table import sampled
@@ -28,33 +29,27 @@ OBVIOUS_SHARE = 0.2
 OBVIOUS_ROWS = 20
 
 
-class Drift(Struct):
-    column: str
-    used: bool  # by the model
-    kinds: list[str]  # of "gaps", "unseen levels", "range" and "distribution"
-    size: float  # the share of rows that would have to change to undo it
-    text: str
-
-
 class _Cells(NamedTuple):
     """One column of the new rows."""
 
     values: Floats
     weights: Floats | None
+    design_effect: float  # how many of them are worth one, since a group's rows are alike
 
     @property
     def rows(self) -> int:
-        """The equal rows that they are worth."""
-        if self.weights is None or not len(self.values):
-            return len(self.values)
-        return round(effective_rows(self.weights))
+        """The independent, equal rows that they are worth."""
+        if not len(self.values):
+            return 0
+        n_rows = len(self.values) if self.weights is None else effective_rows(self.weights)
+        return max(1, round(n_rows / self.design_effect))
 
     def share(self, is_counted: Flags) -> float:
         return float(np.average(is_counted, weights=self.weights))
 
     def where(self, is_kept: Flags) -> "_Cells":
         weights = None if self.weights is None else self.weights[is_kept]
-        return _Cells(self.values[is_kept], weights)
+        return _Cells(self.values[is_kept], weights, self.design_effect)
 
 
 class _Change(NamedTuple):
@@ -68,16 +63,20 @@ def find_drift(model: Model, new: NewRows, alpha: float) -> list[Drift]:
     used = model.needed_columns()
     rows = sampled(new.values.shape[1], COMPARED_ROWS)
     weights = None if new.weights is None else new.weights[rows]
+    clusters = None if new.clusters is None else new.clusters[rows]
     found = []
     for index in sorted(new.present):
         column = model.schema[index]
-        cells = _Cells(new.values[index, rows], weights)
+        values = new.values[index, rows]
         summary = model.baseline.columns[index] if model.baseline else None
         if summary:
+            cells = _Cells(values, weights, summary.design_effect(values, weights, clusters))
+            if model.roles.group is None:  # then training's rows may have been as alike, unnoticed
+                summary = replace(summary, rows=round(summary.rows / cells.design_effect))
             n_compared = len(used) if index in used else len(new.present)
             changes = _changes(column, summary, cells, alpha / TESTS_PER_COLUMN / n_compared)
         else:
-            changes = _obvious_changes(column, cells.values)
+            changes = _obvious_changes(column, values)
         if changes:
             found.append(
                 Drift(
@@ -125,7 +124,7 @@ def _new_values(
     if summary.edges:
         kind = "range"
         low, high = summary.edges[0], summary.edges[-1]
-        is_new = (known.values < low) | (known.values > high)
+        is_new = (known.values < summary.loose_edges()[0]) | (known.values > high)
         usual_count = 2  # a new value is as likely as each training value to be an extreme
         what = f"lie outside the training range of about {column.show(low)} to {column.show(high)}"
     else:

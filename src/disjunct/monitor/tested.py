@@ -6,8 +6,8 @@ from disjunct.errors import DisjunctError, Note
 from disjunct.models.model import Model
 from disjunct.models.review.records import Results
 from disjunct.models.review.results import periods_of, results_of
-from disjunct.monitor.evaluation import Evaluation
-from disjunct.monitor.verdict import check_model
+from disjunct.monitor.evaluation import check_model
+from disjunct.monitor.records import Evaluation
 from disjunct.scoring.new_rows import NewRows
 from disjunct.scoring.roles import NewRoles, scored_rows
 from disjunct.scoring.seen_rows import seen_warnings
@@ -26,8 +26,8 @@ def try_on_test_rows(model: Model, new: NewRows, roles: NewRoles, name: str) -> 
             f"The test file lacks the target column {model.target.name!r}. Add it, with that name."
         )
     labelled = new.labelled(model)
-    scored, source = scored_rows(model, new, roles)
-    results = results_of(model, scored, source, periods_of(scored, roles.time))
-    check = check_model(model, new, None, NewRoles())
+    scored = scored_rows(model, new)
+    results = results_of(model, scored, roles.source(new), periods_of(scored, roles.time))
+    check = check_model(model, new, NewRoles())
     notes = [*new.notes, *seen_warnings(model, labelled, new.present, None)]
     return Tested(name, results, check, notes)

@@ -2,91 +2,112 @@
 
 from disjunct._text import fine_percent, in_words, percent, points
 from disjunct.errors import counted, listing
-from disjunct.metrics.shares import chance_of_such_a_change, odds_ratio
+from disjunct.metrics.shares import Share
 from disjunct.models.model import Model
 from disjunct.models.review.records import AmountResult, Estimate
-from disjunct.models.review.results import fairness_of
 from disjunct.models.review.sentences import amount_sentence
-from disjunct.monitor.decay import HOLDS, ScoredRule
-from disjunct.monitor.evaluation import Evaluation, evaluate
-from disjunct.scoring.new_rows import NewRows
-from disjunct.scoring.roles import NewRoles, scored_rows
-from disjunct.table.groups import Groups
+from disjunct.monitor import records
+from disjunct.monitor.records import Comparison, Evaluation, ScoredRule
 
-# Each change must be large enough to act on, and unlikely by chance.
-LEAST_AUC_FALL = 0.02  # and two standard errors
-LEAST_BASE_RATE_RATIO = 1.2  # of the odds
-BASE_RATE_ALPHA = 0.01
-LEAST_SHARE_CHANGE = 0.01  # of a rule's share of the rows
+# A rule's share of the rows has moved if the change is large enough to act on, and beyond chance.
+LEAST_SHARE_CHANGE = 0.01
 LEAST_SHARE_RATIO = 1.5  # of its odds
 SHARES_ALPHA = 0.02  # for all rules together
 FEW_ROWS = 100  # in which only a collapse would show
+MOST_NAMED = 5
 
 
-def check_model(model: Model, new: NewRows, groups: Groups | None, roles: NewRoles) -> Evaluation:
-    """What either front door gives."""
-    found = evaluate(model, new, groups)
-    for each in (found, *found.groups):
-        each.verdict = _sentences(each, model)
-    if roles.protected:
-        found.fairness, found.fairness_gaps = fairness_of(model, *scored_rows(model, new, roles))
+def verdict(found: Evaluation, model: Model) -> list[str]:
+    if found.base_rate is None:
+        sentences = [_headline(found), _unlabelled(found), _forecast(found)]
+    else:
+        sentences = [
+            _headline(found),
+            _result(found, model.headline_measures),
+            *_amount(found, model),
+            _base_rate(found),
+            _calibration(found),
+            _rules(found),
+        ]
+    sentences += [_columns(found), *_groups(found)]
+    if found.against:
+        sentences += _against(found.against)
     if model.baseline is None:
-        found.verdict.append(
+        sentences.append(
             "This model was saved as version 1, without summaries of its columns or a promised "
             "result, so only blank columns and new levels count as drift. Fit it again for the "
             "rest."
         )
-    return found
+    return sentences
+
+
+def group_verdict(group: Evaluation) -> list[str]:
+    """The first sentence gives its status, and the others what changed."""
+    headlines = {
+        records.CHANGED: "Needs attention: it has changed.",
+        records.DIFFERS: "Its outcomes differ from what the model predicted.",
+        records.STEADY: "No sign of decay or drift.",
+        records.TOO_FEW: "It has too few rows to tell.",
+        records.NO_LABELS: "It has no labels.",
+    }
+    sentences = [headlines[group.status or records.STEADY]]
+    if records.RANKING in group.troubles:
+        sentences.append(
+            f"AUC is {percent(group.auc)}, where the model's probabilities for these rows imply "
+            f"{percent(group.expected_auc)}."
+        )
+    if records.LEVEL in group.troubles:
+        sentences.append(
+            f"{points(group.base_rate)}% of its rows are {group.positive!r}, where the model "
+            f"predicted {points(group.expected_base_rate)}%."
+        )
+    if numbers := [f"rule {rule.rule}" for rule in group.decayed()]:
+        sentences.append(f"Decayed: {in_words(numbers)}.")
+    sentences += [f"{drift.column}: {drift.text}." for drift in group.drift if drift.used]
+    return sentences
 
 
 def moved_rules(found: Evaluation) -> list[ScoredRule]:
     """Those whose share of the rows has clearly changed, the largest change first."""
 
     def has_moved(rule: ScoredRule) -> bool:
-        low, high = sorted((rule.share, rule.trained_share))
-        if high - low < LEAST_SHARE_CHANGE or odds_ratio(high, low) < LEAST_SHARE_RATIO:
+        if abs(rule.share - rule.trained_share) < LEAST_SHARE_CHANGE:
             return False
-        n_rows = round(found.evidence.rows)
-        chance = chance_of_such_a_change(
-            rule.share * n_rows, n_rows, rule.trained_share, found.trained_evidence.rows
-        )
-        return chance < SHARES_ALPHA / len(found.rules)
+        now = Share(rule.share, found.evidence.rows)
+        before = Share(rule.trained_share, found.trained_evidence.rows)
+        return now.differs_from(before, LEAST_SHARE_RATIO, SHARES_ALPHA / len(found.rules))
 
     moved = [rule for rule in found.rules if has_moved(rule)]
     return sorted(moved, key=lambda rule: -abs(rule.share - rule.trained_share))
 
 
-def _sentences(found: Evaluation, model: Model) -> list[str]:
-    if found.base_rate is None:
-        return [_headline(found), _unlabelled(found), _columns(found)]
-    return [
-        _headline(found),
-        _result(found, model.headline_measures),
-        *_amount(found, model),
-        _base_rate(found),
-        _rules(found),
-        _columns(found),
-    ]
-
-
 def _headline(found: Evaluation) -> str:
-    troubles = []
-    if n_decayed := len(found.decayed()):
-        troubles.append(f"{counted(n_decayed, 'rule')} decayed")
-    if n_drifted := sum(drift.used for drift in found.drift):
-        troubles.append(f"{counted(n_drifted, 'column')} that the model uses drifted")
-    if _base_rate_moved(found):
-        troubles.append("the base rate moved")
-    if _ranks_worse(found):
-        troubles.append("it ranks worse than promised")
-
-    if troubles:
-        return f"Needs attention: {in_words(troubles)}."
+    if found.alarm:
+        return f"Needs attention: {in_words(_troubles(found))}."
     if found.base_rate is None:
         return "No column that the model uses has drifted."
     if found.rows < FEW_ROWS:
         return "No sign of decay or drift. The rows are few, so little could show."
     return "No sign of decay or drift."
+
+
+def _troubles(found: Evaluation) -> list[str]:
+    changed = [group.group for group in found.groups_with(records.CHANGED)]
+    n_drifted = sum(drift.used for drift in found.drift)
+    texts = {
+        records.GROUPS: f"{found.by} {listing(changed, MOST_NAMED)} changed",
+        records.RULES: f"{counted(len(found.decayed()), 'rule')} decayed",
+        records.COLUMNS: f"{counted(n_drifted, 'column')} that the model uses drifted",
+        records.BASE_RATE: "the base rate moved",
+        records.RANKING: f"it ranks worse than {'promised' if found.promised else 'a guess'}",
+        records.LEVEL: f"its probabilities are too {_way_off(found)}",
+        records.SLOPE: "its probabilities are too sure",
+    }
+    return [text for trouble, text in texts.items() if trouble in found.troubles]
+
+
+def _way_off(found: Evaluation) -> str:
+    return "low" if (found.base_rate or 0) > found.expected_base_rate else "high"
 
 
 def _result(found: Evaluation, measures: tuple[str, ...]) -> str:
@@ -97,6 +118,8 @@ def _result(found: Evaluation, measures: tuple[str, ...]) -> str:
         "recall": ("recall", found.tp_rate),
         "flagged": ("rows flagged", found.flagged),
     }
+    if records.RANKING in found.troubles and "auc" not in measures:
+        measures = ("auc", *measures)
     figures = []
     for measure in (*measures, "flagged"):
         label, value = labels_and_values[measure]
@@ -114,6 +137,10 @@ def _result(found: Evaluation, measures: tuple[str, ...]) -> str:
     return text
 
 
+def _shown(measure: str, value: float) -> str:
+    return percent(value) if measure == "auc" else fine_percent(value)
+
+
 def _amount(found: Evaluation, model: Model) -> list[str]:
     if found.amount_caught is None:
         return []
@@ -125,51 +152,38 @@ def _amount(found: Evaluation, model: Model) -> list[str]:
     return [amount_sentence(result, promised=folds.amount if folds else None)]
 
 
-def _shown(measure: str, value: float) -> str:
-    return percent(value) if measure == "auc" else fine_percent(value)
-
-
-def _ranks_worse(found: Evaluation) -> bool:
-    promised = found.promised.auc if found.promised else None
-    if promised is None or found.auc is None:
-        return False
-    # The rarer class's rows, new and in training, bound the variance of each AUC.
-    rare_now = max(1, min(found.evidence.positives, found.evidence.negatives))
-    rare_before = max(1, min(found.trained_evidence.positives, found.trained_evidence.negatives))
-    standard_error = (promised * (1 - promised) * (1 / rare_now + 1 / rare_before)) ** 0.5
-    return bool(promised - found.auc > max(LEAST_AUC_FALL, 2 * standard_error))
-
-
-def _base_rate_moved(found: Evaluation) -> bool:
-    if found.base_rate is None:
-        return False
-    rates = found.base_rates()
-    ratio = odds_ratio(rates.new, rates.trained)
-    hits = rates.new * rates.rows
-    chance = chance_of_such_a_change(hits, rates.rows, rates.trained, rates.trained_rows)
-    return max(ratio, 1 / ratio) >= LEAST_BASE_RATE_RATIO and chance < BASE_RATE_ALPHA
-
-
 def _base_rate(found: Evaluation) -> str:
     before = points(found.trained_base_rate)
     now = points(found.base_rate)
-    if not _base_rate_moved(found):
-        return (
-            f"The base rate of {found.positive!r} is {now}%, against {before}% in training: "
-            "no clear change."
-        )
-    way = "low" if (found.base_rate or 0) > found.trained_base_rate else "high"
+    if records.BASE_RATE in found.troubles:
+        return f"The base rate of {found.positive!r} moved from {before}% to {now}%."
     return (
-        f"The base rate of {found.positive!r} moved from {before}% to {now}%, so expect the "
-        f"probabilities to be too {way}."
+        f"The base rate of {found.positive!r} is {now}%, against {before}% in training: "
+        "no clear change."
+    )
+
+
+def _calibration(found: Evaluation) -> str:
+    text = f"The model predicted {points(found.expected_base_rate)}% for these rows"
+    if records.LEVEL in found.troubles:
+        text += f", so its probabilities are too {_way_off(found)}"
+    if records.SLOPE not in found.troubles:
+        return f"{text}."
+    return (
+        f"{text}. The outcomes follow its probabilities with a slope of "
+        f"{found.calibration_slope:.2f}, where 1 is right."
     )
 
 
 def _rules(found: Evaluation) -> str:
-    n_decayed = len(found.decayed())
-    n_holding = sum(rule.status == HOLDS for rule in found.rules)
-    counts = [f"{n_decayed:,} decayed", f"{n_holding:,} holding"]
-    if n_untold := len(found.rules) - n_decayed - n_holding:
+    statuses = [rule.status for rule in found.rules]
+    counts = [
+        f"{statuses.count(records.DECAYED):,} decayed",
+        f"{statuses.count(records.HOLDS):,} shown to hold",
+    ]
+    if n_unclear := statuses.count(records.UNCLEAR):
+        counts.append(f"{n_unclear:,} unclear")
+    if n_untold := statuses.count(records.TOO_FEW):
         counts.append(f"{n_untold:,} with too few rows to tell")
     text = f"Of {counted(len(found.rules), 'rule')}: {', '.join(counts)}."
     if n_excused := sum(rule.fell_with_base_rate for rule in found.rules):
@@ -188,10 +202,69 @@ def _unlabelled(found: Evaluation) -> str:
     )
 
 
+def _forecast(found: Evaluation) -> str:
+    expected = [f"a base rate of {fine_percent(found.expected_base_rate)}"]
+    if found.expected_precision is not None:
+        expected.append(f"precision {fine_percent(found.expected_precision)}")
+        expected.append(f"recall {fine_percent(found.expected_recall)}")
+    return (
+        f"Assuming that the model is still calibrated, expect {in_words(expected)}. Only labels "
+        "can show whether it is."
+    )
+
+
 def _columns(found: Evaluation) -> str:
     sentences = []
     if used := [drift.column for drift in found.drift if drift.used]:
-        sentences.append(f"Drifted, and used by the model: {listing(used, 5)}.")
+        sentences.append(f"Drifted, and used by the model: {listing(used, MOST_NAMED)}.")
     if unused := [drift.column for drift in found.drift if not drift.used]:
-        sentences.append(f"Drifted, but not used: {listing(unused, 5)}.")
-    return " ".join(sentences) or "No column has drifted."
+        sentences.append(f"Drifted, but not used: {listing(unused, MOST_NAMED)}.")
+    if sentences:
+        return " ".join(sentences)
+    return (
+        "No column has drifted in the rows as a whole."
+        if found.groups
+        else "No column has drifted."
+    )
+
+
+def _groups(found: Evaluation) -> list[str]:
+    """What the headline leaves unsaid of them."""
+    leads = {
+        records.DIFFERS: "Unlike what the model predicted, but perhaps so in training too",
+        records.TOO_FEW: "With too few rows to tell",
+    }
+    if found.base_rate is not None:
+        leads[records.NO_LABELS] = "With no labels"
+    sentences = []
+    for status, lead in leads.items():
+        if names := [group.group for group in found.groups_with(status)]:
+            sentences.append(f"{lead}: {found.by} {listing(names, MOST_NAMED)}.")
+    return sentences
+
+
+def _against(other: Comparison) -> list[str]:
+    sentences = []
+    if other.auc_gain_low is not None and other.auc_gain_high is not None:
+        finding = "no clear difference"
+        if other.auc_gain_low > 0:
+            finding = "this one ranks better"
+        elif other.auc_gain_high < 0:
+            finding = "this one ranks worse"
+        gain, low, high = (
+            percent(each, sign="+")
+            for each in (other.auc_gain, other.auc_gain_low, other.auc_gain_high)
+        )
+        sentences.append(
+            f"Against the other model's AUC of {percent(other.auc)}: {gain} points ({low} to "
+            f"{high}), so {finding}. The other has precision {fine_percent(other.precision)} and "
+            f"recall {fine_percent(other.recall)}, and flags {fine_percent(other.flagged)} of rows."
+        )
+    newly = _swapped(other.newly_flagged, other.newly_flagged_rate)
+    no_longer = _swapped(other.no_longer_flagged, other.no_longer_flagged_rate)
+    return [*sentences, f"Newly flagged: {newly}. No longer flagged: {no_longer}."]
+
+
+def _swapped(n_rows: int, rate: float | None) -> str:
+    rows = counted(n_rows, "row")
+    return rows if rate is None else f"{rows}, {fine_percent(rate)} positive"

@@ -7,12 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct.paper.results import Cell
-from disjunct.report.palette import STYLES, Style, styles_for
+from disjunct.report.palette import DASHED, STYLES, Style, styles_for
 from disjunct.study.results import SizePoint, TreatmentResult
 
 # The plot's edges, in a picture of 400 by 330.
 LEFT, RIGHT, TOP, BOTTOM = 58, 382, 10, 282
 LEAST_RECALL = 0.03
+TICK_STEPS = (1, 2, 2.5, 5, 10)
+MOST_TICKS = 5
+
+# For a chart of one model: its own line, and one to compare that with.
+OWN = STYLES["scorecard"]
+PLAIN = Style("#888888", DASHED)
 
 
 class CurveKind(NamedTuple):
@@ -98,3 +104,12 @@ def size_chart(sizes: list[SizePoint], metric: str, label: str) -> Chart:
     x_ticks: dict[float, str] = {n: str(n) for n in (0, 3, 6, 12, most_rules)}
     chart = Chart(kind, x_ticks, {n: str(n) for n in ticks}, dots=True)
     return chart.add("scorecard", STYLES["scorecard"], rules, figures)
+
+
+def share_ticks(low: float, high: float) -> dict[float, str]:
+    """Round shares that take in both ends."""
+    least_step = (high - low) / MOST_TICKS
+    unit = 10 ** math.floor(math.log10(least_step))
+    step = next(each * unit for each in TICK_STEPS if each * unit >= least_step * (1 - 1e-9))
+    numbers = range(math.floor(low / step), math.ceil(high / step - 1e-9) + 1)
+    return {each * step: f"{100 * each * step:.3g}%" for each in numbers}

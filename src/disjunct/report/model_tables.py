@@ -1,21 +1,13 @@
 """A model's results as the tables and charts of its page."""
 
-import math
-
 import numpy as np
 
 from disjunct._text import fine_percent, percent, points, with_interval
 from disjunct.models.review.records import Calibration, Estimate, Results, Segment
-from disjunct.monitor.evaluation import Evaluation
-from disjunct.report.lines import Chart, CurveKind
-from disjunct.report.palette import DASHED, STYLES, Style
+from disjunct.monitor.records import Evaluation
+from disjunct.report.lines import OWN, PLAIN, Chart, CurveKind, share_ticks
 from disjunct.report.tables import TextTable, number
 from disjunct.rules.records import RuleRecord
-
-OWN = STYLES["scorecard"]
-PLAIN = Style("#888888", DASHED)
-TICK_STEPS = (1, 2, 2.5, 5, 10)
-MOST_TICKS = 5
 
 
 def measure_table(sources: dict[str, Results]) -> TextTable:
@@ -74,7 +66,7 @@ def stability_table(rules: list[RuleRecord], check: Evaluation | None) -> TextTa
 
 
 def calibration_chart(calibration: Calibration) -> Chart:
-    ticks = _ticks(0.0, max(*calibration.expected, *calibration.observed))
+    ticks = share_ticks(0.0, max(*calibration.expected, *calibration.observed))
     kind = CurveKind("Calibration", "Expected positive rate", "Observed positive rate")
     chart = Chart(kind, ticks, ticks, dots=True)
     return chart.add("the model", OWN, calibration.expected, calibration.observed)
@@ -94,7 +86,9 @@ def decision_chart(results: Results) -> Chart:
     flagging_all = results.base_rate - (1 - results.base_rate) * thresholds / (1 - thresholds)
     lowest = -results.base_rate / 5  # enough to show where a line passes below 0
     kind = CurveKind("Decision curve", "Threshold", "Net benefit, per row", diagonal=False)
-    chart = Chart(kind, _ticks(0.0, thresholds[-1]), _ticks(lowest, max(results.base_rate, 1e-4)))
+    chart = Chart(
+        kind, share_ticks(0.0, thresholds[-1]), share_ticks(lowest, max(results.base_rate, 1e-4))
+    )
     chart.add("the model", OWN, thresholds.tolist(), benefits.tolist())
     is_shown = np.append(True, flagging_all[:-1] > lowest)
     return chart.add(
@@ -134,12 +128,3 @@ def _signed(estimate: Estimate) -> str:
         round(each, 2) + 0.0 for each in (estimate.value, estimate.low, estimate.high)
     )
     return f"{value:.2f} ({low:.2f} to {high:.2f})"
-
-
-def _ticks(low: float, high: float) -> dict[float, str]:
-    """Round shares that take in both ends."""
-    least_step = (high - low) / MOST_TICKS
-    unit = 10 ** math.floor(math.log10(least_step))
-    step = next(each * unit for each in TICK_STEPS if each * unit >= least_step * (1 - 1e-9))
-    numbers = range(math.floor(low / step), math.ceil(high / step - 1e-9) + 1)
-    return {each * step: f"{100 * each * step:.3g}%" for each in numbers}

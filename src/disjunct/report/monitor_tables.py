@@ -1,55 +1,80 @@
-"""The figures of `evaluate` and of `errors` as tables."""
+"""The figures of `evaluate` as tables."""
 
-from disjunct._text import chance, decimals_for, percent, points, with_interval
+from disjunct._text import chance, decimals_for, percent, points
 from disjunct.errors import counted
 from disjunct.metrics.confusion import Confusion
-from disjunct.monitor.decay import ScoredRule
-from disjunct.monitor.evaluation import Evaluation
-from disjunct.monitor.segments import ErrorReport
+from disjunct.monitor import records
+from disjunct.monitor.records import Evaluation, ScoredRule
 from disjunct.monitor.verdict import moved_rules
 from disjunct.report.tables import TextTable, gains_table, number
 
-_MEASURES = {"auc": "AUC", "average_precision": "average precision", "brier": "Brier score"}
-_MEASURES |= {"ec": "EC", "ec_real": "EC by real size", "precision": "precision"}
-_MEASURES |= {f"{rate}_rate": f"{rate.upper()} rate" for rate in ("tp", "fn", "fp", "tn")}
+_MEASURES = {
+    "auc": "AUC",
+    "average_precision": "average precision",
+    "brier": "Brier score",
+    "ec": "EC",
+    "ec_real": "EC by real size",
+    "precision": "precision",
+    "tp_rate": "TP rate",
+    "fn_rate": "FN rate",
+    "fp_rate": "FP rate",
+    "tn_rate": "TN rate",
+}
 
 
-def trouble_lines(found: Evaluation, most: int) -> dict[str, list[tuple[str, str]]]:
+def trouble_lines(found: Evaluation, most: int | None) -> dict[str, list[tuple[str, str]]]:
     """What went wrong, by heading: each line's subject, and what is said of it."""
-    decayed = [
-        (
-            f"Rule {rule.rule}: {rule.conditions}",
-            f"It says {rule.label!r}, rightly for {_observed(rule)}% of its "
-            f"{rule.rows:,} rows, against {_promise(rule)}.",
-        )
-        for rule in found.decayed()
+    changed = [
+        (f"{found.by} = {group.group}", " ".join(group.verdict[1:]))
+        for group in found.groups_with(records.CHANGED)
     ]
+    decayed = [(_rule_name(rule), _how_it_decayed(rule, found)) for rule in found.decayed()]
     moved = [
         (
-            f"Rule {rule.rule}: {rule.conditions}",
+            _rule_name(rule),
             f"It holds of {percent(rule.share)}% of the rows, against "
             f"{percent(rule.trained_share)}% in training.",
         )
         for rule in (moved_rules(found) if found.base_rate is None else [])
     ]
     drifted = [
-        (each.column + " (not used by the model)" * (not each.used), f"{each.text}.")
+        (each.column if each.used else f"{each.column} (not used by the model)", f"{each.text}.")
         for each in found.drift
     ]
     sections = {
+        f"{'Periods' if found.by_period else 'Groups'} that changed": changed,
         "Decayed rules, most costly first": decayed,
         "Rules that cover more or fewer rows": moved,
         "Drifted columns": drifted,
     }
-    return {
-        title + f" ({most} of {len(lines):,})" * (len(lines) > most): lines[:most]
-        for title, lines in sections.items()
-        if lines
-    }
+    shown = {}
+    for title, lines in sections.items():
+        if most is not None and len(lines) > most:
+            shown[f"{title} ({most} of {len(lines):,})"] = lines[:most]
+        elif lines:
+            shown[title] = lines
+    return shown
 
 
-def _observed(rule: ScoredRule) -> str:
-    return percent(rule.observed, decimals_for(rule.observed))
+def _rule_name(rule: ScoredRule) -> str:
+    return f"Rule {rule.rule}: {rule.conditions}"
+
+
+def _how_it_decayed(rule: ScoredRule, found: Evaluation) -> str:
+    bands = [
+        f"Where {band.conditions}, {_rate(band.rate)}% of {counted(band.rows, 'row')} are "
+        f"{found.positive!r}, against {chance(band.trained_rate)}% in training."
+        for band in rule.bands
+        if band.status == records.DECAYED
+    ]
+    return " ".join(bands) or (
+        f"It says {rule.label!r}, rightly for {_rate(rule.observed)}% of its {rule.rows:,} rows, "
+        f"against {_promise(rule)}."
+    )
+
+
+def _rate(share: float | None) -> str:
+    return percent(share, decimals_for(share))
 
 
 def _promise(rule: ScoredRule) -> str:
@@ -84,102 +109,69 @@ def confusion_table(counts: Confusion, positive: str, negative: str) -> TextTabl
     )
 
 
-def leading_rules(found: Evaluation, most: int | None) -> list[ScoredRule]:
-    """Of too many rules, the decayed ones and then the largest."""
-    if most is None or len(found.rules) <= most:
-        return found.rules
-    others = sorted((r for r in found.rules if r.status != "decayed"), key=lambda r: -r.rows)
-    return [*found.decayed(), *others][:most]
+def decayed_first(found: Evaluation) -> list[ScoredRule]:
+    """The decayed rules, and then the largest."""
+    others = [rule for rule in found.rules if rule.status != records.DECAYED]
+    return [*found.decayed(), *sorted(others, key=lambda rule: -rule.rows)]
 
 
 def rule_table(found: Evaluation, rules: list[ScoredRule], caption: str) -> TextTable:
-    labelled = found.base_rate is not None
-    rows = [
-        [
-            str(rule.rule),
-            rule.label,
-            rule.trust,
-            *[rule.status] * labelled,
-            number(rule.rows),
-            *[number(rule.correct), _observed(rule), chance(rule.precision)] * labelled,
-            percent(rule.share),
-            percent(rule.trained_share),
-        ]
-        for rule in rules
-    ]
-    header = ["rule", "class", "trust", *["status"] * labelled, "rows"]
-    header += [*["correct", "% right", "% expected"] * labelled, "% of rows", "% in training"]
-    return TextTable("Each rule's record", header, rows, caption, 3 + labelled)
+    words = {
+        "rule": [str(rule.rule) for rule in rules],
+        "class": [rule.label for rule in rules],
+        "trust": [rule.trust for rule in rules],
+    }
+    figures = {"rows": [number(rule.rows) for rule in rules]}
+    if found.base_rate is not None:
+        words["status"] = [rule.status for rule in rules]
+        figures["% right"] = [_rate(rule.observed) for rule in rules]
+        figures["% promised"] = [chance(rule.precision) for rule in rules]
+        caption = f"A rule is right where a row is of its class. {caption}"
+    figures["% of rows"] = [percent(rule.share) for rule in rules]
+    figures["% in training"] = [percent(rule.trained_share) for rule in rules]
+    return TextTable.of("Each rule's record", words, figures, caption)
+
+
+def band_table(found: Evaluation) -> TextTable:
+    bands = [(rule.rule, band) for rule in found.rules for band in rule.bands]
+    words = {
+        "rule": [str(rule) for rule, _ in bands],
+        "band": [band.conditions for _, band in bands],
+        "status": [band.status for _, band in bands],
+    }
+    figures = {
+        "points": [band.points for _, band in bands],
+        "rows": [number(band.rows) for _, band in bands],
+        "% in training": [chance(band.trained_rate) for _, band in bands],
+        "% now": [_rate(band.rate) for _, band in bands],
+    }
+    return TextTable.of(f"Each band's rate of {found.positive!r}", words, figures)
 
 
 def group_table(found: Evaluation) -> TextTable:
-    labelled = found.base_rate is not None
-    measures = (
-        {"base_rate": "base rate", "auc": "AUC", "precision": "precision", "tp_rate": "recall"}
-        if labelled
-        else {}
-    )
-    rows = [
-        [
-            each.group or "",
-            _few([str(rule.rule) for rule in (each.decayed() if labelled else moved_rules(each))]),
-            _few([drift.column for drift in each.drift if drift.used]),
-            number(each.rows),
-            *(points(getattr(each, key)) for key in ("flagged", *measures)),
-        ]
-        for each in found.groups
-    ]
-    header = [
-        found.by or "",
-        "rules decayed" if labelled else "rules moved",
-        "columns drifted",
-        "rows",
-        "flagged",
-        *measures.values(),
-    ]
-    caption = (
-        "Each is compared with all of the training rows. Only columns that the model uses are "
-        "named."
-    )
-    return TextTable(f"By {found.by}, in percent", header, rows, caption, 3)
-
-
-def _few(names: list[str], most: int = 3) -> str:
-    return ", ".join(names[:most]) + f" +{len(names) - most}" * (len(names) > most) or "-"
-
-
-def segment_lines(report: ErrorReport) -> list[tuple[str, str]]:
-    lines = []
-    for each in report.segments:
-        what = (
-            "positive rows here are missed"
-            if each.kind == "misses"
-            else "negative rows here are flagged"
-        )
-        rate = with_interval(each.error_rate, each.error_rate_low, each.error_rate_high)
-        text = (
-            f"{rate} of the {what}, against {percent(each.overall, 0)}% overall. It has "
-            f"{counted(each.rows, 'row')}."
-        )
-        lines.append((f"{each.kind.capitalize()}: {each.conditions}", text))
-    return lines
-
-
-def curve_table(report: ErrorReport) -> TextTable:
-    rows = [
-        [kind, str(count), percent(x, 0), percent(y, 0)]
-        for kind, spread in report.curves.items()
-        for count, (x, y) in enumerate(
-            zip(spread.row_shares[1:-1], spread.error_shares[1:-1], strict=True), start=1
-        )
-    ]
-    caption = (
-        "Running totals on the held-out half. If the errors were spread evenly, the two shares "
-        "would be equal."
-    )
-    return TextTable(
-        "The concentration curve",
-        ["errors", "segments", "% of the class's rows", "% of its errors"],
-        rows,
-        caption,
-    )
+    groups = found.groups
+    words = {
+        "period" if found.by_period else "group": [each.group or "" for each in groups],
+        "status": [each.status or "" for each in groups],
+    }
+    measures = {
+        "flagged": "flagged",
+        "predicted": "expected_base_rate",
+        "expected precision": "expected_precision",
+        "expected recall": "expected_recall",
+    }
+    caption = "The model's predictions are right only if it is still calibrated."
+    if found.base_rate is not None:
+        measures = {
+            "flagged": "flagged",
+            "positive": "base_rate",
+            "predicted": "expected_base_rate",
+            "AUC": "auc",
+            "precision": "precision",
+            "recall": "tp_rate",
+        }
+        caption = "Each one's outcomes are judged against what the model predicted for its rows."
+    figures = {"rows": [number(each.rows) for each in groups]}
+    for name, field in measures.items():
+        figures[name] = [points(getattr(each, field)) for each in groups]
+    return TextTable.of(f"By {found.by}, in percent", words, figures, caption)

@@ -36,7 +36,7 @@ def _environment() -> Environment:
         finalize=_as_text,
     )
     for_figures = (percent, points, chance, fine_percent, interval_ends, mean_sd, number, p_value)
-    for_text = (counted, plain, as_name, as_rule)
+    for_text = (counted, plain, verbatim, as_name, as_rule)
     environment.filters |= {each.__name__: each for each in (*for_figures, *for_text, shape_of)}
     return environment
 
@@ -44,6 +44,11 @@ def _environment() -> Environment:
 def plain(text: object) -> Markup:
     """For an attribute or a title, which cannot hold elements."""
     return escape(visible(str(text)))
+
+
+def verbatim(text: str) -> Markup:
+    """For code that is to be copied, in which every tab and line end counts."""
+    return Markup(str(escape(text)).replace("\r", "&#13;"))  # a browser reads a bare one as \n
 
 
 def _as_text(value: object) -> object:

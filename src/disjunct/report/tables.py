@@ -23,6 +23,19 @@ class TextTable(NamedTuple):
     labels: int = 1  # the first columns, which hold words and align left
     footers: int = 0  # the last rows, which sum the others up
 
+    @classmethod
+    def of(
+        cls,
+        title: str,
+        words: dict[str, list[str]],
+        figures: dict[str, list[str]],
+        caption: str = "",
+    ) -> "TextTable":
+        """From its columns, by their headings."""
+        columns = words | figures
+        rows = [list(row) for row in zip(*columns.values(), strict=True)]
+        return cls(title, list(columns), rows, caption, len(words))
+
     def for_terminal(self) -> Table:
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
         for place, name in enumerate(self.header):

@@ -7,6 +7,8 @@ import numpy as np
 from disjunct._arrays import Floats, Ints
 from disjunct.errors import DisjunctError, Note
 from disjunct.models.model import Model
+from disjunct.table.copies import find_copies
+from disjunct.table.roles import DUPLICATES
 from disjunct.table.schema import Column, underived
 from disjunct.table.table import Table
 from disjunct.table.weights import relative_weights, require_weights
@@ -18,13 +20,37 @@ class NewRows(NamedTuple):
     notes: list[Note]
     labels: Floats | None = None  # 1 is positive, and NaN is unknown
     weights: Floats | None = None
+    clusters: Ints | None = None  # rows that share a number are one group's, or copies
+
+    def row_weights(self) -> Floats:
+        return np.ones(self.values.shape[1]) if self.weights is None else self.weights
 
     def take(self, rows: Ints) -> "NewRows":
         return self._replace(
             values=self.values[:, rows],
             labels=None if self.labels is None else self.labels[rows],
             weights=None if self.weights is None else self.weights[rows],
+            clusters=None if self.clusters is None else self.clusters[rows],
         )
+
+    def grouped(self, cells: Floats) -> "NewRows":
+        """A row without a group stands alone."""
+        return self._replace(clusters=np.unique(cells, return_inverse=True, equal_nan=False)[1])
+
+    def ungrouped(self, model: Model) -> "NewRows":
+        """With any copies as their clusters, and a warning if the model's rows had groups."""
+        labels = np.zeros(self.values.shape[1]) if self.labels is None else self.labels
+        table = Table(model.schema, self.values, np.nan_to_num(labels).astype(np.int64))
+        rows = self._replace(clusters=find_copies(table))
+        if model.roles.group in (None, DUPLICATES):
+            return rows
+        note = Note(
+            f"Training was grouped by {model.roles.group!r}. These rows lack it, so they count as "
+            "independent, which can raise false alarms.",
+            "If several belong together, give {group}.",
+            "warning",
+        )
+        return rows._replace(notes=[*self.notes, note])
 
     def weighted(self, column: Column, weights: Floats) -> "NewRows":
         require_weights(column, weights)

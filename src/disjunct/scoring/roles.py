@@ -6,18 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Ints
-from disjunct.models.model import Model
+from disjunct.models.model import Model, Predictions
 from disjunct.models.review.results import Source
 from disjunct.models.review.scored import Scored
 from disjunct.scoring.new_rows import NewRows
-from disjunct.table.groups import Groups, groups_of
+from disjunct.table.groups import groups_of
 from disjunct.table.problem import ColumnCells
 
 
 class NewRoles(NamedTuple):
     protected: tuple[ColumnCells, ...] = ()
-    group: ColumnCells | None = None
     time: ColumnCells | None = None
 
     @classmethod
@@ -34,43 +32,34 @@ class NewRoles(NamedTuple):
         time = read(roles.time) if roles.time else None
         return cls(
             protected=tuple(protected.values()),
-            group=read(roles.group) if roles.group else None,
             time=time if time and time.column.kind == "numeric" else None,
         )
 
-    def protected_groups(self) -> list[Groups]:
-        return [groups_of(column, cells) for column, cells in self.protected]
+    def source(self, new: NewRows) -> Source:
+        protected = [groups_of(column, cells) for column, cells in self.protected]
+        return Source(new.values, new.row_weights(), protected, is_training=False)
 
 
 def role_names(model: Model) -> list[str]:
     roles = model.roles
-    return [*roles.protected, *filter(None, [roles.group, roles.time])]
+    return [*roles.protected, *filter(None, [roles.time])]
 
 
-def scored_rows(model: Model, new: NewRows, roles: NewRoles) -> tuple[Scored, Source]:
-    """Those that stand for some of the population."""
+def scored_rows(model: Model, new: NewRows, predictions: Predictions | None = None) -> Scored:
+    """Those that stand for some of the population. `predictions` are the model's, if at hand."""
     n_rows = new.values.shape[1]
-    predictions = model.predict(new.values)
+    predictions = predictions or model.predict(new.values)
     probabilities = predictions.probabilities[:, model.positive]
-    weights = np.ones(n_rows) if new.weights is None else new.weights
     scored = Scored(
         rows=np.arange(n_rows),
         labels=np.full(n_rows, np.nan) if new.labels is None else new.labels,
         scores=probabilities,
         probabilities=probabilities,
         flagged=1.0 * (predictions.classes == model.positive),
-        weights=weights,
-        clusters=_clusters(roles.group, n_rows),
+        weights=new.row_weights(),
+        clusters=np.arange(n_rows) if new.clusters is None else new.clusters,
     )
     if model.amount:
         queue = model.queue(new.values, predictions.probabilities)
         scored = replace(scored, amounts=model.amount.amounts(new.values), queue=queue)
-    source = Source(new.values, weights, roles.protected_groups(), is_training=False)
-    return scored.take(weights > 0), source
-
-
-def _clusters(group: ColumnCells | None, n_rows: int) -> Ints:
-    """A row without a group stands alone."""
-    if group is None:
-        return np.arange(n_rows)
-    return np.asarray(np.unique(group.cells, return_inverse=True, equal_nan=False)[1])
+    return scored.take(scored.weights > 0)

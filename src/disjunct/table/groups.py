@@ -1,5 +1,6 @@
 """Divide rows by a column: into its values, a date's months, or a number's tenths."""
 
+import calendar
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +10,19 @@ from disjunct.table.schema import Column
 
 MOST_GROUPS = 120  # ten years of months
 MOST_NUMBERS = 31  # up to this many are taken for codes, such as the days of a month
+MISSING = "(missing)"
+
+_MONTHS = {
+    names[number].lower(): number
+    for names in (calendar.month_abbr, calendar.month_name)
+    for number in range(1, 13)
+}
 
 
 class Groups(NamedTuple):
     column: str
     members: dict[str, Ints]  # in order
+    is_date: bool = False
 
 
 def groups_of(column: Column, cells: Floats) -> Groups:
@@ -27,8 +36,11 @@ def groups_of(column: Column, cells: Floats) -> Groups:
     else:
         names, codes = _by_value(column, known)
     members = {name: rows[codes == code] for code, name in enumerate(names)}
-    members["(missing)"] = np.flatnonzero(np.isnan(cells))
-    return Groups(column.name, {name: each for name, each in members.items() if len(each)})
+    if all(name.lower() in _MONTHS for name in names if len(members[name])):
+        members = dict(sorted(members.items(), key=lambda pair: _MONTHS.get(pair[0].lower(), 0)))
+    members[MISSING] = np.flatnonzero(np.isnan(cells))
+    filled = {name: each for name, each in members.items() if len(each)}
+    return Groups(column.name, filled, column.is_date)
 
 
 def _by_period(seconds: Floats) -> tuple[list[str], Ints]:

@@ -26,6 +26,11 @@ class Splitter:
             return "time"
         return "stratified" if self.groups is None else "group"
 
+    @property
+    def clusters(self) -> Ints | None:
+        """Rows that share a number are not independent evidence."""
+        return self.copies if self.groups is None else self.groups
+
     def take(self, rows: Ints) -> "Splitter":
         return replace(
             self,

@@ -53,7 +53,7 @@ class Scored:
     @property
     def independent_rows(self) -> float:
         """The equal rows that it is worth at least: as if each cluster were one."""
-        return effective_rows(sums_by(self.clusters, self.weights))
+        return effective_rows(self.weights, self.clusters)
 
     def share(self, values: Floats) -> Estimate | None:
         """Of the entries whose value is 1, among those that have one."""

@@ -35,7 +35,7 @@ class LineFigures(NamedTuple):
     def audited(cls, card: Card, auditor: Auditor, stability: Floats, real: Table) -> "LineFigures":
         """A table's lines are drawn toward the base rate together, and share its stability."""
         lines = listed_lines(card)
-        covered = _covered(lines, auditor.values)
+        covered = covered_by(lines, auditor.values)
         counts = auditor.rows.counts(Covered(covered))
         is_above = counts.rates >= counts.base_rate
         factors = np.array([each.factor for each in lines], np.int64)
@@ -45,14 +45,14 @@ class LineFigures(NamedTuple):
             covered, signs, is_learned, stability[factors], rule_of_line=factors
         )
         return cls(
-            rows=1.0 * _covered(lines, real.values).sum(axis=1),
+            rows=1.0 * covered_by(lines, real.values).sum(axis=1),
             rates=np.where(is_above, audit.precision, 1 - audit.precision),
             lows=np.where(is_above, audit.precision_low, 1 - audit.precision_high),
             highs=np.where(is_above, audit.precision_high, 1 - audit.precision_low),
         )
 
     def tested_on(self, card: Card, test: Table) -> "LineFigures":
-        covered = _covered(listed_lines(card), test.values)
+        covered = covered_by(listed_lines(card), test.values)
         counts = WeightedRows.of(test.labels, test.weights).counts(Covered(covered))
         n_lines = len(covered)
         all_positive = np.ones(n_lines, np.bool_)
@@ -94,5 +94,5 @@ def line_records(card: Card, figures: LineFigures, schema: Schema) -> dict[int, 
     return records
 
 
-def _covered(lines: list[ListedLine], values: Floats) -> Flags:
+def covered_by(lines: list[ListedLine], values: Floats) -> Flags:
     return coverage([table.rule_of(line) for _, table, line in lines], values)

@@ -15,7 +15,13 @@ from disjunct.models.rule_list.overlaps import Overlaps, rules_named
 from disjunct.models.scorecard.audit import shown_by_folds, shown_by_test_rows
 from disjunct.models.scorecard.card import Card
 from disjunct.models.scorecard.citations import citations_of
-from disjunct.models.scorecard.lines import NO_FIGURES, LineFigures, line_records
+from disjunct.models.scorecard.lines import (
+    NO_FIGURES,
+    LineFigures,
+    covered_by,
+    line_records,
+    listed_lines,
+)
 from disjunct.models.scorecard.references import References
 from disjunct.rules.conditions import column_conditions
 from disjunct.rules.formulas import SumOfPoints
@@ -54,6 +60,9 @@ class ScorecardModel(RuleListModel):
 
     def tables(self) -> dict[int, list[LineRecord]]:
         return line_records(self.scorer, self.line_figures, self.schema)
+
+    def rows_of_lines(self, values: Floats) -> Flags:
+        return covered_by(listed_lines(self.scorer), values)
 
     def reasons(self, values: Floats, predictions: Predictions, count: int) -> WordedReasons:
         if reasons := self.reasons_by_column():

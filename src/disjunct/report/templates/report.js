@@ -90,6 +90,14 @@ for (const panel of all("#budget-control")) {
   });
 }
 
+for (const button of all("[data-copy]")) {
+  button.addEventListener("click", async () => {
+    const code = button.previousElementSibling;
+    getSelection().selectAllChildren(code); // for copying by hand, where the clipboard is barred
+    button.textContent = await navigator.clipboard?.writeText(code.textContent).then(() => "Copied", () => "") || "Selected";
+  });
+}
+
 // A browser would break a line after any hyphen, which splits a flag in two.
 for (const element of all("p, pre code, #data li")) {
   for (const node of [...element.childNodes].filter((each) => each.nodeType === Node.TEXT_NODE && each.data.includes("-"))) {

@@ -1,5 +1,7 @@
 """Another model's predictions or scores, as the rows that it flags."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from disjunct._arrays import Floats
@@ -15,13 +17,19 @@ DEFAULT_THRESHOLD = 0.5
 REVERSED_AUC = 0.4  # scores that rank this badly are more likely those of the other class
 
 
-def flagged_rows(
-    cells: TextColumn, problem: Problem, threshold: object, decimal: str = ""
-) -> tuple[Floats, list[Note]]:
-    """For the problem's rows: 1 where predicted positive, 0 where not, and NaN where missing.
+class Predicted(NamedTuple):
+    """Arrays are for the problem's rows, and NaN where there is no prediction."""
 
-    The cells are scores if a threshold is given or if they hold fractions, and otherwise classes.
-    """
+    flagged: Floats  # 1 where predicted positive, and otherwise 0
+    n_rows: int  # of the whole table
+    scores: Floats | None = None
+    threshold: float | None = None
+
+
+def read_predictions(
+    cells: TextColumn, problem: Problem, threshold: object, decimal: str = ""
+) -> tuple[Predicted, list[Note]]:
+    """The cells are scores if there is a threshold or they hold fractions, or else classes."""
     if not cells.n_filled:
         raise DisjunctError(
             f"The predictions {cells.name!r} have no values.", "Name others with {prediction}."
@@ -31,7 +39,7 @@ def flagged_rows(
     known = numbers[~np.isnan(numbers)]
     has_fractions = not len(unread) and (known % 1).any()
     if threshold is None and not has_fractions:
-        return _from_classes(cells, problem), []
+        return Predicted(_from_classes(cells, problem), len(numbers)), []
 
     if len(unread):
         raise DisjunctError(
@@ -45,7 +53,9 @@ def flagged_rows(
             "If they are scores, give the {threshold} above which a row is flagged.",
         )
     cut = DEFAULT_THRESHOLD if threshold is None else _as_number(threshold)
-    return _from_scores(numbers[problem.rows], cut, problem)
+    scores = numbers[problem.rows]
+    flagged, notes = _from_scores(scores, cut, problem)
+    return Predicted(flagged, len(numbers), scores, cut), notes
 
 
 def _from_classes(cells: TextColumn, problem: Problem) -> Floats:

@@ -1,0 +1,1 @@
+"""Where any model goes wrong, from its classes or its scores."""

@@ -1,0 +1,178 @@
+"""Tell the groups and periods that have changed from those that merely differ.
+
+Groups differ by nature, in their columns and in their rates. So a group's outcomes are judged
+against what the model predicted for those very rows, and only periods are checked for drift.
+"""
+
+from collections import Counter
+
+import numpy as np
+
+from disjunct._text import words_in_name
+from disjunct.metrics.shares import Share
+from disjunct.models.model import Model
+from disjunct.monitor import records
+from disjunct.monitor.decay import LEAST_ROWS, judge_rules
+from disjunct.monitor.drift import find_drift
+from disjunct.monitor.measures import Measured, measure
+from disjunct.monitor.outcomes import CHANCE, LEAST_LOST_LEAD, auc_as_share, promised_auc
+from disjunct.monitor.records import Evaluation
+from disjunct.scoring.new_rows import NewRows
+from disjunct.table.groups import Groups
+from disjunct.table.schema import loose_key
+
+# The chance of a false alarm over all groups together. A collapse shows first in the ranking.
+RANKING_ALPHA = 0.012
+LEVEL_ALPHA = 0.004
+RULES_ALPHA = 0.004
+COLUMNS_ALPHA = 0.002
+
+# A model is fitted to all rows, and not to each group. So a group may stray by this factor in its
+# odds and, unless it is a period, keep only this share of the lead in AUC over a guess.
+LEAST_ODDS_RATIO = 1.5
+KEPT_LEAD = 0.5
+LEAST_RARE_ROWS = 5  # with fewer of a class, AUC is mostly chance
+
+_PERIOD_WORDS = {"period", "year", "quarter", "month", "week", "day", "date", "time", "vintage"}
+
+
+def check_groups(model: Model, whole: Evaluation, new: NewRows, groups: Groups) -> None:
+    """Fill in the `whole`'s groups."""
+    whole.by = groups.column
+    whole.by_period = _are_periods(model, groups)
+    by_column = _position(model, groups.column)
+    rule_records = model.records()
+    parts = []
+    for name, rows in groups.members.items():
+        own = new.take(rows).with_some_weight()
+        if not own.values.shape[1]:
+            continue
+        measured = measure(model, rule_records, own)
+        measured.found.group = name
+        if whole.by_period and by_column not in model.needed_columns():
+            # Within a group, the column that makes it has moved by definition.
+            own = own._replace(present=own.present - {by_column})
+            measured.found.drift = find_drift(model, own, COLUMNS_ALPHA / len(groups.members))
+        parts.append(measured)
+
+    _drop_usual_drift([each.found for each in parts])
+    for measured in parts:
+        _judge(model, whole, measured, by_column, len(parts))
+        measured.found.rules = [rule for rule in measured.found.rules if rule.share]
+        whole.groups.append(measured.found)
+
+
+def _are_periods(model: Model, groups: Groups) -> bool:
+    if groups.is_date or loose_key(groups.column) == loose_key(model.roles.time or ""):
+        return True
+    return any(word.lower() in _PERIOD_WORDS for word in words_in_name(groups.column))
+
+
+def _position(model: Model, name: str) -> int | None:
+    keys = [loose_key(column.name) for column in model.schema]
+    return keys.index(loose_key(name)) if loose_key(name) in keys else None
+
+
+def _drop_usual_drift(periods: list[Evaluation]) -> None:
+    """A column that is unusual in most periods goes with the time, as a season or an age does.
+
+    If it has also drifted, that shows in all of the rows together.
+    """
+    counts = Counter(drift.column for period in periods for drift in period.drift)
+    for period in periods:
+        period.drift = [each for each in period.drift if counts[each.column] <= len(periods) / 2]
+
+
+def _judge(
+    model: Model, whole: Evaluation, measured: Measured, by_column: int | None, n_groups: int
+) -> None:
+    found = measured.found
+    if any(drift.used for drift in found.drift):
+        found.raise_alarm(records.COLUMNS)
+    if found.base_rate is None:
+        found.status = records.CHANGED if found.alarm else records.NO_LABELS
+        return
+
+    trained_rate = _rate_in_training(model, measured, by_column)
+    troubles = []
+    if found.rows >= LEAST_ROWS:
+        if _level_is_off(whole, found, trained_rate, LEVEL_ALPHA / n_groups):
+            troubles.append(records.LEVEL)
+        if _ranks_worse(model, whole, measured, RANKING_ALPHA / n_groups):
+            troubles.append(records.RANKING)
+    # Training had such groups, but nothing is kept of how they fared then.
+    was_in_training = by_column is not None or whole.by in model.left_out
+    may_always_have_differed = was_in_training and trained_rate is None and not whole.by_period
+    if not may_always_have_differed:
+        for trouble in troubles:
+            found.raise_alarm(trouble)
+
+    # A rule's promise is for all rows, so only in a period can it raise the alarm by itself.
+    judge_rules(model, measured, RULES_ALPHA / n_groups if whole.by_period or found.alarm else 0.0)
+    if found.decayed():
+        found.raise_alarm(records.RULES)
+
+    found.status = records.STEADY
+    if found.alarm:
+        found.status = records.CHANGED
+    elif troubles:
+        found.status = records.DIFFERS
+    elif _has_too_few_rows(found):
+        found.status = records.TOO_FEW
+        found.auc = None
+
+
+def _has_too_few_rows(found: Evaluation) -> bool:
+    n_positives = found.positives or 0
+    return found.rows < LEAST_ROWS or min(n_positives, found.rows - n_positives) < LEAST_RARE_ROWS
+
+
+def _rate_in_training(model: Model, measured: Measured, by_column: int | None) -> float | None:
+    """The positive rate of the training rows that were in this group, if that is known."""
+    if by_column is None or model.baseline is None:
+        return None
+    summary = model.baseline.columns[by_column]
+    if summary is None or not summary.rates:
+        return None
+    by_bin = np.array([*summary.rates, None], np.float64)  # the last is for new levels
+    rates = by_bin[summary.all_bins(measured.labelled.values[by_column])]
+    rates = np.where(np.isnan(rates), measured.scored.probabilities, rates)
+    return float(np.average(rates, weights=measured.scored.weights))
+
+
+def _level_is_off(
+    whole: Evaluation, found: Evaluation, trained_rate: float | None, alpha: float
+) -> bool:
+    """Whether its positives are neither what the model predicted, nor what training had."""
+    observed = found.positive_share()
+    trained_rows = _rows_in_training(whole, found, whole.trained_positive_share().rows)
+    references = [found.expected_base_rate]
+    if trained_rate is not None:
+        references.append(trained_rate)
+    if min(references) < observed.value < max(references):
+        return False
+    return all(
+        observed.differs_from(Share(rate, trained_rows), LEAST_ODDS_RATIO, alpha)
+        for rate in references
+    )
+
+
+def _ranks_worse(model: Model, whole: Evaluation, measured: Measured, alpha: float) -> bool:
+    """Than the probabilities of its rows imply, which is less well where those are alike."""
+    found = measured.found
+    promised = promised_auc(model, whole)
+    if found.auc is None or found.expected_auc is None or whole.auc is None:
+        return False
+    promised = promised or Share(whole.auc, whole.positive_share().rows)
+    lead = min(found.expected_auc, promised.value) - CHANCE
+    if not whole.by_period:
+        lead *= KEPT_LEAD
+    if found.auc > CHANCE + (1 - LEAST_LOST_LEAD) * lead:
+        return False
+    expected = Share(CHANCE + lead, _rows_in_training(whole, found, promised.rows))
+    return auc_as_share(measured.scored).chance_of_so_low(expected) < alpha
+
+
+def _rows_in_training(whole: Evaluation, found: Evaluation, n_rows: float) -> float:
+    """Of so many, those that taught the model about this group. A period is like all of them."""
+    return n_rows if whole.by_period else n_rows * found.rows / whole.rows

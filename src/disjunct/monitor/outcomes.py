@@ -1,0 +1,108 @@
+"""Whether the outcomes bear the model out as a whole: its ranking, and its probabilities."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from disjunct._arrays import sums_by
+from disjunct.metrics.evidence import design_effect, effective_rows
+from disjunct.metrics.shares import Share, with_odds_times
+from disjunct.models.model import Model
+from disjunct.models.review.calibration import calibration_of
+from disjunct.models.review.records import Estimate, Results
+from disjunct.models.review.scored import Scored
+from disjunct.monitor.measures import Measured
+from disjunct.monitor.records import Evaluation
+from disjunct.rules.trust import Z_95
+
+CHANCE = 0.5  # the AUC of a guess
+# Each change must be large enough to act on. AUC must fall by these points or, for a model that
+# barely ranks, such as a few alerts, by this share of its lead over a guess.
+LEAST_AUC_FALL = 0.02
+LEAST_LOST_LEAD = 0.2
+LEAST_ODDS_RATIO = 1.2  # of the base rate, or of the outcomes to the probabilities
+LOWEST_SLOPE = 0.7  # of the outcomes' log-odds on the model's; 1 is right
+# An AUC is about as sure as a share of so many rows for each row of the rarer class.
+ROWS_PER_RARE_ROW = 4
+
+
+def base_rate_moved(found: Evaluation, alpha: float) -> bool:
+    before = found.trained_positive_share()
+    return found.positive_share().differs_from(before, LEAST_ODDS_RATIO, alpha)
+
+
+def ranks_worse(model: Model, measured: Measured, alpha: float) -> bool:
+    """Than was promised or, if nothing was, than a guess."""
+    if measured.found.auc is None:
+        return False
+    promised = promised_auc(model, measured.found) or Share(CHANCE, measured.found.trained_rows)
+    least_fall = min(LEAST_AUC_FALL, LEAST_LOST_LEAD * abs(promised.value - CHANCE))
+    if promised.value - measured.found.auc < least_fall:
+        return False
+    return auc_as_share(measured.scored).chance_of_so_low(promised) < alpha
+
+
+def promised_auc(model: Model, found: Evaluation) -> Share | None:
+    folds = _folds(model)
+    if folds and folds.ranking:
+        stated = folds.ranking.auc
+        return Share.from_interval(stated.value, stated.low, stated.high)
+    if found.promised is None or found.promised.auc is None:
+        return None
+    n_rare = min(found.trained_evidence.positives, found.trained_evidence.negatives)
+    return Share(found.promised.auc, ROWS_PER_RARE_ROW * n_rare)
+
+
+def auc_as_share(scored: Scored) -> Share:
+    """With DeLong's variance, allowing for weights and clusters. The rows are of both classes."""
+    _, rank = np.unique(scored.scores, return_inverse=True)
+    by_class = [scored.weights * (scored.labels == label) for label in (0, 1)]
+    negatives, positives = (sums_by(rank, weights) / weights.sum() for weights in by_class)
+    negatives_below = np.cumsum(negatives) - negatives / 2
+    positives_above = 1 - np.cumsum(positives) + positives / 2
+    auc = float(np.clip(positives @ negatives_below, 0, 1))
+
+    influences = by_class[1] / by_class[1].sum() * (negatives_below[rank] - auc)
+    influences += by_class[0] / by_class[0].sum() * (positives_above[rank] - auc)
+    # A few rare rows that happen to rank alike would make the variance seem too small.
+    n_rows = ROWS_PER_RARE_ROW * min(effective_rows(weights) for weights in by_class)
+    if variance := influences @ influences:
+        n_rows = min(n_rows, auc * (1 - auc) / variance)
+    return Share(auc, n_rows / design_effect(influences, scored.clusters))
+
+
+def level_is_off(model: Model, found: Evaluation, alpha: float) -> bool:
+    """Whether there are more or fewer positives than the probabilities said."""
+    if found.promised is None:  # a plain tree's probabilities were never calibrated
+        return False
+    observed = found.positive_share()
+    expected = found.trained_positive_share()._replace(value=found.expected_base_rate)
+    if not observed.differs_from(expected, LEAST_ODDS_RATIO, alpha):
+        return False
+    folds = _folds(model)
+    if folds is None or folds.calibration is None:
+        return True
+    # A policy may fix points that were off from the start, which is no change.
+    known_ratio = float(np.exp(folds.calibration.intercept.value))
+    as_in_folds = expected._replace(value=with_odds_times(expected.value, known_ratio))
+    return observed.differs_from(as_in_folds, LEAST_ODDS_RATIO, alpha)
+
+
+def slope_of(scored: Scored) -> Estimate | None:
+    return calibration_of(scored).slope if scored.has_both_classes else None
+
+
+def is_too_sure(model: Model, slope: Estimate | None, alpha: float) -> bool:
+    """Whether the outcomes follow the probabilities much less than they did in the folds."""
+    folds = _folds(model)
+    if slope is None or folds is None or folds.calibration is None:
+        return False
+    if (in_folds := folds.calibration.slope) is None:
+        return False
+    standard_error = (slope.high - slope.value) / Z_95
+    highest = slope.value - NormalDist().inv_cdf(alpha) * standard_error
+    return highest < LOWEST_SLOPE * min(1.0, in_folds.low)
+
+
+def _folds(model: Model) -> Results | None:
+    return model.review.folds if model.review else None
