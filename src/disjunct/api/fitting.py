@@ -4,12 +4,15 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+from sklearn.base import clone
+from sklearn.utils.validation import check_is_fitted
 
 from disjunct._arrays import Array, Ints
 from disjunct._files import jsonable
 from disjunct._threads import thread_count
 from disjunct.api.arguments import as_vector, encode_labels, require_same_length, row_weights
 from disjunct.api.base import ModelClassifier
+from disjunct.api.new_rows import column_to_group_by, rows_to_check
 from disjunct.api.problems import python_problem
 from disjunct.errors import DisjunctError, Note, listing, warn_of
 from disjunct.models.fit import fit_model
@@ -29,6 +32,56 @@ class BinaryClassifier(ModelClassifier):
     @property
     def threshold_(self) -> float | None:
         return self._model.threshold
+
+    @property
+    def changes_(self) -> list[dict[str, Any]]:
+        """What `refresh` changed, and why. It is empty if nothing did."""
+        if self._model.refresh is None:
+            raise AttributeError("Only a model that `refresh` returned has changes_.")
+        return list(jsonable(self._model.refresh.changes))
+
+    def refresh(
+        self,
+        X: Any,
+        y: Any,
+        keep: str | None = None,
+        *,
+        sample_weight: Any = None,
+        groups: Any = None,
+        time: Any = None,
+    ) -> Self:
+        """Return this scorecard or alert list brought up to date, as `disjunct fit --from` does.
+
+        This one is left as it is, and the new one has `changes_`.
+
+        Parameters
+        ----------
+        X : array, or pandas or polars frame
+            New rows, with the columns that it was fitted on.
+        y : array-like of shape (n_rows,)
+        keep : {"points", "rules"}, optional
+            Only recalibrate, or only fit new points. By default, whatever the evidence asks for
+            is changed, and nothing else.
+        sample_weight, groups, time : array-like or column name, optional
+            By default, the columns that had these roles in training, if X has them.
+        """
+        from disjunct.refresh.refreshing import ready_to_refresh, refresh_model
+        from disjunct.refresh.rows import problem_for
+
+        check_is_fitted(self)
+        old = ready_to_refresh(self._model, keep)
+        owner = type(self).__name__
+        rows, roles = rows_to_check(old, owner, X, y, sample_weight, groups=groups)
+        if time is not None:
+            roles = roles._replace(time=column_to_group_by(as_tabular(X), time, "time"))
+        notes: list[Note] = []
+        problem = problem_for(old, rows, roles, name="")
+        model = refresh_model(old, problem, keep, "", thread_count(self.n_jobs), notes.extend)
+        warn_of(notes)
+        refreshed: Self = clone(self)
+        refreshed._from_pandas = self._from_pandas
+        refreshed._adopt(model, self._labels(np.arange(2)))
+        return refreshed
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

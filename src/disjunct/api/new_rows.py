@@ -87,5 +87,5 @@ def _grouped(rows: NewRows, X: Any, given: Any, model: Model) -> NewRows:
         given = model.roles.group
     if given is None:
         return rows.ungrouped(model)
-    _, vector = named_column(X, given, "groups")
-    return rows.grouped(read_levels(vector).values)
+    name, vector = named_column(X, given, "groups")
+    return rows.grouped(name, read_levels(vector).values)

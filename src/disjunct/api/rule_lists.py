@@ -89,6 +89,8 @@ class ScorecardClassifier(RuleListClassifier):
     rules_ : DataFrame
         Each rule with its points and its audit.
     threshold_ : float
+    changes_ : list of dict
+        After `refresh`: what changed, and why.
     classes_, n_features_in_, feature_names_in_
         As in scikit-learn.
 

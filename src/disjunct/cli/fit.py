@@ -1,15 +1,19 @@
 """`disjunct fit`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from disjunct.cli import options
 from disjunct.cli.options import rule_option
+from disjunct.errors import DisjunctError
 from disjunct.io.read_options import ReadOptions
 from disjunct.models.spec import DEFAULT_TREATMENT
 from disjunct.models.treatments import FITTABLE, require_fittable
+
+if TYPE_CHECKING:
+    from disjunct.models.model import Model
 
 
 @options.reads_tables
@@ -40,6 +44,21 @@ def fit(
     extend: Annotated[
         bool, rule_option("", "Add rules that catch what yours miss.", False, "--extend")
     ] = False,
+    earlier: Annotated[
+        Path | None,
+        Option(
+            "--from",
+            metavar="MODEL",
+            help="Refresh this scorecard or alert list, and change as little as the rows ask.",
+        ),
+    ] = None,
+    keep: Annotated[
+        str | None,
+        Option(
+            metavar="points|rules",
+            help="With --from: only recalibrate, or only fit new points to the same rules.",
+        ),
+    ] = None,
     test: options.TestFile = None,
     group: options.Group = None,
     time: options.Time = None,
@@ -58,7 +77,7 @@ def fit(
     from disjunct._files import refuse_to_overwrite, require_writable
     from disjunct._threads import thread_count
     from disjunct.cli import inputs, terminal
-    from disjunct.export.text import fit_summary, layout_of
+    from disjunct.cli.refresh import Given, refreshed
     from disjunct.io.loading import NamedRoles
     from disjunct.models.fit import fit_model
     from disjunct.models.user_settings import make_spec
@@ -78,11 +97,7 @@ def fit(
         policy=policy,
         derive=derive,
     )
-    require_fittable(spec)  # before the table is read, which may take long
     n_jobs = thread_count(jobs)
-    refuse_to_overwrite([out], [rules, policy, *inputs.input_files(data, test)])
-    require_writable(out)
-
     named = NamedRoles(
         target,
         tuple(positive or ()),
@@ -92,23 +107,46 @@ def fit(
         protected=tuple(protected or ()),
         amount=amount,
     )
-    _, problem, _ = inputs.read_problem(data, reading, named, spec)
-    model = fit_model(problem, spec, n_jobs, terminal.tell)
+    refuse_to_overwrite([out], [rules, policy, earlier, *inputs.input_files(data, test)])
+    require_writable(out)
+
+    if earlier is not None:
+        given = Given(treatment, spec, named, reading)
+        model, problem = refreshed(earlier, data, keep, given, n_jobs)
+    elif keep is not None:
+        raise DisjunctError("There is no earlier model to keep anything of.", "Give {from} too.")
+    else:
+        require_fittable(spec)  # before the table is read, which may take long
+        _, problem, _ = inputs.read_problem(data, reading, named, spec)
+        model = fit_model(problem, spec, n_jobs, terminal.tell)
     if test:
         model = model.tested_on(inputs.read_test_rows(test, reading, model, problem.table))
     write_model(model, out)
+
+    _print(model)
+    if earlier is not None:
+        terminal.note(
+            f"Wrote {out}. To compare the two on later rows: disjunct evaluate --against."
+        )
+        return
+    terminal.note(f"Wrote {out}. Next: disjunct rules, report, predict or evaluate.")
+    if treatment is None and spec.treatment == DEFAULT_TREATMENT:
+        terminal.note("For a dozen rules that usually predict better, give --treatment scorecard.")
+
+
+def _print(model: "Model") -> None:
+    from disjunct.cli import terminal
+    from disjunct.export.text import change_lines, fit_summary, layout_of
 
     if rules_text := layout_of(model).after_fit():
         terminal.say_lines(rules_text)
     for sentence in fit_summary(model):
         terminal.say(sentence)
     if model.review and model.review.folds:
-        terminal.show_fairness(
-            model.review.folds.fairness, model.review.folds.gaps, "held-out folds"
-        )
-    terminal.note(f"Wrote {out}. Next: disjunct rules, report, predict or evaluate.")
-    if treatment is None and spec.treatment == DEFAULT_TREATMENT:
-        terminal.note("For a dozen rules that usually predict better, give --treatment scorecard.")
+        folds = model.review.folds
+        terminal.show_fairness(folds.fairness, folds.gaps, "held-out folds")
+    if model.refresh:
+        terminal.say_pairs(model.refresh.summary, change_lines(model.refresh))
 
 
 def _usual_treatment(has_policy: bool, has_rules: bool, derive: bool) -> str:

@@ -134,7 +134,9 @@ def read_rows_to_check(
 
     inference = reader.matcher.inference
     if group:  # as levels, so that long identifiers stay apart
-        rows = rows.grouped(inference.read(texts[group], Column("", "nominal"))[1])
+        rows = rows.grouped(
+            texts[group].name, inference.read(texts[group], Column("", "nominal"))[1]
+        )
     else:
         rows = rows.ungrouped(model)
     columns = {name: ColumnCells(*inference.read(texts[name], None)) for name in wanted}

@@ -5,6 +5,7 @@ from disjunct.errors import counted
 from disjunct.export.cards import AlertsLayout, PointsLayout
 from disjunct.export.layout import Layout
 from disjunct.export.tree_text import TreeLayout
+from disjunct.models.changes import Refresh
 from disjunct.models.model import Model
 from disjunct.models.review.sentences import amount_sentence, cost_sentence
 from disjunct.rules.formulas import FirstMatch, LeafScores, SumOfPoints
@@ -58,3 +59,16 @@ def trust_sentence(by_class: dict[str, dict[str, TrustShare]]) -> str:
         ]
         sentences.append(f"For {quoted(label)}: {', '.join(counts) if n_rules else 'none'}.")
     return " ".join([f"{counted(total, 'rule')}.", *sentences])
+
+
+def change_lines(refresh: Refresh) -> list[tuple[str, str]]:
+    """For each change, its subject and what is said of it."""
+    lines = []
+    for change in refresh.changes:
+        subject = "New points" if change.change == "points" else change.change.capitalize()
+        if change.rule is None and change.old_rule is not None:
+            subject += f", the earlier rule {change.old_rule}: {change.conditions}"
+        elif change.rule is not None:
+            subject += f", rule {change.rule}: {change.conditions}"
+        lines.append((subject, change.text))
+    return lines

@@ -17,6 +17,7 @@ from disjunct._files import Json
 from disjunct.expressions.standard import in_sql, in_words
 from disjunct.models.amounts import AmountCut
 from disjunct.models.baseline import Baseline, RowEvidence
+from disjunct.models.changes import Refresh
 from disjunct.models.model import CommonFields, Label, Model, Recency
 from disjunct.models.review.records import Review
 from disjunct.models.spec import FitSpec
@@ -42,6 +43,8 @@ class SavedExpression(Struct):
     sql: str
     inputs: "list[SavedColumn]"
     in_rule: bool
+    direction: Literal["up", "down", "any"] = "any"
+    missing: Literal["learned", "average", "worst"] = "learned"
 
 
 class SavedColumn(Struct):
@@ -67,7 +70,7 @@ class SavedColumn(Struct):
 
         inputs = tuple(each.to_column() for each in self.expression.inputs)
         require(inputs and underived(inputs) == inputs, "an expression has no plain inputs")
-        expression = Expression(self.expression.sql, inputs, in_rule=self.expression.in_rule)
+        expression = replace(Expression(**asdict(self.expression)), inputs=inputs)
         # Its SQL goes into exports, so it must be just what we would have written.
         node = node_of(expression)
         require(in_sql(node) == expression.sql, "an expression has been changed")
@@ -140,6 +143,7 @@ class SavedModel(Struct):
     reading: CellOptions
     recency: Recency | None
     review: Review | None
+    refresh: Refresh | None
     by_name: bool
     from_pandas: bool
     inputs: tuple[str, ...]
@@ -165,6 +169,7 @@ class SavedModel(Struct):
             "reading": model.reading,
             "recency": model.recency,
             "review": model.review,
+            "refresh": model.refresh,
             "by_name": model.by_name,
             "from_pandas": model.from_pandas,
             "inputs": model.inputs,
@@ -188,6 +193,7 @@ class SavedModel(Struct):
             recency=self.recency,
             amount=self.amount,
             review=self.review,
+            refresh=self.refresh,
             left_out=self.left_out,
             settings=self.settings,
             by_name=self.by_name,

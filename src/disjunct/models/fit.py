@@ -31,6 +31,7 @@ from disjunct.models.treatments import require_fittable
 from disjunct.policy.binding import labelled
 from disjunct.policy.records import NO_POLICY
 from disjunct.sampling.forecast import search_forecast
+from disjunct.sampling.steps import Chain
 from disjunct.table.copies import digest_of
 from disjunct.table.problem import Problem
 from disjunct.table.table import sampled
@@ -54,12 +55,22 @@ def fit_model(
     require_fittable(spec)
     require_two_of_each(problem.target, problem.table)
     treatment = make_treatment(spec.treatment, spec, problem)
-    learner = treatment.learner
-    chain = treatment.chain
-    assert isinstance(learner, ModelLearner)
+    assert isinstance(treatment.learner, ModelLearner)
     if tell:
         tell(search_forecast(problem.table, FITS_PER_MODEL * treatment.search_passes, jobs))
+    return fit_with(treatment.learner, treatment.chain, problem, jobs, tell, tries_others=True)
 
+
+def fit_with(
+    learner: ModelLearner,
+    chain: Chain,
+    problem: Problem,
+    jobs: int,
+    tell: Callable[[list[Note]], None] | None,
+    tries_others: bool,
+) -> Model:
+    """With `tries_others`, further fits tell what the policy costs and what each column does."""
+    spec = learner.spec
     prepared = problem if chain else learner.prepared(problem)
     training = _training_on(prepared, spec, jobs)
     with threadpool_limits(1, "blas"):
@@ -88,7 +99,7 @@ def fit_model(
         promise = measure_promise(held_out.take(fitted.deciding_held_out())) if held_out else None
         model = replace(model, baseline=_baseline(model, fitted, learner, promise, problem))
         review = review_of(model, fitted, held_out, prepared)
-        if tell and held_out and review.folds:
+        if tell and tries_others and held_out and review.folds:
             trials = Trials(learner, fitted, prepared, jobs)
             trials.try_without_stand_ins(review.folds.gaps, held_out)
             review.policy_cost = trials.policy_cost(held_out) if model.policy.steers else None
@@ -96,7 +107,7 @@ def fit_model(
     if tell:
         notes = [*training.resampling.rows(chain).notes, *notes, *sensitive_notes(model)]
         notes += low_ratio_notes(review.folds.gaps) if review.folds else [_why_no_folds(problem)]
-        _, questions = column_contributions(problem)
+        questions = column_contributions(problem)[1] if tries_others else []
         tell([*notes, *questions])
         told = [*problem.notes, *notes, *questions]
         review.remarks = [Remark(note.text, note.kind) for note in told if note.kind != "format"]

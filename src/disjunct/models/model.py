@@ -16,6 +16,7 @@ from disjunct.expressions.sources import Sources
 from disjunct.metrics.gains import Cuts
 from disjunct.models.amounts import AmountCut
 from disjunct.models.baseline import Baseline, RowEvidence
+from disjunct.models.changes import Refresh
 from disjunct.models.review.records import Review
 from disjunct.models.spec import FitSpec
 from disjunct.policy.records import NO_POLICY, Policy
@@ -115,6 +116,7 @@ class CommonFields(TypedDict):
     review: NotRequired[Review | None]
     recency: NotRequired[Recency | None]
     amount: NotRequired[AmountCut | None]
+    refresh: NotRequired[Refresh | None]
     reading: CellOptions
 
 
@@ -140,6 +142,8 @@ class Model(ABC):
     reading: CellOptions = field(default_factory=CellOptions)
     review: Review | None = None
     observed: bool = False  # whether the audit's figures were seen on test rows
+    refresh: Refresh | None = None  # how it came from an earlier model, if it did
+    reads_all: bool = False  # whether new rows are read whole, to be learned from; never saved
 
     kind: ClassVar[str]  # its key in `KINDS`
     # What to report first about its result, by the names of a promise's fields.
@@ -196,7 +200,10 @@ class Model(ABC):
         return self.class_names.index(self.target.positive)
 
     def sources(self) -> Sources:
-        return Sources(self.schema, self.needed_columns())
+        needed = self.needed_columns()
+        if self.reads_all:
+            needed |= {index for index, column in enumerate(self.schema) if column.expression}
+        return Sources(self.schema, needed)
 
     def needed_columns(self) -> set[int]:
         """Those of its rules, and any amount."""

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from disjunct._text import fine_percent, percent
-from disjunct.export.text import layout_of
+from disjunct.export.text import change_lines, layout_of
 from disjunct.models.model import Model
 from disjunct.models.review.records import Remark, Results
 from disjunct.models.review.sentences import cost_sentence
@@ -63,6 +63,7 @@ def model_page(model: Model, tested: Tested | None, name: str = "") -> str:
         },
         decision=layout_of(model).decision(),
         review=review,
+        changes=change_lines(model.refresh) if model.refresh else [],
         tested=tested,
         leading=leading,
         results=sources.get(leading),

@@ -16,7 +16,7 @@ from disjunct.io.raw import Batch, RawTable, joined_batches
 from disjunct.io.read_options import ReadOptions
 from disjunct.models.model import Model
 from disjunct.scoring.input_checks import InputChecks
-from disjunct.scoring.new_rows import NewRows, summarised_columns
+from disjunct.scoring.new_rows import NewRows, columns_with_texts, summarised_columns
 
 
 class FileRows(SchemaReader):
@@ -53,6 +53,11 @@ class FileRows(SchemaReader):
             weight = trained_weight
         if weight is not None:
             others = [*others, weight]
+        present = self.sources.present(self.read)
+        with_texts = {
+            each: self.schema[each].name for each in columns_with_texts(self.model, present)
+        }
+        others = [*others, *with_texts.values()]
         positions = [self.raw.position(name) for name in others]
         target_position = self._target_position(target)
         label_reader = LabelReader(replace(self.model.target, name=target or ""))
@@ -64,7 +69,6 @@ class FileRows(SchemaReader):
             if target_position is not None:
                 label_reader.add(self.cells(batch, target_position))
 
-        present = self.sources.present(self.read)
         rows = NewRows(np.concatenate(value_parts, axis=1), present, self.notes())
         if target_position is not None:
             labels, label_notes = label_reader.finish()
@@ -76,6 +80,7 @@ class FileRows(SchemaReader):
             texts[name] = TextColumn(
                 own_name, text, joined.lines, self.raw.unit, self.options.missing
             )
+        rows = rows._replace(texts={column: texts[name] for column, name in with_texts.items()})
         if weight is None:
             return rows.unweighted(self.model), texts
         column, weights = self.matcher.inference.read(texts[weight], None)

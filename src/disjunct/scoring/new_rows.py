@@ -1,11 +1,13 @@
 """New rows as a model's values, whether they came from a file or from Python."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from disjunct._arrays import Floats, Ints
 from disjunct.errors import DisjunctError, Note
+from disjunct.io.inference.cells import TextColumn
 from disjunct.models.model import Model
 from disjunct.table.copies import find_copies
 from disjunct.table.roles import DUPLICATES
@@ -21,6 +23,9 @@ class NewRows(NamedTuple):
     labels: Floats | None = None  # 1 is positive, and NaN is unknown
     weights: Floats | None = None
     clusters: Ints | None = None  # rows that share a number are one group's, or copies
+    weight_name: str | None = None
+    group_name: str | None = None
+    texts: Mapping[int, TextColumn] = {}  # of the nominal columns, for a model that `reads_all`
 
     def row_weights(self) -> Floats:
         return np.ones(self.values.shape[1]) if self.weights is None else self.weights
@@ -33,9 +38,10 @@ class NewRows(NamedTuple):
             clusters=None if self.clusters is None else self.clusters[rows],
         )
 
-    def grouped(self, cells: Floats) -> "NewRows":
+    def grouped(self, name: str, cells: Floats) -> "NewRows":
         """A row without a group stands alone."""
-        return self._replace(clusters=np.unique(cells, return_inverse=True, equal_nan=False)[1])
+        _, clusters = np.unique(cells, return_inverse=True, equal_nan=False)
+        return self._replace(clusters=clusters, group_name=name)
 
     def ungrouped(self, model: Model) -> "NewRows":
         """With any copies as their clusters, and a warning if the model's rows had groups."""
@@ -46,7 +52,7 @@ class NewRows(NamedTuple):
             return rows
         note = Note(
             f"Training was grouped by {model.roles.group!r}. These rows lack it, so they count as "
-            "independent, which can raise false alarms.",
+            "independent, and chance may pass for a change.",
             "If several belong together, give {group}.",
             "warning",
         )
@@ -55,7 +61,9 @@ class NewRows(NamedTuple):
     def weighted(self, column: Column, weights: Floats) -> "NewRows":
         require_weights(column, weights)
         note = Note(f"Rows are weighted by {column.name!r}.", kind="format")
-        return self._replace(weights=relative_weights(weights), notes=[*self.notes, note])
+        return self._replace(
+            weights=relative_weights(weights), weight_name=column.name, notes=[*self.notes, note]
+        )
 
     def unweighted(self, model: Model) -> "NewRows":
         """The same rows, with a note if the model's were weighted."""
@@ -65,7 +73,7 @@ class NewRows(NamedTuple):
             f"Training was weighted by {model.roles.weight!r}. These rows lack it, so they count "
             "equally.",
             "If they were sampled too, give {weight}.",
-            "format",
+            "warning" if model.reads_all else "format",
         )
         return self._replace(notes=[*self.notes, note])
 
@@ -92,4 +100,14 @@ def summarised_columns(model: Model) -> list[int]:
     """The columns that can be compared with training, whether or not the model uses them."""
     summaries = model.baseline.columns if model.baseline else []
     n_read = len(underived(model.schema))
+    if model.reads_all:
+        return list(range(n_read))
     return [index for index, summary in enumerate(summaries[:n_read]) if summary]
+
+
+def columns_with_texts(model: Model, present: set[int]) -> list[int]:
+    """Those whose cells are kept as text, so that their new levels can be learned."""
+    if not model.reads_all:
+        return []
+    columns = underived(model.schema)
+    return [index for index, each in enumerate(columns) if each.levels and index in present]

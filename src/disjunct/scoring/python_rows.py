@@ -13,7 +13,7 @@ from disjunct.io.matching.labels import LabelReader
 from disjunct.io.matching.matcher import Matcher, require_columns, without_codes
 from disjunct.models.model import Model
 from disjunct.scoring.input_checks import InputChecks
-from disjunct.scoring.new_rows import NewRows, summarised_columns
+from disjunct.scoring.new_rows import NewRows, columns_with_texts, summarised_columns
 from disjunct.table.frames import (
     as_tabular,
     column_names,
@@ -54,7 +54,8 @@ def python_rows(
     label_reader = LabelReader(model.target)
     label_reader.add(TextColumn.of(model.target.name, read_levels(y), model.reading.missing))
     labels, label_notes = label_reader.finish()
-    return NewRows(values, present, notes + label_notes, labels)
+    texts = {column: text_at(column) for column in columns_with_texts(model, present)}
+    return NewRows(values, present, notes + label_notes, labels, texts=texts)
 
 
 def _values(X: Any, sources: Sources, positions: dict[int, int], matcher: Matcher) -> Floats:

@@ -15,7 +15,8 @@ def migrated(document: Json) -> Json:
         document = _from_version_1(document)
     if document["version"] < 3:
         document = _from_version_2(document)
-    return {"review": None, "amount": None, "from_pandas": False} | document  # not all have these
+    optional: Json = {"review": None, "amount": None, "refresh": None, "from_pandas": False}
+    return optional | document
 
 
 def _from_version_1(document: Json) -> Json:

@@ -49,7 +49,7 @@ class Expression:
     words: str = ""  # the same, without the quotes and guards that only an engine needs
     is_condition: bool = False  # then the column's levels are `TRUTH_LEVELS`
     in_rule: bool = False  # whether it is only a part of a user's rule, named by its own words
-    # Only a fit needs the rest: whether a search found it, and the policy's demands on its inputs.
+    # For a fit or a refresh: whether a search found it, and the policy's demands on its inputs.
     is_found: bool = False
     direction: Literal["up", "down", "any"] = "any"
     missing: Literal["learned", "average", "worst"] = "learned"

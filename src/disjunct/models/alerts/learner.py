@@ -48,13 +48,13 @@ class AlertLearner(RuleListLearner):
         return training.once(self, lambda: self._alert_list(training))
 
     def train(self, training: Training, chain: Chain) -> Fitted[AlertList]:
-        fitted, _ = self._train(training, chain)
+        fitted, _ = self.train_and_audit(training, chain)
         return fitted
 
     def finish(
         self, training: Training, chain: Chain, real: Table, fields: CommonFields, jobs: int
     ) -> Finished:
-        fitted, auditor = self._train(training, chain)
+        fitted, auditor = self.train_and_audit(training, chain)
         alerts = replace(fitted.scorer, found=AS_GIVEN)  # the model's schema has those columns
         model = AlertModel(scorer=alerts, threshold=fitted.threshold, **fields)
         model = replace(model, amount=amount_cut(self, fitted, self.amount))
@@ -78,7 +78,9 @@ class AlertLearner(RuleListLearner):
         inner = fitted.training.inner
         return {i: self.rule_flags(fitted.inner[i], inner[i].held_out.values) for i in folds}
 
-    def _train(self, training: Training, chain: Chain) -> tuple[Fitted[AlertList], Auditor]:
+    def train_and_audit(
+        self, training: Training, chain: Chain
+    ) -> tuple[Fitted[AlertList], Auditor]:
         fitted = decision.fit_with_folds(self.fit, training, chain)
         auditor = Auditor(fitted)
         # A rule that has faded stays, with its latest figures, so that the user hears of it.
@@ -96,7 +98,7 @@ class AlertLearner(RuleListLearner):
             )
         taken = first_to_take(coverage(rules, found.in_values(training.table.values)))
         counts = training.evidence.counts(Covered(taken))
-        return replace(self._rated(rules, counts, counts.rates), found=found)
+        return replace(self.rated(rules, counts, counts.rates), found=found)
 
     def _corrected(self, rules: tuple[Rule, ...], auditor: Auditor, on_all_rows: bool) -> AlertList:
         """These rules, with the optimism taken off the rates of those that were learned."""
@@ -104,17 +106,17 @@ class AlertLearner(RuleListLearner):
         found = self.found_in(auditor.fitted.training)
         taken = first_to_take(coverage(rules, found.in_values(auditor.values)))
         counts, rates = auditor.estimates(taken, signs, on_all_rows)
-        return replace(self._rated(rules, counts, rates), found=found)
+        return replace(self.rated(rules, counts, rates), found=found)
 
     def _fold_probabilities(self, trial: Trial, auditor: Auditor) -> Floats:
         """For a fold's held-out rows, with the optimism taken off its rates as off the model's."""
         taken = first_to_take(trial.activations[:, trial.training_rows])
         counts = auditor.rows.take(trial.training_rows).counts(Covered(taken))
         rates = auditor.optimism.corrected_rates(counts, 1.0 * trial.scorer.is_learned)
-        alerts = self._rated(trial.scorer.rules, counts, rates)
+        alerts = self.rated(trial.scorer.rules, counts, rates)
         return alerts.from_activations(trial.activations[:, trial.held_out_rows])
 
-    def _rated(self, rules: tuple[Rule, ...], counts: Counts, rates: Floats) -> AlertList:
+    def rated(self, rules: tuple[Rule, ...], counts: Counts, rates: Floats) -> AlertList:
         alerts = rated(rules, len(self.given), counts, rates)
         if any(self.constraints.binds_sign_of(rule) for rule in rules):
             return alerts.with_falling_rates(counts.shares)

@@ -66,10 +66,13 @@ class ScorecardLearner(RuleListLearner):
         fitted = decision.fit_with_folds(self._sized(training, chain).fit, training, chain)
         # Factors that were chosen for their points get too many, so a card is calibrated. That
         # changes its points, and with them the scores of the held-out rows.
-        if not self._has_fixed_base:
+        if not self.has_fixed_base:
             learned = None if chain else rows_to_learn(training, chain)
-            keeps_slope = self.given.fixes_any_points and not self._pocket_points
+            keeps_slope = self.given.fixes_any_points and not self.pocket_points
             fitted = decision.score_held_out(decision.calibrate(fitted, learned, keeps_slope))
+        return self.with_threshold(fitted)
+
+    def with_threshold(self, fitted: Fitted[Card]) -> Fitted[Card]:
         if self.spec.budget:
             return replace(fitted, threshold=self.cuts(fitted).threshold_for(self.spec.budget))
         # Its probabilities are smooth enough for the costs alone to give the best threshold.
@@ -88,7 +91,7 @@ class ScorecardLearner(RuleListLearner):
         notes += [*self.found_notes(model), *self.direction_notes(training, model)]
         if self.spec.extend and len(model.rules) == card.n_given:
             notes.append(Note("No rule was added to yours: none clearly adds to them."))
-        notes += fixed_points_notes(self.policy, self._has_fixed_base, model, real)
+        notes += fixed_points_notes(self.policy, self.has_fixed_base, model, real)
         return Finished(model, fitted, notes + model.notes(real))
 
     def held_out_flags(self, fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:
@@ -107,11 +110,11 @@ class ScorecardLearner(RuleListLearner):
         return "threads"
 
     @property
-    def _pocket_points(self) -> int | None:
+    def pocket_points(self) -> int | None:
         return self.policy.card.max_points
 
     @property
-    def _n_wanted(self) -> int:
+    def n_wanted(self) -> int:
         """The factors to search for, beside the user's own."""
         n_required = len(self.constraints.required)
         if not self.policy.card.search:
@@ -119,14 +122,14 @@ class ScorecardLearner(RuleListLearner):
         return max(n_required, self.rules_to_find(self.given.n_factors))
 
     @property
-    def _has_fixed_base(self) -> bool:
+    def has_fixed_base(self) -> bool:
         """A base is right only for the points that it was written with."""
-        learns_nothing = self.given.fixes_all_points and not self._n_wanted
+        learns_nothing = self.given.fixes_all_points and not self.n_wanted
         return learns_nothing and self.policy.card.base is not None
 
     def _sized(self, training: Training, chain: Chain) -> Self:
         """This learner, or one that takes hints if they help on the inner folds' held-out rows."""
-        if not self._n_wanted or self._pocket_points:
+        if not self.n_wanted or self.pocket_points:
             return self
         with_hints = replace(self, takes_hints=True)
         gains = []
@@ -152,16 +155,16 @@ class ScorecardLearner(RuleListLearner):
     def _card(self, training: Training, chain: Chain, found: Found) -> Card:
         table = found.in_table(rows_to_learn(training, chain))
         given = self.given.on(table)
-        if not self._n_wanted:
+        if not self.n_wanted:
             return self._with_points(given, table)
 
         def search() -> Choices:
             sample = sample_of(training, chain, self.constraints, found)
             factors = [each.factor for each in given]
-            if self._pocket_points:
-                return search_items(sample, table, self._n_wanted, self.depth, factors)
+            if self.pocket_points:
+                return search_items(sample, table, self.n_wanted, self.depth, factors)
             ramps = bool(self.spec.ramps)
-            return search_factors(sample, table, self._n_wanted, self.depth, factors, ramps)
+            return search_factors(sample, table, self.n_wanted, self.depth, factors, ramps)
 
         without_hints = replace(self, takes_hints=False)
         choices = training.once((without_hints, chain, "search"), search)
@@ -173,12 +176,12 @@ class ScorecardLearner(RuleListLearner):
 
     def _with_points(self, unfitted: list[Unfitted], table: Table) -> Card:
         card: Card
-        if self._pocket_points:
-            card = fit_pocket(unfitted, table, self._pocket_points)
+        if self.pocket_points:
+            card = fit_pocket(unfitted, table, self.pocket_points)
         else:
             card = fit_points(unfitted, table, self.policy.scale)
         written = self.policy.card
-        if not self._has_fixed_base or written.base is None:
+        if not self.has_fixed_base or written.base is None:
             return card
         return replace(card.with_policy_base(written.base), double=written.double or card.double)
 

@@ -1,0 +1,88 @@
+"""`disjunct fit --from`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import structs
+
+from disjunct.cli import inputs, terminal
+from disjunct.errors import DisjunctError
+from disjunct.io.loading import NamedRoles
+from disjunct.io.read_options import ReadOptions
+from disjunct.models.model import Model
+from disjunct.models.spec import FitSpec
+from disjunct.storage.model_file import read_model
+from disjunct.table.problem import Problem
+from disjunct.table.schema import loose_key
+
+
+class Given(NamedTuple):
+    """The other options of the command."""
+
+    treatment: str | None
+    spec: FitSpec
+    named: NamedRoles
+    reading: ReadOptions
+
+
+def refreshed(
+    path: Path, data: str, keep: str | None, given: Given, jobs: int
+) -> tuple[Model, Problem]:
+    from disjunct.refresh.refreshing import ready_to_refresh, refresh_model  # only --from needs it
+    from disjunct.refresh.rows import problem_for
+
+    old = ready_to_refresh(read_model(path), keep)
+    _refuse_other_settings(old, given)
+    assert old.spec is not None
+    old = replace(
+        old,
+        spec=replace(old.spec, seed=given.spec.seed or old.spec.seed),
+        roles=structs.replace(old.roles, time=given.named.time or old.roles.time),
+    )
+    named = given.named._replace(protected=())
+    rows, roles, _, _ = inputs.read_rows_to_check(data, given.reading, old, named)
+    if given.named.time and roles.time is None:
+        raise DisjunctError(
+            f"The data has no column {given.named.time!r} of dates or numbers.",
+            "Give {time} one that it has.",
+        )
+    ignored = {
+        loose_key(name) for text in given.reading.ignore for name in (text, *text.split(","))
+    }
+    rows.values[[loose_key(column.name) in ignored for column in old.schema]] = np.nan
+
+    problem = problem_for(old, rows, roles, inputs.file_name(data))
+    missing = tuple(dict.fromkeys([*old.reading.missing, *given.reading.missing]))
+    problem = replace(problem, reading=structs.replace(old.reading, missing=missing))
+    n_positives = int(problem.table.labels.sum())
+    terminal.note(
+        f"Read {problem.table.n_rows:,} rows as {path.name} reads them. Of those, {n_positives:,} "
+        f"are {old.target.positive!r}."
+    )
+    return refresh_model(old, problem, keep, path.name, jobs, terminal.tell), problem
+
+
+def _refuse_other_settings(old: Model, given: Given) -> None:
+    """One that only repeats the earlier model's does no harm."""
+    assert old.spec is not None
+    named = given.named
+    differs = {
+        name: value is not None and value != getattr(old.spec, name)
+        for name, value in vars(given.spec).items()
+        if name not in ("treatment", "seed")
+    }
+    differs["no_ramps"] = differs.pop("ramps")
+    differs["treatment"] = given.treatment not in (None, old.treatment)
+    differs["positive"] = bool(named.positive) and (
+        ",".join(named.positive) != ",".join(old.target.positive_classes)
+    )
+    differs["amount"] = named.amount not in (None, old.roles.amount)
+    protected = {name for text in named.protected for name in text.split(",")}
+    differs["protected"] = not protected <= set(old.roles.protected)
+    for option in filter(differs.get, differs):
+        raise DisjunctError(
+            "A refresh takes its settings from the earlier model.",
+            f"Leave out {{{option}}} or, to fit afresh with it, {{from}}.",
+        )

@@ -1,0 +1,166 @@
+"""Which alerts the new rows ask to retire, and which to add."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from disjunct._arrays import Flags
+from disjunct.metrics.evidence import Pairs
+from disjunct.metrics.gains import DEFAULT_BUDGET
+from disjunct.metrics.shares import Share, odds_ratio, with_odds_times
+from disjunct.models.alerts.model import AlertModel
+from disjunct.models.training import Training
+from disjunct.refresh.evidence import OFF_BUDGET, is_off_budget
+from disjunct.rules.conditions import Rule, coverage, holds
+
+DECAY_ALPHA = 0.02  # for all rules together
+KEPT_SHARE = 0.5  # of its lead over the unflagged rows; a rule with less has stopped working
+# A search tries thousands of rules, so a new one must beat its bar by this much more than chance.
+NEW_RULE_ALPHA = 1e-4
+LEAST_ROOM = 0.1  # of the budget; less is not worth filling
+CHALLENGE_ROOM = 0.5  # of the budget, beyond it: where to look for a pattern that is new
+
+Cause = Literal["decayed", "displaced", "over budget"]
+Search = Callable[[tuple[Rule, ...], int, float], tuple[Rule, ...]]  # given, how many, the budget
+
+
+class Alert(NamedTuple):
+    rule: Rule
+    source: int | None  # its index in the earlier list
+
+
+class Retired(NamedTuple):
+    source: int
+    cause: Cause
+    precision: float  # on the new rows
+
+
+@dataclass(frozen=True, eq=False)
+class AlertChanges:
+    old: AlertModel
+    training: Training
+    search: Search | None  # None if only the user's own rules are wanted
+    most_rules: int
+
+    def made_to(self, alerts: list[Alert]) -> tuple[list[Alert], list[Retired]]:
+        kept = [alert for alert in alerts if not self._has_stopped_working(alert)]
+        retired = [self._retired(alert, "decayed") for alert in alerts if alert not in kept]
+        if is_off_budget(self.old, self.training):
+            kept, dropped = self._within_budget(kept)
+            retired += [self._retired(alert, "over budget") for alert in dropped]
+        if self.search is not None:
+            kept, dropped = self._with_new_patterns(kept)
+            retired += [self._retired(alert, "displaced") for alert in dropped]
+            if retired or is_off_budget(self.old, self.training):
+                kept = self._with_room_filled(kept)
+        if not kept:  # a list needs one rule, so the least bad stays
+            best = max(retired, key=lambda each: each.precision)
+            retired.remove(best)
+            kept = [alerts[best.source]]
+        return kept, retired
+
+    @property
+    def _budget(self) -> float:
+        """The user's own rules may have overrun it from the start."""
+        assert self.old.spec is not None
+        return max(self.old.spec.budget or DEFAULT_BUDGET, float(self.old.added.rows.sum()))
+
+    def _has_stopped_working(self, alert: Alert) -> bool:
+        index = alert.source
+        audit = self.old.audit
+        if index is None or not self._may_go(alert) or np.isnan(audit.precision[index]):
+            return False
+        promised = Share.from_interval(
+            audit.precision[index], audit.precision_low[index], audit.precision_high[index]
+        )
+        # A base rate that has fallen takes every rule down with it.
+        unflagged = self._rate(~self._flagged(self.old.rules)).value
+        ratio = min(1.0, odds_ratio(unflagged, self.old.scorer.unflagged_rate))
+        promised = promised._replace(value=with_odds_times(promised.value, ratio))
+        now = self._rate(holds(alert.rule, self.training.table.values))
+        assert self.old.spec is not None
+        needed = unflagged + KEPT_SHARE * (promised.value - unflagged)
+        if not now.rows or now.value >= max(needed, self.old.spec.min_precision or 0.0):
+            return False
+        return now.chance_of_so_low(promised) < DECAY_ALPHA / len(self.old.rules)
+
+    def _with_new_patterns(self, alerts: list[Alert]) -> tuple[list[Alert], list[Alert]]:
+        """A rule that beats the whole list, and not just its weakest, was not there before."""
+        if not alerts or self.old.amount is not None:  # with an amount, precision is not the aim
+            return alerts, []
+        rules = _rules_of(alerts)
+        bar = self._rate(self._flagged(rules))
+        if promised := self.old.baseline and self.old.baseline.promise:
+            bar = bar._replace(value=max(bar.value, promised.precision or 0.0))
+        budget = self._share(self._flagged(rules)) + CHALLENGE_ROOM * self._budget
+        larger = self._with_better_than(bar, alerts, budget, self.most_rules)
+        return self._within_budget(larger) if larger != alerts else (alerts, [])
+
+    def _with_room_filled(self, alerts: list[Alert]) -> list[Alert]:
+        flagged = self._flagged(_rules_of(alerts))
+        n_wanted = self.most_rules - len(alerts)
+        if n_wanted < 1 or self._share(flagged) > (1 - LEAST_ROOM) * self._budget:
+            return alerts
+        return self._with_better_than(self._rate(~flagged), alerts, self._budget, n_wanted)
+
+    def _with_better_than(
+        self, bar: Share, alerts: list[Alert], budget: float, n_wanted: int
+    ) -> list[Alert]:
+        """With the search's rules whose own rows are clearly more often positive than the bar."""
+        assert self.search is not None and self.old.spec is not None
+        negatives_at_bar = Share(1 - bar.value, bar.rows)
+        for rule in self.search(_rules_of(alerts), n_wanted, budget):
+            own = holds(rule, self.training.table.values) & ~self._flagged(_rules_of(alerts))
+            rate = self._rate(own)
+            if not rate.rows or rate.value < (self.old.spec.min_precision or 0.0):
+                continue
+            if Share(1 - rate.value, rate.rows).chance_of_so_low(negatives_at_bar) < NEW_RULE_ALPHA:
+                alerts = [*alerts, Alert(rule, None)]
+        return alerts
+
+    def _within_budget(self, alerts: list[Alert]) -> tuple[list[Alert], list[Alert]]:
+        """Those that stay, and the earlier ones that go: the least precise first."""
+        alerts = list(alerts)
+        dropped = []
+        while len(alerts) > 1:
+            share = self._share(self._flagged(_rules_of(alerts)))
+            if share <= OFF_BUDGET * self._budget and len(alerts) <= self.most_rules:
+                break
+            candidates = [each for each in alerts if self._may_go(each)]
+            candidates = candidates or [each for each in alerts if each.source is None]
+            if not candidates:
+                break
+            weakest = min(candidates, key=lambda each: self._rate_alone(each, alerts))
+            alerts.remove(weakest)
+            if weakest.source is not None:
+                dropped.append(weakest)
+        return alerts, dropped
+
+    def _may_go(self, alert: Alert) -> bool:
+        """Whether it is an earlier rule, and not the user's own."""
+        return alert.source is not None and alert.source >= self.old.scorer.n_given
+
+    def _retired(self, alert: Alert, cause: Cause) -> Retired:
+        assert alert.source is not None
+        return Retired(alert.source, cause, self._rate(self._flagged((alert.rule,))).value)
+
+    def _rate_alone(self, alert: Alert, alerts: list[Alert]) -> float:
+        """Of the rows that no other rule flags."""
+        others = _rules_of([each for each in alerts if each != alert])
+        return self._rate(self._flagged((alert.rule,)) & ~self._flagged(others)).value
+
+    def _flagged(self, rules: tuple[Rule, ...]) -> Flags:
+        return np.asarray(coverage(rules, self.training.table.values).any(axis=0))
+
+    def _share(self, rows: Flags) -> float:
+        return float(np.average(rows, weights=self.training.evidence.weights))
+
+    def _rate(self, rows: Flags) -> Share:
+        counts = self.training.evidence.independent_counts(Pairs.of(rows[None]))
+        return Share(float(counts.rates[0]), float(counts.rows_for(counts.rates)[0]))
+
+
+def _rules_of(alerts: list[Alert]) -> tuple[Rule, ...]:
+    return tuple(alert.rule for alert in alerts)

@@ -1,0 +1,80 @@
+"""The one way to refresh a model, for the command and for Python."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import cast, get_args
+
+from disjunct.errors import DisjunctError, Note, unknown
+from disjunct.models.alerts.model import AlertModel
+from disjunct.models.changes import Keep, Refresh
+from disjunct.models.fit import fit_with
+from disjunct.models.learner import ModelLearner, make_treatment
+from disjunct.models.model import Model
+from disjunct.models.rule_list.model import RuleListModel
+from disjunct.models.scorecard.model import ScorecardModel
+from disjunct.refresh.account import changes_between, summary_of
+from disjunct.refresh.alerts import AlertRefresher
+from disjunct.refresh.cards import CardRefresher
+from disjunct.table.copies import digest_of
+from disjunct.table.problem import Problem
+from disjunct.table.target import require_two_of_each
+
+
+def ready_to_refresh(model: Model, keep: str | None) -> RuleListModel:
+    """The model, set to read new rows whole."""
+    if keep is not None and keep not in get_args(Keep):
+        raise unknown("thing to keep", keep, get_args(Keep))
+    if not isinstance(model, RuleListModel):
+        raise DisjunctError(
+            "Only a scorecard or an alert list can be refreshed, since a tree's rules cannot "
+            "change one at a time.",
+            "Fit it afresh, and compare the two with {against} in evaluate.",
+        )
+    return replace(model, reads_all=True)
+
+
+def refresh_model(
+    old: RuleListModel,
+    problem: Problem,
+    keep: str | None,
+    source: str,
+    jobs: int,
+    tell: Callable[[list[Note]], None],
+) -> Model:
+    """`source` is the name of the earlier model's file."""
+    require_two_of_each(problem.target, problem.table)
+    own_keep = cast(Keep | None, keep)
+    problem = replace(problem, notes=(*problem.notes, _on_seen_rows(old, problem)))
+    tell(list(problem.notes))
+    model = fit_with(_refresher(old, problem, own_keep), (), problem, jobs, tell, False)
+    assert isinstance(model, RuleListModel)
+    changes = changes_between(old, model, problem.table)
+    return replace(
+        model,
+        classes=old.classes,
+        by_name=old.by_name,
+        inputs=old.inputs,
+        settings=old.settings,
+        from_pandas=old.from_pandas,
+        refresh=Refresh(source, own_keep, summary_of(changes, len(old.rules)), changes),
+    )
+
+
+def _refresher(old: RuleListModel, problem: Problem, keep: Keep | None) -> ModelLearner:
+    assert old.spec is not None
+    learner = make_treatment(old.spec.treatment, old.spec, problem).learner
+    if isinstance(old, ScorecardModel):
+        return CardRefresher(**vars(learner), old=old, keep=keep)
+    assert isinstance(old, AlertModel)
+    return AlertRefresher(**vars(learner), old=old, keep=keep)
+
+
+def _on_seen_rows(old: Model, problem: Problem) -> Note:
+    if old.baseline and old.baseline.digest == digest_of(problem.table, old.used_columns()):
+        text = "These are the earlier model's own training rows, so they flatter its rules."
+        return Note(text, "Refresh it on later rows.", "warning")
+    return Note(
+        "The figures take these rows to be new to the earlier model. Any that it was fitted on "
+        "flatter them.",
+        kind="format",
+    )
