@@ -8,7 +8,7 @@ import numpy as np
 from held_out import tables
 from joblib import Parallel, delayed
 from monitoring import condition, halves, selected
-from scipy.special import expit, logit
+from scipy import special
 from short_rules import quietly
 from sklearn.metrics import roc_auc_score
 from timing import heading, row
@@ -50,7 +50,7 @@ def planted(X, y, change, seed):
     """Outcomes are drawn from a card that was fitted on the table, and then from a changed one."""
     random = np.random.default_rng(seed)
     truth = ScorecardClassifier(positive=1).fit(X, y)
-    before = logit(truth.predict_proba(X)[:, 1])
+    before = special.logit(truth.predict_proba(X)[:, 1])
     rules = truth.rules_[truth.rules_["real_rows"].between(0.05 * len(y), 0.7 * len(y))]
     strongest = rules.loc[(rules["points"] ** 2 * rules["real_rows"]).idxmax()]
     effect = rule_effect(truth, X, strongest)
@@ -63,7 +63,7 @@ def planted(X, y, change, seed):
     def drawn(log_odds, n_rows):
         """With a column of noise, so that rows which are drawn twice do not pass for copies."""
         rows = random.choice(len(y), n_rows)
-        labels = (random.random(n_rows) < expit(log_odds[rows])).astype(int)
+        labels = (random.random(n_rows) < special.expit(log_odds[rows])).astype(int)
         return X.iloc[rows].assign(noise=random.normal(size=n_rows)), labels
 
     old = ScorecardClassifier(positive=1).fit(*drawn(before, ROWS))
@@ -73,7 +73,7 @@ def planted(X, y, change, seed):
 def rule_effect(card, X, rule):
     """[row]: about the log-odds that this rule gives it."""
     inside = selected(X, rule["where"])
-    log_odds = logit(card.predict_proba(X)[:, 1])
+    log_odds = special.logit(card.predict_proba(X)[:, 1])
     by_points = rule["points"] * np.log(2) / 10
     mean_gap = log_odds[inside].mean() - log_odds[~inside].mean()
     return inside * min(by_points, mean_gap, key=abs)

@@ -103,3 +103,26 @@ def applicants(n_rows=1_500, seed=0):
     for name in ("debt", "income", "job"):
         frame[name] = frame[name].mask(random.random(n_rows) < 0.12 - 0.09 * is_bad)
     return frame.assign(bad=is_bad.astype(int))
+
+
+CAUSES = {"calls": 1.5, "fee": 1.5, "plan": 1.2, "young": 1.2, "region": 0.0, "base": -4.0}
+
+
+def accounts(n_rows=3_000, seed=0, **changed):
+    """Rows, outcomes and true probabilities. Each cause's log-odds can be `changed`."""
+    effect = CAUSES | changed
+    random = np.random.default_rng(seed)
+    X = pd.DataFrame(
+        {
+            "calls": random.poisson(1.5, n_rows),
+            "fee": random.uniform(10, 110, n_rows).round(1),
+            "plan": random.choice(["monthly", "annual", "two-year"], n_rows),
+            "age": random.integers(18, 80, n_rows),
+            "region": random.choice(["north", "south", "east", "west"], n_rows),
+        }
+    )
+    log_odds = effect["base"] + effect["calls"] * (X.calls >= 3) + effect["fee"] * X.fee / 100
+    log_odds += effect["plan"] * (X.plan == "monthly") + effect["young"] * (X.age < 35)
+    log_odds += effect["region"] * (X.region == "west")
+    truth = (1 / (1 + np.exp(-log_odds))).to_numpy()
+    return X, pd.Series((random.random(n_rows) < truth).astype(int), name="left"), truth

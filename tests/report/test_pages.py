@@ -258,6 +258,10 @@ def test_the_papers_report(visit, cli, tmp_path):
     page.get_by_label("pruned", exact=True).uncheck()
     assert page.locator("[data-series]:visible").count() == 2 * 2 * 5
     assert "test fold (optimistic)" in page.inner_text("#table3")
+    page.set_viewport_size(PHONE)
+    page.locator("#table3 .scroll").evaluate("box => box.scrollLeft = box.scrollWidth")
+    name, way = (page.locator("#table3 td").nth(each).bounding_box() for each in (0, 1))
+    assert way["x"] >= name["x"] + name["width"] - 1
 
 
 def test_a_study_displays_itself_in_a_notebook(study):

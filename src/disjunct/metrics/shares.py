@@ -54,6 +54,9 @@ class Share(NamedTuple):
         rows = NormalDist().inv_cdf(0.975) ** 2 * end * (1 - end) / max(1e-9, (value - end) ** 2)
         return cls(value, rows)
 
+    def complement(self) -> "Share":
+        return Share(1 - self.value, self.rows)
+
     def chance_of_so_low(self, earlier: "Share") -> float:
         n_rows = max(1, round(self.rows))
         return chance_of_so_few(self.value * n_rows, n_rows, earlier.value, earlier.rows)

@@ -45,10 +45,15 @@ class ColumnSummary(Struct):
     def all_bins(self, cells: Floats) -> Ints:
         """The same for any cells. The next bin is for gaps, and the one after for new levels."""
         is_known = ~np.isnan(cells)
+        known = self.bins(cells[is_known])
+        is_new = (known == UNSEEN) | (known >= len(self.shares))
         bins = np.full(len(cells), len(self.shares))
-        bins[is_known] = self.bins(cells[is_known])
-        bins[bins == UNSEEN] = len(self.shares) + 1
+        bins[is_known] = np.where(is_new, len(self.shares) + 1, known)
         return bins
+
+    def rates_at(self, cells: Floats) -> Floats:
+        """[row]: the positive rate of the training rows in its bin, or NaN if that is not kept."""
+        return np.array([*self.rates, None], np.float64)[self.all_bins(cells)]
 
     def design_effect(self, cells: Floats, weights: Floats | None, clusters: Ints | None) -> float:
         """How many rows are worth one, where the rows of a group have like cells or like gaps."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from disjunct.metrics.evidence import Counts, Pairs, WeightedRows
+from disjunct.metrics.evidence import Pairs
 from disjunct.metrics.shares import Share, odds_ratio, with_odds_times
 from disjunct.models.model import Model
 from disjunct.monitor.measures import Measured, as_evidence
@@ -46,6 +46,22 @@ class _Claim(NamedTuple):
     trained_share: float
 
 
+class _Seen(NamedTuple):
+    """The labelled rows of a rule or a band. Rates are of the positive class."""
+
+    rate: Share
+    predicted: float | None  # by the model, if no more than that is to be asked
+    n_rows: int
+    share: float
+
+    def claim(self, is_positive: bool, promised: Share | None, trained_share: float) -> _Claim:
+        if promised is not None and self.predicted is not None:
+            predicted = _of_class(promised._replace(value=self.predicted), is_positive)
+            promised = min(promised, predicted)
+        observed = _of_class(self.rate, is_positive)
+        return _Claim(is_positive, promised, observed, self.n_rows, self.share, trained_share)
+
+
 class _Finding(NamedTuple):
     status: str
     expected: float | None = None
@@ -53,26 +69,23 @@ class _Finding(NamedTuple):
     fell_with_base_rate: bool = False
 
 
-def judge_rules(model: Model, measured: Measured, alpha: float) -> None:
-    """Fill in each rule's status. `alpha` is the chance that any sound rule is called decayed."""
+def judge_rules(
+    model: Model, measured: Measured, alpha: float, allows_for_mix: bool = False
+) -> None:
+    """Fill in each rule's status. `alpha` is the chance that any sound rule is called decayed.
+
+    If it `allows_for_mix`, no more is asked of a rule than the model predicted for its rows.
+    """
     found = measured.found
-    rows = as_evidence(measured.labelled)
     promised_rates = [rule.rate(found.positive)[0] for rule in found.rules]
-    seen = _seen(rows.independent_counts(measured.members), promised_rates, found)
-    bands = _claims_of_bands(model, measured, rows)
+    seen = _seen(measured.members, promised_rates, measured, allows_for_mix)
+    bands = _claims_of_bands(model, measured, allows_for_mix)
     total_weight = sum(_weight(rule) for rule in found.rules)
-    for rule, (rate, share) in zip(found.rules, seen, strict=True):
+    for rule, own in zip(found.rules, seen, strict=True):
         if not rule.rows:
             continue
         is_positive = rule.label == found.positive
-        claim = _Claim(
-            is_positive=is_positive,
-            promised=_promise(rule, is_positive),
-            observed=_of_class(rate, is_positive),
-            n_rows=rule.rows,
-            share=share,
-            trained_share=rule.trained_share,
-        )
+        claim = own.claim(is_positive, _promise(rule, is_positive), rule.trained_share)
         own_alpha = alpha * _weight(rule) / total_weight
         own_bands = bands.get(rule.rule, [])
         if own_bands:
@@ -112,37 +125,46 @@ def _judge_bands(
 
 
 def _claims_of_bands(
-    model: Model, measured: Measured, rows: WeightedRows
+    model: Model, measured: Measured, allows_for_mix: bool
 ) -> dict[int, list[tuple[LineRecord, _Claim]]]:
     """By the number of their rule. A band speaks for the class that it had more of than usual."""
     tables = model.tables()
     lines = [(number, line) for number, table in tables.items() for line in table]
     if not lines:
         return {}
-    covered = model.rows_of_lines(measured.labelled.values)
-    counts = rows.independent_counts(Pairs.of(covered))
-    seen = _seen(counts, [line.rate for _, line in lines], measured.found)
+    members = Pairs.of(model.rows_of_lines(measured.labelled.values))
+    seen = _seen(members, [line.rate for _, line in lines], measured, allows_for_mix)
     claims: dict[int, list[tuple[LineRecord, _Claim]]] = {number: [] for number in tables}
-    for (number, line), (rate, share), own_rows in zip(lines, seen, covered, strict=True):
+    for (number, line), own in zip(lines, seen, strict=True):
         is_positive = (line.rate or 0) >= model.audited_base_rate()
         promised = None
         if line.rate is not None and line.rate_low is not None and line.rate_high is not None:
             stated = Share.from_interval(line.rate, line.rate_low, line.rate_high)
             promised = _of_class(stated, is_positive)
-        observed = _of_class(rate, is_positive)
         # Training's weighted share of a band is not kept, so the new one stands in for it.
-        claim = _Claim(is_positive, promised, observed, int(own_rows.sum()), share, share)
-        claims[number].append((line, claim))
+        claims[number].append((line, own.claim(is_positive, promised, own.share)))
     return claims
 
 
 def _seen(
-    counts: Counts, promised_rates: list[float | None], found: Evaluation
-) -> list[tuple[Share, float]]:
-    """Each segment's positive rate, and its share of the rows."""
-    n_rows = counts.rows_for(np.array([rate or found.trained_base_rate for rate in promised_rates]))
-    figures = zip(counts.rates.tolist(), n_rows.tolist(), counts.shares.tolist(), strict=True)
-    return [(Share(rate, rows), share) for rate, rows, share in figures]
+    members: Pairs, promised_rates: list[float | None], measured: Measured, allows_for_mix: bool
+) -> list[_Seen]:
+    scored = measured.scored
+    counts = as_evidence(measured.labelled).independent_counts(members)
+    base_rate = measured.found.trained_base_rate
+    sure_rows = counts.rows_for(np.array([rate or base_rate for rate in promised_rates]))
+    n_rows = np.bincount(members.segments, minlength=members.n_segments)
+    weights = members.sums(scored.weights).clip(1e-300)
+    predicted = members.sums(scored.weights * scored.probabilities) / weights
+    return [
+        _Seen(
+            rate=Share(float(rate), float(sure_rows[index])),
+            predicted=float(predicted[index]) if allows_for_mix else None,
+            n_rows=int(n_rows[index]),
+            share=float(counts.shares[index]),
+        )
+        for index, rate in enumerate(counts.rates)
+    ]
 
 
 def _judge(claim: _Claim, found: Evaluation, alpha: float) -> _Finding:
@@ -203,7 +225,7 @@ def _odds_ratio_outside(claim: _Claim, promised: float, found: Evaluation) -> fl
 
 def _of_class(rate: Share, is_positive: bool) -> Share:
     """From the positive class's share to that of the claim's class, or back."""
-    return rate if is_positive else rate._replace(value=1 - rate.value)
+    return rate if is_positive else rate.complement()
 
 
 def _low_end(share: Share) -> float:

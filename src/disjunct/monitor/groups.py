@@ -5,11 +5,12 @@ against what the model predicted for those very rows, and only periods are check
 """
 
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
 from disjunct._text import words_in_name
-from disjunct.metrics.shares import Share
+from disjunct.metrics.shares import Share, with_odds_times
 from disjunct.models.model import Model
 from disjunct.monitor import records
 from disjunct.monitor.decay import LEAST_ROWS, judge_rules
@@ -27,20 +28,36 @@ LEVEL_ALPHA = 0.004
 RULES_ALPHA = 0.004
 COLUMNS_ALPHA = 0.002
 
-# A model is fitted to all rows, and not to each group. So a group may stray by this factor in its
-# odds and, unless it is a period, keep only this share of the lead in AUC over a guess.
-LEAST_ODDS_RATIO = 1.5
+LEAST_ODDS_RATIO = 1.3  # of a group's outcomes to what is expected; less changes no action
+# A model is fitted to all rows, and not to each group. So where groups are unlike, one may stray
+# by this factor in its odds, and keep only this share of the lead in AUC over a guess.
+USUAL_ODDS_RATIO = 1.3
 KEPT_LEAD = 0.5
 LEAST_RARE_ROWS = 5  # with fewer of a class, AUC is mostly chance
 
 _PERIOD_WORDS = {"period", "year", "quarter", "month", "week", "day", "date", "time", "vintage"}
 
 
+class _Grouping(NamedTuple):
+    whole: Evaluation
+    column: int | None  # the model's, if it was fitted on it
+    n_groups: int
+    # Whether each group should be like all of the training rows. Periods should, unless the model
+    # has learned that they differ, as the months of a year may.
+    are_alike: bool
+
+    def rows_in_training(self, group: Evaluation, n_rows: float) -> float:
+        """Of so many, those that taught the model about this group."""
+        return n_rows if self.are_alike else n_rows * group.rows / self.whole.rows
+
+
 def check_groups(model: Model, whole: Evaluation, new: NewRows, groups: Groups) -> None:
     """Fill in the `whole`'s groups."""
     whole.by = groups.column
     whole.by_period = _are_periods(model, groups)
-    by_column = _position(model, groups.column)
+    column = _position(model, groups.column)
+    are_alike = whole.by_period and column not in model.used_columns()
+    grouping = _Grouping(whole, column, len(groups.members), are_alike)
     rule_records = model.records()
     parts = []
     for name, rows in groups.members.items():
@@ -49,15 +66,15 @@ def check_groups(model: Model, whole: Evaluation, new: NewRows, groups: Groups) 
             continue
         measured = measure(model, rule_records, own)
         measured.found.group = name
-        if whole.by_period and by_column not in model.needed_columns():
+        if are_alike:
             # Within a group, the column that makes it has moved by definition.
-            own = own._replace(present=own.present - {by_column})
-            measured.found.drift = find_drift(model, own, COLUMNS_ALPHA / len(groups.members))
+            own = own._replace(present=own.present - {column})
+            measured.found.drift = find_drift(model, own, COLUMNS_ALPHA / grouping.n_groups)
         parts.append(measured)
 
     _drop_usual_drift([each.found for each in parts])
     for measured in parts:
-        _judge(model, whole, measured, by_column, len(parts))
+        _judge(model, measured, grouping)
         measured.found.rules = [rule for rule in measured.found.rules if rule.share]
         whole.groups.append(measured.found)
 
@@ -83,9 +100,7 @@ def _drop_usual_drift(periods: list[Evaluation]) -> None:
         period.drift = [each for each in period.drift if counts[each.column] <= len(periods) / 2]
 
 
-def _judge(
-    model: Model, whole: Evaluation, measured: Measured, by_column: int | None, n_groups: int
-) -> None:
+def _judge(model: Model, measured: Measured, grouping: _Grouping) -> None:
     found = measured.found
     if any(drift.used for drift in found.drift):
         found.raise_alarm(records.COLUMNS)
@@ -93,22 +108,21 @@ def _judge(
         found.status = records.CHANGED if found.alarm else records.NO_LABELS
         return
 
-    trained_rate = _rate_in_training(model, measured, by_column)
+    trained_rate = _rate_in_training(model, measured, grouping.column)
     troubles = []
-    if found.rows >= LEAST_ROWS:
-        if _level_is_off(whole, found, trained_rate, LEVEL_ALPHA / n_groups):
-            troubles.append(records.LEVEL)
-        if _ranks_worse(model, whole, measured, RANKING_ALPHA / n_groups):
-            troubles.append(records.RANKING)
-    # Training had such groups, but nothing is kept of how they fared then.
-    was_in_training = by_column is not None or whole.by in model.left_out
-    may_always_have_differed = was_in_training and trained_rate is None and not whole.by_period
-    if not may_always_have_differed:
+    if found.rows >= LEAST_ROWS and _level_is_off(found, trained_rate, grouping):
+        troubles.append(records.LEVEL)
+    if found.rows >= LEAST_ROWS and _ranks_worse(model, measured, grouping):
+        troubles.append(records.RANKING)
+    # Training may have had such groups, with nothing kept of how they fared then.
+    was_in_training = grouping.column is not None or grouping.whole.by in model.left_out
+    if grouping.whole.by_period or trained_rate is not None or not was_in_training:
         for trouble in troubles:
             found.raise_alarm(trouble)
 
-    # A rule's promise is for all rows, so only in a period can it raise the alarm by itself.
-    judge_rules(model, measured, RULES_ALPHA / n_groups if whole.by_period or found.alarm else 0.0)
+    # A rule's promise is for all rows, so only a group like them can raise the alarm by its rules.
+    alpha = RULES_ALPHA / grouping.n_groups if grouping.are_alike or found.alarm else 0.0
+    judge_rules(model, measured, alpha, allows_for_mix=True)
     if found.decayed():
         found.raise_alarm(records.RULES)
 
@@ -134,45 +148,42 @@ def _rate_in_training(model: Model, measured: Measured, by_column: int | None) -
     summary = model.baseline.columns[by_column]
     if summary is None or not summary.rates:
         return None
-    by_bin = np.array([*summary.rates, None], np.float64)  # the last is for new levels
-    rates = by_bin[summary.all_bins(measured.labelled.values[by_column])]
+    rates = summary.rates_at(measured.labelled.values[by_column])
     rates = np.where(np.isnan(rates), measured.scored.probabilities, rates)
     return float(np.average(rates, weights=measured.scored.weights))
 
 
-def _level_is_off(
-    whole: Evaluation, found: Evaluation, trained_rate: float | None, alpha: float
-) -> bool:
+def _level_is_off(found: Evaluation, trained_rate: float | None, grouping: _Grouping) -> bool:
     """Whether its positives are neither what the model predicted, nor what training had."""
     observed = found.positive_share()
-    trained_rows = _rows_in_training(whole, found, whole.trained_positive_share().rows)
     references = [found.expected_base_rate]
     if trained_rate is not None:
         references.append(trained_rate)
     if min(references) < observed.value < max(references):
         return False
-    return all(
-        observed.differs_from(Share(rate, trained_rows), LEAST_ODDS_RATIO, alpha)
-        for rate in references
-    )
+    nearest = min(references, key=lambda rate: abs(rate - observed.value))
+    if not grouping.are_alike:
+        stray = USUAL_ODDS_RATIO if observed.value > nearest else 1 / USUAL_ODDS_RATIO
+        if (observed.value - nearest) * (observed.value - with_odds_times(nearest, stray)) <= 0:
+            return False
+        nearest = with_odds_times(nearest, stray)
+    n_rows = grouping.rows_in_training(found, grouping.whole.trained_positive_share().rows)
+    alpha = LEVEL_ALPHA / grouping.n_groups
+    return observed.differs_from(Share(nearest, n_rows), LEAST_ODDS_RATIO, alpha)
 
 
-def _ranks_worse(model: Model, whole: Evaluation, measured: Measured, alpha: float) -> bool:
+def _ranks_worse(model: Model, measured: Measured, grouping: _Grouping) -> bool:
     """Than the probabilities of its rows imply, which is less well where those are alike."""
     found = measured.found
-    promised = promised_auc(model, whole)
+    whole = grouping.whole
     if found.auc is None or found.expected_auc is None or whole.auc is None:
         return False
-    promised = promised or Share(whole.auc, whole.positive_share().rows)
+    promised = promised_auc(model, whole) or Share(whole.auc, whole.positive_share().rows)
     lead = min(found.expected_auc, promised.value) - CHANCE
-    if not whole.by_period:
+    if not grouping.are_alike:
         lead *= KEPT_LEAD
     if found.auc > CHANCE + (1 - LEAST_LOST_LEAD) * lead:
         return False
-    expected = Share(CHANCE + lead, _rows_in_training(whole, found, promised.rows))
-    return auc_as_share(measured.scored).chance_of_so_low(expected) < alpha
-
-
-def _rows_in_training(whole: Evaluation, found: Evaluation, n_rows: float) -> float:
-    """Of so many, those that taught the model about this group. A period is like all of them."""
-    return n_rows if whole.by_period else n_rows * found.rows / whole.rows
+    expected = Share(CHANCE + lead, grouping.rows_in_training(found, promised.rows))
+    observed = auc_as_share(measured.scored, if_calibrated=True)
+    return observed.chance_of_so_low(expected) < RANKING_ALPHA / grouping.n_groups

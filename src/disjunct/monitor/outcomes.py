@@ -1,12 +1,14 @@
 """Whether the outcomes bear the model out as a whole: its ranking, and its probabilities."""
 
 from statistics import NormalDist
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from disjunct._arrays import sums_by
+from disjunct._arrays import Floats, sums_by
 from disjunct.metrics.evidence import design_effect, effective_rows
 from disjunct.metrics.shares import Share, with_odds_times
+from disjunct.models.baseline import RowEvidence
 from disjunct.models.model import Model
 from disjunct.models.review.calibration import calibration_of
 from disjunct.models.review.records import Estimate, Results
@@ -22,8 +24,10 @@ LEAST_AUC_FALL = 0.02
 LEAST_LOST_LEAD = 0.2
 LEAST_ODDS_RATIO = 1.2  # of the base rate, or of the outcomes to the probabilities
 LOWEST_SLOPE = 0.7  # of the outcomes' log-odds on the model's; 1 is right
-# An AUC is about as sure as a share of so many rows for each row of the rarer class.
-ROWS_PER_RARE_ROW = 4
+# An AUC is about as sure as a share of so many rows for each row of the rarer class, at most.
+ROWS_PER_RARE_ROW = 5
+# The folds' models are not the final one, which about doubles the variance of their promise.
+FOLDS_VARIANCE = 2
 
 
 def base_rate_moved(found: Evaluation, alpha: float) -> bool:
@@ -33,13 +37,22 @@ def base_rate_moved(found: Evaluation, alpha: float) -> bool:
 
 def ranks_worse(model: Model, measured: Measured, alpha: float) -> bool:
     """Than was promised or, if nothing was, than a guess."""
-    if measured.found.auc is None:
+    found = measured.found
+    if found.auc is None:
         return False
-    promised = promised_auc(model, measured.found) or Share(CHANCE, measured.found.trained_rows)
+    promised = promised_auc(model, found) or Share(CHANCE, found.trained_rows)
     least_fall = min(LEAST_AUC_FALL, LEAST_LOST_LEAD * abs(promised.value - CHANCE))
-    if promised.value - measured.found.auc < least_fall:
+    if promised.value - found.auc < least_fall:
         return False
-    return auc_as_share(measured.scored).chance_of_so_low(promised) < alpha
+    observed = auc_as_share(measured.scored)
+    # Training rows that happened to rank well also understate how much an AUC varies.
+    as_sure_as_now = observed.rows * _n_rare(found.trained_evidence) / _n_rare(found.evidence)
+    promised = promised._replace(rows=min(promised.rows, as_sure_as_now) / FOLDS_VARIANCE)
+    return observed.chance_of_so_low(promised) < alpha
+
+
+def _n_rare(evidence: RowEvidence) -> float:
+    return min(evidence.positives, evidence.negatives)
 
 
 def promised_auc(model: Model, found: Evaluation) -> Share | None:
@@ -49,26 +62,51 @@ def promised_auc(model: Model, found: Evaluation) -> Share | None:
         return Share.from_interval(stated.value, stated.low, stated.high)
     if found.promised is None or found.promised.auc is None:
         return None
-    n_rare = min(found.trained_evidence.positives, found.trained_evidence.negatives)
-    return Share(found.promised.auc, ROWS_PER_RARE_ROW * n_rare)
+    return Share(found.promised.auc, ROWS_PER_RARE_ROW * _n_rare(found.trained_evidence))
 
 
-def auc_as_share(scored: Scored) -> Share:
-    """With DeLong's variance, allowing for weights and clusters. The rows are of both classes."""
-    _, rank = np.unique(scored.scores, return_inverse=True)
-    by_class = [scored.weights * (scored.labels == label) for label in (0, 1)]
-    negatives, positives = (sums_by(rank, weights) / weights.sum() for weights in by_class)
-    negatives_below = np.cumsum(negatives) - negatives / 2
-    positives_above = 1 - np.cumsum(positives) + positives / 2
-    auc = float(np.clip(positives @ negatives_below, 0, 1))
+class _Placements(NamedTuple):
+    """DeLong's: each row's share of the other class that it is rightly ranked against."""
 
-    influences = by_class[1] / by_class[1].sum() * (negatives_below[rank] - auc)
-    influences += by_class[0] / by_class[0].sum() * (positives_above[rank] - auc)
+    auc: float
+    if_negative: Floats  # [row], less the AUC
+    if_positive: Floats
+
+    @classmethod
+    def of(cls, scores: Floats, negative_weights: Floats, positive_weights: Floats) -> Self:
+        _, rank = np.unique(scores, return_inverse=True)
+        negatives = sums_by(rank, negative_weights) / negative_weights.sum()
+        positives = sums_by(rank, positive_weights) / positive_weights.sum()
+        negatives_below = np.cumsum(negatives) - negatives / 2
+        positives_above = 1 - np.cumsum(positives) + positives / 2
+        auc = float(np.clip(positives @ negatives_below, 0, 1))
+        return cls(auc, positives_above[rank] - auc, negatives_below[rank] - auc)
+
+
+def auc_as_share(scored: Scored, if_calibrated: bool = False) -> Share:
+    """Allowing for weights and clusters. The rows are of both classes.
+
+    `if_calibrated`, it is as sure as it would be if the probabilities were right. That shows a
+    collapse in fewer rows.
+    """
+    negatives, positives = (scored.weights * (scored.labels == label) for label in (0, 1))
+    n_negatives = effective_rows(negatives)
+    n_positives = effective_rows(positives)
+    seen = _Placements.of(scored.scores, negatives, positives)
+    influences = positives / positives.sum() * seen.if_positive
+    influences += negatives / negatives.sum() * seen.if_negative
+
+    if if_calibrated:
+        positives = scored.weights * scored.probabilities
+        negatives = scored.weights - positives
+    assumed = _Placements.of(scored.scores, negatives, positives)
+    variance = np.average(assumed.if_positive**2, weights=positives) / n_positives
+    variance += np.average(assumed.if_negative**2, weights=negatives) / n_negatives
     # A few rare rows that happen to rank alike would make the variance seem too small.
-    n_rows = ROWS_PER_RARE_ROW * min(effective_rows(weights) for weights in by_class)
-    if variance := influences @ influences:
-        n_rows = min(n_rows, auc * (1 - auc) / variance)
-    return Share(auc, n_rows / design_effect(influences, scored.clusters))
+    n_rows = ROWS_PER_RARE_ROW * min(n_negatives, n_positives)
+    if variance:
+        n_rows = min(n_rows, assumed.auc * (1 - assumed.auc) / float(variance))
+    return Share(seen.auc, n_rows / design_effect(influences, scored.clusters))
 
 
 def level_is_off(model: Model, found: Evaluation, alpha: float) -> bool:

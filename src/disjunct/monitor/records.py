@@ -16,7 +16,7 @@ UNCLEAR = "unclear"
 TOO_FEW = "too few rows"
 
 # The status of a group. It may also have too few rows.
-STEADY = "steady"
+STEADY = "no clear change"
 CHANGED = "changed"
 DIFFERS = "differs"  # from what the model predicted, as it may well have done in training
 NO_LABELS = "no labels"

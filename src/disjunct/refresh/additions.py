@@ -1,28 +1,28 @@
 """Add to a card the factors that clearly help, and redraw a table whose shape has changed.
 
-A search always finds something that the earlier one passed over. So a gain has to be so large that
-the earlier rows would have shown it too, had it been there.
+A search always finds something that the earlier one passed over. So unless the card is changing
+anyway, a factor has to gain so much that the earlier search would have taken it, and the rates in
+its columns must have moved.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from disjunct.refresh.evidence import Evidence
+from disjunct.refresh.before import Before
 from disjunct.refresh.slots import Regressions, Slot, freed, without
 from disjunct.rules.tables import PointsTable
 
 # In chi-square units: what a search gains from noise, and what an effect can be worth on the
 # earlier rows and still be missed. Set by the false additions on halves of public tables.
 NOISE_GAIN = 20.0
-MISSED_GAIN = 20.0
-MISSED_GAIN_ONCE_CHANGED = 0.0
+MISSED_GAIN = 15.0
 LEAST_SHARE_OF_DEVIANCE = 0.004  # on a large table; this is a few tenths of a point of AUC
 
 
 @dataclass(frozen=True)
 class Additions:
     fits: Regressions
-    evidence: Evidence
+    before: Before
     search: Callable[[list[Slot]], list[Slot]]  # gives the factors that add to these
     most_rules: int
 
@@ -37,6 +37,9 @@ class Additions:
             needed = self._needed_gain(loss, has_changed)
             if max(gains) < needed:
                 break
+            way = offer.factor.points * self.fits.per_point
+            if not has_changed and not self.before.differs_at(offer, way):
+                continue
             larger, dropped = self._with(slots, offer)
             if loss - self._loss(larger) >= needed:
                 slots = larger
@@ -71,9 +74,11 @@ class Additions:
         return slots
 
     def _needed_gain(self, deviance: float, has_changed: bool) -> float:
-        missed = MISSED_GAIN_ONCE_CHANGED if has_changed else MISSED_GAIN
-        chi_square = NOISE_GAIN + missed * self.evidence.new_to_old
-        return max(chi_square * self.evidence.design_effect, LEAST_SHARE_OF_DEVIANCE * deviance)
+        missed = 0.0 if has_changed else MISSED_GAIN
+        chi_square = NOISE_GAIN + missed * self.before.evidence.new_to_old
+        return max(
+            chi_square * self.before.evidence.design_effect, LEAST_SHARE_OF_DEVIANCE * deviance
+        )
 
     def _loss(self, slots: list[Slot]) -> float:
         """With all points free, so that no factor gains by making up for another's."""

@@ -110,13 +110,12 @@ class AlertChanges:
     ) -> list[Alert]:
         """With the search's rules whose own rows are clearly more often positive than the bar."""
         assert self.search is not None and self.old.spec is not None
-        negatives_at_bar = Share(1 - bar.value, bar.rows)
         for rule in self.search(_rules_of(alerts), n_wanted, budget):
             own = holds(rule, self.training.table.values) & ~self._flagged(_rules_of(alerts))
             rate = self._rate(own)
             if not rate.rows or rate.value < (self.old.spec.min_precision or 0.0):
                 continue
-            if Share(1 - rate.value, rate.rows).chance_of_so_low(negatives_at_bar) < NEW_RULE_ALPHA:
+            if rate.complement().chance_of_so_low(bar.complement()) < NEW_RULE_ALPHA:
                 alerts = [*alerts, Alert(rule, None)]
         return alerts
 

@@ -26,6 +26,7 @@ from disjunct.models.scorer import Fitted
 from disjunct.models.training import Training
 from disjunct.policy.constraints import Constraints
 from disjunct.refresh.additions import Additions
+from disjunct.refresh.before import Before
 from disjunct.refresh.evidence import Evidence, is_off_budget
 from disjunct.refresh.points import with_new_points
 from disjunct.refresh.rule_changes import with_changed_free, with_support, without_idle
@@ -156,18 +157,19 @@ class CardRefresher(ScorecardLearner):
         self, slots: list[Slot], fits: Regressions, evidence: Evidence, training: Training
     ) -> tuple[list[Slot], list[Slot]]:
         """The slots, and the earlier ones that are retired."""
-        slots = with_changed_free(slots, fits, evidence, has_changed=False)
+        before = Before(self.old, training.table.values, training.evidence, evidence)
+        slots = with_changed_free(slots, fits, before, has_changed=False)
         has_changed = any(slot.is_free for slot in slots)
         slots, retired = without_idle(slots, fits, evidence)
         if not self.policy.card.search or not self.rules_to_find(self.given.n_factors):
             return slots, retired
 
         most_rules = self.given.n_factors + self.n_wanted
-        additions = Additions(fits, evidence, partial(self._offers, training, fits), most_rules)
+        additions = Additions(fits, before, partial(self._offers, training, fits), most_rules)
         slots, displaced = additions.made_to(slots, has_changed)
         if not any(slot.is_new for slot in slots):
             return slots, retired
-        slots = with_changed_free(slots, fits, evidence, has_changed=True)
+        slots = with_changed_free(slots, fits, before, has_changed=True)
         slots, made_idle = without_idle(slots, fits, evidence)
         return slots, [*retired, *displaced, *made_idle]
 

@@ -38,6 +38,8 @@ def problem_for(old: Model, new: NewRows, roles: NewRoles, name: str) -> Problem
     for index, column in enumerate(schema):
         if column.kind == "nominal" and (values[index] == UNSEEN).any():
             schema[index] = _with_new_levels(column, values[index], new.texts.get(index))
+    if wider := [now.name for now, was in zip(schema, old.schema, strict=True) if now != was]:
+        notes.append(Note(f"The refreshed model knows the new levels of {listing(wider)}."))
     table = Table(tuple(schema), values, np.nan_to_num(new.labels).astype(np.int64), 2, new.weights)
     table = table.take(rows)
 

@@ -8,11 +8,12 @@ import numpy as np
 from scipy.special import chdtri
 
 from disjunct.models.review.records import Estimate
+from disjunct.refresh.before import Before
 from disjunct.refresh.evidence import Evidence
 from disjunct.refresh.slots import Regressions, Slot, freed, without
 from disjunct.rules.trust import Z_95
 
-FIRST_ALPHA = 0.02  # for all factors together
+FIRST_ALPHA = 0.015  # for all factors together
 LATER_ALPHA = 0.01  # for each
 # On a large table, a smaller move is real but not worth a new approval. It is a share of the
 # factor's points, or of all points together.
@@ -24,29 +25,35 @@ Z_REVERSED = 3.0
 
 
 def with_changed_free(
-    slots: list[Slot], fits: Regressions, evidence: Evidence, has_changed: bool
+    slots: list[Slot], fits: Regressions, before: Before, has_changed: bool
 ) -> list[Slot]:
     """Free the factor that the new rows most disagree with, again and again."""
+    evidence = before.evidence
     while held := [i for i, slot in enumerate(slots) if not slot.is_free and not slot.is_fixed]:
-        bar = chdtri(1, LATER_ALPHA if has_changed else FIRST_ALPHA / (len(held) + 1))
+        bar = chdtri(1, LATER_ALPHA if has_changed else FIRST_ALPHA / len(held))
         loss = fits.loss(slots)
         gains = {}
         for index in held:
-            fit = fits.fit(slots, fits.activations(slots[index].factor))
-            if abs(fit.coefficients[-1]) >= LEAST_MOVE * abs(_log_odds_of(slots[index], fits)):
+            slot = slots[index]
+            fit = fits.fit(slots, fits.activations(slot.factor))
+            move = float(fit.coefficients[-1])
+            if abs(move) < LEAST_MOVE * abs(slot.factor.points * fits.per_point):
+                continue
+            if evidence.of_change(loss - fit.loss) < bar:
+                continue
+            if has_changed or before.differs_at(slot, move):
                 gains[index] = loss - fit.loss
-
-        # All of the factors may have weakened or strengthened together.
-        together = fits.fit(slots, fits.log_odds([slots[index] for index in held]))
-        joint_gain = loss - together.loss if abs(together.coefficients[-1]) >= LEAST_MOVE else 0.0
-        best_gain = max(gains.values(), default=0.0)
-        if evidence.of_change(best_gain) >= bar:
+        if gains:
             slots = freed(slots, max(gains, key=gains.__getitem__))
             has_changed = True
-        elif evidence.of_change(joint_gain) >= bar:
+            continue
+
+        # No one factor stands out, but all may have weakened together.
+        together = fits.fit(slots, fits.log_odds([slots[index] for index in held]))
+        has_weakened = together.coefficients[-1] <= -LEAST_MOVE
+        if has_weakened and evidence.of_change(loss - together.loss) >= bar:
             return freed(slots)
-        else:
-            break
+        break
     return slots
 
 
@@ -94,7 +101,3 @@ def _z(slot: Slot) -> float:
     assert slot.support is not None
     standard_error = (slot.support.high - slot.support.value) / Z_95
     return float(np.sign(slot.factor.points) * slot.support.value / standard_error)
-
-
-def _log_odds_of(slot: Slot, fits: Regressions) -> float:
-    return slot.factor.points * fits.per_point

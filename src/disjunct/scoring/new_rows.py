@@ -40,8 +40,11 @@ class NewRows(NamedTuple):
 
     def grouped(self, name: str, cells: Floats) -> "NewRows":
         """A row without a group stands alone."""
-        _, clusters = np.unique(cells, return_inverse=True, equal_nan=False)
-        return self._replace(clusters=clusters, group_name=name)
+        _, first_rows, groups = np.unique(
+            cells, return_index=True, return_inverse=True, equal_nan=False
+        )
+        # Numbered by their first rows, so that no figure depends on how their names sort.
+        return self._replace(clusters=first_rows[groups], group_name=name)
 
     def ungrouped(self, model: Model) -> "NewRows":
         """With any copies as their clusters, and a warning if the model's rows had groups."""
