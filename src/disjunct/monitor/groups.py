@@ -120,8 +120,9 @@ def _judge(model: Model, measured: Measured, grouping: _Grouping) -> None:
         for trouble in troubles:
             found.raise_alarm(trouble)
 
-    # A rule's promise is for all rows, so only a group like them can raise the alarm by its rules.
-    alpha = RULES_ALPHA / grouping.n_groups if grouping.are_alike or found.alarm else 0.0
+    # A rule's promise is for all rows. In a group unlike them, it can only explain a worse ranking.
+    may_decay = grouping.are_alike or records.RANKING in found.troubles
+    alpha = RULES_ALPHA / grouping.n_groups if may_decay else 0.0
     judge_rules(model, measured, alpha, allows_for_mix=True)
     if found.decayed():
         found.raise_alarm(records.RULES)
@@ -133,6 +134,7 @@ def _judge(model: Model, measured: Measured, grouping: _Grouping) -> None:
         found.status = records.DIFFERS
     elif _has_too_few_rows(found):
         found.status = records.TOO_FEW
+    if _has_too_few_rows(found) and records.RANKING not in troubles:
         found.auc = None
 
 

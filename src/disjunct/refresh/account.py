@@ -48,7 +48,7 @@ def summary_of(changes: list[Change], n_old_rules: int) -> str:
     counts = [f"{kinds.count(kind)} {word}" for kind, word in _IN_SUMMARY.items() if kind in kinds]
     if not counts:
         return "Every rule is kept, word for word."
-    return f"Of {counted(n_old_rules, 'rule')}, {n_kept} kept as they were: {in_words(counts)}."
+    return f"Of {counted(n_old_rules, 'rule')}, {n_kept} kept word for word; {in_words(counts)}."
 
 
 def _of_card(card: RevisedCard, old: list[RuleRecord], new: list[RuleRecord]) -> list[Change]:
@@ -71,7 +71,10 @@ def _of_slot(slot: Slot, before: RuleRecord | None, now: RuleRecord) -> Change |
         why = f"It gives {_signed(now.points)}, and clearly adds to the other rules."
         return _change("added", None, now, why)
     if slot.is_new:
-        why = f"The column's effect has another shape. It was: {before.conditions}."
+        why = (
+            f"The column's effect has another shape, with {_signed(now.points)} at most. It had "
+            f"{_signed(before.points)} at most, for {before.conditions}."
+        )
         return _change("redrawn", before, now, why)
     if (before.conditions, before.points) == (now.conditions, now.points):
         return None

@@ -13,6 +13,7 @@ from scipy.special import xlogy
 from disjunct._arrays import Flags, Floats
 from disjunct.metrics.calibration import fit_logistic, logit, sigmoid
 from disjunct.metrics.shares import odds_ratio
+from disjunct.models.review.calibration import HELD, LOOSE
 from disjunct.monitor.errors.beams import (
     LARGEST_SEGMENT,
     LEAST_ODDS_RATIO,
@@ -26,7 +27,6 @@ from disjunct.table.table import Table
 
 DRAWS = 39  # so that true probabilities get a segment one time in 40 at most
 SUREST = 1e-4  # a score of 0 or 1 would have infinite log-odds
-LOOSE = 1e-3  # a pull toward a perfect line, only enough to keep the fit finite
 # Scores that are off by this factor in the odds, over all rows, were not meant as probabilities.
 MOST_ODDS_RATIO = 2.0
 
@@ -59,7 +59,7 @@ def surprising_rules(
     unclaimed = np.ones(len(log_odds), np.bool_)
     while len(rules) < MOST_SEGMENTS:
         # What is off in all rows alike belongs to no segment.
-        expected = _fitted(log_odds, sample.labels, unclaimed)
+        expected = _shifted(log_odds, sample.labels, unclaimed)
         best = _best(sample, sample.labels, expected, unclaimed, said=sigmoid(log_odds))
         if best is None or not _beats_chance(best.gain, sample, expected, unclaimed, random):
             break
@@ -117,12 +117,21 @@ def _deviances(covered: Floats, labels: Floats, expected: Floats) -> Floats:
     return np.asarray(2 * binomial * said * (1 - said / rows) / variances)
 
 
-def _fitted(log_odds: Floats, labels: Floats, is_counted: Flags | None = None) -> Floats:
+def _fitted(log_odds: Floats, labels: Floats) -> Floats:
     """Probabilities from the straight line that best takes these log-odds to the labels'."""
+    return _on_line(log_odds, labels, np.ones(len(labels)), slope_stiffness=LOOSE)
+
+
+def _shifted(log_odds: Floats, labels: Floats, is_counted: Flags) -> Floats:
+    """The same with a slope of 1. A flatter line would hide a strong rule that has failed."""
+    return _on_line(log_odds, labels, 1.0 * is_counted, slope_stiffness=HELD)
+
+
+def _on_line(log_odds: Floats, labels: Floats, weights: Floats, slope_stiffness: float) -> Floats:
     features = np.column_stack([np.ones(len(labels)), log_odds])
-    trials = np.ones(len(labels)) if is_counted is None else 1.0 * is_counted
     prior = np.array([0.0, 1.0])
-    line, _ = fit_logistic(features, trials * labels, trials, prior, np.full(2, LOOSE))
+    stiffness = np.array([LOOSE, slope_stiffness])
+    line, _ = fit_logistic(features, weights * labels, weights, prior, stiffness)
     return sigmoid(line[0] + line[1] * log_odds).clip(SUREST, 1 - SUREST)
 
 
