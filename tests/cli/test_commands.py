@@ -317,3 +317,15 @@ def test_a_helper_compiles_only_while_a_first_study_needs_it(monkeypatch):
     with helped_to_compile(jobs=2):
         _jit.before_compiling.pop()()
     assert started[1].returncode < 0  # it was stopped
+
+
+@pytest.mark.parametrize(
+    "line", ["evaluate model.json new.csv", "errors new.csv --target churn --prediction churn2"]
+)
+def test_the_page_is_written_though_nobody_reads_the_output(model, line):
+    rows = pd.read_csv("new.csv")
+    rows.assign(churn2=rows.churn).to_csv("new.csv", index=False)
+    command = [sys.executable, "-m", "disjunct", *line.split(), "--out", "page.html"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        process.stdout.close()
+    assert "</html>" in Path("page.html").read_text(encoding="utf-8")

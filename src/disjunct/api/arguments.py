@@ -10,7 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from disjunct._arrays import Array, Floats, Ints
 from disjunct.errors import DisjunctError
 from disjunct.table.frames import ColumnChoice, encode
-from disjunct.table.series import is_frame, read_cells
+from disjunct.table.series import as_known_frame, is_frame, read_cells
 from disjunct.table.table import Table
 
 SMALL_LABELS = 1_000  # whole-number classes below this are counted, which is quicker than a sort
@@ -20,6 +20,7 @@ def as_vector(y: Any) -> Any:
     """A series as it is; a one-column frame or anything else as a one-dimensional array."""
     if y is None:
         raise DisjunctError("This requires y to be passed, but the target y is None.")
+    y = as_known_frame(y)
     if is_frame(y) and len(y.shape) == 1:
         return y
     return column_or_1d(np.asarray(y), warn=True)

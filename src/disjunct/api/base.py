@@ -19,8 +19,9 @@ from disjunct.models.model import AVERAGE_ROW, Model
 from disjunct.models.tree.model import TreeModel
 from disjunct.monitor.tested import try_on_test_rows
 from disjunct.scoring.answers import answers
+from disjunct.scoring.budgets import budget_notes
 from disjunct.scoring.python_rows import python_rows
-from disjunct.table.frames import has_names
+from disjunct.table.frames import as_tabular, has_names
 from disjunct.table.series import is_pandas
 from disjunct.tree.route import own_leaves
 from disjunct.tree.scores import importances
@@ -48,7 +49,9 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
             Or above the probability that flagged about this share of the training rows.
         """
         values = self._values(X)
-        return self._labels(self._model.at(threshold, budget).classify(values))
+        classes = self._model.at(threshold, budget).classify(values)
+        self._warn_of_budget(budget, classes)
+        return self._labels(classes)
 
     def explain(
         self,
@@ -65,11 +68,13 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
         codes of the policy. A scorecard's reasons are the columns on which the row lost most
         points, against the "average" row or the rows at the "cutoff". Each is true of its row.
         """
+        X = as_tabular(X)
         values = self._values(X)
         model = self._model.at(threshold, budget).with_reasons_from(reasons_from)
         predicted, *others = answers(model, values, reasons)
         # The prediction is text, where the caller expects a class of y's own type.
         indices = predicted.cast(pl.Enum(model.class_names)).to_physical().to_numpy()
+        self._warn_of_budget(budget, indices)
         columns = [pl.Series(predicted.name, self._labels(indices).tolist()), *others]
         if is_pandas(X):
             return as_pandas(columns).set_axis(X.index)
@@ -136,6 +141,12 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
 
+    def _warn_of_budget(self, budget: Any, classes: Ints) -> None:
+        if budget is not None:
+            n_flagged = int((classes == self._model.positive).sum())
+            notes = budget_notes(self._model, budget, n_flagged, len(classes))
+            warn_of(note for note in notes if note.kind == "warning")
+
     def _labels(self, indices: Ints) -> Array:
         """The caller's classes, from the model's indices for them."""
         in_model_order = self.classes_[np.argsort(self._class_order)]
@@ -144,6 +155,7 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
     def _values(self, X: Any) -> Floats:
         """X as the model's `values[column, row]`."""
         check_is_fitted(self)
+        X = as_tabular(X)
         try:
             rows = python_rows(X, self._model, type(self).__name__)
         except DisjunctError:

@@ -109,6 +109,7 @@ def evaluate_model(
     False
     """
     owner, fitted = _fitted(model)
+    X = as_tabular(X)
     rows, roles = rows_to_check(fitted, owner, X, y, sample_weight, protected, groups)
     warn_of(rows.notes)
     rival = None
@@ -116,7 +117,7 @@ def evaluate_model(
         other_owner, other = _fitted(against)
         require_same_class(fitted, other)
         rival = Rival(other, python_rows(X, other, other_owner).values)
-    parts = None if by is None else groups_of(*column_to_group_by(as_tabular(X), by, "by"))
+    parts = None if by is None else groups_of(*column_to_group_by(X, by, "by"))
     result = check_model(fitted, rows, roles, parts, rival)
     subject = Subject("your data", _name_of(model), _name_of(against), rows.notes)
     return Findings(jsonable(result), partial(evaluation_page, result, fitted, subject))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from sklearn import get_config
 
 from disjunct._threads import thread_count
 from disjunct.api.arguments import as_vector, seed_from
@@ -13,7 +14,7 @@ from disjunct.api.saved_study import Study
 from disjunct.errors import DisjunctError, Note, in_python, listing, warn_of
 from disjunct.io.writers import unused_name
 from disjunct.models.learner import Treatment, make_treatment, with_learners
-from disjunct.models.sklearn.estimators import unwrap, weight_argument
+from disjunct.models.sklearn.estimators import takes_any_labels, unwrap, weight_argument
 from disjunct.models.sklearn.learner import (
     EncodedEstimatorLearner,
     EstimatorLearner,
@@ -128,6 +129,7 @@ def run_study(
         policy=policy,
         derive=derive,
     )
+    X = as_tabular(X)
     problem = python_problem(
         X, y, positive, nominal, keep, groups, time, sample_weight, spec=spec, amount=amount
     )
@@ -152,7 +154,7 @@ def _warn_of_doubts(notes: list[Note]) -> None:
 def _still_seen(problem: Problem, treatments: list[Treatment], X: Any) -> list[Note]:
     """Warn where the user's own estimators get columns that ours are kept from."""
     own = [each.name for each in treatments if isinstance(each.learner, RawEstimatorLearner)]
-    columns_of_x = problem.columns[: as_tabular(X).shape[1]]
+    columns_of_x = problem.columns[: X.shape[1]]
     left_out = [column.name for column in columns_of_x if column.kind == "ignored"]
     if not own or not left_out:
         return []
@@ -229,9 +231,12 @@ def _treatments(given: Any, spec: FitSpec, problem: Problem, X: Any, y: Any) -> 
                 f"{name!r} would get X as you gave it, with the protected "
                 f"{listing(problem.roles.protected)}. Pass the estimator as `learner`."
             )
-        used_rows = take_rows(as_tabular(X), problem.rows)
-        labels = _own_labels(y, problem)
-        learner = RawEstimatorLearner(_for_estimators(spec), choice, used_rows, labels)
+        used_rows = take_rows(X, problem.rows)
+        labels = _own_labels(y, problem) if takes_any_labels(choice) else (0, 1)
+        output = get_config()["transform_output"]
+        learner = RawEstimatorLearner(
+            _for_estimators(spec), choice, used_rows, labels, output=output
+        )
         found[name] = Treatment(name, summary, (), learner, name)
     if not found:
         raise DisjunctError("No treatments were given. Name at least one.")

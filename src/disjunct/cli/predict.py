@@ -39,6 +39,7 @@ def predict(
     from disjunct.cli import inputs, terminal
     from disjunct.io.writers import is_parquet, write_frames
     from disjunct.scoring.answers import ScoredRows
+    from disjunct.scoring.budgets import budget_notes
     from disjunct.storage.model_file import read_model
 
     refuse_to_overwrite([out], [model_file, *inputs.input_files(data)])
@@ -55,6 +56,7 @@ def predict(
             text += f", above an expected amount of {amount_text(model.amount_threshold)}"
         elif model.threshold is not None and (threshold or not model.amount):
             text += f", above a probability of {model.threshold:.1%}"
-        terminal.note(f"{text}. Rows with equal scores cannot be split." if budget else f"{text}.")
+        terminal.note(f"{text}.")
+    terminal.tell(budget_notes(model, budget, scored.flagged, scored.rows))
     if out:
         terminal.note(f"Wrote {out}.")

@@ -85,7 +85,7 @@ def load_problem(
         target = raw.target
     if target is None:
         answers = our_answers(raw.names)
-        taken = {group, time, weight, amount, *protected, *ignored, *answers}
+        taken = {group, time, weight, amount, *protected, *ignored, *answers, *raw.index}
         target = _last_column(raw, batch, taken)
     if target in ignored:
         raise DisjunctError(

@@ -36,6 +36,7 @@ class RawTable:
     separator: str | None = None
     decimal: str = ""  # the decimal mark, where the format settles it
     unit: str = "line"  # what a row's number counts
+    index: set[int] = field(default_factory=set)  # never the default target, though they come last
     names: list[str] = field(init=False)
 
     def __post_init__(self) -> None:

@@ -127,6 +127,8 @@ def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
                 parts.append(Path(folder, f"{len(parts)}.parquet"))
                 frame.write_parquet(parts[-1], compression="lz4")
             with scratch.open("wb") as file:
-                pl.scan_parquet(parts, glob=False).sink_parquet(file)
+                # A column that is text in any batch becomes text in all.
+                scans = [pl.scan_parquet(part, glob=False) for part in parts]
+                pl.concat(scans, how="vertical_relaxed").sink_parquet(file)
         except pl.exceptions.PolarsError as error:  # how polars reports a full disk
             raise OSError(str(error)) from error

@@ -58,6 +58,8 @@ class SavedColumn(Struct):
     gap_codes: tuple[str, ...] = ()
     is_ordered: bool = False
     label: str = ""
+    form: str = ""
+    unit: str = ""
     expression: SavedExpression | None = None
 
     def to_column(self) -> Column:

@@ -1,6 +1,7 @@
 """What every learner offers, and the treatment that pairs one with resamplers."""
 
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -22,6 +23,10 @@ from disjunct.table.problem import Problem
 from disjunct.table.table import Table
 
 Workers = Literal["threads", "processes"]
+
+
+class LearnerError(Exception):
+    """An outside estimator has failed. A study goes on without it."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,10 @@ class Learner(ABC):
     def rule_flags(self, scorer: Scorer, values: Floats) -> Flags | None:
         """The rows that are flagged, if its rules say so without any threshold."""
         return None
+
+    def at_work(self) -> AbstractContextManager[None]:
+        """What a study's fold fits and scores it within."""
+        return nullcontext()
 
     def rebalancers(self) -> tuple[str, ...]:
         """The samplers that a study of this learner should try."""

@@ -7,6 +7,7 @@ import polars as pl
 
 from disjunct._arrays import Floats
 from disjunct.errors import Note
+from disjunct.io.raw import Batch
 from disjunct.io.writers import typed_series, unused_name
 from disjunct.models.extras import extra_names
 from disjunct.models.grades import band_starts, bands_of, totals_of
@@ -66,15 +67,12 @@ class ScoredRows:
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
         model = self.reader.model
-        numeric = None  # settled on the first batch, so that every batch has the same types
         for batch, values in self.reader:
             columns = list(batch.columns)
             if self.typed and batch.typed:
                 columns = list(batch.typed)
             elif self.typed:
-                if numeric is None:
-                    numeric = self._numeric_columns(values)
-                for column, position in numeric.items():
+                for column, position in self._numeric_columns(batch, values).items():
                     columns[position] = typed_series(
                         model.schema[column], values[column], narrow=False
                     )
@@ -84,14 +82,20 @@ class ScoredRows:
             self.flagged += int((prediction == model.target.positive).sum())
             yield pl.DataFrame([*named, prediction, *others])
 
-    def _numeric_columns(self, values: Floats) -> dict[int, int]:
-        """The model's numeric columns that can be written as doubles, each with its position."""
+    def _numeric_columns(self, batch: Batch, values: Floats) -> dict[int, int]:
+        """The model's numeric columns that lose nothing as doubles, each with its position."""
         numeric = {}
         for column, position in self.reader.read.items():
-            if column >= len(values):  # it is read only for the sake of a derived column
+            # One beyond the model's own is read only for the sake of a derived column.
+            if column >= len(values) or self.reader.schema[column].kind != "numeric":
                 continue
             sizes = np.abs(values[column])
             has_long_codes = ((sizes >= LONG_CODES[0]) & (sizes < LONG_CODES[1])).any()
-            if self.reader.schema[column].kind == "numeric" and not has_long_codes:
+            if not has_long_codes and not self._has_strays(batch, position, values[column]):
                 numeric[column] = position
         return numeric
+
+    def _has_strays(self, batch: Batch, position: int, cells: Floats) -> bool:
+        if np.isnan(cells).sum() == batch.columns[position].null_count():
+            return False
+        return len(self.reader.cells(batch, position).unread(cells)) > 0

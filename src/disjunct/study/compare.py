@@ -5,7 +5,7 @@ import numpy as np
 from disjunct._text import in_words
 from disjunct._threads import map_on_threads
 from disjunct._version import __version__
-from disjunct.errors import Note, Wording, unknown
+from disjunct.errors import DisjunctError, Note, Wording, unknown
 from disjunct.metrics.gains import DEFAULT_BUDGET
 from disjunct.models.contributions import column_contributions
 from disjunct.models.fit import fit_model
@@ -17,6 +17,7 @@ from disjunct.sampling.forecast import search_forecast
 from disjunct.study.audited import audited_model
 from disjunct.study.cuts import fitted_gains, slider_budgets, table_budgets
 from disjunct.study.fairness import study_fairness
+from disjunct.study.outcome import FoldResult
 from disjunct.study.plan import Design, make_plan
 from disjunct.study.profile import minority_profile
 from disjunct.study.results import (
@@ -55,6 +56,8 @@ def compare_treatments(
     ]
     execution.tell([*plan.notes, *forecast])
     folds = run_plan(plan, execution)
+    treatments, failures = _without_failed(treatments, folds)
+    execution.tell(failures)
     fold_notes = list(dict.fromkeys(n for f in folds for t in treatments for n in f.notes[t.name]))[
         :5
     ]
@@ -78,7 +81,15 @@ def compare_treatments(
     chosen = verdict.use or verdict.best or verdict.baseline
     model_notes = sensitive_notes(featured[chosen]) if chosen in featured else []
     execution.tell([*policy_notes, *model_notes, *questions])
-    notes = [*problem.notes, *plan.notes, *fold_notes, *policy_notes, *model_notes, *questions]
+    notes = [
+        *problem.notes,
+        *plan.notes,
+        *failures,
+        *fold_notes,
+        *policy_notes,
+        *model_notes,
+        *questions,
+    ]
     fairness, gaps = study_fairness(chosen, featured.get(chosen), problem, plan, folds)
     profile, ran = minority_profile(problem.table, design.seed, jobs), plan.design
     return StudyResults(
@@ -106,6 +117,25 @@ def compare_treatments(
         fairness_gaps=gaps,
         fairness_of=chosen if fairness else None,
     )
+
+
+def _without_failed(
+    treatments: list[Treatment], folds: list[FoldResult]
+) -> tuple[list[Treatment], list[Note]]:
+    """One that failed in any fold goes, and so do those that were to be compared with it."""
+    failures = {}
+    for each in treatments:
+        if fold := next((fold for fold in folds if each.name not in fold.outcomes), None):
+            failures[each.name] = fold.notes[each.name][0]
+    kept = [each for each in treatments if not {each.name, each.family} & failures.keys()]
+    notes = [
+        failures[each.name]
+        for each in treatments
+        if each.name in failures and (each.name == each.family or each.family not in failures)
+    ]
+    if not kept:
+        raise DisjunctError(f"No treatment is left. {notes[0].text}")
+    return kept, notes
 
 
 def _keeping_to_policy(treatments: list[Treatment], spec: FitSpec) -> tuple[list[str], list[Note]]:

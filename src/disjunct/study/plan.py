@@ -9,7 +9,7 @@ import numpy as np
 from disjunct._arrays import Ints
 from disjunct.errors import DisjunctError, Note, require_whole
 from disjunct.metrics.gains import DEFAULT_BUDGET
-from disjunct.models.learner import Treatment, make_treatment
+from disjunct.models.learner import LearnerError, Treatment, make_treatment
 from disjunct.models.scorer import Fitted
 from disjunct.models.spec import FitSpec
 from disjunct.models.stakes import NO_STAKES, amount_cut, stakes_of
@@ -145,8 +145,13 @@ def run_fold(plan: Plan, index: int, done: Collection[str] = ()) -> FoldResult:
     while left:
         treatment = left.pop(0)
         decides = plan.decides and treatment.name not in (each.name for each in plan.sizes)
-        outcomes[treatment.name] = _outcome(treatment, training, test, decides, plan.amount)
-        notes[treatment.name] = list(training.resampling.rows(treatment.chain).notes)
+        try:
+            with treatment.learner.at_work():
+                outcomes[treatment.name] = _outcome(treatment, training, test, decides, plan.amount)
+            notes[treatment.name] = list(training.resampling.rows(treatment.chain).notes)
+        except LearnerError as error:
+            text = f"{treatment.name!r} failed, and is left out. {error}"
+            notes[treatment.name] = [Note(text, kind="warning")]
         training.keep_only([later.chain for later in left])
     positive = table.labels[fold.test] == 1
     budget = plan.spec.budget or DEFAULT_BUDGET

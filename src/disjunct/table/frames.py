@@ -5,11 +5,19 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from narwhals.dependencies import is_pandas_series
 
 from disjunct._arrays import Floats
 from disjunct.errors import DisjunctError, listing, unknown
 from disjunct.table.schema import Column, Schema
-from disjunct.table.series import Cells, column_of, is_frame, read_cells, read_levels
+from disjunct.table.series import (
+    Cells,
+    as_known_frame,
+    column_of,
+    is_frame,
+    read_cells,
+    read_levels,
+)
 from disjunct.table.singles import as_doubles
 
 ColumnChoice = Iterable[str | int] | None
@@ -19,6 +27,9 @@ def as_tabular(X: Any) -> Any:
     """A frame as it is, and anything else as a matrix; neither may be empty."""
     if hasattr(X, "tocsr"):
         raise TypeError("Sparse matrices are not supported. Pass X.toarray() instead.")
+    X = as_known_frame(X)
+    if is_pandas_series(X) and all(isinstance(name, str) for name in X.index):
+        X = X.to_frame().T.infer_objects()  # one row, taken from a frame
     if not is_frame(X):
         matrix = np.asarray(X)
         # In a list, keep the numbers among the text as numbers.

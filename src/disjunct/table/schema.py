@@ -14,6 +14,7 @@ Kind = Literal["numeric", "nominal", "ignored"]
 EPOCH = datetime(1970, 1, 1)
 SECONDS_PER_DAY = 86_400
 UNSEEN = -1  # the code of a level that the schema lacks
+DURATION_UNIT = "seconds"
 TRUTH_LEVELS = ("false", "true")
 
 _PADDED_WHOLE_NUMBER = re.compile(r"([+-]?\d+)[.,]0{1,2}")
@@ -65,6 +66,8 @@ class Column:
     is_date: bool = False
     # How a file wrote the column: its decimal mark, or its date format.
     notation: str = ""
+    form: str = ""  # of its numbers or dates, if they were not plain: $9,999 or aaa-99
+    unit: str = ""  # of a duration
     # Whether levels match by `loose_key`, and the other spellings that training met.
     loose: bool = False
     spellings: tuple[str, ...] = ()
@@ -87,7 +90,8 @@ class Column:
 
     @property
     def title(self) -> str:
-        return self.label or self.name
+        name = self.label or self.name
+        return f"{name} ({self.unit})" if self.unit else name
 
     @cached_property
     def _codes(self) -> dict[str, int]:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from disjunct._arrays import Floats
+from disjunct._text import words_in_name
 from disjunct.errors import Note, listing
 from disjunct.table.copies import could_repeat_by_chance, row_hashes
 from disjunct.table.leaks import NAMED_AS_ID, leak_warnings
@@ -16,7 +17,13 @@ ANSWERS = ("prediction", "probability", "rule", "trust")
 # Scoring a table again renames its earlier answers, and the SQL keeps its working columns.
 _ANSWER = re.compile(rf"(input_)?({'|'.join(ANSWERS)}|reason_(code_)?\d+)|dj_\w+")
 _EXTRAS = ("points", "band", "expected_amount")
+_LAST_WORDS_OF_IDENTIFIERS = {"number", "no", "nbr", "nr", "num", "key", "ref", "reference"}
 LEAST_ROWS = 10
+# Of a column's cells, so many are distinct in an identifier. If its name says so, fewer will do,
+# since a patient or a policy may recur. Its numbers must then be too large for a count.
+DISTINCT_SHARE = 0.95
+NAMED_DISTINCT_SHARE = 0.5
+LEAST_SERIAL = 100
 MANY_DUPLICATES = 0.1
 MANY_LEVELS = 50
 
@@ -26,14 +33,30 @@ def is_identifier(column: Column, cells: Floats) -> bool:
     known = cells[~np.isnan(cells)]
     if len(known) < LEAST_ROWS or column.is_date:
         return False
+    if column.kind == "numeric" and (known != known.round()).any():
+        return False
+    distinct_share = len(np.unique(known)) / len(known)
+    is_serial = column.kind == "nominal" or np.median(known) >= LEAST_SERIAL
+    if (
+        is_serial
+        and distinct_share >= NAMED_DISTINCT_SHARE
+        and _is_named_as_identifier(column.name)
+    ):
+        return True
     if column.kind == "nominal":
-        return bool(np.count_nonzero(np.bincount(known.astype(np.int64))) >= 0.95 * len(known))
-    if (known != known.round()).any() or len(np.unique(known)) < len(known):
+        return distinct_share >= DISTINCT_SHARE
+    if distinct_share < 1:
         return False
     consecutive = known.max() - known.min() == len(known) - 1
     # A counter that some rows were filtered from still rises, mostly by one.
     counts_up = (np.diff(known) > 0).all() and np.median(np.diff(known)) == 1
     return bool(consecutive or counts_up or NAMED_AS_ID.search(column.name))
+
+
+def _is_named_as_identifier(name: str) -> bool:
+    """As SK_ID_CURR and policy_number are, and number_of_claims is not."""
+    words = [word.lower() for word in words_in_name(name)]
+    return "id" in words or (bool(words) and words[-1] in _LAST_WORDS_OF_IDENTIFIERS)
 
 
 def find_warnings(table: Table, splitter: Splitter) -> list[Note]:

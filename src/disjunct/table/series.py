@@ -16,7 +16,7 @@ from narwhals.dependencies import (
 
 from disjunct._arrays import Array, Floats, Ints
 from disjunct.errors import DisjunctError
-from disjunct.table.schema import EPOCH, Column, level_text, number_text
+from disjunct.table.schema import DURATION_UNIT, EPOCH, Column, level_text, number_text
 from disjunct.table.singles import as_doubles
 
 
@@ -27,11 +27,17 @@ class Cells(NamedTuple):
     levels: list[str] | None = None
     is_date: bool = False
     is_ordered: bool = False
+    unit: str = ""
 
     def column(self, name: str) -> Column:
         kind: Any = "numeric" if self.levels is None else "nominal"
         return Column(
-            name, kind, tuple(self.levels or ()), self.is_date, is_ordered=self.is_ordered
+            name,
+            kind,
+            tuple(self.levels or ()),
+            self.is_date,
+            is_ordered=self.is_ordered,
+            unit=self.unit,
         )
 
     def as_levels(self) -> "Cells":
@@ -51,6 +57,16 @@ def is_pandas(data: Any) -> bool:
 def is_frame(data: Any) -> bool:
     """Whether it is a frame or a series, and not an array or a list."""
     return is_pandas(data) or is_polars_dataframe(data) or is_polars_series(data)
+
+
+def as_known_frame(data: Any) -> Any:
+    """Any other frame that narwhals knows, lazy or not, becomes one of polars."""
+    if is_frame(data):
+        return data
+    frame = nw.from_native(data, pass_through=True)
+    if isinstance(frame, nw.LazyFrame):
+        frame = frame.collect()
+    return frame.to_polars() if isinstance(frame, nw.DataFrame) else data
 
 
 def column_of(X: Any, position: int) -> Any:
@@ -116,7 +132,8 @@ def _array_cells(column: Array) -> Cells:
     if column.dtype.kind in "Mm":
         is_date = column.dtype.kind == "M"
         spans = column - np.datetime64(0, "s") if is_date else column
-        return Cells(spans.astype("timedelta64[us]") / np.timedelta64(1, "s"), is_date=is_date)
+        seconds = spans.astype("timedelta64[us]") / np.timedelta64(1, "s")
+        return Cells(seconds, is_date=is_date, unit="" if is_date else DURATION_UNIT)
     objects = column.tolist()
     try:
         distinct = dict.fromkeys(objects)
@@ -139,7 +156,7 @@ def _coded_cells(codes: Ints, distinct: list[Any]) -> Cells:
         return Cells(lookup[codes])
     if all(isinstance(value, timedelta) for value in known):
         lookup[places] = [value.total_seconds() for value in known]
-        return Cells(lookup[codes])
+        return Cells(lookup[codes], unit=DURATION_UNIT)
     if all(isinstance(value, date) for value in known):
         lookup[places] = [_seconds(value) for value in known]
         return Cells(lookup[codes], is_date=True)

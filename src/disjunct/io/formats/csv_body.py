@@ -13,6 +13,7 @@ import polars as pl
 
 from disjunct._arrays import Ints
 from disjunct._threads import read_ahead
+from disjunct.errors import DisjunctError, Note
 from disjunct.io import raw
 from disjunct.io.formats.records import FENCE, CsvDialect, records
 from disjunct.io.formats.source import TextFile
@@ -20,20 +21,54 @@ from disjunct.io.raw import Batch, checked, ragged
 
 _NEWLINE, _RETURN = b"\n\r"
 MOST_CELL_LINES = 200  # for which a block is lengthened to close a quote
+MOST_FOOTER_LINES = 20  # more are a second table, or rows that have lost cells
 
 
 def body_batches(
-    file: TextFile, dialect: CsvDialect, line: int, width: int, skipped: list[int]
+    file: TextFile,
+    dialect: CsvDialect,
+    line: int,
+    width: int,
+    skipped: list[int],
+    notes: list[Note],
 ) -> Iterator[Batch]:
     """From the start of `line` on. `skipped` gets each block's count of blank lines."""
-    for block, own, lines in read_ahead(_blocks(file, dialect, line, width, skipped)):
+    footer = _Footer(width)
+    for block, own, lines in read_ahead(_blocks(file, dialect, line, footer, skipped)):
         yield checked(Batch(_parsed(block, own, width), lines), "line")
+    if footer.rows:
+        numbers = ", ".join(str(line) for line, _ in footer.rows)
+        notes.append(Note(f"Skipped line {numbers}: totals or notes under the table, not data."))
+
+
+class _Footer:
+    """Short lines that follow a blank one. They are an error, unless the table ends with them."""
+
+    def __init__(self, width: int) -> None:
+        self.width = width
+        self.rows: list[tuple[int, int]] = []  # each one's line, and its number of cells
+        self.last_blank = -1
+
+    def add(self, line: int, n_cells: int) -> None:
+        is_apart = bool(self.rows) or self.last_blank == line - 1
+        self.rows.append((line, n_cells))
+        if not is_apart or n_cells > max(1, self.width / 2) or len(self.rows) > MOST_FOOTER_LINES:
+            raise self._error()
+
+    def require_after(self, line: int) -> None:
+        """`line` is that of a row of the table."""
+        if self.rows and self.rows[0][0] < line:
+            raise self._error()
+
+    def _error(self) -> DisjunctError:
+        return ragged("line", *self.rows[0], self.width)
 
 
 def _blocks(
-    file: TextFile, dialect: CsvDialect, line: int, width: int, skipped: list[int]
+    file: TextFile, dialect: CsvDialect, line: int, footer: _Footer, skipped: list[int]
 ) -> Iterator[tuple[bytes, CsvDialect, Ints]]:
-    """Rows of `width` cells each, their dialect, and the line on which each starts."""
+    """Rows of the table's width, their dialect, and the line on which each starts."""
+    width = footer.width
     size = 40 * max(raw.BATCH_CELLS, 200 * width)
     while text := file.block(size):
         block, own = _regular(text, file, dialect, line)
@@ -43,14 +78,19 @@ def _blocks(
         line = int(lines[-1])
 
         kept = (widths == width) & ((widths > 1) | (ends - starts > 3))
+        n_blank = 0
         for row in np.flatnonzero(~kept).tolist():
             text = block[starts[row] : ends[row]].decode().strip()
-            if text.replace(own.separator, "").strip() and not text.startswith(FENCE):
-                if widths[row] != width:
-                    raise ragged("line", lines[row], widths[row], width)
+            if not text.replace(own.separator, "").strip() or text.startswith(FENCE):
+                footer.last_blank = int(lines[row])
+                n_blank += 1
+            elif widths[row] == width:
                 kept[row] = True
-        skipped.append(int((~kept).sum()))
+            else:
+                footer.add(int(lines[row]), int(widths[row]))
+        skipped.append(n_blank)
         if kept.any():
+            footer.require_after(int(lines[:-1][kept][-1]))
             block = block if kept.all() else cells[np.repeat(kept, ends - starts + 1)].tobytes()
             yield block, own, lines[:-1][kept]
 

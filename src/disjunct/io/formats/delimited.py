@@ -46,7 +46,9 @@ def read_delimited(source: Source, options: ReadOptions) -> RawTable:
             if layout.start is not None:
                 for _ in range(layout.start - 1):
                     next(file)
-                yield from body_batches(file, dialect, layout.start, len(layout.header), skipped)
+                yield from body_batches(
+                    file, dialect, layout.start, len(layout.header), skipped, notes
+                )
 
     table = layout.table(batches(), skipped)
     table.separator = dialect.separator

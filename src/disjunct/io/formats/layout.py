@@ -65,7 +65,7 @@ def lay_out(rows: Iterator[TextRow], options: ReadOptions, notes: list[Note], un
             Note("No header: the columns are column_1 and so on.", "If wrong, give {header}.")
         )
     else:
-        header = _fitted_header(header_row, body, width, unit)
+        header = _fitted_header(header_row, body, width, unit, notes)
         if options.header is None and 2 * sum(map(_is_number, header)) >= width:
             text = f"Took {unit} {header_row[0]} as the header although it holds numbers."
             notes.append(Note(text, "If it is data, give {no_header}."))
@@ -151,8 +151,10 @@ def _header_among(top: list[TextRow], width: int, options: ReadOptions) -> TextR
     return None if is_title else best
 
 
-def _fitted_header(row: TextRow, body: list[TextRow], width: int, unit: str) -> list[str]:
-    """The header at the data's width, where a trailing separator or R's row names explain a gap."""
+def _fitted_header(
+    row: TextRow, body: list[TextRow], width: int, unit: str, notes: list[Note]
+) -> list[str]:
+    """The header at the data's width, if a last separator or a first column explains a gap."""
     header = list(row[1])
     while len(header) > width and not header[-1].strip():
         header.pop()
@@ -161,6 +163,10 @@ def _fitted_header(row: TextRow, body: list[TextRow], width: int, unit: str) -> 
             header.append("")
         elif len({cells[0] for _, cells in body}) == len(body) and _could_name_rows(body):
             header.insert(0, "")
+        elif _starts_with_class(body):
+            header.insert(0, "")
+            text = "The header is one name short. It is taken to lack the first, now column_1."
+            notes.append(Note(text, "If it lacks another, add that name.", "warning"))
     if len(header) != width:
         line, cells = next((r for r in body if len(r[1]) != len(header)), row)
         raise ragged(unit, line, len(cells), len(header))
@@ -170,6 +176,11 @@ def _fitted_header(row: TextRow, body: list[TextRow], width: int, unit: str) -> 
 def _could_name_rows(body: list[TextRow]) -> bool:
     """Measurements in the first column would mean that the header has lost a name."""
     return not any(re.fullmatch(r"-?\d*[.,]\d{2,}", cells[0].strip()) for _, cells in body[:1])
+
+
+def _starts_with_class(body: list[TextRow]) -> bool:
+    """Whether words stand before columns that all hold numbers."""
+    return all(_is_word(cells[0]) and not any(map(_is_word, cells[1:])) for _, cells in body)
 
 
 class _Columns:

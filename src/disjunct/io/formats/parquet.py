@@ -1,5 +1,6 @@
 """Parquet."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,7 +22,8 @@ def read_parquet(source: Source, _: ReadOptions) -> RawTable:
     os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")  # for a zone such as +05:30
     notes: list[Note] = []
     with _reporting_failure(source):
-        scan = pl.scan_parquet(source.file, glob=False)
+        scan = _scan(source)
+        index_names = _pandas_index(source)
         types = scan.collect_schema()
         scan = scan.select(
             _readable(scan, place, *each, notes) for place, each in enumerate(types.items())
@@ -38,7 +40,23 @@ def read_parquet(source: Source, _: ReadOptions) -> RawTable:
                 batch = typed_batch(scan.slice(start, size).collect(), start)
             yield batch
 
-    return RawTable(list(types), batches(), notes, declared, unit="row")
+    index = {position for position, name in enumerate(types) if name in index_names}
+    return RawTable(list(types), batches(), notes, declared, unit="row", index=index)
+
+
+def _scan(source: Source) -> pl.LazyFrame:
+    """In a folder, a subfolder such as year=2024 gives its rows that column."""
+    if not source.parts:
+        return pl.scan_parquet(source.file, glob=False)
+    is_partitioned = "=" in str(source.file.parent.relative_to(source.named))
+    return pl.scan_parquet(list(source.parts), glob=False, hive_partitioning=is_partitioned)
+
+
+def _pandas_index(source: Source) -> list[object]:
+    """The columns in which pandas stored its index. It puts them last."""
+    with source.file.open("rb") as file:
+        metadata = pl.read_parquet_metadata(file)
+    return list(json.loads(metadata.get("pandas", "{}")).get("index_columns", []))
 
 
 def _readable(

@@ -9,6 +9,7 @@ from disjunct.errors import Note, counted
 from disjunct.io.raw import Batch
 
 _TOTAL = re.compile(r"(?i)(grand )?totals?:?")
+_TOTAL_IN_WORDS = re.compile(r"(?i)(grand )?totals? .*: .+")  # a whole sentence in one cell
 
 
 def tidied(
@@ -23,19 +24,27 @@ def tidied(
             held.clear()
         held.append(batch)
     if held:
-        length, blanks = _filled_length(held[0]), sum(len(each.lines) for each in held)
-        blanks -= length
-        if length > 1 and _is_total(held[0], length - 1):
+        length = _filled_length(held[0])
+        blanks = sum(len(each.lines) for each in held) - length
+        has_totals = False
+        while length > 1 and _is_total(held[0], length - 1):
             notes.append(Note(f"Skipped {unit} {held[0].lines[length - 1]}, which holds totals."))
-            length -= 1
-        elif blanks == 1:  # a spreadsheet's leftovers come in numbers; one is a record
+            has_totals = True
+            above = _filled_length(_first_rows(held[0], length - 1))
+            blanks += length - 1 - above
+            length = above
+        if blanks == 1 and not has_totals:  # a spreadsheet's leftovers come in numbers
             yield from (each for each in held if len(each.lines))
             length = blanks = 0
         skipped.append(blanks)
         if length:
-            yield Batch([column[:length] for column in held[0].columns], held[0].lines[:length])
+            yield _first_rows(held[0], length)
     if count := sum(skipped):
         notes.append(Note(f"Skipped {counted(count, f'blank {unit}')}."))
+
+
+def _first_rows(batch: Batch, count: int) -> Batch:
+    return Batch([column[:count] for column in batch.columns], batch.lines[:count])
 
 
 def _without_repeats(batch: Batch, header: list[str], notes: list[Note], unit: str) -> Batch:
@@ -68,6 +77,9 @@ def _is_total(batch: Batch, row: int) -> bool:
     place, label = next(
         (p, text) for p, column in enumerate(batch.columns) if (text := (column[row] or "").strip())
     )
+    is_alone = not any((column[row] or "").strip() for column in batch.columns[place + 1 :])
+    if is_alone and len(batch.columns) > 2 and _TOTAL_IN_WORDS.fullmatch(label):
+        return True
     if not _TOTAL.fullmatch(label) or (batch.columns[place].str.strip_chars() == label).sum() > 1:
         return False
     return not any(

@@ -7,7 +7,7 @@ import polars as pl
 
 from disjunct.errors import Note
 from disjunct.io.raw import Batch, checked
-from disjunct.table.schema import Column
+from disjunct.table.schema import DURATION_UNIT, Column
 
 _MONTHS_IN_PERIOD = {"M": 1, "Q": 3, "Y": 12, "A": 12}
 
@@ -34,7 +34,9 @@ def declared_kinds(empty: pl.DataFrame, notes: list[Note]) -> dict[int, Column]:
             kinds[place] = Column(name, "nominal", tuple(kind.categories))
         elif kind == pl.Categorical:
             kinds[place] = Column(name, "nominal")
-        elif kind.is_numeric() or kind == pl.Duration:
+        elif kind == pl.Duration:
+            kinds[place] = Column(name, notation=".", unit=DURATION_UNIT)
+        elif kind.is_numeric():
             kinds[place] = Column(name, notation=".")
     return kinds
 

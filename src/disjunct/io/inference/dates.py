@@ -3,7 +3,12 @@
 import re
 from datetime import datetime, timedelta
 
-from disjunct.table.schema import EPOCH
+from disjunct.table.schema import EPOCH, SECONDS_PER_DAY
+
+SERIAL_OF_EPOCH = 25_569  # a spreadsheet counts days from the end of 1899
+# 1910 to 2100. Smaller numbers are more likely years or counts, and larger ones codes.
+FIRST_SERIAL = 3_654
+LAST_SERIAL = 73_051
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
@@ -30,6 +35,7 @@ _WITH_MONTH_NAME = [
         rf"{_MONTH}[-/ ]{_DAY},?[-/ ]{_YEAR}",
         rf"(?P<year>\d{{4}})[-/ ]{_MONTH}[-/ ]{_DAY}",
         rf"{_MONTH}[-/ ](?P<year>\d{{4}})",
+        rf"{_MONTH}-(?P<year>\d\d)",  # as a spreadsheet writes a month: Dec-11
     )
 ]
 
@@ -42,6 +48,13 @@ def read_date(text: str, order: str) -> float | None:
         return parts and (datetime(*parts) + _time_of_day(time) - EPOCH).total_seconds()
     except (ValueError, OverflowError):
         return None
+
+
+def read_serial(days: float) -> float | None:
+    """The same from a spreadsheet's number for a date, such as 44396."""
+    if not FIRST_SERIAL <= days < LAST_SERIAL:
+        return None
+    return float(round((days - SERIAL_OF_EPOCH) * SECONDS_PER_DAY))
 
 
 def depends_on_order(text: str) -> bool:

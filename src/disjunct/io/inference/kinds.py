@@ -17,6 +17,10 @@ from disjunct.table.schema import UNSEEN, Column, loose_key
 PROBE_CELLS = 200
 MOST_CODES = 50  # whole numbers that, beside letters such as A and B, are levels too
 FEW_NUMBERS = 10  # a column with no more distinct numbers than this, and words, holds levels
+# Padded digits, with the year first or last and perhaps a time. The exported SQL reads these.
+_USUAL_DATE = (
+    r"^(\d{4}-\d\d|(\d{4}[-/]\d\d[-/]\d\d|\d\d[-/.]\d\d[-/.]\d{4})([ T]\d\d:[-+:.Z\d]+)?)$"
+)
 
 
 @dataclass
@@ -34,15 +38,17 @@ class Inference:
             return Column(cells.name, "ignored"), np.full(len(cells.lines), np.nan)
         if stated and stated.kind == "nominal":
             return self._declared_levels(cells, stated) if stated.levels else self._levels(cells)
+        unit = stated.unit if stated else ""
         if cells.plain and not (stated and stated.is_date):
             mark = (stated and stated.notation) or self.decimal_mark(cells, self.decimal)
-            return Column(cells.name, notation=mark), cells.plain.point
+            return Column(cells.name, notation=mark, unit=unit), cells.plain.point
         if (stated and stated.is_date) or _looks_like_dates(cells):
             order = stated.notation if stated and stated.is_date else self.options.date_order
             values, order = cells.as_dates(order or "")
             if stated or self._mostly_read(cells, values):
                 self._warn_of_strays(cells, values, "date")
-                return Column(cells.name, is_date=True, notation=order), values
+                form = _unusual_form(cells, values, _USUAL_DATE)
+                return Column(cells.name, is_date=True, notation=order, form=form), values
         if not stated and cells.n_filled == 0 and set(cells.counts) <= GAPS:
             return self.read(cells, Column(cells.name, "ignored"))
         if not stated and not self._is_numeric(cells):
@@ -52,7 +58,8 @@ class Inference:
         self._warn_of_strays(cells, values, "number")
         if cells.filled.drop_nulls().head(PROBE_CELLS).str.ends_with("%").any():
             self._note(f"Percentages in {cells.name!r} are read as fractions: 12% is 0.12.")
-        return Column(cells.name, notation=mark), values
+        form = _unusual_form(cells, values, rf"^[-+0-9eE{mark or '.'}]+$")
+        return Column(cells.name, notation=mark, form=form, unit=unit), values
 
     def survey_decimal_marks(self, columns: list[TextColumn]) -> None:
         """Let the columns that show their decimal mark settle it for those that do not."""
@@ -95,6 +102,13 @@ class Inference:
         if not _looks_like_numbers(cells):
             return False
         values = cells.numbers.under(self.options.decimal or cells.numbers.evident_mark())
+        if example := _lettered_code(cells, values):
+            self._note(
+                f"Column {cells.name!r} holds codes such as {example!r} among its numbers, so it "
+                "is nominal.",
+                "To read the numbers and treat those as gaps, name it in {numeric}.",
+            )
+            return False
         if not self._mostly_read(cells, values):
             if len(cells.counts) > 2 * FEW_NUMBERS:
                 self._note(
@@ -172,6 +186,23 @@ class Inference:
                 f"({listing(column.levels)}). Mend the value, or add it to the declaration."
             )
         return column, np.where(values == UNSEEN, np.nan, values)
+
+
+def _lettered_code(cells: TextColumn, values: Floats) -> str | None:
+    """One such as V58 or E849.1, if those are what stands among the numbers, as in diagnoses."""
+    strays = cells.filled.gather(cells.unread(values))
+    codes = strays.filter(strays.str.contains(r"^[A-Z][0-9]{2,}(\.[0-9]+)?$"))
+    # One alone may be a slip of the finger.
+    return str(codes[0]) if len(codes) > max(1, len(strays) / 2) else None
+
+
+def _unusual_form(cells: TextColumn, values: Floats, usual: str) -> str:
+    """The form, such as $9,999, of a cell that was read but does not match the `usual` pattern."""
+    read = cells.filled.filter(~np.isnan(values))
+    unusual = read.filter(~read.str.contains(usual))
+    if not len(unusual):
+        return ""
+    return re.sub(r"[^\W\d]", "a", re.sub(r"\d", "9", unusual[0]))
 
 
 def _probe(cells: TextColumn) -> list[str]:

@@ -11,13 +11,13 @@ import polars as pl
 from disjunct._arrays import Floats, Ints
 from disjunct.errors import DisjunctError, Note, counted, listing
 from disjunct.io.inference.cells import TextColumn, gap_codes_among
-from disjunct.io.inference.dates import read_date
+from disjunct.io.inference.dates import read_date, read_serial
 from disjunct.io.inference.kinds import Inference
 from disjunct.io.inference.level_codes import LevelCodes
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.cell_options import CellOptions, numeric_codes
 from disjunct.table.frames import recode, refuse_infinity
-from disjunct.table.schema import UNSEEN, Column, Schema
+from disjunct.table.schema import UNSEEN, Column, Schema, number_text
 from disjunct.table.series import read_cells, read_levels
 
 
@@ -43,6 +43,7 @@ class Matcher:
         self._levels, self._notations = cache(LevelCodes), dict[str, str]()
         self._unmatched: Counter[Column] = Counter()
         self._examples: dict[Column, str] = {}
+        self._serials: dict[str, str] = {}  # an example, by the name of its column
 
     def from_text(self, cells: TextColumn, column: Column, stated: str = "") -> Floats:
         """`stated` is the decimal mark that the file declares, if any."""
@@ -79,6 +80,11 @@ class Matcher:
         cells = read_cells(given)
         if cells.levels is not None:
             return self.from_text(TextColumn.of(column.name, cells, missing), column)
+        if column.is_date and not cells.is_date:
+            numbers = without_codes(cells.values, missing)
+            moments = self._from_serials(numbers, column)
+            if np.array_equal(np.isnan(moments), np.isnan(numbers)):
+                return moments
         if cells.is_date != column.is_date and not np.isnan(cells.values).all():
             raise DisjunctError(
                 f"Column {column.name!r} held {'dates' if column.is_date else 'numbers'} when the "
@@ -89,15 +95,30 @@ class Matcher:
         return values
 
     def warnings(self) -> list[Note]:
-        return [
-            Note(
-                f"Could not match {counted(count, 'cell')}, such as {self._examples[column]}: "
-                + _why_unmatched(column)
-                + " Such a cell counts as missing." * (column.kind == "numeric"),
-                kind="warning",
-            )
-            for column, count in self._unmatched.items()
+        notes = [
+            Note(f"Read the numbers in {name!r} as a spreadsheet's dates: {example}.")
+            for name, example in self._serials.items()
         ]
+        for column, count in self._unmatched.items():
+            text = (
+                f"Could not match {counted(count, 'cell')}, such as {self._examples[column]}: "
+                f"{_why_unmatched(column)}"
+            )
+            if column.kind == "numeric":
+                text += " Such a cell counts as missing."
+            notes.append(Note(text, kind="warning"))
+        return notes
+
+    def _from_serials(self, numbers: Floats, column: Column) -> Floats:
+        """NaN for any number that is no spreadsheet's date."""
+        distinct, positions = np.unique(numbers, return_inverse=True)
+        moments = np.array([read_serial(each) for each in distinct.tolist()], np.float64)
+        for number, moment in zip(distinct, moments, strict=True):
+            if not np.isnan(moment):
+                example = f"{number_text(number)} is {column.show(moment)}"
+                self._serials.setdefault(column.name, example)
+                break
+        return moments[positions]
 
     def _count(self, column: Column, rows: Ints, example: str) -> None:
         self._unmatched[column] += len(rows)
@@ -108,6 +129,9 @@ class Matcher:
         if column.is_date:
             order = settled or inference.options.date_order or self.trained.date_order
             values, notation = cells.as_dates(order or "", column.notation)
+            if len(cells.unread(values)):
+                numbers = cells.numbers.under(cells.numbers.evident_mark())
+                values = np.where(np.isnan(values), self._from_serials(numbers, column), values)
         else:
             # Between commas, a decimal comma is too odd to assume, unless the user stated it.
             trained = column.notation if inference.separator != "," else self.trained.decimal or ""

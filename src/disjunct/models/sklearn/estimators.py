@@ -4,6 +4,8 @@ from typing import Any
 
 from sklearn.utils.validation import has_fit_parameter
 
+_ONE_BY_DEFAULT = ("sklearn", "imblearn", "disjunct")
+
 
 def unwrap(estimator: Any) -> tuple[list[Any], Any]:
     """The steps before the last estimator, and that estimator. A fitted search gives its best."""
@@ -38,6 +40,26 @@ def weight_argument(estimator: Any) -> str | None:
     """The name under which `fit` takes the rows' weights, if it takes them."""
     if not is_pipeline(estimator):
         return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None
+    if any(is_sampler(step) for _, step in estimator.steps):
+        return None  # the rows that reach the last step are not those that were weighted
     name, last = estimator.steps[-1]
     argument = weight_argument(last)
     return None if argument is None else f"{name}__{argument}"
+
+
+def takes_any_labels(estimator: Any) -> bool:
+    """XGBoost takes only 0 and 1."""
+    _, final = unwrap(getattr(estimator, "estimator", None) or estimator)
+    return not type(final).__module__.startswith("xgboost")
+
+
+def on_one_core(estimator: Any) -> Any:
+    """The folds already fill the cores. Outside scikit-learn, no `n_jobs` means all of them."""
+    parts = {"": estimator} | {f"{name}__": part for name, part in estimator.get_params().items()}
+    for prefix, part in parts.items():
+        if not hasattr(part, "get_params") or not hasattr(part, "n_jobs"):
+            continue
+        means_one = part.n_jobs is None and type(part).__module__.startswith(_ONE_BY_DEFAULT)
+        if not means_one and (part.n_jobs or 0) < 1:
+            estimator.set_params(**{f"{prefix}n_jobs": 1})
+    return estimator

@@ -1,10 +1,13 @@
 """scikit-learn estimators as learners: the baselines, and the user's own."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
@@ -14,10 +17,10 @@ from disjunct.metrics.calibration import Platt, sigmoid
 from disjunct.metrics.evidence import Covered
 from disjunct.metrics.gains import Cuts
 from disjunct.models import decision
-from disjunct.models.learner import Learner, Workers
+from disjunct.models.learner import Learner, LearnerError, Workers
 from disjunct.models.scorer import Disjuncts, Fitted, Scorer
 from disjunct.models.sklearn.baselines import CLASSIC, make_baseline, make_encoder
-from disjunct.models.sklearn.estimators import is_pipeline, weight_argument
+from disjunct.models.sklearn.estimators import is_pipeline, on_one_core, weight_argument
 from disjunct.models.sklearn.tree_view import has_leaves, view_of
 from disjunct.models.spec import FitSpec
 from disjunct.models.training import Training
@@ -37,6 +40,7 @@ class EstimatorLearner(Learner):
     """The estimator is never fitted itself: each fold gets a clone."""
 
     estimator: Any
+    output: str = field(default="default", kw_only=True)  # of its transformers
 
     @property
     def kind(self) -> str:
@@ -53,7 +57,7 @@ class EstimatorLearner(Learner):
 
     def fit(self, training: Training, chain: Chain) -> "EstimatorScorer":
         table = self._rows(training, chain)
-        estimator = _seeded(self._unfitted(table), training.seed)
+        estimator = on_one_core(_seeded(self._unfitted(table), training.seed))
         X = self.features(Unlabelled(table.values, training.rows))
         y = np.array(self.class_labels)[table.labels]
         argument = weight_argument(estimator)
@@ -70,6 +74,17 @@ class EstimatorLearner(Learner):
     def cuts(self, fitted: Fitted[Scorer]) -> Cuts:
         """Forests and boosting score their own training rows quite unlike new ones."""
         return decision.cuts_on_held_out_rows(fitted)
+
+    @contextmanager
+    def at_work(self) -> Iterator[None]:
+        """Weights are passed by name, and every process must see the same settings."""
+        try:
+            with config_context(enable_metadata_routing=False, transform_output=self.output):
+                yield
+        except Exception as error:  # an outside estimator can raise anything
+            first_line, _, _ = str(error).strip().partition("\n")
+            cause = f"{type(error).__name__}: {first_line}"
+            raise LearnerError(cause) from error
 
     def rebalancers(self) -> tuple[str, ...]:
         if weight_argument(self.estimator) is None:

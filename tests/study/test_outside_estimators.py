@@ -1,0 +1,92 @@
+"""The user's own estimators and scikit-learn's settings never end a study with a raw error."""
+
+import numpy as np
+import pytest
+import sklearn
+from imblearn.pipeline import make_pipeline
+from lightgbm import LGBMClassifier
+from samples import customers, split_off
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+from xgboost import XGBClassifier
+
+from disjunct import SMOTE, DisjunctError, DisjunctWarning, audit_rules, run_study
+
+X, y = split_off(customers(300))
+NUMBERS = X[["age", "member"]].astype(float)
+QUICK = {"folds": 3, "repeats": 1}
+pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+
+
+def aucs(study):
+    return {name: each["auc"]["mean"] for name, each in study.to_dict()["treatments"].items()}
+
+
+@pytest.mark.parametrize(
+    "setting", [{"enable_metadata_routing": True}, {"transform_output": "pandas"}]
+)
+def test_scikit_learns_settings_change_nothing(setting):
+    own = make_pipeline(StandardScaler(), DecisionTreeClassifier(max_depth=2))
+    weights = 1 + np.arange(len(y)) % 3
+
+    def results():
+        study = run_study(X, y, "cart", learner="logistic", sample_weight=weights, **QUICK)
+        with_own = run_study(NUMBERS, y, [own], sample_weight=weights, **QUICK)
+        return aucs(study), aucs(with_own), list(audit_rules(own, NUMBERS, y)["rule"])
+
+    expected = results()
+    with sklearn.config_context(**setting):
+        assert results() == expected
+
+
+def test_a_learner_that_resamples_by_itself():
+    learner = make_pipeline(SMOTE(), LogisticRegression())
+    study = run_study(X, y, "pruned", learner=learner, **QUICK)
+    assert aucs(study)["LogisticRegression"] > 0.7
+    assert study.to_dict()["data"]["warnings"] == []
+
+
+def test_xgboost_with_labels_of_text():
+    model = XGBClassifier(n_estimators=5)
+    study = run_study(NUMBERS, y, {"own": model}, learner=model, **QUICK)
+    assert min(aucs(study)["own"], aucs(study)["XGBClassifier"]) > 0.6
+
+
+class Picky(GaussianNB):
+    def fit(self, X, y, sample_weight=None):
+        if sample_weight is not None:
+            raise RuntimeError("No weights, please.\nA long story.")
+        return super().fit(X, y)
+
+
+def test_an_arm_that_fails_is_named_and_left_out():
+    with pytest.warns(DisjunctWarning, match=r"'Picky\+weighted' failed.*No weights, please.$"):
+        study = run_study(X, y, ["pruned", ("raw", GaussianNB())], learner=Picky(), **QUICK)
+    assert {"pruned", "Picky", "Picky+smote"} <= set(aucs(study))
+    assert {"raw", "Picky+weighted"}.isdisjoint(aucs(study))
+    assert "failed, and is left out" in study.to_html()
+    with pytest.raises(DisjunctError, match=r"No treatment is left. 'GaussianNB' failed"):
+        run_study(X, y, [GaussianNB()], **QUICK)
+
+
+def test_a_learner_that_fails_alone_takes_its_other_arms_along():
+    with pytest.warns(DisjunctWarning, match="failed") as said:
+        study = run_study(X, y, "pruned", learner=LogisticRegression(C=-1), **QUICK)
+    assert list(aucs(study)) == ["pruned"]
+    assert sum("failed" in str(each.message) for each in said) == 1
+
+
+def test_lightgbm_is_given_one_core(monkeypatch):
+    asked = set()
+    fit = LGBMClassifier.fit
+
+    def watched(self, X, y, sample_weight=None):
+        asked.add(self.n_jobs)
+        return fit(self, X, y, sample_weight=sample_weight)
+
+    monkeypatch.setattr(LGBMClassifier, "fit", watched)
+    model = LGBMClassifier(n_estimators=3, verbose=-1)
+    run_study(NUMBERS, y, [model], learner=model, n_jobs=1, **QUICK)
+    assert (asked, model.n_jobs) == ({1}, None)
