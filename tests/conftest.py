@@ -3,6 +3,7 @@ import sys
 from typing import NamedTuple
 
 import pytest
+from engines import ENGINES
 from hypothesis import settings
 from samples import customers
 
@@ -41,6 +42,12 @@ def cli(monkeypatch, capsys, tmp_path):
 
     yield run
     signal.signal(signal.SIGTERM, handler)
+
+
+@pytest.fixture(scope="session", params=ENGINES)
+def engine(request):
+    with request.param() as started:
+        yield started
 
 
 @pytest.fixture

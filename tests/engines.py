@@ -34,6 +34,37 @@ class Engine:
         marks = ", ".join([self.mark] * frame.shape[1])
         self.connection.cursor().executemany(f"INSERT INTO data VALUES ({marks})", rows)
 
+    def import_csv(self, path, types, quoted=True):
+        """Make the table `data` by the engine's own import, with as few options as will do.
+
+        DuckDB chooses the types itself and SQLite makes all text, so only the servers take `types`.
+        """
+        self.run("DROP TABLE IF EXISTS data")
+        if self.dialect == "duckdb":
+            self.run(f"CREATE TABLE data AS FROM '{path}'")
+            return
+        if self.dialect == "sqlite":
+            shell = [
+                _program("sqlite3", "SQLite's shell"),
+                ":memory:",
+                f".import --csv '{path}' data",
+            ]
+            self.connection.executescript(subprocess.check_output([*shell, ".dump"]).decode())
+            return
+        columns = [
+            f"{exp.to_identifier(name, quoted=quoted).sql(self.dialect)} {self._type(kind)}"
+            for name, kind in types.items()
+        ]
+        self.run(f"CREATE TABLE data ({', '.join(columns)})")
+        if self.dialect == "postgres":
+            with self.connection.cursor().copy("COPY data FROM STDIN CSV HEADER") as copy:
+                copy.write(Path(path).read_bytes())
+        else:
+            self.run(
+                f"LOAD DATA LOCAL INFILE '{path}' INTO TABLE data FIELDS TERMINATED BY ',' "
+                "OPTIONALLY ENCLOSED BY '\"' IGNORE 1 LINES"
+            )
+
     def run(self, sql):
         (cursor := self.connection.cursor()).execute(sql)
         if cursor.description:
@@ -43,7 +74,9 @@ class Engine:
     def _type(self, name):
         if self.dialect == "mysql" and name.startswith("TIMESTAMP"):
             return "DATETIME(6)"
-        return exp.DataType.build(name, "duckdb").sql(self.dialect) if name != "DATE" else name
+        if name in ("DATE", "TIME", "BIT(1)"):
+            return name
+        return exp.DataType.build(name, "duckdb").sql(self.dialect)
 
 
 @contextmanager
@@ -84,7 +117,9 @@ def mariadb():
         with _serving(
             [server, *own, "--skip-grant-tables"],
             run_as,
-            lambda: pymysql.connect(host="127.0.0.1", port=int(port), autocommit=True),
+            lambda: pymysql.connect(
+                host="127.0.0.1", port=int(port), autocommit=True, local_infile=True
+            ),
         ) as connection:
             connection.cursor().execute("CREATE DATABASE scores CHARACTER SET utf8mb4")
             connection.select_db("scores")
@@ -92,6 +127,10 @@ def mariadb():
 
 
 class Spark(Engine):
+    def import_csv(self, path, types, quoted=True):
+        rows = self.connection.read.csv(str(path), header=True, inferSchema=True)
+        rows.createOrReplaceTempView("data")
+
     def load(self, frame, types):
         rows = (
             frame.astype(object)

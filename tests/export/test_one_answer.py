@@ -11,7 +11,6 @@ import pandas as pd
 import polars as pl
 import pytest
 import sqlglot
-from engines import ENGINES
 from samples import ROOT, customers, split_off
 
 from disjunct import (
@@ -42,12 +41,6 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning"),
     pytest.mark.filterwarnings("ignore:The default date(time)? adapter"),
 ]
-
-
-@pytest.fixture(scope="module", params=ENGINES)
-def engine(request):
-    with request.param() as started:
-        yield started
 
 
 def generated(seed, n_rows=400):

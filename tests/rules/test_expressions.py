@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sqlglot
+from deployed import as_requests, by_pmml, module_of
 from expression_samples import JOBS, NEW_JOBS, TYPES, awkward_table, one_of_each_form
 
 from disjunct import AlertClassifier, DisjunctError, load_model, save_model
@@ -88,6 +89,43 @@ def test_generated_rules_hold_of_the_same_rows_in_every_engine(generated, engine
             for number, ours in enumerate(fired(alerts, NEW), start=1):
                 theirs = answers[f"dj_holds_{number}"] == 1
                 assert ours.tolist() == theirs.tolist(), rules[number - 1]
+
+
+def test_generated_rules_hold_of_the_same_rows_in_the_module(generated):
+    for rules, alerts in generated:
+        module = module_of(alerts.export("python"))
+        rows = [module["read"](row) for row in as_requests(NEW)]
+        for number, ours in enumerate(fired(alerts, NEW), start=1):
+            assert ours.tolist() == list(map(module[f"rule_{number}"], rows)), rules[number - 1]
+
+
+def test_generated_rules_hold_of_the_same_rows_in_pmml_or_are_refused(generated):
+    refusals = {}
+    for rule in (rule for rules, _ in generated for rule in rules):
+        alerts = alerts_on([rule])
+        try:
+            document = alerts.export("pmml", reasons=1)
+        except DisjunctError as error:
+            refusals[rule] = str(error)
+            continue
+        found = by_pmml(document, as_requests(NEW[:40]))
+        assert list(found["rule"] == 1) == fired(alerts, NEW[:40])[0].tolist(), rule
+    for rule, message in refusals.items():
+        assert "cannot put texts in order" in message
+        assert rule.endswith(">= 'c'") or " < " in rule
+
+
+def test_bare_conditions_on_dates_in_every_engine(engine):
+    units = ("hour", "day", "month", "quarter", "year")
+    rules = [f"DATEDIFF('{unit}', opened, seen) > 1" for unit in units]
+    rules += [f"EXTRACT({part} FROM seen) > 2" for part in ("quarter", "month", "dow", "hour")]
+    rules += ["opened + INTERVAL '2 days' > seen", "DATE(seen) > opened", "n / k > 0.3334"]
+    rules += ["DATEDIFF('day', opened, '2024-02-15') < 30"]
+    alerts = alerts_on(rules)
+    conditions = alerts.export("where", dialect=engine.dialect).splitlines()[1:]
+    for rule, condition, ours in zip(rules, conditions, fired(alerts, NEW), strict=True):
+        theirs = engine.run(f"SELECT id FROM data WHERE {condition}\n")
+        assert sorted(theirs.id) == np.flatnonzero(ours).tolist(), rule
 
 
 @pytest.mark.parametrize("dialect", [each for each in DIALECTS if each != "sqlite"])

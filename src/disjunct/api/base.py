@@ -1,5 +1,6 @@
 """What the classifiers do once they hold a fitted model."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -89,17 +90,31 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
         top: int | None = None,
         dialect: str | None = None,
         table: str | None = None,
+        names: str | None = None,
+        columns: Iterable[str] | None = None,
         reasons: int = 0,
         reasons_from: str = AVERAGE_ROW,
     ) -> str:
         """Return what `disjunct rules` writes in one of its formats.
 
-        They are "text", "csv", "where", "sql", "policy", "tree" and "dot". `label`, `trust` and
-        `top` choose among the rules. The other options are for SQL.
+        They are "text", "csv", "where", "sql", "pmml", "python", "policy", "tree" and "dot".
+        `label`, `trust` and `top` choose among the rules. `dialect`, `table`, `names` ("exact",
+        "lower" or "upper") and `columns` (those of the table that the query yields) are for SQL.
         """
         check_is_fitted(self)
-        request = Request(Choice(label, trust, top), dialect=dialect, table=table, reasons=reasons)
-        return export(self._model.with_reasons_from(reasons_from), format, request)
+        if isinstance(columns, str):
+            columns = [columns]
+        request = Request(
+            choice=Choice(label, trust, top),
+            dialect=dialect,
+            table=table,
+            reasons=reasons,
+            names=names,
+            columns=None if columns is None else tuple(columns),
+        )
+        text, notes = export(self._model.with_reasons_from(reasons_from), format, request)
+        warn_of(notes)
+        return text
 
     def to_html(self, X: Any = None, y: Any = None) -> str:
         """Return the page that `disjunct report` writes, with X and y as its test rows if given."""

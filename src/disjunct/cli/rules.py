@@ -9,7 +9,9 @@ from typer import Option
 from disjunct.cli import options
 from disjunct.io.read_options import ReadOptions
 
-_DIALECTS = "For SQL: sqlite, duckdb, postgres, mysql, spark, bigquery, snowflake or tsql."
+_DIALECTS = (
+    "For sql and where: sqlite, duckdb, postgres, mysql, spark, bigquery, snowflake or tsql."
+)
 
 
 @options.reads_tables
@@ -17,7 +19,12 @@ def rules(
     model_file: options.ModelFile,
     *,
     form: Annotated[
-        str, Option("--format", metavar="NAME", help="text, csv, where, sql, policy, tree or dot.")
+        str,
+        Option(
+            "--format",
+            metavar="NAME",
+            help="text, csv, where, sql, pmml, python, policy, tree or dot.",
+        ),
     ] = "text",
     label: Annotated[
         str | None, Option("--class", metavar="LABEL", help="Only this class's rules.")
@@ -31,8 +38,31 @@ def rules(
         str | None,
         Option(metavar="NAME", help="The table that the SQL scores.", show_default="data"),
     ] = None,
+    names: Annotated[
+        str | None,
+        Option(
+            metavar="CASE",
+            help="How the table has its columns' names: exact, lower or upper.",
+            show_default="exact",
+        ),
+    ] = None,
+    columns: Annotated[
+        str | None,
+        Option(
+            metavar="A,B",
+            help="Have the SQL yield only these of the table's columns, or '' for none.",
+            show_default="all",
+        ),
+    ] = None,
     reasons: Annotated[
-        int, Option(min=0, max=100, metavar="N", help="Have the SQL give each row's N reasons.")
+        int,
+        Option(
+            min=0,
+            max=100,
+            metavar="N",
+            help="Give each row's N reasons.",
+            show_default="none in sql; 3 in pmml and python",
+        ),
     ] = 0,
     reasons_from: options.ReasonsFrom = "average",
     test: options.TestFile = None,
@@ -42,7 +72,7 @@ def rules(
     raw: options.Raw = False,
     reading: ReadOptions,
 ) -> None:
-    """List a model's rules and how far to trust each, or export it as SQL or a policy."""
+    """List a model's rules and how far to trust each, or export it to be deployed or edited."""
     from disjunct._files import refuse_to_overwrite
     from disjunct.cli import inputs, terminal
     from disjunct.export.choice import Choice
@@ -72,8 +102,10 @@ def rules(
                 "--trust, or save all with --out."
             )
 
-    text = export(model, form, Request(choice, raw, dialect, table, reasons))
+    kept = None if columns is None else tuple(options.names_in(columns))
+    text, notes = export(model, form, Request(choice, raw, dialect, table, reasons, names, kept))
     with byte_sink(out) as write:
         write(text)
+    terminal.tell(notes)
     if advice:
         terminal.note(advice)

@@ -28,6 +28,7 @@ LEAST_FALL = 0.05
 # The allowed chance of a false alarm goes mostly to the rules that people act on: large and solid.
 FULL_WEIGHT_ROWS = 200
 SOLID_WEIGHT = 4
+BANDS_PART = 0.5  # of a rule's chance, which its bands get again: they mostly repeat its rows
 # A rule that covers more than this leaves too few other rows to measure the base rate on.
 LARGEST_LEFT_OUT = 0.8
 BASE_RATE_ALPHA = 0.05
@@ -87,11 +88,8 @@ def judge_rules(
         is_positive = rule.label == found.positive
         claim = own.claim(is_positive, _promise(rule, is_positive), rule.trained_share)
         own_alpha = alpha * _weight(rule) / total_weight
-        own_bands = bands.get(rule.rule, [])
-        if own_bands:
-            own_alpha /= 2  # the other half is for its bands
         _judge_whole_rule(rule, claim, found, own_alpha)
-        _judge_bands(rule, own_bands, found, own_alpha)
+        _judge_bands(rule, bands.get(rule.rule, []), found, BANDS_PART * own_alpha)
 
 
 def _judge_whole_rule(rule: ScoredRule, claim: _Claim, found: Evaluation, alpha: float) -> None:

@@ -14,9 +14,9 @@ from disjunct.scoring.new_rows import NewRows
 from disjunct.scoring.roles import NewRoles, scored_rows
 from disjunct.table.groups import Groups
 
-# Each check's chance of a false alarm. With those of the groups they come to about 5%. A change
-# must also be large enough to matter, so fewer are raised in fact.
-RULES_ALPHA = 0.015
+# Each check's chance of a false alarm. A change must also be large enough to matter, and checks
+# tend to fail together, so with those of the groups they come to under 5% in the benchmark.
+RULES_ALPHA = 0.03
 COLUMNS_ALPHA = 0.005
 RANKING_ALPHA = 0.005
 LEVEL_ALPHA = 0.005  # for the base rate and the probabilities, which mostly move together

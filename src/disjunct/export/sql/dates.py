@@ -7,6 +7,9 @@ from datetime import date
 
 from disjunct.table.schema import EPOCH, SECONDS_PER_DAY
 
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+READ_FORMS = ("aaa-99", "aaa-9999")  # beside those of padded digits
+
 # {0} is the text. The year starts in March, which puts a leap day at its end.
 _YEAR = "(CAST(SUBSTR({0}, 1, 4) AS BIGINT) - CASE WHEN SUBSTR({0}, 6, 2) < '03' THEN 1 ELSE 0 END)"
 _MARCH = date(2000, 3, 1)
@@ -44,15 +47,29 @@ MICROSECONDS = (
 )
 
 
-def as_iso(order: str) -> str:
-    """ISO text as it is, 31/01/2024 turned round if training had such dates, and else NULL."""
-    day, month = (4, 1) if order == "mdy" else (1, 4)
-    turned = (
-        "WHEN SUBSTR({0}, 3, 1) IN ('/', '.', '-') AND SUBSTR({0}, 6, 1) = SUBSTR({0}, 3, 1) "
-        "AND LENGTH({0}) >= 10 THEN SUBSTR({0}, 7, 4) || '-' || "
-        f"SUBSTR({{0}}, {month}, 2) || '-' || SUBSTR({{0}}, {day}, 2) || SUBSTR({{0}}, 11, 30) "
-    )
-    iso = "WHEN {0} LIKE '____-__-__%' OR {0} LIKE '____/__/__%' THEN {0}"
-    if not order:
-        turned = ""
-    return f"CASE {turned}{iso} WHEN {{0}} LIKE '____-__' THEN {{0}} || '-01' END"
+def as_iso(order: str, has_month_names: bool) -> str:
+    """ISO text as it is, other dates turned round if training had such ones, and else NULL."""
+    cases = []
+    if has_month_names:
+        cases += _month_and_year()
+    if order:
+        day, month = (4, 1) if order == "mdy" else (1, 4)
+        cases.append(
+            "WHEN SUBSTR({0}, 3, 1) IN ('/', '.', '-') AND SUBSTR({0}, 6, 1) = SUBSTR({0}, 3, 1) "
+            "AND LENGTH({0}) >= 10 THEN SUBSTR({0}, 7, 4) || '-' || "
+            f"SUBSTR({{0}}, {month}, 2) || '-' || SUBSTR({{0}}, {day}, 2) || SUBSTR({{0}}, 11, 30)"
+        )
+    cases.append("WHEN {0} LIKE '____-__-__%' OR {0} LIKE '____/__/__%' THEN {0}")
+    cases.append("WHEN {0} LIKE '____-__' THEN {0} || '-01'")
+    return f"CASE {' '.join(cases)} END"
+
+
+def _month_and_year() -> list[str]:
+    """Dec-2011 and Dec-11. Two digits mean 1950 to 2049."""
+    numbers = [f"WHEN '{name}' THEN '{number:02}'" for number, name in enumerate(_MONTHS, 1)]
+    rest = f"'-' || CASE LOWER(SUBSTR({{0}}, 1, 3)) {' '.join(numbers)} END || '-01'"
+    century = "CASE WHEN SUBSTR({0}, 5, 2) < '50' THEN '20' ELSE '19' END"
+    return [
+        f"WHEN {{0}} LIKE '___-____' THEN SUBSTR({{0}}, 5, 4) || {rest}",
+        f"WHEN {{0}} LIKE '___-__' THEN {century} || SUBSTR({{0}}, 5, 2) || {rest}",
+    ]

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from string import ascii_lowercase, ascii_uppercase
 
 import sqlglot
 from sqlglot import exp
@@ -23,14 +24,49 @@ _AS_TEXT = {
     "mysql": "CAST({0} AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_bin",
     "tsql": "CONVERT(NVARCHAR(MAX), {0}, 127) COLLATE Latin1_General_BIN2",
 }
-# SQLite and DuckDB share no name for it. Only DuckDB's comments nest, so each reads its own.
-_GREATEST_IN_BOTH = "/*/**/ MAX -- in SQLite, and in DuckDB: */ GREATEST\n  ({0})"
+_CELL_AS_TEXT = {
+    # Unlike a cast, this writes a date as ISO 8601 whatever the connection's DateStyle.
+    "postgres": "(TO_JSON({0}) #>> '{{}}')",
+    # A BIT(1) becomes the byte 0 or 1.
+    "mysql": f"REPLACE(REPLACE({_AS_TEXT['mysql']}, _utf8mb4 X'00', '0'), _utf8mb4 X'01', '1')",
+}
+# Without the `BLANKS` at its ends. A file with Windows line ends can leave a CR in every row.
+_TRIMMED = {
+    "sqlite": "TRIM({0}, CHAR(32, 9, 13, 10, 160))",
+    "duckdb": "TRIM({0}, E' \\t\\r\\n' || CHR(160))",
+    "postgres": "BTRIM({0}, E' \\t\\r\\n' || CHR(160))",
+    "mysql": "REGEXP_REPLACE({0}, '^[[:space:]]+|[[:space:]]+$', '')",
+    "spark": "BTRIM({0}, ' \\t\\r\\n\\u00a0')",
+    "bigquery": "TRIM({0})",
+    "snowflake": "TRIM({0}, ' \\t\\r\\n\\u00a0')",
+    "tsql": "TRIM(NCHAR(32) + NCHAR(9) + NCHAR(13) + NCHAR(10) + NCHAR(160) FROM {0})",
+}
+_NUMBER = "'^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$'"
+# NULL for a word, which a plain cast would make 0 or stop at.
+_AS_NUMBER = {
+    "sqlite": "CASE WHEN CAST({0} AS REAL) = {0} THEN CAST({0} AS REAL) END",
+    "duckdb": "TRY_CAST({0} AS DOUBLE)",
+    "postgres": f"CASE WHEN {{0}} ~ {_NUMBER} THEN CAST({{0}} AS DOUBLE PRECISION) END",
+    "mysql": f"CASE WHEN {{0}} REGEXP {_NUMBER} THEN CAST({{0}} AS DOUBLE) END",
+    "spark": "TRY_CAST({0} AS DOUBLE)",
+    "bigquery": "SAFE_CAST({0} AS FLOAT64)",
+    "snowflake": "TRY_TO_DOUBLE({0})",
+    "tsql": "TRY_CAST({0} AS FLOAT)",
+}
+# Where SQLite and DuckDB share no spelling. Only DuckDB's comments nest, so each reads its own.
+_IN_BOTH = "/*/**/ {sqlite} -- in SQLite, and in DuckDB: */ {duckdb}\n  "
+_ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
+NAMES = ("exact", "lower", "upper")
 
 
 class Dialect:
     """Without a name, it writes what both SQLite and DuckDB run."""
 
-    def __init__(self, name: str | None) -> None:
+    def __init__(self, name: str | None, names: str | None = None) -> None:
+        """`names` is the case in which the table has its columns' names."""
+        if names is not None and names not in NAMES:
+            raise unknown("case for names", names, NAMES)
+        self.names = names
         key = name and re.sub(r"[\W_]", "", name.lower())
         self.name = _OTHER_NAMES.get(key, key) if key else None
         if name and self.name not in DIALECTS:
@@ -45,6 +81,16 @@ class Dialect:
         own = _AS_TEXT.get(self.name or "")
         return own.format(value) if own else self.spell("CAST({0} AS TEXT)", value)
 
+    def cell_as_text(self, cell: str) -> str:
+        own = _CELL_AS_TEXT.get(self.name or "")
+        return own.format(cell) if own else self.as_text(cell)
+
+    def trimmed(self, text: str) -> str:
+        return self._own(_TRIMMED).format(text)
+
+    def as_number(self, text: str) -> str:
+        return self._own(_AS_NUMBER).format(text)
+
     def joined(self, *texts: str) -> str:
         """None of them may be NULL, which the engines treat differently."""
         if self.name in ("mysql", "tsql"):
@@ -52,19 +98,32 @@ class Dialect:
         return " || ".join(texts)
 
     def greatest(self, values: str) -> str:
-        name = "MAX" if self.name == "sqlite" else "GREATEST"
-        return f"{name}({values})" if self.name else _GREATEST_IN_BOTH.format(values)
+        if self.name is None:
+            return _IN_BOTH.format(sqlite="MAX", duckdb="GREATEST") + f"({values})"
+        return f"{'MAX' if self.name == 'sqlite' else 'GREATEST'}({values})"
 
     def factor(self, value: float) -> str:
         """PostgreSQL takes every literal for a decimal, and multiplies those slowly."""
         return f"{double(value)}::float8" if self.name == "postgres" else double(value)
 
     def string(self, text: str) -> str:
+        if self.name == "mysql" and not (text.isascii() and "\\" not in text):
+            # A client's character set, or the server's mode, could change what these stand for.
+            return f"_utf8mb4 X'{text.encode(errors='replace').hex()}'"
         literal = exp.Literal.string(text.replace("\0", "")).sql(self.name)
         return f"N{literal}" if self.name == "tsql" else literal
 
     def identifier(self, name: str) -> str:
         return exp.to_identifier(name.replace("\0", ""), quoted=True).sql(self.name)
+
+    def column(self, name: str) -> str:
+        """One of the user's, as their table has it."""
+        return self.identifier(self.folded(name))
+
+    def folded(self, name: str) -> str:
+        if self.names == "lower":  # PostgreSQL folds only ASCII letters
+            return name.translate(_ASCII_LOWER) if self.name == "postgres" else name.lower()
+        return name.upper() if self.names == "upper" else name
 
     def table(self, name: str) -> str:
         """Dots part a schema from a table, unless they are inside double quotes."""
@@ -77,9 +136,14 @@ class Dialect:
         return ".".join(
             bare
             if re.fullmatch("[a-z_][a-z0-9_]*", bare) and bare not in reserved
-            else self.identifier(bare or quoted.replace('""', '"'))
+            else self.identifier(self.folded(bare) or quoted.replace('""', '"'))
             for quoted, bare in parts
         )
+
+    def _own(self, templates: dict[str, str]) -> str:
+        if self.name is None:
+            return _IN_BOTH.format(sqlite=templates["sqlite"], duckdb=templates["duckdb"])
+        return templates[self.name]
 
 
 def double(value: float) -> str:

@@ -1,4 +1,4 @@
-"""The spellings of a missing value."""
+"""The spellings of a missing value, of yes and no, and of a currency."""
 
 import re
 from collections.abc import Collection
@@ -25,6 +25,7 @@ GAPS = frozenset(
 # Among numbers or dates, where they cannot be a level.
 NUMERIC_GAPS = GAPS | {"None", "none", "NONE", "Na", "Nan", "-", "--", ".", "\u2013", "\u2014"}
 
+CURRENCY = r"(?:US|AU|CA|NZ|HK|R|A|C)?\$|[€£¥₹₽₩₺₪]|\b(?:USD|EUR|GBP|CHF|JPY|kr|zł)\b"
 TWO_WAY = (("true", "false"), ("yes", "no"), ("y", "n"), ("t", "f"), ("1", "0"))
 
 

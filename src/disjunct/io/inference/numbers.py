@@ -8,9 +8,8 @@ import polars as pl
 
 from disjunct._arrays import Floats, Ints
 from disjunct._threads import map_on_threads
-from disjunct.io.inference.gaps import NUMERIC_GAPS
+from disjunct.io.inference.gaps import CURRENCY, NUMERIC_GAPS
 
-_CURRENCY = r"(?:US|AU|CA|NZ|HK|R|A|C)?\$|[€£¥₹₽₩₺₪]|\b(?:USD|EUR|GBP|CHF|JPY|kr|zł)\b"
 _GROUPED_BY_POINTS = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}$"
 _CLEARLY_A_POINT = r"\.(?:[0-9]{0,2}|[0-9]{4,})(?:[eE]|$)|^-?0?\.|[0-9]{4}\."
 GROUP_CELLS, PROBE_ROWS = 200_000, 20
@@ -101,7 +100,7 @@ def read_numbers(cells: pl.Series) -> Readings:
 
 def _bare(cells: pl.Series) -> pl.Series:
     """Without currency or spaces between thousands, and with an ordinary minus sign."""
-    text = cells.str.normalize("NFKC").str.replace_all(_CURRENCY, "")
+    text = cells.str.normalize("NFKC").str.replace_all(CURRENCY, "")
     text = text.str.replace_all("[\u2212\u2013]", "-").str.strip_chars()
     text = text.str.replace(r"^\(\s*([^-].*?)\s*\)$", "-${1}").str.replace(r"^([+-])\s+", "${1}")
     text = text.str.replace(r"^([0-9][0-9.,]*)-$", "-${1}")

@@ -1,0 +1,114 @@
+"""What an export cannot match for certain, so that its user can check it."""
+
+from disjunct._text import in_words
+from disjunct.errors import Note, listing
+from disjunct.export.sql.dates import READ_FORMS
+from disjunct.expressions.inputs import kind_of
+from disjunct.io.inference.dates import read_date
+from disjunct.io.inference.level_codes import LevelCodes, as_number
+from disjunct.models.model import Model
+from disjunct.table.schema import Column
+
+LONGEST_IN_BIGQUERY = 1_048_576  # characters
+
+
+def input_columns(model: Model) -> list[Column]:
+    sources = model.sources()
+    return [sources.schema[index] for index in sorted(sources.needed)]
+
+
+def sql_doubts(model: Model, dialect: str | None, names: str | None, query: str) -> list[Note]:
+    notes = [
+        Note(f"Column {column.name!r} {doubt}", kind="warning")
+        for column in input_columns(model)
+        if (doubt := _in_query(column))
+    ]
+    if dialect == "bigquery" and len(query) > LONGEST_IN_BIGQUERY:
+        text = (
+            f"The query has {len(query):,} characters, over BigQuery's limit of "
+            f"{LONGEST_IN_BIGQUERY:,}."
+        )
+        notes.append(Note(text, "Fit a smaller tree, or {treatment=scorecard}.", "warning"))
+    if dialect == "tsql":
+        notes.append(Note("The query needs SQL Server 2022 or later.", kind="format"))
+    return [*notes, *_on_names(model, dialect, names)]
+
+
+def where_doubts(model: Model, dialect: str | None, names: str | None) -> list[Note]:
+    """Bare conditions compare cells as they are, so there is more that the table must see to."""
+    if dialect is None:
+        return []
+    notes = _on_names(model, dialect, names)
+    if dressed := [each.name for each in input_columns(model) if each.form or each.unit]:
+        text = f"These conditions need plain numbers or dates in {listing(dressed)}."
+        notes.append(Note(text, "Convert them, or give {format=sql}.", "warning"))
+    derived = model.sources().derived.values()
+    if dialect != "duckdb" and any(
+        kind_of(column) in ("text", "date") for each in derived for column in each.inputs
+    ):
+        text = (
+            "Engines differ on the case of text and on the ends of months, so compare a sample "
+            "with `predict`."
+        )
+        notes.append(Note(text, "For its very answers, give {format=sql}.", "warning"))
+    return notes
+
+
+def pmml_doubts(model: Model) -> list[Note]:
+    columns = input_columns(model)
+    needs = {
+        "dates as ISO text in UTC, such as 2024-01-31": [
+            each.name for each in columns if each.is_date and (each.form or each.notation)
+        ],
+        "plain numbers with a decimal point": [
+            each.name
+            for each in columns
+            if not each.is_date and (each.form or each.notation == ",")
+        ],
+        "durations as numbers of seconds": [each.name for each in columns if each.unit],
+    }
+    texts = [f"{need} in {listing(names)}" for need, names in needs.items() if names]
+    if not texts:
+        return []
+    return [Note(f"Unlike the training rows, PMML needs {in_words(texts)}.", kind="warning")]
+
+
+def _in_query(column: Column) -> str | None:
+    if column.unit:
+        return f"is a duration. The query needs it as a number of {column.unit}."
+    if column.is_date and column.form and column.form not in READ_FORMS:
+        return (
+            f"had dates written as {column.form}, which the query cannot read as text. Store them "
+            "as dates."
+        )
+    if column.form and not column.is_date:
+        return (
+            f"had numbers written as {column.form}. The query reads the usual currency signs, "
+            "percentages and separators, but takes any other for a gap. Plain numbers are safer."
+        )
+    if column.levels and _may_be_retyped(column):
+        return (
+            f"has levels such as {listing(column.levels[:2])}, which an engine may respell as "
+            "numbers or dates. Store them as text."
+        )
+    return None
+
+
+def _may_be_retyped(column: Column) -> bool:
+    """Whether they are all dates, or all numbers of which two are equal, as 1.1 and 1.10 are."""
+    if all(as_number(level) is not None for level in column.levels):
+        return not LevelCodes(column).is_numbers
+    return all(
+        read_date(level, "dmy") is not None or read_date(level, "mdy") is not None
+        for level in column.levels
+    )
+
+
+def _on_names(model: Model, dialect: str | None, names: str | None) -> list[Note]:
+    """These two fold the names of a table that was made without quotes."""
+    case = {"postgres": "lower", "snowflake": "upper"}.get(dialect or "")
+    own = [column.name for column in input_columns(model)]
+    if names is not None or case is None or all(name == getattr(name, case)() for name in own):
+        return []
+    advice = f"If the table was made without quotes around its names, give {{names={case}}}."
+    return [Note("The columns are named exactly as in training.", advice, "format")]

@@ -1,0 +1,1 @@
+"""A scorecard or an alert list as PMML 4.4."""
