@@ -54,6 +54,16 @@ def joined(function: str, operands: list[Element]) -> Element:
     return operands[0] if len(operands) == 1 else apply(function, *operands)
 
 
+def where_known(name: str, value: Value) -> Element:
+    """Evaluators differ on what most functions make of a missing value, so none is given one."""
+    return first_of([(apply("isNotMissing", field(name)), value)])
+
+
+def floor(number: Element) -> Element:
+    """PMML's own gives a whole number of 32 bits. Its remainder has the sign of the divisor."""
+    return apply("-", number, apply("modulo", number, 1.0))
+
+
 def _text(value: object) -> str:
     if isinstance(value, float):
         return number_text(value)

@@ -11,6 +11,7 @@ from disjunct.export.pmml.elements import (
     boolean,
     field,
     first_of,
+    floor,
     joined,
 )
 from disjunct.export.terms import (
@@ -41,11 +42,6 @@ _AS_THEY_ARE = {
     "trim": "trimBlanks",
     "length": "stringLength",
 }
-
-
-def floor(number: Element) -> Element:
-    """PMML's own gives a whole number of 32 bits. Its remainder has the sign of the divisor."""
-    return apply("-", number, apply("modulo", number, 1.0))
 
 
 class Expressions:

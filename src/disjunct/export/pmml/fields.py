@@ -3,6 +3,7 @@
 from xml.etree.ElementTree import Element
 
 from disjunct.export.level_keys import LevelKeys
+from disjunct.export.pmml.dates import seconds_of
 from disjunct.export.pmml.elements import (
     Value,
     apply,
@@ -10,20 +11,16 @@ from disjunct.export.pmml.elements import (
     element,
     field,
     first_of,
-    whole,
+    floor,
+    where_known,
 )
-from disjunct.export.pmml.expressions import Expressions, floor
+from disjunct.export.pmml.expressions import Expressions
 from disjunct.expressions.inputs import kind_of, level_meaning, text_gaps
 from disjunct.io.inference.gaps import NUMERIC_GAPS
 from disjunct.io.writers import unused_name
 from disjunct.models.model import Model
 from disjunct.table.cell_options import numeric_codes
-from disjunct.table.schema import EPOCH, SECONDS_PER_DAY, TRUTH_LEVELS, Column, number_text
-
-# In ISO text, the place of each part of a time, and its length in seconds.
-_PARTS_OF_TIME = ((12, 3_600.0), (15, 60.0))
-_SECONDS_AT = 18
-_SECONDS_LENGTH = 9  # down to microseconds
+from disjunct.table.schema import TRUTH_LEVELS, Column, number_text
 
 
 class Fields:
@@ -99,11 +96,11 @@ class Fields:
         if column.expression.is_condition:
             no, yes = TRUTH_LEVELS
             truth = apply("if", apply("equal", field(result), 1.0), yes, no)
-            return self.define(column.name, _where_known(result, truth), "string")
+            return self.define(column.name, where_known(result, truth), "string")
         if column.kind == "nominal":
             return self._level(column, result, [])
         if column.is_date:
-            return self.define(column.name, _where_known(result, apply("/", field(result), 1e6)))
+            return self.define(column.name, where_known(result, apply("/", field(result), 1e6)))
         return self.define(column.name, field(result))
 
     def _input(self, column: Column) -> str:
@@ -116,19 +113,19 @@ class Fields:
             return name
         if kind == "date":
             value = floor(apply("+", apply("*", field(name), 1e6), 0.5))
-            return self.define(f"{column.name} in microseconds", _where_known(name, value))
+            return self.define(f"{column.name} in microseconds", where_known(name, value))
         cases: list[tuple[Element, Value]] = [
             (apply("equal", field(name), level_meaning(column, truth)), float(truth))
             for truth in (True, False)
         ]
-        return self.define(f"{column.name} as 1 or 0", _where_known(name, first_of(cases)))
+        return self.define(f"{column.name} as 1 or 0", where_known(name, first_of(cases)))
 
     def _text(self, column: Column, gaps: list[str]) -> str:
         if column.name not in self._texts:
             trimmed = apply("trimBlanks", field(column.name))
             listed = sorted({*gaps, *self.missing, *column.gap_codes})
             text = first_of([(apply("isNotIn", trimmed, *listed), trimmed)])
-            name = self.define(f"{column.name} as text", _where_known(column.name, text), "string")
+            name = self.define(f"{column.name} as text", where_known(column.name, text), "string")
             self._texts[column.name] = name
         return self._texts[column.name]
 
@@ -140,7 +137,7 @@ class Fields:
         if keys.codes.is_loose:
             key = apply("lowercase", key)
             gaps = {gap.lower() for gap in gaps}
-        key_name = self.define(f"{column.name} as a key", _where_known(source, key), "string")
+        key_name = self.define(f"{column.name} as a key", where_known(source, key), "string")
 
         level_of_key: dict[str, str] = {}
         for code, level in enumerate(column.levels):
@@ -161,30 +158,12 @@ class Fields:
             defaultValue=unused_name("(new level)", set(column.levels)),
         )
         value = first_of([(apply("isNotIn", field(key_name), *sorted(gaps)), mapped)])
-        return self.define(f"{column.name} as a level", _where_known(key_name, value), "string")
+        return self.define(f"{column.name} as a level", where_known(key_name, value), "string")
 
     def _seconds(self, column: Column) -> str:
-        """From ISO text, with or without a time."""
         text = self._text(column, [*NUMERIC_GAPS])
-
-        def part(what: str, start: int, length: int, data_type: str) -> Element:
-            is_there = apply("greaterOrEqual", apply("stringLength", field(text)), whole(start + 1))
-            cut = apply("substring", field(text), whole(start), whole(length))
-            value = _where_known(text, first_of([(is_there, cut)], "0"))
-            return field(self.define(f"{column.name}, its {what}", value, data_type))
-
-        days = apply("dateDaysSinceYear", part("day", 1, 10, "date"), whole(EPOCH.year))
-        parts = [apply("*", days, float(SECONDS_PER_DAY))]
-        for what, (start, seconds) in zip(("hour", "minute"), _PARTS_OF_TIME, strict=True):
-            parts.append(apply("*", part(what, start, 2, "double"), seconds))
-        parts.append(part("second", _SECONDS_AT, _SECONDS_LENGTH, "double"))
-        return self.define(f"{column.name} in seconds", _where_known(text, apply("sum", *parts)))
+        return seconds_of(text, lambda what, value: self.define(f"{column.name}, {what}", value))
 
 
 def _is_number(column: Column) -> bool:
     return column.kind == "numeric" and not column.is_date
-
-
-def _where_known(name: str, value: Value) -> Element:
-    """Evaluators differ on what most functions make of a missing value, so none is given one."""
-    return first_of([(apply("isNotMissing", field(name)), value)])
