@@ -1,6 +1,5 @@
 """What an export cannot match for certain, so that its user can check it."""
 
-from disjunct._text import in_words
 from disjunct.errors import Note, listing
 from disjunct.export.sql.dates import READ_FORMS
 from disjunct.expressions.inputs import kind_of
@@ -67,10 +66,11 @@ def pmml_doubts(model: Model) -> list[Note]:
         ],
         "durations as numbers of seconds": [each.name for each in columns if each.unit],
     }
-    texts = [f"{need} in {listing(names)}" for need, names in needs.items() if names]
-    if not texts:
-        return []
-    return [Note(f"Unlike the training rows, PMML needs {in_words(texts)}.", kind="warning")]
+    return [
+        Note(f"PMML needs {need}. Convert {listing(names)} before scoring.", kind="warning")
+        for need, names in needs.items()
+        if names
+    ]
 
 
 def _in_query(column: Column) -> str | None:

@@ -5,18 +5,14 @@ number, a text, or an operation on terms. As in SQL, a condition may be unknown.
 """
 
 import re
-from itertools import count
 from typing import NamedTuple
 
 import sqlglot
 from sqlglot import exp
 
-from disjunct.expressions.checking import node_of
-from disjunct.expressions.engine import Layers
 from disjunct.expressions.inputs import kind_of
-from disjunct.expressions.kinds import as_kind
 from disjunct.expressions.patterns import respelled
-from disjunct.expressions.portable import Portable
+from disjunct.expressions.standalone import Standalone, input_name
 from disjunct.expressions.standard import string
 from disjunct.table.schema import Column, Expression
 
@@ -69,15 +65,11 @@ _SPELLED = re.compile(r"\b(LN|LOWER|UPPER|LENGTH|SUBSTRING|REPLACE|[LR]?TRIM)\("
 
 def steps_of(expression: Expression) -> list[Term]:
     """The last is the result: text, or a number, with a condition as 1 or 0."""
-    node = node_of(expression)
-    if node.kind == "condition":
-        node = as_kind(node, "number")
-    layers = Layers(_Plain(expression.inputs))
-    result = Portable(node, layers).write(node)
-    named = [pair for layer in layers.layers for pair in layer.items()]
+    layers, result = _Plain(expression).written()
+    named = [pair for layer in layers for pair in layer.items()]
     known: dict[str, Term] = {name: Step(number) for number, (name, _) in enumerate(named)}
-    known |= {_input_name(index): Input(each) for index, each in enumerate(expression.inputs)}
-    texts = [*(sql for _, sql in named), result.text]
+    known |= {input_name(index): Input(each) for index, each in enumerate(expression.inputs)}
+    texts = [*(sql for _, sql in named), result]
     return [_term(sqlglot.parse_one(sql), known) for sql in texts]
 
 
@@ -108,40 +100,14 @@ def _term(node: exp.Expr, known: dict[str, Term]) -> Term:
     return operation(_NAMES[type(node)], *node.iter_expressions())
 
 
-def _input_name(index: int) -> str:
-    return f"input_{index}"
-
-
-class _Plain:
-    """An `Engine`. Its functions have names of their own, so that sqlglot leaves them alone."""
-
-    def __init__(self, inputs: tuple[Column, ...]) -> None:
-        self.inputs = inputs
-        self.numbers = count()
-
-    def fresh(self, stem: str) -> str:
-        return f"{stem}_{next(self.numbers)}"
-
-    def read(self, column: Column) -> str:
-        return _input_name(self.inputs.index(column))
-
-    def number(self, value: float) -> str:
-        return f"({value!r})"
-
-    def string(self, text: str) -> str:
-        return string(text)
+class _Plain(Standalone):
+    """Its functions have names of their own, so that sqlglot leaves them alone."""
 
     def spell(self, template: str, *parts: str) -> str:
         return _SPELLED.sub(r"OWN_\1(", template).format(*parts)
 
-    def divisor(self, value: str) -> str:
-        return value
-
     def joined(self, *texts: str) -> str:
         return f"OWN_CONCAT({', '.join(texts)})"
-
-    def comparable(self, text: str) -> str:
-        return text
 
     def like(self, text: str, pattern: str) -> str:
         regular = respelled(pattern, ".*", ".", escaped)

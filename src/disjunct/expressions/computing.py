@@ -3,18 +3,15 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from disjunct._arrays import Floats
-from disjunct.expressions.checking import node_of
-from disjunct.expressions.engine import MICROSECONDS, Layers
-from disjunct.expressions.kinds import as_kind
+from disjunct.expressions.engine import MICROSECONDS
 from disjunct.expressions.patterns import respelled
-from disjunct.expressions.portable import Portable
+from disjunct.expressions.standalone import Standalone, input_name
 from disjunct.expressions.standard import string
 from disjunct.io.inference.cells import TextColumn
 from disjunct.io.inference.level_codes import LevelCodes
@@ -33,7 +30,7 @@ class _Plan(NamedTuple):
 def computed(expression: Expression, read: ReadInput) -> pl.Series:
     """Text or doubles, with a condition as 1 or 0."""
     plan = _plan_of(expression)
-    inputs = {_input_name(index): read(each) for index, each in enumerate(expression.inputs)}
+    inputs = {input_name(index): read(each) for index, each in enumerate(expression.inputs)}
     frame = pl.DataFrame(inputs)
     frame = frame.with_columns(pl.Series(_ZEROS, np.zeros(frame.height)))
     for layer in plan.layers:
@@ -57,52 +54,20 @@ def text_column(name: str, result: pl.Series) -> TextColumn:
 
 @lru_cache(maxsize=256)
 def _plan_of(expression: Expression) -> _Plan:
-    node = node_of(expression)
-    if node.kind == "condition":
-        node = as_kind(node, "number")
-    layers = Layers(_Polars(expression.inputs))
-    result = Portable(node, layers).write(node)
+    layers, result = _Polars(expression).written()
     return _Plan(
-        [[pl.sql_expr(sql).alias(name) for name, sql in each.items()] for each in layers.layers],
-        pl.sql_expr(result.text),
+        [[pl.sql_expr(sql).alias(name) for name, sql in each.items()] for each in layers],
+        pl.sql_expr(result),
     )
 
 
-def _input_name(index: int) -> str:
-    return f"input_{index}"
-
-
-class _Polars:
-    """No name of the user's reaches polars, and their text only as constants."""
-
-    def __init__(self, inputs: tuple[Column, ...]) -> None:
-        self.inputs = inputs
-        self.numbers = count()
-
-    def fresh(self, stem: str) -> str:
-        return f"{stem}_{next(self.numbers)}"
-
-    def read(self, column: Column) -> str:
-        return _input_name(self.inputs.index(column))
-
-    def number(self, value: float) -> str:
-        return f"({value:.17e})"
-
-    def string(self, text: str) -> str:
-        return string(text)
-
-    def spell(self, template: str, *parts: str) -> str:
-        return template.format(*parts)
-
+class _Polars(Standalone):
     def divisor(self, value: str) -> str:
         """polars would multiply by the inverse of a constant, which can differ in the last bit."""
         return f"({value} + {_ZEROS})"
 
     def joined(self, *texts: str) -> str:
         return f"({' || '.join(texts)})"
-
-    def comparable(self, text: str) -> str:
-        return text
 
     def like(self, text: str, pattern: str) -> str:
         regular = respelled(pattern, ".*", ".", re.escape)

@@ -1,4 +1,4 @@
-"""What calibration adds to a tree's SQL in PostgreSQL, and how a scorecard's SQL compares."""
+"""The speed of the exports: SQL in PostgreSQL, and the Python module on one row at a time."""
 
 import argparse
 import sys
@@ -12,10 +12,11 @@ from disjunct import TreatmentClassifier, load_dataset
 from disjunct.export.formats import Request, export
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from deployed import as_requests, module_of
 from engines import postgres
 
 
-def main(copies):
+def time_sql(copies):
     X, y = load_dataset("german", library="pandas")
     tree, card = (TreatmentClassifier(name).fit(X, y)._model for name in ("smote", "scorecard"))
     plain = replace(tree, scorer=replace(tree.scorer, knots=None))
@@ -24,7 +25,7 @@ def main(copies):
         engine.run(f"INSERT INTO data SELECT data.* FROM data, generate_series(2, {copies})")
         engine.run("ANALYZE data; SET jit = off")  # compiling a long query is a cost of its own
         selects = (
-            export(model, "sql", Request(dialect="postgres")) for model in (plain, tree, card)
+            export(model, "sql", Request(dialect="postgres")).text for model in (plain, tree, card)
         )
         queries = [f"CREATE TABLE scored AS {each}; DROP TABLE scored" for each in selects]
         times = [cost.seconds for cost in race(*(partial(engine.run, each) for each in queries))]
@@ -35,7 +36,31 @@ def main(copies):
     row("A scorecard", f"{times[2]:.3g} s", f"{times[2] / times[0]:.2f}", "none")
 
 
+def score_each(score, rows):
+    for each in rows:
+        score(each)
+
+
+def time_module(n_rows):
+    """`predict_proba` gets its frames ready made, and the module also works out reasons."""
+    X, y = load_dataset("german")
+    frames = [X[index : index + 1] for index in range(n_rows)]
+    requests = as_requests(X[:n_rows].to_pandas())
+    heading("Model, on one row", "The module", "predict_proba", "Speed-up", "Target")
+    for name in ("scorecard", "alerts"):
+        model = TreatmentClassifier(name).fit(X, y)
+        predict = module_of(model.export("python"))["predict"]
+        module, library = race(
+            partial(score_each, predict, requests), partial(score_each, model.predict_proba, frames)
+        )
+        speed_up = library.seconds / module.seconds
+        times = [f"{1e6 * cost.seconds / n_rows:,.0f} µs" for cost in (module, library)]
+        row(name, *times, f"{speed_up:.0f}x", against("20x", speed_up >= 20))
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="a tenth of the rows")
-    main(1 if parser.parse_args().quick else 10)
+    copies = 1 if parser.parse_args().quick else 10
+    time_sql(copies)
+    time_module(100 * copies)
