@@ -254,13 +254,13 @@ def test_a_failed_run_or_a_full_disk_leaves_earlier_results_whole(cli, model, mo
 
 def test_other_refusals(cli, model, monkeypatch):
     NEW.drop(columns="age").to_csv("less.csv", index=False)
-    NEW.assign(joined=45_000).to_csv("serial.csv", index=False)
+    NEW.assign(joined=12).to_csv("counts.csv", index=False)
     NEW.replace({"churn": {"yes": "1"}}).to_csv("relabelled.csv", index=False)
     Path("other.json").write_text("{}")
     monkeypatch.setattr(limits, "LEVELS", 3)
     for line, message in {
         "predict model.json less.csv": "lacks the column(s) 'age'",
-        "predict model.json serial.csv": "it is not a date",
+        "predict model.json counts.csv": "it is not a date",
         "predict model.json new.csv --out o.xlsx": ".csv or .parquet",
         "predict model.json new.csv --nominal age": "reads 'age' as numeric",
         "evaluate model.json relabelled.csv": "holds '1'",

@@ -50,12 +50,20 @@ def test_totals_under_a_table_are_skipped_and_short_months_are_dates(tmp_path, p
 
 
 @pytest.mark.parametrize(
-    "ending", ["cut short\n", "\nnote\n1,2,3,4\n", "\n1,2,3\n", "\n" + "note\n" * 21]
+    "ending",
+    ["cut short\n", "\na note\n1,2,3,4\n", "\n1,2,3\n", "\n1,2", "\n" + "a note\n" * 21],
 )
 def test_a_short_row_that_is_no_footer_is_still_an_error(tmp_path, ending):
     (tmp_path / "t.csv").write_text("a,b,c,d\n" + "1,2,3,4\n" * 40 + ending)
     with pytest.raises(DisjunctError, match=r"line 4[23] has"):
         read_table(tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize("footer", ["(40 rows affected)", "Source: the ledger\nEND", "Total,80"])
+def test_notes_under_a_table_are_skipped(tmp_path, footer):
+    (tmp_path / "t.csv").write_text("a,b,c,d\n" + "1,2,3,4\n" * 40 + f"\n{footer}\n")
+    with pytest.warns(DisjunctWarning, match="Skipped line 43"):
+        assert read_table(tmp_path / "t.csv").shape == (40, 4)
 
 
 def test_diagnosis_codes_are_levels():

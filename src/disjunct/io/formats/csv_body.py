@@ -42,17 +42,19 @@ def body_batches(
 
 
 class _Footer:
-    """Short lines that follow a blank one. They are an error, unless the table ends with them."""
+    """Short lines of words after a blank one. They are an error, unless they end the file."""
 
     def __init__(self, width: int) -> None:
         self.width = width
         self.rows: list[tuple[int, int]] = []  # each one's line, and its number of cells
         self.last_blank = -1
 
-    def add(self, line: int, n_cells: int) -> None:
-        is_apart = bool(self.rows) or self.last_blank == line - 1
+    def add(self, line: int, n_cells: int, text: str) -> None:
+        has_begun = bool(self.rows)
+        can_begin = self.last_blank == line - 1 and _reads_as_a_note(text)
+        is_short = n_cells <= max(1, self.width / 2)
         self.rows.append((line, n_cells))
-        if not is_apart or n_cells > max(1, self.width / 2) or len(self.rows) > MOST_FOOTER_LINES:
+        if not (has_begun or can_begin) or not is_short or len(self.rows) > MOST_FOOTER_LINES:
             raise self._error()
 
     def require_after(self, line: int) -> None:
@@ -62,6 +64,12 @@ class _Footer:
 
     def _error(self) -> DisjunctError:
         return ragged("line", *self.rows[0], self.width)
+
+
+def _reads_as_a_note(text: str) -> bool:
+    """A lone value is more likely a row that was cut short."""
+    is_phrase = " " in text and any(map(str.isalpha, text))
+    return is_phrase or "total" in text.lower()
 
 
 def _blocks(
@@ -87,7 +95,7 @@ def _blocks(
             elif widths[row] == width:
                 kept[row] = True
             else:
-                footer.add(int(lines[row]), int(widths[row]))
+                footer.add(int(lines[row]), int(widths[row]), text)
         skipped.append(n_blank)
         if kept.any():
             footer.require_after(int(lines[:-1][kept][-1]))

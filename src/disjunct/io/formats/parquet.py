@@ -13,6 +13,8 @@ from disjunct.io.formats.typed import declared_kinds, typed_batch
 from disjunct.io.raw import BATCH_CELLS, Batch, RawTable
 from disjunct.io.read_options import ReadOptions
 
+_FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, json.JSONDecodeError)
+
 
 def is_parquet(source: Source) -> bool:
     return source.head.startswith(b"PAR1") and b"\0" in source.head
@@ -87,7 +89,7 @@ def _readable(
 def _reporting_failure(source: Source) -> Iterator[None]:
     try:
         yield
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+    except _FAILURES as error:
         cause = str(error).partition("\n")[0]
         with source.file.open("rb") as file:
             file.seek(-4, os.SEEK_END)
