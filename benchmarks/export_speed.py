@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import warnings
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -62,5 +63,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="a tenth of the rows")
     copies = 1 if parser.parse_args().quick else 10
+    warnings.simplefilter("ignore")
     time_sql(copies)
     time_module(100 * copies)

@@ -237,6 +237,16 @@ def test_the_module_reads_numbers_as_predict_does(pieces):
     assert number_in(text, ".") == pytest.approx(expected, nan_ok=True)
 
 
+@pytest.mark.parametrize("rule", ["g >= 'B+'", "g > 'B+'", "g < 'B+'", "NOT g <= 'B'", "'é' > g"])
+def test_pmml_compares_a_text_with_a_constant(rule):
+    grades = ["A", "AA", "B", "B*", "B+", "B++", "B-", "C", "a", "é", "ö", None]
+    rows = pd.DataFrame({"g": grades * 10})
+    alerts = AlertClassifier(rules=[rule]).fit(rows, [0, 0, 0, 0, 1] * 24)
+    expected = duckdb.sql(f"SELECT COALESCE({rule}, false) FROM rows").fetchall()
+    found = by_pmml(alerts.export("pmml"), as_requests(rows))
+    assert list(found.rule == 1) == [holds for (holds,) in expected]
+
+
 def test_refusals():
     tree = TreatmentClassifier().fit(X[:300], y[:300])
     for form in ("pmml", "python"):
@@ -244,7 +254,7 @@ def test_refusals():
             tree.export(form)
         with pytest.raises(DisjunctError, match="Only SQL has a dialect"):
             fitted("card").export(form, dialect="mysql")
-    with pytest.raises(DisjunctError, match=r"cannot put texts in order, as LOWER\(job\) < 'n'"):
-        AlertClassifier(rules=["LOWER(job) < 'n'"]).fit(X, y).export("pmml")
+    with pytest.raises(DisjunctError, match=r"cannot put texts in order, as LOWER\(job\) < UPPER"):
+        AlertClassifier(rules=["LOWER(job) < UPPER(job)"]).fit(X, y).export("pmml")
     with pytest.raises(DisjunctError, match="cannot hold the control character"):
         AlertClassifier("30%").fit(X.add_suffix("\x01"), y).export("pmml")

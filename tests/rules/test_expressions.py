@@ -112,7 +112,7 @@ def test_generated_rules_hold_of_the_same_rows_in_pmml_or_are_refused(generated)
         assert list(found["rule"] == 1) == fired(alerts, NEW[:40])[0].tolist(), rule
     for rule, message in refusals.items():
         assert "cannot put texts in order" in message
-        assert rule.endswith(">= 'c'") or " < " in rule
+        assert " < " in rule
 
 
 def test_bare_conditions_on_dates_in_every_engine(engine):

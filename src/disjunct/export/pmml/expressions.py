@@ -34,6 +34,7 @@ COMPARISONS = {
     ">": "greaterThan",
     ">=": "greaterOrEqual",
 }
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _AS_THEY_ARE = {
     **{name: name for name in ("+", "-", "*", "/", "abs", "sqrt", "exp", "ln", "concat")},
     "power": "pow",
@@ -141,16 +142,36 @@ class Expressions:
         elif name == "matches":
             test = apply("matches", *values)
             test = test if truth else apply("not", test)
+        elif name in _MIRRORED and is_text(operands[0], self.steps):
+            test = self._in_order(name if truth else OPPOSITES[name], *operands)
         else:
-            if name not in ("=", "<>") and is_text(operands[0], self.steps):
-                raise DisjunctError(
-                    f"PMML cannot put texts in order, as {self.expression.words} does.",
-                    "Change that expression, or give {format=python} or {format=sql}.",
-                )
             test = apply(COMPARISONS[name if truth else OPPOSITES[name]], *values)
         return first_of([(self._are_known(operands), test)], boolean(False))
+
+    def _in_order(self, sign: str, left: Term, right: Term) -> Element:
+        """PMML has no order of texts, but a pattern can compare one with a constant."""
+        if isinstance(left, str):
+            left, right = right, left
+            sign = _MIRRORED[sign]
+        if not isinstance(right, str):
+            raise DisjunctError(
+                f"PMML cannot put texts in order, as {self.expression.words} does.",
+                "Compare a text only with a constant, or give {format=python} or {format=sql}.",
+            )
+        pattern = _texts_after(right, or_equal=sign in (">=", "<"))
+        is_after = apply("matches", self._value(left), pattern)
+        return is_after if sign in (">", ">=") else apply("not", is_after)
 
     def _are_known(self, operands: tuple[Term, ...]) -> Element:
         varying = [each for each in operands if not isinstance(each, float | str)]
         tests = [apply("isNotMissing", self._value(each)) for each in varying]
         return joined("and", tests) if tests else boolean(True)
+
+
+def _texts_after(text: str, or_equal: bool) -> str:
+    """A pattern for those that go on from it, or have a later letter where they first differ."""
+    ways = [escaped(text) + (".*" if or_equal else ".+")]
+    for place, letter in enumerate(text):
+        later_letter = f"[^\\x00-\\x{{{ord(letter):x}}}]"
+        ways.append(f"{escaped(text[:place])}{later_letter}.*")
+    return f"(?s)^({'|'.join(ways)})$"
