@@ -15,7 +15,7 @@ test-quick: .venv/ready
 
 spark-test: .venv/ready
 	$(BIN)/pip install -q pyspark
-	DISJUNCT_TEST_SPARK=1 $(BIN)/pytest -q tests/export/test_one_answer.py
+	DISJUNCT_TEST_SPARK=1 $(BIN)/pytest -q tests/export/test_one_answer.py tests/export/test_untidy_tables.py
 
 lint: .venv/ready
 	$(BIN)/ruff check .

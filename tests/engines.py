@@ -159,6 +159,7 @@ def spark():
 
     settings = {
         "spark.sql.session.timeZone": "UTC",
+        "spark.driver.memory": "8g",  # to plan a large tree's query
         "spark.ui.enabled": "false",
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",

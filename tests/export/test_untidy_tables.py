@@ -64,7 +64,10 @@ def test_a_file_with_windows_line_ends_and_untidy_cells(cli, engine, trained, ne
     fit_on(cli, trained, treatment, "--nominal x" if trained[0] == "1" else "")
     has_quotes = any("," in cell for cell in new)  # before a CR, MySQL would keep them
     write_new(new, "\n" if has_quotes else "\r\n")
-    assert_same_as_predict(cli, engine, {"x": kind})
+    if (engine.dialect, kind) == ("spark", "TIME"):
+        assert "has times of day" in cli("rules m.json --format sql --dialect spark").err
+    else:
+        assert_same_as_predict(cli, engine, {"x": kind})
 
 
 @needs_shared

@@ -1,6 +1,7 @@
 """What an export cannot match for certain, so that its user can check it."""
 
 from disjunct.errors import Note, listing
+from disjunct.export.level_keys import TIME_OF_DAY
 from disjunct.export.sql.dates import READ_FORMS
 from disjunct.expressions.inputs import kind_of
 from disjunct.io.inference.dates import read_date
@@ -20,7 +21,7 @@ def sql_doubts(model: Model, dialect: str | None, names: str | None, query: str)
     notes = [
         Note(f"Column {column.name!r} {doubt}", kind="warning")
         for column in input_columns(model)
-        if (doubt := _in_query(column))
+        if (doubt := _in_query(column, dialect))
     ]
     if dialect == "bigquery" and len(query) > LONGEST_IN_BIGQUERY:
         text = (
@@ -73,7 +74,7 @@ def pmml_doubts(model: Model) -> list[Note]:
     ]
 
 
-def _in_query(column: Column) -> str | None:
+def _in_query(column: Column, dialect: str | None) -> str | None:
     if column.unit:
         return f"is a duration. The query needs it as a number of {column.unit}."
     if column.is_date and column.form and column.form not in READ_FORMS:
@@ -91,6 +92,8 @@ def _in_query(column: Column) -> str | None:
             f"has levels such as {listing(column.levels[:2])}, which an engine may respell as "
             "numbers or dates. Store them as text."
         )
+    if dialect == "spark" and any(map(TIME_OF_DAY.fullmatch, column.levels)):
+        return "has times of day, to which Spark's CSV reader adds a date. Store them as text."
     return None
 
 

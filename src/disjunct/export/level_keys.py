@@ -12,7 +12,7 @@ MOST_DIGITS = 15  # of a number that a double holds exactly
 MOST_ZEROS = 10  # after the point, with which an engine may write the 1 or 0 of a yes-or-no column
 
 _ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)  # all that SQLite's LOWER does
-_TIME = re.compile(r"(\d{1,2}):(\d\d)(:\d\d)?")
+TIME_OF_DAY = re.compile(r"(\d{1,2}):(\d\d)(:\d\d)?")
 
 
 class LevelKeys:
@@ -70,7 +70,7 @@ class LevelKeys:
         """An engine that types 9:30 as a time writes it back as 09:30:00."""
         taken = {key for own in self.keys for key in own}
         for own in self.keys:
-            if time := _TIME.fullmatch(own[0]):
+            if time := TIME_OF_DAY.fullmatch(own[0]):
                 key = f"{int(time[1]):02}:{time[2]}{time[3] or ':00'}"
                 if key not in taken:
                     own.append(key)
