@@ -11,7 +11,7 @@ BLANKS = " \t\r\n\xa0"  # that are trimmed from a cell's ends
 MOST_DIGITS = 15  # of a number that a double holds exactly
 MOST_ZEROS = 10  # after the point, with which an engine may write the 1 or 0 of a yes-or-no column
 
-_ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)  # all that SQLite's LOWER does
+ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)  # all that SQLite's LOWER does
 TIME_OF_DAY = re.compile(r"(\d{1,2}):(\d\d)(:\d\d)?")
 
 
@@ -58,7 +58,7 @@ class LevelKeys:
             forms = [
                 each for each in (text, text.upper(), text.title()) if each.lower() == text.lower()
             ]
-            keys = [text.lower(), *(form.translate(_ASCII_LOWER) for form in forms)]
+            keys = [text.lower(), *(form.translate(ASCII_LOWER) for form in forms)]
         number = as_number(text)
         if number is None or not self.codes.is_numbers or self.codes.is_two_way:
             return keys

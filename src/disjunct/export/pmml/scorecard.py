@@ -30,9 +30,7 @@ class _Part(NamedTuple):
     """What one rule gives on account of one column."""
 
     name: str
-    bands: list[
-        tuple[Element, Value]
-    ]  # each predicate with its points; the first that holds counts
+    bands: list[tuple[Element, Value]]  # predicates with points; the first that holds counts
     points: Element  # the same, as an expression
     usual: float
 

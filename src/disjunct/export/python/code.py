@@ -80,7 +80,8 @@ class Conditions:
                 for sign, value in condition.bounds()
             )
         else:
-            values = [self._value(condition.column, 1.0 * code) for code in sorted(condition.codes)]
+            codes = sorted(condition.codes)
+            values = [self._value(condition.column, float(code)) for code in codes]
             listed = f"({values[0]},)" if len(values) == 1 else f"({', '.join(values)})"
             if condition.excluded:
                 test = f"is_none_of({cell}, {listed})"

@@ -2,12 +2,12 @@
 
 import re
 from functools import cache
-from string import ascii_lowercase, ascii_uppercase
 
 import sqlglot
 from sqlglot import exp
 
 from disjunct.errors import DisjunctError, unknown
+from disjunct.export.level_keys import ASCII_LOWER
 
 DIALECTS = ("sqlite", "duckdb", "postgres", "mysql", "spark", "bigquery", "snowflake", "tsql")
 _OTHER_NAMES = {"postgresql": "postgres", "mariadb": "mysql", "sqlserver": "tsql", "mssql": "tsql"}
@@ -55,7 +55,6 @@ _AS_NUMBER = {
 }
 # Where SQLite and DuckDB share no spelling. Only DuckDB's comments nest, so each reads its own.
 _IN_BOTH = "/*/**/ {sqlite} -- in SQLite, and in DuckDB: */ {duckdb}\n  "
-_ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
 NAMES = ("exact", "lower", "upper")
 
 
@@ -122,7 +121,7 @@ class Dialect:
 
     def folded(self, name: str) -> str:
         if self.names == "lower":  # PostgreSQL folds only ASCII letters
-            return name.translate(_ASCII_LOWER) if self.name == "postgres" else name.lower()
+            return name.translate(ASCII_LOWER) if self.name == "postgres" else name.lower()
         return name.upper() if self.names == "upper" else name
 
     def table(self, name: str) -> str:
