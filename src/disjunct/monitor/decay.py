@@ -58,7 +58,7 @@ class _Seen(NamedTuple):
     def claim(self, is_positive: bool, promised: Share | None, trained_share: float) -> _Claim:
         if promised is not None and self.predicted is not None:
             predicted = _of_class(promised._replace(value=self.predicted), is_positive)
-            promised = min(promised, predicted)
+            promised = min(promised, predicted, key=lambda share: share.value)
         observed = _of_class(self.rate, is_positive)
         return _Claim(is_positive, promised, observed, self.n_rows, self.share, trained_share)
 

@@ -60,12 +60,13 @@ def _judge_outcomes(model: Model, measured: Measured) -> None:
     judge_rules(model, measured, RULES_ALPHA)
     slope = outcomes.slope_of(measured.scored)
     found.calibration_slope = slope.value if slope else None
-    is_raised = {
+    checks = {
         records.RULES: bool(found.decayed()),
         records.RANKING: outcomes.ranks_worse(model, measured, RANKING_ALPHA),
         records.BASE_RATE: outcomes.base_rate_moved(found, LEVEL_ALPHA),
         records.LEVEL: outcomes.level_is_off(model, found, LEVEL_ALPHA),
         records.SLOPE: outcomes.is_too_sure(model, slope, SLOPE_ALPHA),
     }
-    for trouble in filter(is_raised.get, is_raised):
-        found.raise_alarm(trouble)
+    for trouble, is_found in checks.items():
+        if is_found:
+            found.raise_alarm(trouble)

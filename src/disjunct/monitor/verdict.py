@@ -221,11 +221,9 @@ def _columns(found: Evaluation) -> str:
         sentences.append(f"Drifted, but not used: {listing(unused, MOST_NAMED)}.")
     if sentences:
         return " ".join(sentences)
-    return (
-        "No column has drifted in the rows as a whole."
-        if found.groups
-        else "No column has drifted."
-    )
+    if found.groups:
+        return "No column has drifted in the rows as a whole."
+    return "No column has drifted."
 
 
 def _groups(found: Evaluation) -> list[str]:

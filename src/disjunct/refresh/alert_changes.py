@@ -92,8 +92,9 @@ class AlertChanges:
             return alerts, []
         rules = _rules_of(alerts)
         bar = self._rate(self._flagged(rules))
-        if promised := self.old.baseline and self.old.baseline.promise:
-            bar = bar._replace(value=max(bar.value, promised.precision or 0.0))
+        if self.old.baseline and self.old.baseline.promise:
+            promised = self.old.baseline.promise.precision or 0.0
+            bar = bar._replace(value=max(bar.value, promised))
         budget = self._share(self._flagged(rules)) + CHALLENGE_ROOM * self._budget
         larger = self._with_better_than(bar, alerts, budget, self.most_rules)
         return self._within_budget(larger) if larger != alerts else (alerts, [])

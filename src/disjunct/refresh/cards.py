@@ -131,6 +131,7 @@ class CardRefresher(ScorecardLearner):
         slots = []
         for index, factor in enumerate(card.factors):
             is_given = index < card.n_given
+            has_fixed_points = self.given.fixes_any_points and factor.rule not in unfixed
             # The first factor on a required column stands for it. Tables have the first claim.
             own = columns_of([factor.rule]) & required
             if not isinstance(factor, PointsTable):
@@ -140,9 +141,7 @@ class CardRefresher(ScorecardLearner):
                 Slot(
                     factor,
                     source=index,
-                    is_fixed=is_given
-                    and self.given.fixes_any_points
-                    and factor.rule not in unfixed,
+                    is_fixed=is_given and has_fixed_points,
                     is_required=is_given or bool(own),
                     keeps_sign=self.constraints.binds_sign_of(factor.rule),
                 )

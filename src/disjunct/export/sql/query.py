@@ -71,9 +71,8 @@ def _source(target: Target, columns: Columns) -> str:
     by_key = {name.lower(): name for name in [*target.kept, *needed]}
     if not by_key:
         return table
-    return (
-        f"({_select([f'data.{dialect.column(name)}' for name in by_key.values()], table)}) AS data"
-    )
+    wanted = [f"data.{dialect.column(name)}" for name in by_key.values()]
+    return f"({_select(wanted, table)}) AS data"
 
 
 def _from_clause(
