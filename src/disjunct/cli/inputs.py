@@ -134,9 +134,8 @@ def read_rows_to_check(
 
     inference = reader.matcher.inference
     if group:  # as levels, so that long identifiers stay apart
-        rows = rows.grouped(
-            texts[group].name, inference.read(texts[group], Column("", "nominal"))[1]
-        )
+        _, group_codes = inference.read(texts[group], Column("", "nominal"))
+        rows = rows.grouped(texts[group].name, group_codes)
     else:
         rows = rows.ungrouped(model)
     columns = {name: ColumnCells(*inference.read(texts[name], None)) for name in wanted}

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import structs
 
 from disjunct.cli import inputs, terminal
+from disjunct.cli.options import names_in
 from disjunct.errors import DisjunctError
 from disjunct.io.loading import NamedRoles
 from disjunct.io.read_options import ReadOptions
@@ -48,10 +49,9 @@ def refreshed(
             f"The data has no column {given.named.time!r} of dates or numbers.",
             "Give {time} one that it has.",
         )
-    ignored = {
-        loose_key(name) for text in given.reading.ignore for name in (text, *text.split(","))
-    }
-    rows.values[[loose_key(column.name) in ignored for column in old.schema]] = np.nan
+    ignored = {loose_key(name) for text in given.reading.ignore for name in (text, *names_in(text))}
+    is_ignored = [loose_key(column.name) in ignored for column in old.schema]
+    rows.values[is_ignored] = np.nan  # the columns must keep their places
 
     problem = problem_for(old, rows, roles, inputs.file_name(data))
     missing = tuple(dict.fromkeys([*old.reading.missing, *given.reading.missing]))
@@ -79,10 +79,11 @@ def _refuse_other_settings(old: Model, given: Given) -> None:
         ",".join(named.positive) != ",".join(old.target.positive_classes)
     )
     differs["amount"] = named.amount not in (None, old.roles.amount)
-    protected = {name for text in named.protected for name in text.split(",")}
+    protected = {name for text in named.protected for name in names_in(text)}
     differs["protected"] = not protected <= set(old.roles.protected)
-    for option in filter(differs.get, differs):
-        raise DisjunctError(
-            "A refresh takes its settings from the earlier model.",
-            f"Leave out {{{option}}} or, to fit afresh with it, {{from}}.",
-        )
+    for option, is_different in differs.items():
+        if is_different:
+            raise DisjunctError(
+                "A refresh takes its settings from the earlier model.",
+                f"Leave out {{{option}}} or, to fit afresh with it, {{from}}.",
+            )

@@ -219,6 +219,10 @@ class WeightedRows:
         """The counts of one segment that has every row."""
         return self.counts(Covered(np.ones((1, len(self.labels)), np.bool_)))
 
+    def base_rate_design_effect(self) -> float:
+        """How many times less sure the base rate is because the rows come in groups."""
+        return design_effect(self.weights * (self.labels - self.base_rate), self.groups)
+
     def independent_counts(self, pairs: Pairs) -> Counts:
         """The counts, as if from fewer rows where those of a group are alike."""
         counts = self.counts(pairs)

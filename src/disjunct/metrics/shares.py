@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from disjunct._arrays import Flags
+from disjunct.metrics.evidence import Pairs, WeightedRows, scale_odds
+
 MOST_ROWS = 5_000  # beyond this many, any change that matters is plain anyway
 
 
@@ -38,7 +41,7 @@ def odds_ratio(share: float, other: float) -> float:
 
 
 def with_odds_times(share: float, ratio: float) -> float:
-    return share * ratio / (1 - share + share * ratio)
+    return float(scale_odds(np.array(share), ratio))
 
 
 class Share(NamedTuple):
@@ -54,12 +57,21 @@ class Share(NamedTuple):
         rows = NormalDist().inv_cdf(0.975) ** 2 * end * (1 - end) / max(1e-9, (value - end) ** 2)
         return cls(value, rows)
 
+    @classmethod
+    def of_positives(cls, rows: WeightedRows, is_counted: Flags) -> "Share":
+        """The positive rate among some of the rows."""
+        counts = rows.independent_counts(Pairs.of(is_counted[None]))
+        return cls(float(counts.rates[0]), float(counts.rows_for(counts.rates)[0]))
+
     def complement(self) -> "Share":
         return Share(1 - self.value, self.rows)
 
     def chance_of_so_low(self, earlier: "Share") -> float:
         n_rows = max(1, round(self.rows))
         return chance_of_so_few(self.value * n_rows, n_rows, earlier.value, earlier.rows)
+
+    def chance_of_so_high(self, earlier: "Share") -> float:
+        return self.complement().chance_of_so_low(earlier.complement())
 
     def differs_from(self, earlier: "Share", least_odds_ratio: float, alpha: float) -> bool:
         """By enough to matter, and by more than chance."""

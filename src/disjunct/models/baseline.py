@@ -4,12 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from disjunct._arrays import Floats, Ints, sums_by
-from disjunct.metrics.evidence import (
-    WeightedRows,
-    design_effect,
-    design_effect_of_bins,
-    effective_rows,
-)
+from disjunct.metrics.evidence import WeightedRows, design_effect_of_bins, effective_rows
 from disjunct.table.schema import SECONDS_PER_DAY, UNSEEN, Column
 from disjunct.table.table import Table, sampled
 
@@ -83,7 +78,7 @@ class RowEvidence(Struct):
     @classmethod
     def of(cls, rows: WeightedRows) -> "RowEvidence":
         total = rows.total()
-        alike = design_effect(rows.weights * (rows.labels - rows.base_rate), rows.groups)
+        alike = rows.base_rate_design_effect()
         return cls(
             rows=effective_rows(rows.weights, rows.clusters),
             positives=float(total.positives[0]) / alike,

@@ -58,7 +58,7 @@ class Learner(ABC):
         return None
 
     def at_work(self) -> AbstractContextManager[None]:
-        """What a study's fold fits and scores it within."""
+        """The context for fitting and scoring it in a study. It may raise `LearnerError`."""
         return nullcontext()
 
     def rebalancers(self) -> tuple[str, ...]:

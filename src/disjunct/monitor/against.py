@@ -45,8 +45,9 @@ def compare(model: Model, new: NewRows, rival: Rival) -> Comparison:
     if recall := theirs.flagged_share(label=1):
         comparison.recall = recall.value
     if ours.has_both_classes:
-        gain = auc_difference(ours.labelled(), theirs.labelled())
-        comparison.auc = auc_of(theirs.labelled())
+        their_labelled = theirs.labelled()
+        gain = auc_difference(ours.labelled(), their_labelled)
+        comparison.auc = auc_of(their_labelled)
         comparison.auc_gain = gain.value
         comparison.auc_gain_low = gain.low
         comparison.auc_gain_high = gain.high

@@ -38,7 +38,9 @@ def measure(model: Model, records: list[RuleRecord], new: NewRows) -> Measured:
     members = model.members(new.values, predictions)
     scored = scored_rows(model, new, predictions)
     is_labelled = ~np.isnan(scored.labels)
-    is_counted = is_labelled if is_labelled.any() else ~is_labelled
+    is_counted = is_labelled
+    if not is_labelled.any():  # then the figures that need no labels are of all rows
+        is_counted = np.ones_like(is_labelled)
     trained = model.training_facts()
 
     pairs = Pairs(members.rules, members.rows, len(records), len(is_labelled))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from disjunct._arrays import Floats
 from disjunct._text import amount_text, fine_percent, in_words, points
 from disjunct.errors import counted
 from disjunct.models.changes import Change, ChangeKind
@@ -33,7 +34,7 @@ def changes_between(old: RuleListModel, new: RuleListModel, table: Table) -> lis
         changes = _of_alerts(revised, old.records(), new.records())
     before = old.probabilities(table.values)[:, 1]
     if not changes and not np.array_equal(before, new.probabilities(table.values)[:, 1]):
-        changes.append(_recalibration(old, new, table))
+        changes.append(_recalibration(before, new, table))
     return [*changes, *_of_threshold(old, new, table)]
 
 
@@ -136,8 +137,8 @@ def _change(
     )
 
 
-def _recalibration(old: Model, new: RuleListModel, table: Table) -> Change:
-    expected = np.average(old.probabilities(table.values)[:, 1], weights=table.weights)
+def _recalibration(old_probabilities: Floats, new: RuleListModel, table: Table) -> Change:
+    expected = np.average(old_probabilities, weights=table.weights)
     observed = np.average(table.labels, weights=table.weights)
     what = "Each rule's rate is now from these rows."
     if isinstance(new.scorer, RevisedCard):

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from disjunct._arrays import Flags
-from disjunct.metrics.evidence import Pairs
 from disjunct.metrics.gains import DEFAULT_BUDGET
 from disjunct.metrics.shares import Share, odds_ratio, with_odds_times
 from disjunct.models.alerts.model import AlertModel
@@ -47,13 +46,14 @@ class AlertChanges:
     def made_to(self, alerts: list[Alert]) -> tuple[list[Alert], list[Retired]]:
         kept = [alert for alert in alerts if not self._has_stopped_working(alert)]
         retired = [self._retired(alert, "decayed") for alert in alerts if alert not in kept]
-        if is_off_budget(self.old, self.training):
+        misses_budget = is_off_budget(self.old, self.training)
+        if misses_budget:
             kept, dropped = self._within_budget(kept)
             retired += [self._retired(alert, "over budget") for alert in dropped]
         if self.search is not None:
             kept, dropped = self._with_new_patterns(kept)
             retired += [self._retired(alert, "displaced") for alert in dropped]
-            if retired or is_off_budget(self.old, self.training):
+            if retired or misses_budget:
                 kept = self._with_room_filled(kept)
         if not kept:  # a list needs one rule, so the least bad stays
             best = max(retired, key=lambda each: each.precision)
@@ -116,7 +116,7 @@ class AlertChanges:
             rate = self._rate(own)
             if not rate.rows or rate.value < (self.old.spec.min_precision or 0.0):
                 continue
-            if rate.complement().chance_of_so_low(bar.complement()) < NEW_RULE_ALPHA:
+            if rate.chance_of_so_high(bar) < NEW_RULE_ALPHA:
                 alerts = [*alerts, Alert(rule, None)]
         return alerts
 
@@ -158,8 +158,7 @@ class AlertChanges:
         return float(np.average(rows, weights=self.training.evidence.weights))
 
     def _rate(self, rows: Flags) -> Share:
-        counts = self.training.evidence.independent_counts(Pairs.of(rows[None]))
-        return Share(float(counts.rates[0]), float(counts.rows_for(counts.rates)[0]))
+        return Share.of_positives(self.training.evidence, rows)
 
 
 def _rules_of(alerts: list[Alert]) -> tuple[Rule, ...]:

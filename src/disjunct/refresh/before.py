@@ -11,7 +11,7 @@ from statistics import NormalDist
 import numpy as np
 
 from disjunct._arrays import Floats, sums_by
-from disjunct.metrics.evidence import Pairs, WeightedRows, scale_odds
+from disjunct.metrics.evidence import WeightedRows, scale_odds
 from disjunct.metrics.shares import Share, odds_ratio, with_odds_times
 from disjunct.models.model import Model
 from disjunct.refresh.evidence import Evidence
@@ -47,10 +47,9 @@ class Before:
             return True  # nothing was promised, so nothing says that it was so before
         promised = Share.from_interval(rate, low, high)
         promised = promised._replace(value=with_odds_times(rate, self._base_ratio))
-        counts = self.rows.independent_counts(Pairs.of(holds(slot.factor.rule, self.values)[None]))
-        now = Share(float(counts.rates[0]), float(counts.rows_for(counts.rates)[0]))
+        now = Share.of_positives(self.rows, holds(slot.factor.rule, self.values))
         if way > 0:
-            return now.complement().chance_of_so_low(promised.complement()) < ALPHA
+            return now.chance_of_so_high(promised) < ALPHA
         return now.chance_of_so_low(promised) < ALPHA
 
     def _columns_have_moved(self, slot: Slot, way: float) -> bool:

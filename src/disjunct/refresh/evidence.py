@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from disjunct.metrics.evidence import WeightedRows, design_effect
+from disjunct.metrics.evidence import WeightedRows
 from disjunct.metrics.shares import Share
 from disjunct.models.baseline import RowEvidence
 from disjunct.models.model import Model
@@ -28,17 +28,15 @@ class Evidence(NamedTuple):
         new_rows = RowEvidence.of(rows).rows_for_rate(rows.base_rate)
         old_information = old_rows * facts.base_rate * (1 - facts.base_rate)
         new_information = new_rows * rows.base_rate * (1 - rows.base_rate)
-        residuals = rows.weights * (rows.labels - rows.base_rate)
-        alike = design_effect(residuals, rows.groups)
+        alike = rows.base_rate_design_effect()
         return cls(alike, new_information / old_information, old_rows, new_rows)
 
-    def of_effect(self, gain: float) -> float:
-        """From a fall in the deviance, the chi-square that there is any effect."""
-        return gain / self.design_effect
-
     def of_change(self, gain: float) -> float:
-        """The same that an effect has changed. The earlier points were an estimate too."""
-        return self.of_effect(gain) / (1 + self.new_to_old)
+        """From a fall in the deviance, the chi-square that an effect has changed.
+
+        It is less than the fall, since groups are alike and the earlier points were an estimate.
+        """
+        return gain / self.design_effect / (1 + self.new_to_old)
 
 
 def flagged_share(old: Model, training: Training) -> float:

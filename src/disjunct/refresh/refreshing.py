@@ -46,7 +46,8 @@ def refresh_model(
     own_keep = cast(Keep | None, keep)
     problem = replace(problem, notes=(*problem.notes, _on_seen_rows(old, problem)))
     tell(list(problem.notes))
-    model = fit_with(_refresher(old, problem, own_keep), (), problem, jobs, tell, False)
+    learner = _refresher(old, problem, own_keep)
+    model = fit_with(learner, (), problem, jobs, tell, tries_others=False)
     assert isinstance(model, RuleListModel)
     changes = changes_between(old, model, problem.table)
     return replace(

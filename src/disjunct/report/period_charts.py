@@ -8,7 +8,7 @@ from disjunct.report.lines import OWN, PLAIN, Chart, CurveKind, share_ticks
 from disjunct.table.groups import MISSING
 
 MOST_LABELS = 4  # dates fit side by side under a chart
-LONGEST_LABEL = 12
+LONGEST_LABEL = 12  # characters; longer ones would overlap
 
 
 def period_charts(found: Evaluation) -> list[Chart]:

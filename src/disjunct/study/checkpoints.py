@@ -61,7 +61,9 @@ class Checkpoints:
         ]
         fields = [np.asarray(field) for outcome in flat for field in outcome]
         facts["fields"] = [(field.dtype.str, field.shape) for field in fields]
-        numbers = np.concatenate([[], *(field.ravel() for field in fields)], dtype=np.float64)
+        numbers = np.empty(0)  # if every treatment has failed
+        if fields:
+            numbers = np.concatenate([field.ravel() for field in fields], dtype=np.float64)
         arrays: dict[str, Any] = {"positive": result.positive, "numbers": numbers}
         if result.weights is not None:
             arrays["weights"] = result.weights

@@ -123,16 +123,21 @@ def _without_failed(
     treatments: list[Treatment], folds: list[FoldResult]
 ) -> tuple[list[Treatment], list[Note]]:
     """One that failed in any fold goes, and so do those that were to be compared with it."""
-    failures = {}
+    failures: dict[str, Note] = {}
     for each in treatments:
-        if fold := next((fold for fold in folds if each.name not in fold.outcomes), None):
-            failures[each.name] = fold.notes[each.name][0]
-    kept = [each for each in treatments if not {each.name, each.family} & failures.keys()]
-    notes = [
-        failures[each.name]
-        for each in treatments
-        if each.name in failures and (each.name == each.family or each.family not in failures)
-    ]
+        failed_folds = [fold for fold in folds if each.name not in fold.outcomes]
+        if failed_folds:
+            failures[each.name] = failed_folds[0].notes[each.name][0]
+
+    kept = []
+    notes = []
+    for each in treatments:
+        if each.name != each.family and each.family in failures:
+            continue  # the note on its learner stands for it too
+        if each.name in failures:
+            notes.append(failures[each.name])
+        else:
+            kept.append(each)
     if not kept:
         raise DisjunctError(f"No treatment is left. {notes[0].text}")
     return kept, notes
