@@ -1,7 +1,11 @@
 """The tables that the benchmarks run on."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import numpy as np
 import pandas as pd
+import polars as pl
 from sklearn.datasets import make_classification
 
 from disjunct import load_dataset
@@ -37,3 +41,26 @@ def mixed(n, d):
         frame.loc[blank, f"x{column}"] = None
         X[blank, column] = 0.0
     return frame, y, X, text
+
+
+def write_long_table(path, n, d=20, part_rows=500_000):
+    """A CSV or Parquet file with about 5% positives. A shorter one is the start of a longer one."""
+    random = np.random.default_rng(0)
+    with TemporaryDirectory(dir=path.parent) as folder:
+        for start in range(0, n, part_rows):
+            long_part(random, min(part_rows, n - start), d).write_parquet(
+                Path(folder, f"{start:012}.parquet")
+            )
+        scan = pl.scan_parquet(folder)
+        (scan.sink_csv if path.suffix == ".csv" else scan.sink_parquet)(path)
+
+
+def long_part(random, n, d=20):
+    """Normal columns to four decimals, of which eight matter, and one of text."""
+    X = random.normal(size=(n, d - 1)).round(4)
+    kind = random.integers(8, size=n)
+    log_odds = -5 + X[:, :5] @ [0.9, -0.7, 0.5, 0.4, -0.3] + 0.6 * np.abs(X[:, 5])
+    log_odds += 1.5 * ((X[:, 6] > 0.5) & (X[:, 7] < 0)) + 0.8 * (kind < 2)
+    y = random.random(n) < 1 / (1 + np.exp(-log_odds))
+    kinds = pl.Series([f"level {each}" for each in range(8)]).gather(kind)
+    return pl.DataFrame(X).with_columns(kind=kinds, y=y.astype(int))

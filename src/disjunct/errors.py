@@ -1,7 +1,8 @@
 """Notes and errors. Each front door words their advice in its own terms."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from numbers import Integral
 from typing import Literal, NamedTuple
@@ -43,6 +44,13 @@ class Note(NamedTuple):
     text: str
     advice: str = ""
     kind: NoteKind = "note"
+    counts_rows: bool = False  # whether it would read otherwise for a part of a table
+
+    def among(self, place: str) -> "Note":
+        """If it counts rows, it then says that they are those of this place."""
+        if not self.counts_rows or not place:
+            return self
+        return self._replace(text=f"In {place}: {self.text}", counts_rows=False)
 
     def worded(self, wording: Wording = in_python) -> str:
         advice = re.sub(_OPTION, lambda m: wording(m[1], m[2]) if m[1] else "{", self.advice)
@@ -57,8 +65,8 @@ def literal(text: str) -> str:
 class DisjunctError(ValueError):
     """Bad input. The message names the cause, the place and the fix."""
 
-    def __init__(self, text: str = "", advice: str = "") -> None:
-        self.note = Note(text, advice)
+    def __init__(self, text: str = "", advice: str = "", counts_rows: bool = False) -> None:
+        self.note = Note(text, advice, counts_rows=counts_rows)
         super().__init__(self.note.worded())
 
 
@@ -71,6 +79,17 @@ def warn_of(notes: Iterable[Note]) -> None:
     for note in notes:
         if note.kind != "format":
             warn(note.worded(), DisjunctWarning, stacklevel=3)
+
+
+@contextmanager
+def among_rows(place: str) -> Iterator[None]:
+    """Make an error that counts rows say which rows it was shown. `place` may be empty."""
+    try:
+        yield
+    except DisjunctError as error:
+        if not error.note.counts_rows or not place:
+            raise
+        raise DisjunctError(error.note.among(place).text, error.note.advice) from error
 
 
 def require_whole(name: str, value: object, least: int) -> None:

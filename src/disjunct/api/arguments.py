@@ -46,7 +46,8 @@ def _require_classes(y: Array) -> None:
     is_finite = np.isfinite(cells.values)
     if not is_finite.all():
         raise DisjunctError(
-            f"y is missing (NaN) or infinite in row {is_finite.argmin()}. Drop such rows first."
+            f"y is missing (NaN) or infinite in row {is_finite.argmin()}. Drop such rows first.",
+            counts_rows=True,
         )
     if cells.levels is None:
         check_classification_targets(np.unique(cells.values))

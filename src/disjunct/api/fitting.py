@@ -9,16 +9,19 @@ from sklearn.utils.validation import check_is_fitted
 
 from disjunct._arrays import Array, Ints
 from disjunct._files import jsonable
+from disjunct._memory import TREE
 from disjunct._threads import thread_count
 from disjunct.api.arguments import as_vector, encode_labels, require_same_length, row_weights
 from disjunct.api.base import ModelClassifier
+from disjunct.api.long_frames import Frame, held_whole
 from disjunct.api.new_rows import column_to_group_by, rows_to_check
 from disjunct.api.problems import python_problem
-from disjunct.errors import DisjunctError, Note, listing, warn_of
+from disjunct.errors import DisjunctError, Note, among_rows, listing, warn_of
 from disjunct.models.fit import fit_model
 from disjunct.models.spec import FitSpec
-from disjunct.models.treatments import TREES, require_fittable
+from disjunct.models.treatments import STREAMED, TREES, require_fittable
 from disjunct.table.frames import ColumnChoice, as_tabular, column_names, encode, has_names
+from disjunct.table.long_tables import place_of
 from disjunct.table.schema import level_text
 from disjunct.table.series import Cells, is_pandas
 
@@ -102,28 +105,43 @@ class BinaryClassifier(ModelClassifier):
         spec = self._spec()
         require_fittable(spec)
         jobs = thread_count(self.n_jobs)
-        X = as_tabular(X)
-        y = as_vector(y)
-        classes, labels = encode_labels(y)
-        _require_two_classes(X, classes, labels, sample_weight)
-        class_names = [level_text(label) for label in classes.tolist()]
-        problem = python_problem(
-            X,
-            y,
-            positive=self.positive,
-            nominal=self.nominal,
-            keep=self.keep,
-            groups=groups,
-            time=time,
-            sample_weight=sample_weight,
-            # A tree takes every column, as scikit-learn's own do, and only warns of an identifier.
-            screened=spec.treatment not in TREES,
-            encoded_y=Cells(1.0 * labels, class_names),
-            spec=spec,
-            amount=amount,
-        )
+        frame = None
+        if spec.treatment in STREAMED:
+            frame = Frame(X, y, is_training=True)
+            X = frame.X
+            y = frame.y
+            if frame.sampling and sample_weight is not None and not isinstance(sample_weight, str):
+                sample_weight = row_weights(sample_weight, frame.n_rows)
+            sample_weight = frame.sampled(sample_weight, "sample_weight", name="sample_weight")
+            groups = frame.sampled(groups, "groups")
+            time = frame.sampled(time, "time", name="time")
+        else:
+            X, y = held_whole(X, y, TREE)
+        sampling = frame.sampling if frame else None
+
+        with among_rows(place_of(sampling)):
+            y = as_vector(y)
+            classes, labels = encode_labels(y)
+            _require_two_classes(X, classes, labels, sample_weight)
+            class_names = [level_text(label) for label in classes.tolist()]
+            problem = python_problem(
+                X,
+                y,
+                positive=self.positive,
+                nominal=self.nominal,
+                keep=self.keep,
+                groups=groups,
+                time=time,
+                sample_weight=sample_weight,
+                # A tree takes every column, as scikit-learn's do, and only warns of an identifier.
+                screened=spec.treatment not in TREES,
+                encoded_y=Cells(1.0 * labels, class_names),
+                spec=spec,
+                amount=amount,
+                sampling=sampling,
+            )
         notes: list[Note] = list(problem.notes)
-        model = fit_model(problem, spec, jobs, notes.extend)
+        model = fit_model(problem, spec, jobs, notes.extend, frame if sampling else None)
         warn_of(notes)
 
         # The model knows its classes as text, and its columns only where it uses them.

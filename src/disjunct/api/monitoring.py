@@ -16,10 +16,17 @@ from disjunct.api.arguments import (
     encode_labels,
     seed_from,
 )
-from disjunct.api.new_rows import column_to_group_by, named_column, rows_to_check
+from disjunct.api.long_frames import Frame
+from disjunct.api.new_rows import (
+    column_to_group_by,
+    name_as_column,
+    named_column,
+    rows_to_check,
+    several,
+)
 from disjunct.api.persistence import load_model, our_classifier
 from disjunct.api.problems import python_problem
-from disjunct.errors import DisjunctError, warn_of
+from disjunct.errors import DisjunctError, among_rows, warn_of
 from disjunct.io.inference.cells import TextColumn
 from disjunct.models.model import Model
 from disjunct.monitor.against import Rival, require_same_class
@@ -30,7 +37,7 @@ from disjunct.report.monitor_pages import Subject, errors_page, evaluation_page
 from disjunct.report.pages import framed
 from disjunct.scoring.python_rows import python_rows
 from disjunct.table.frames import ColumnChoice, as_tabular, column_names
-from disjunct.table.groups import groups_of
+from disjunct.table.long_tables import place_of
 from disjunct.table.schema import level_text
 from disjunct.table.screening import our_answers
 from disjunct.table.series import is_pandas, read_levels
@@ -78,7 +85,8 @@ def evaluate_model(
     ----------
     model : any of our classifiers, or the path of a saved one
     X : array, or pandas or polars frame
-    y : array-like of shape (n_rows,), optional
+        A polars LazyFrame is streamed, and may be larger than memory.
+    y : array-like or column name, optional
         Without it, only drift and each rule's share of the rows are checked.
     by : column name or array-like, optional
         Also check each of its groups. Dates are cut into months.
@@ -109,17 +117,30 @@ def evaluate_model(
     False
     """
     owner, fitted = _fitted(model)
-    X = as_tabular(X)
-    rows, roles = rows_to_check(fitted, owner, X, y, sample_weight, protected, groups)
+    frame = Frame(X, y, is_training=False)
+    X = frame.X
+
+    def sampled(given: Any, role: str) -> Any:
+        return frame.sampled(given, role, name=name_as_column(given, role))
+
+    weights = sampled(sample_weight, "sample_weight")
+    protected = [sampled(each, "protected") for each in several(protected, X, frame.n_rows)]
+    groups = frame.sampled(groups, "groups")
+    with among_rows(place_of(frame.sampling)):
+        rows, roles = rows_to_check(fitted, owner, X, frame.y, weights, protected, groups)
+    if frame.sampling:
+        rows = rows.as_sample(frame.sampling)
     warn_of(rows.notes)
     rival = None
     if against is not None:
         other_owner, other = _fitted(against)
         require_same_class(fitted, other)
         rival = Rival(other, python_rows(X, other, other_owner).values)
-    parts = None if by is None else groups_of(*column_to_group_by(X, by, "by"))
-    result = check_model(fitted, rows, roles, parts, rival)
-    subject = Subject("your data", _name_of(model), _name_of(against), rows.notes)
+    column = None if by is None else column_to_group_by(X, sampled(by, "by"), "by")
+    result = check_model(fitted, rows, roles, column, rival, frame if frame.sampling else None)
+    warn_of(frame.warnings())
+    notes = [*rows.notes, *frame.warnings()]
+    subject = Subject("your data", _name_of(model), _name_of(against), notes)
     return Findings(jsonable(result), partial(evaluation_page, result, fitted, subject))
 
 

@@ -1,5 +1,6 @@
 """New rows from Python, with their labels, their weights and the model's other roles."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ def rows_to_check(
     X: Any,
     y: Any,
     sample_weight: Any = None,
-    protected: Any = None,
+    protected: Sequence[Any] = (),
     groups: Any = None,
 ) -> tuple[NewRows, NewRoles]:
     """`owner` is what to call the model in an error."""
@@ -37,7 +38,7 @@ def rows_to_check(
     def read(name: str) -> ColumnCells | None:
         return column_to_group_by(X, name, name) if name in column_names(X) else None
 
-    also_protected = [column_to_group_by(X, each, "protected") for each in _several(protected, X)]
+    also_protected = [column_to_group_by(X, each, "protected") for each in protected]
     return rows, NewRoles.of(model, read, tuple(also_protected))
 
 
@@ -58,17 +59,21 @@ def named_column(X: Any, given: Any, role: str) -> tuple[str, Any]:
         return given, column_of(X, positions_of([given], column_names(X)).pop())
     cells = as_vector(given)
     require_same_length(X.shape[0], cells, role)
-    return str(getattr(given, "name", None) or role), cells
+    return name_as_column(given, role), cells
 
 
-def _several(given: Any, X: Any) -> list[Any]:
-    """Names, or one array. A list as long as X is an array, unless X has such columns."""
+def name_as_column(array: Any, role: str) -> str:
+    return str(getattr(array, "name", None) or role)
+
+
+def several(given: Any, X: Any, n_rows: int) -> list[Any]:
+    """Names, or one array. A list as long as the table is an array, unless X has such columns."""
     if given is None:
         return []
     if not isinstance(given, list | tuple):
         return [given]
     names = column_names(X)
-    are_names = len(given) != X.shape[0] or all(each in names for each in given)
+    are_names = len(given) != n_rows or all(each in names for each in given)
     return list(given) if are_names else [given]
 
 

@@ -15,6 +15,7 @@ from disjunct.models.derived import InputTable, with_derived
 from disjunct.models.spec import FitSpec
 from disjunct.policy.binding import protected_positions
 from disjunct.table.frames import ColumnChoice, as_tabular, column_names, encode, positions_of
+from disjunct.table.long_tables import Sampling, place_of
 from disjunct.table.problem import ColumnCells, Problem, make_problem
 from disjunct.table.roles import DUPLICATES, Roles
 from disjunct.table.schema import level_text
@@ -35,8 +36,12 @@ def python_problem(
     warns: bool = True,
     spec: FitSpec | None = None,
     amount: str | None = None,
+    sampling: Sampling | None = None,
 ) -> Problem:
-    """`groups`, `time` and `sample_weight` are each the name of a column of X, or an array."""
+    """`groups`, `time` and `sample_weight` are each the name of a column of X, or an array.
+
+    With a `sampling`, they are all a sample of a long table.
+    """
     if amount is not None and not isinstance(amount, str):
         raise DisjunctError("amount is the name of a column of X, since new rows must have it too.")
     X = as_tabular(X)
@@ -81,8 +86,9 @@ def python_problem(
         warns=warns,
     )
     schema = tuple(each.column for each in columns)
-    problem = make_problem(schema, [each.cells for each in columns], roles)
-    problem = replace(problem, notes=(*notes, *problem.notes))
+    problem = make_problem(schema, [each.cells for each in columns], roles, sampling)
+    notes = [note.among(place_of(sampling)) for note in (*notes, *problem.notes)]
+    problem = replace(problem, notes=tuple(notes))
     if spec is None:
         return problem
     source = InputTable(

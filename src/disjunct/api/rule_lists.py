@@ -30,7 +30,8 @@ class RuleListClassifier(BinaryClassifier):
         ----------
         X : array, or pandas or polars frame
             Text, dates and gaps are taken as they are. Identifiers are left out, with a warning.
-        y : array-like of shape (n_rows,)
+            A polars LazyFrame is streamed, and may be larger than memory.
+        y : array-like or column name
         sample_weight : array-like or column name, optional
             How much of the population each row stands for. Only their ratios matter.
         groups, time : array-like or column name, optional

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 from sklearn import get_config
 
+from disjunct._memory import STUDY
 from disjunct._threads import thread_count
 from disjunct.api.arguments import as_vector, seed_from
+from disjunct.api.long_frames import held_whole
 from disjunct.api.problems import python_problem
 from disjunct.api.saved_study import Study
 from disjunct.errors import DisjunctError, Note, in_python, listing, warn_of
@@ -28,7 +30,7 @@ from disjunct.storage.results_file import as_document
 from disjunct.study.compare import compare_treatments
 from disjunct.study.plan import Design
 from disjunct.study.runner import Execution
-from disjunct.table.frames import ColumnChoice, as_tabular
+from disjunct.table.frames import ColumnChoice
 from disjunct.table.problem import Problem
 from disjunct.table.series import take_rows
 
@@ -129,7 +131,7 @@ def run_study(
         policy=policy,
         derive=derive,
     )
-    X = as_tabular(X)
+    X, y = held_whole(X, y, STUDY)
     problem = python_problem(
         X, y, positive, nominal, keep, groups, time, sample_weight, spec=spec, amount=amount
     )

@@ -63,6 +63,7 @@ def evaluate(
     """Check a model on new rows: its result, decayed rules and drifted columns."""
     from disjunct._files import json_text, refuse_to_overwrite, require_writable, write_together
     from disjunct.cli import inputs, terminal
+    from disjunct.cli.new_rows import open_rows_to_check
     from disjunct.errors import Note
     from disjunct.io.loading import NamedRoles
     from disjunct.monitor.against import require_same_class
@@ -77,18 +78,24 @@ def evaluate(
     if other:
         require_same_class(model, other)
     named = NamedRoles(target, group=group, weight=weight, protected=tuple(protected or ()))
-    rows, roles, groups, rival = inputs.read_rows_to_check(data, reading, model, named, by, other)
-    if rows.labels is None:
-        text = f"The data lacks the target column {model.target.name!r}, so only drift is checked."
-        rows.notes.append(Note(text, "If it has another name, give {target}.", "warning"))
-    terminal.tell(rows.notes)
+    with open_rows_to_check(data, reading, model, named, by, other) as checked:
+        notes = checked.rows.notes
+        if checked.rows.labels is None:
+            text = (
+                f"The data lacks the target column {model.target.name!r}, so only drift is checked."
+            )
+            notes.append(Note(text, "If it has another name, give {target}.", "warning"))
+        terminal.tell(notes)
+        found = check_model(model, *checked)
+    if checked.all_rows:
+        terminal.tell(checked.all_rows.warnings())
+        notes += checked.all_rows.warnings()
 
-    found = check_model(model, rows, roles, groups, rival)
     if out:  # first, since whoever reads the output may stop early
         from disjunct.report.monitor_pages import Subject, evaluation_page
 
         other_name = against.name if against else ""
-        subject = Subject(inputs.file_name(data), model_file.name, other_name, rows.notes)
+        subject = Subject(inputs.file_name(data), model_file.name, other_name, notes)
         write_together({out: evaluation_page(found, model, subject)})
     if as_json:
         print(json_text(found), end="")

@@ -10,7 +10,7 @@ from disjunct.cli.options import rule_option
 from disjunct.errors import DisjunctError
 from disjunct.io.read_options import ReadOptions
 from disjunct.models.spec import DEFAULT_TREATMENT
-from disjunct.models.treatments import FITTABLE, require_fittable
+from disjunct.models.treatments import FITTABLE, STREAMED, require_fittable
 
 if TYPE_CHECKING:
     from disjunct.models.model import Model
@@ -75,8 +75,10 @@ def fit(
     For a dozen rules that a person can read, give --treatment scorecard, or a --policy.
     """
     from disjunct._files import refuse_to_overwrite, require_writable
+    from disjunct._memory import TREE
     from disjunct._threads import thread_count
     from disjunct.cli import inputs, terminal
+    from disjunct.cli.new_rows import read_test_rows
     from disjunct.cli.refresh import Given, refreshed
     from disjunct.io.loading import NamedRoles
     from disjunct.models.fit import fit_model
@@ -117,10 +119,12 @@ def fit(
         raise DisjunctError("There is no earlier model to keep anything of.", "Give {from} too.")
     else:
         require_fittable(spec)  # before the table is read, which may take long
-        _, problem, _ = inputs.read_problem(data, reading, named, spec)
-        model = fit_model(problem, spec, n_jobs, terminal.tell)
+        job = None if spec.treatment in STREAMED else TREE
+        with inputs.open_problem(data, reading, named, spec, job) as opened:
+            problem = opened.problem
+            model = fit_model(problem, spec, n_jobs, terminal.tell, opened.all_rows)
     if test:
-        model = model.tested_on(inputs.read_test_rows(test, reading, model, problem.table))
+        model = model.tested_on(read_test_rows(test, reading, model, problem.table))
     write_model(model, out)
 
     _print(model)

@@ -2,37 +2,30 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
-from itertools import tee
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Floats
+from disjunct._memory import WHOLE_TABLE, Job, require_memory
 from disjunct._text import fine_percent
 from disjunct.cli import terminal
+from disjunct.cli.progress import watched
 from disjunct.datasets.catalogue import Entry, read_catalogue
 from disjunct.errors import DisjunctError, Note, listing
 from disjunct.io.formats.opening import open_table
 from disjunct.io.loading import Loaded, NamedRoles, load_problem
 from disjunct.io.raw import RawTable
 from disjunct.io.read_options import ReadOptions
+from disjunct.models.all_rows import AllRows
 from disjunct.models.derived import InputTable, with_derived
-from disjunct.models.model import Model
 from disjunct.models.spec import FitSpec
-from disjunct.monitor.against import Rival
 from disjunct.policy.binding import protected_positions
-from disjunct.scoring.file_rows import FileRows
-from disjunct.scoring.new_rows import NewRows
-from disjunct.scoring.roles import NewRoles, role_names
-from disjunct.scoring.seen_rows import seen_warnings
-from disjunct.table.groups import Groups, groups_of
-from disjunct.table.problem import ColumnCells, Problem
-from disjunct.table.schema import Column, underived
-from disjunct.table.table import Table
+from disjunct.scoring.file_parts import FileParts
+from disjunct.table.problem import Problem
 
 
 def bundled(data: str) -> Entry | None:
@@ -66,117 +59,83 @@ def name_of(data: str) -> str:
 
 
 @contextmanager
-def open_data(data: str, reading: ReadOptions, expected: tuple[str, ...]) -> Iterator[RawTable]:
+def open_data(
+    data: str, reading: ReadOptions, expected: tuple[str, ...], shows_progress: bool = True
+) -> Iterator[RawTable]:
     entry = bundled(data)
-    with open_table(str(entry.path) if entry else data, replace(reading, expected=expected)) as raw:
+    path = str(entry.path) if entry else data
+    with open_table(path, replace(reading, expected=expected)) as raw, ExitStack() as bars:
+        if shows_progress:
+            reopen = raw.reopen
+            raw.reopen = lambda: watched(reopen(), "Counting", bars)
+            watched(raw, "Reading", bars)
         yield raw
 
 
-def read_problem(
-    data: str, reading: ReadOptions, named: NamedRoles, spec: FitSpec | None = None
-) -> tuple[Loaded, Problem, int]:
+class Opened(NamedTuple):
+    loaded: Loaded
+    problem: Problem
+    target: int  # its position in the file
+    all_rows: AllRows | None  # if the problem is only a sample of them
+
+
+@contextmanager
+def open_problem(
+    data: str, reading: ReadOptions, named: NamedRoles, spec: FitSpec | None, job: Job | None
+) -> Iterator[Opened]:
+    """`job` is what the whole table will be held for. Without one, a long table is sampled."""
     if entry := bundled(data):
         reading, named = entry.with_defaults(reading, named)
     columns = (named.target, named.group, named.time, named.prediction, named.weight, named.amount)
     expected = tuple(name for name in columns if name)
     with open_data(data, reading, expected) as raw:
+        if job is not None:
+            n_columns = len(raw.names) - len(raw.positions(reading.ignore))
+            require_memory(job, raw.n_rows, n_columns, is_file=True)
         if spec and spec.policy:
             protected = [raw.names[each] for each in protected_positions(spec.policy, raw.names)]
             named = named._replace(protected=(*named.protected, *protected))
-        loaded, problem, target = load_problem(raw, reading, named)
-    problem = replace(problem, name=file_name(data))
-    terminal.tell([*map(Note, _overview(problem, named)), *problem.notes])
-    if spec is not None:
-        n_told = len(problem.notes)
-        text_at = partial(loaded.cells, options=reading)
-        source = InputTable(loaded.schema, loaded.values.__getitem__, text_at)
-        problem = with_derived(problem, spec, source)
-        terminal.tell(list(problem.notes[n_told:]))
-    return loaded, problem, target
+        loaded, problem, target = load_problem(raw, reading, named, may_sample=job is None)
+        problem = replace(problem, name=file_name(data))
+        terminal.tell([*map(Note, _overview(problem, named)), *problem.notes])
+        if spec is not None:
+            n_told = len(problem.notes)
+            text_at = partial(loaded.cells, options=reading)
+            source = InputTable(loaded.schema, loaded.values.__getitem__, text_at)
+            problem = with_derived(problem, spec, source)
+            terminal.tell(list(problem.notes[n_told:]))
+        all_rows = FileParts(raw.reopen, reading, target) if problem.sampling else None
+        yield Opened(loaded, problem, target, all_rows)
 
 
-@contextmanager
-def open_for(
-    model: Model, data: str, reading: ReadOptions, every_column: bool = False, *names: str | None
-) -> Iterator[FileRows]:
-    """New rows for a model. `names` are other columns that the file should have."""
-    expected = (*(column.name for column in underived(model.schema)), *filter(None, names))
-    with open_data(data, reading, expected) as raw:
-        yield FileRows(raw, model, reading, every_column)
-
-
-class RowsToCheck(NamedTuple):
-    rows: NewRows
-    roles: NewRoles
-    groups: Groups | None  # by the column that the user asked for
-    rival: Rival | None
-
-
-def read_rows_to_check(
+def read_problem(
     data: str,
     reading: ReadOptions,
-    model: Model,
     named: NamedRoles,
-    by: str | None = None,
-    against: Model | None = None,
-) -> RowsToCheck:
-    """All rows, with their labels and the model's other roles wherever the file has them."""
-    expected = (named.target or model.target.name, by, named.weight, named.group)
-    with open_for(model, data, reading, True, *expected) as reader:
-        raw = reader.raw
-        rival = None if against is None else Rival(against, _read_ahead(raw, against, reading))
-        target = named.target or _if_present(raw, model.target.name)
-        group = named.group or _if_present(raw, model.roles.group)
-        protected = [raw.names[each] for each in sorted(raw.positions(named.protected))]
-        present = [name for name in role_names(model) if raw.find(name) is not None]
-        wanted = list(dict.fromkeys(filter(None, [by, *protected, *present])))
-        rows, texts = reader.whole(target, list(filter(None, [*wanted, group])), named.weight)
-
-    inference = reader.matcher.inference
-    if group:  # as levels, so that long identifiers stay apart
-        _, group_codes = inference.read(texts[group], Column("", "nominal"))
-        rows = rows.grouped(texts[group].name, group_codes)
-    else:
-        rows = rows.ungrouped(model)
-    columns = {name: ColumnCells(*inference.read(texts[name], None)) for name in wanted}
-    roles = NewRoles.of(model, columns.get, tuple(columns[name] for name in protected))
-    return RowsToCheck(rows, roles, groups_of(*columns[by]) if by else None, rival)
-
-
-def _if_present(raw: RawTable, name: str | None) -> str | None:
-    return name if name and raw.find(name) is not None else None
-
-
-def _read_ahead(raw: RawTable, model: Model, reading: ReadOptions) -> Floats:
-    """The rows as a second model reads them. They are left to be read again, even from a pipe."""
-    raw.batches, copies = tee(raw.batches)
-    rows, _ = FileRows(replace(raw, batches=copies, notes=[]), model, reading).whole(None, [])
-    return rows.values
-
-
-def read_test_rows(
-    data: str, reading: ReadOptions, model: Model, training: Table | None = None
-) -> Table:
-    """With the `training` rows at hand, any that are among them are noticed."""
-    with open_for(model, data, reading, training is not None, model.target.name) as reader:
-        rows, _ = reader.whole(model.target.name, [])
-    terminal.tell(rows.notes)
-    test = rows.labelled(model)
-    terminal.tell(seen_warnings(model, test, rows.present, training))
-    return test
+    spec: FitSpec | None = None,
+    job: Job = WHOLE_TABLE,
+) -> tuple[Loaded, Problem, int]:
+    with open_problem(data, reading, named, spec, job) as opened:
+        return opened.loaded, opened.problem, opened.target
 
 
 def _overview(problem: Problem, named: NamedRoles) -> list[str]:
-    table, target = problem.table, problem.target
+    table = problem.table
+    target = problem.target
     kinds = Counter("date" if column.is_date else column.kind for column in problem.columns)
-    gaps = int((table.values != table.values).sum())
     found = ", ".join(f"{count:,} {kind}" for kind, count in sorted(kinds.items(), reverse=True))
-    positives = int(table.labels.sum())
+    stands_for = problem.sampling.stands_for if problem.sampling else np.ones(table.n_rows)
+    n_rows = round(stands_for.sum())
+    n_positives = round(stands_for[table.labels == 1].sum())
+    n_gaps = round(np.isnan(table.values).sum(axis=0) @ stands_for)
+    # A sample knows the size of each class, but not how many of its rows weigh nothing.
+    about = "about " if problem.sampling and named.weight else ""
+    gaps = f"about {n_gaps:,}" if problem.sampling else f"{n_gaps:,}"
     lines = [
-        f"Read {table.n_rows:,} rows. Columns: {found}. Missing cells: {gaps:,}.",
+        f"Read {about}{n_rows:,} rows. Columns: {found}. Missing cells: {gaps}.",
         f"Target: {target.name!r}{'' if named.target else ' (by default; see --target)'}. Positive "
         f"class: {target.positive!r}{'' if named.positive else ' (the rarest; see --positive)'}, "
-        f"{positives:,} rows ({positives / table.n_rows:.1%}), "
+        f"{about}{n_positives:,} rows ({n_positives / n_rows:.1%}), "
         f"against {listing(target.others, 5)}.",
     ]
     if named.weight:

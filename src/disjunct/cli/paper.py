@@ -32,6 +32,7 @@ def paper(
     from disjunct._files import json_text, refuse_to_overwrite, require_writable, write_together
     from disjunct._threads import thread_count
     from disjunct.cli import terminal
+    from disjunct.cli.progress import progress_bar
     from disjunct.errors import Note
     from disjunct.paper.experiment import choose_sets, replicate
     from disjunct.report.paper_page import paper_files
@@ -44,7 +45,7 @@ def paper(
     require_writable(out / "report.html")
     entries, notes = choose_sets(data, options.names_in(datasets), offline)
     terminal.tell(notes)
-    with terminal.progress_bar() as update:
+    with progress_bar() as update:
         execution = Execution(thread_count(jobs), scheduler, out / ".folds", terminal.tell, update)
         results = replicate(entries, design, execution, notes, options.as_flag)
     terminal.tell([Note(text) for text in results.notes[len(notes) :]])

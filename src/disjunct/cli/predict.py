@@ -37,15 +37,18 @@ def predict(
     from disjunct._files import refuse_to_overwrite
     from disjunct._text import amount_text
     from disjunct.cli import inputs, terminal
+    from disjunct.cli.new_rows import open_for
     from disjunct.io.writers import is_parquet, write_frames
     from disjunct.scoring.answers import ScoredRows
     from disjunct.scoring.budgets import budget_notes
+    from disjunct.scoring.file_rows import FileRows
     from disjunct.storage.model_file import read_model
 
     refuse_to_overwrite([out], [model_file, *inputs.input_files(data)])
     model = read_model(model_file).at(threshold, budget).with_reasons_from(reasons_from)
     typed = is_parquet(out)
-    with inputs.open_for(model, data, reading, typed) as reader:
+    with open_for(model, data, reading, shows_progress=out is not None) as table:
+        reader = FileRows(table, model, reading, every_column=typed)
         scored = ScoredRows(reader, typed, reasons, points)
         write_frames(scored, out, raw=raw)
     terminal.tell(reader.notes())

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import structs
 
 from disjunct.cli import inputs, terminal
+from disjunct.cli.new_rows import read_whole_rows
 from disjunct.cli.options import names_in
 from disjunct.errors import DisjunctError
 from disjunct.io.loading import NamedRoles
@@ -43,7 +44,7 @@ def refreshed(
         roles=structs.replace(old.roles, time=given.named.time or old.roles.time),
     )
     named = given.named._replace(protected=())
-    rows, roles, _, _ = inputs.read_rows_to_check(data, given.reading, old, named)
+    rows, roles = read_whole_rows(data, given.reading, old, named)
     if given.named.time and roles.time is None:
         raise DisjunctError(
             f"The data has no column {given.named.time!r} of dates or numbers.",

@@ -62,6 +62,7 @@ def report(
 
 def _model_page(path: Path, test: str | None, reading: ReadOptions) -> str:
     from disjunct.cli import inputs, terminal
+    from disjunct.cli.new_rows import read_whole_rows
     from disjunct.io.loading import NamedRoles
     from disjunct.monitor.tested import try_on_test_rows
     from disjunct.report.model_page import model_page
@@ -70,7 +71,7 @@ def _model_page(path: Path, test: str | None, reading: ReadOptions) -> str:
     model = read_model(path)
     tested = None
     if test:
-        rows, roles, _, _ = inputs.read_rows_to_check(test, reading, model, NamedRoles())
+        rows, roles = read_whole_rows(test, reading, model, NamedRoles())
         tested = try_on_test_rows(model, rows, roles, inputs.file_name(test))
         terminal.tell(tested.notes)
     return model_page(model, tested, path.name)

@@ -75,6 +75,7 @@ def rules(
     """List a model's rules and how far to trust each, or export it to be deployed or edited."""
     from disjunct._files import refuse_to_overwrite
     from disjunct.cli import inputs, terminal
+    from disjunct.cli.new_rows import read_test_rows
     from disjunct.export.choice import Choice
     from disjunct.export.formats import Request, export
     from disjunct.export.text import layout_of
@@ -84,7 +85,7 @@ def rules(
     refuse_to_overwrite([out], [model_file, *inputs.input_files(test)])
     model = read_model(model_file).with_reasons_from(reasons_from)
     if test:
-        model = model.tested_on(inputs.read_test_rows(test, reading, model))
+        model = model.tested_on(read_test_rows(test, reading, model))
 
     # A long list that nobody has narrowed gets advice and, on a screen, is cut short.
     choice = Choice(label, trust, top)

@@ -75,9 +75,11 @@ def study(
     Writes report.html, study.json and folds.csv. An interrupted study resumes when run again.
     """
     from disjunct._files import refuse_to_overwrite, require_writable
+    from disjunct._memory import STUDY
     from disjunct._threads import thread_count
     from disjunct.cli import inputs, terminal
     from disjunct.cli.precompile import helped_to_compile
+    from disjunct.cli.progress import progress_bar
     from disjunct.io.loading import NamedRoles
     from disjunct.models.learner import make_treatment, with_learners
     from disjunct.models.user_settings import make_spec
@@ -118,12 +120,12 @@ def study(
         protected=tuple(protected or ()),
         amount=amount,
     )
-    _, problem, _ = inputs.read_problem(data, reading, named, spec)
+    _, problem, _ = inputs.read_problem(data, reading, named, spec, STUDY)
     chosen = with_learners(
         [make_treatment(each, spec, problem) for each in names],
         [make_treatment(each, spec, problem) for each in learners],
     )
-    with terminal.progress_bar() as update, helped_to_compile(thread_count(jobs)):
+    with progress_bar() as update, helped_to_compile(thread_count(jobs)):
         execution = Execution(thread_count(jobs), scheduler, out / ".folds", terminal.tell, update)
         found = compare_treatments(
             problem, chosen, design, spec, execution, name, options.as_flag, metric

@@ -2,8 +2,7 @@
 
 import sys
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from disjunct import _jit
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
     from disjunct.report.tables import TextTable
 
 
-def _console(stderr: bool = False) -> "Console":
+def console(stderr: bool = False) -> "Console":
     """A pipe or file has no width to fit, so nothing is folded there."""
     from rich.console import Console  # slow to import, and `predict` does without it
 
@@ -28,10 +27,10 @@ def _console(stderr: bool = False) -> "Console":
 
 def say(text: str = "", style: str = "", indent: str = "") -> None:
     """A paragraph of results."""
-    console = _console()
-    width = min(console.width, 100) if console.is_terminal else console.width
+    screen = console()
+    width = min(screen.width, 100) if screen.is_terminal else screen.width
     lines = textwrap.wrap(visible(text), width, initial_indent=indent, subsequent_indent=indent)
-    console.print("\n".join(lines), style=style)
+    screen.print("\n".join(lines), style=style)
 
 
 def say_pairs(title: str, pairs: list[tuple[str, str]]) -> None:
@@ -56,7 +55,7 @@ def say_lines(text: str) -> None:
 def show(table: "TextTable") -> None:
     say()
     say(table.title, "bold")
-    _console().print(table.for_terminal())
+    console().print(table.for_terminal())
     if table.caption:
         say(table.caption, "dim")
 
@@ -83,28 +82,6 @@ def tell(notes: Sequence[Note], most: int = 20) -> None:
             note(prefix + text)
         if len(texts) > most:
             note(f"{prefix}... and {len(texts) - most:,} more of these.")
-
-
-@contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """Yields `update(done, total)`. Off a terminal, a line is printed for each quarter."""
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
-
-    console, quarter = _console(stderr=True), 0
-    columns = ("Folds", BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
-    with Progress(
-        *columns, console=console, transient=True, disable=not sys.stderr.isatty()
-    ) as bar:
-        task = bar.add_task("", total=None)
-
-        def update(done: int, total: int) -> None:
-            nonlocal quarter
-            bar.update(task, completed=done, total=total)
-            if bar.disable and 4 * done // total > quarter:
-                quarter = 4 * done // total
-                note(f"Folds: {done / total:.0%} done.")
-
-        yield update
 
 
 def _tell_of_compiling() -> None:

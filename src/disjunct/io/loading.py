@@ -1,19 +1,22 @@
-"""Read a whole file into typed columns, and into a problem."""
+"""Read a file into typed columns, and into a problem."""
 
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from disjunct._arrays import Floats, Ints
-from disjunct.errors import DisjunctError, Note, listing
+from disjunct._threads import read_ahead
+from disjunct.errors import DisjunctError, Note, among_rows, listing
 from disjunct.io.inference.cells import TextColumn, text_columns
 from disjunct.io.inference.kinds import Inference
-from disjunct.io.raw import Batch, RawTable
+from disjunct.io.raw import Batch, RawTable, as_text, joined_batches, no_rows
 from disjunct.io.read_options import ReadOptions
+from disjunct.table.long_tables import Sampling, draw_sample, place_of
 from disjunct.table.problem import Problem, make_problem
 from disjunct.table.roles import DUPLICATES, Roles
 from disjunct.table.schema import Column, Schema
@@ -53,9 +56,12 @@ def load(raw: RawTable, options: ReadOptions) -> Loaded:
 
 
 def load_problem(
-    raw: RawTable, options: ReadOptions, named: NamedRoles
+    raw: RawTable, options: ReadOptions, named: NamedRoles, may_sample: bool = False
 ) -> tuple[Loaded, Problem, int]:
-    """The file, the problem that it poses, and the position of its target."""
+    """The file, the problem that it poses, and the position of its target.
+
+    If it `may_sample`, only a sample of a long file is kept.
+    """
     if len(raw.names) == 1:
         raise DisjunctError(
             "The table has just one column.", "If it should have more, give {separator}."
@@ -79,18 +85,19 @@ def load_problem(
             {raw.position(named.prediction), *our_answers(raw.names)} - {target},
             Column("", "ignored"),
         )
-    batch = raw.read_all()
+    first = _first_batch(raw) if may_sample else raw.read_all()
     ignored = {place for place, column in chosen.items() if column.kind == "ignored"}
     if target is None:
         target = raw.target
     if target is None:
         answers = our_answers(raw.names)
         taken = {group, time, weight, amount, *protected, *ignored, *answers, *raw.index}
-        target = _last_column(raw, batch, taken)
+        target = _last_column(raw, first, taken)
     if target in ignored:
         raise DisjunctError(
             f"{raw.names[target]!r} is the target,", "so {ignore} cannot also name it."
         )
+    batch, sampling = sample_of_file(raw, target) if may_sample else (first, None)
     loaded = _infer(raw, batch, options, chosen, (target, group))
     roles = Roles(
         target,
@@ -104,9 +111,32 @@ def load_problem(
         groups_duplicates=by_copies,
         warns=named.prediction is None,
     )
-    problem = make_problem(loaded.schema, loaded.values, roles)
-    problem = replace(problem, notes=(*raw.notes, *problem.notes), reading=options.for_cells())
+    with among_rows(place_of(sampling)):
+        problem = make_problem(loaded.schema, loaded.values, roles, sampling)
+    notes = tuple(note.among(place_of(sampling)) for note in (*raw.notes, *problem.notes))
+    problem = replace(problem, notes=notes, reading=options.for_cells())
     return loaded, problem, target
+
+
+def sample_of_file(raw: RawTable, target: int | None) -> tuple[Batch, Sampling | None]:
+    """All of its rows or, if it is long, a sample by the classes in the `target` column."""
+
+    def classes(batch: Batch) -> pl.Series:
+        if target is None:
+            return pl.repeat("", len(batch.lines), eager=True)
+        return as_text(batch.columns[target])
+
+    parts = ((batch, classes(batch)) for batch in read_ahead(raw.batches))
+    return draw_sample(parts, Batch.take, joined_batches)
+
+
+def _first_batch(raw: RawTable) -> Batch:
+    """It is left to be read again."""
+    first = next(raw.batches, None)
+    if first is None:
+        raise no_rows()
+    raw.batches = chain([first], raw.batches)
+    return first
 
 
 def _chosen_kinds(raw: RawTable, options: ReadOptions) -> dict[int, Column]:
@@ -129,10 +159,12 @@ def _chosen_kinds(raw: RawTable, options: ReadOptions) -> dict[int, Column]:
 def _last_column(raw: RawTable, batch: Batch, unavailable: Collection[int | None]) -> int:
     """The default target. A trailing separator's empty column does not count."""
     for place in reversed(range(len(raw.names))):
-        is_padding = (
-            raw.is_unnamed(place) and not (batch.columns[place].str.strip_chars() != "").any()
-        )
-        if place not in unavailable and not is_padding:
+        if place in unavailable:
+            continue
+        if (
+            not raw.is_unnamed(place)
+            or (as_text(batch.columns[place]).str.strip_chars() != "").any()
+        ):
             return place
     raise DisjunctError("No column is left to be the target. Ignore fewer columns.")
 

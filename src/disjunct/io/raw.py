@@ -1,7 +1,7 @@
 """A table as a format's reader hands it over: named columns of text, in batches."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from itertools import islice
@@ -21,9 +21,18 @@ Row = tuple[int, Sequence[str | None]]  # its line in the file, and its cells
 
 
 class Batch(NamedTuple):
-    columns: list[pl.Series]  # of text
+    columns: list[pl.Series]
     lines: Ints
-    typed: list[pl.Series] | None = None  # the same columns, where the file has types of its own
+    # Whether the file has types of its own. Then its columns keep them until their text is needed.
+    is_typed: bool = False
+
+    def take(self, rows: Ints) -> "Batch":
+        columns = [column.gather(rows) for column in self.columns]
+        return Batch(columns, self.lines[rows], self.is_typed)
+
+
+def _not_reopened() -> "RawTable":
+    raise AssertionError("Only a table from `open_table` can be read again.")
 
 
 @dataclass
@@ -37,6 +46,8 @@ class RawTable:
     decimal: str = ""  # the decimal mark, where the format settles it
     unit: str = "line"  # what a row's number counts
     index: set[int] = field(default_factory=set)  # never the default target, though they come last
+    n_rows: int | None = None  # about, if that can be told without reading them
+    reopen: Callable[[], "RawTable"] = _not_reopened  # gives the same table, from its start
     names: list[str] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -84,7 +95,17 @@ def joined_batches(batches: list[Batch]) -> Batch:
         raise no_rows()
     by_column = zip(*(batch.columns for batch in batches), strict=True)
     columns = [reduce(pl.Series.append, rest, first.clone()) for first, *rest in by_column]
-    return Batch(columns, np.concatenate([batch.lines for batch in batches]))
+    lines = np.concatenate([batch.lines for batch in batches])
+    return Batch(columns, lines, batches[0].is_typed)
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    if column.dtype.is_nested() or column.dtype == pl.Binary:
+        texts = [None if cell is None else str(cell) for cell in column.to_list()]
+        return pl.Series(texts, dtype=pl.String)
+    if column.dtype == pl.Duration:
+        column = column.dt.total_microseconds() / 1e6
+    return column.cast(pl.String)
 
 
 def no_rows() -> DisjunctError:
@@ -122,7 +143,7 @@ def in_batches(rows: Iterator[Row], width: int, unit: str = "line") -> Iterator[
 
 def checked(batch: Batch, unit: str) -> Batch:
     for column in batch.columns:
-        if column.estimated_size() > limits.CELL_CHARACTERS:
+        if column.dtype == pl.String and column.estimated_size() > limits.CELL_CHARACTERS:
             long = (column.str.len_chars() > limits.CELL_CHARACTERS).arg_true()
             if len(long):
                 raise cell_too_long(f"on {unit} {batch.lines[long[0]]}")

@@ -35,6 +35,11 @@ def with_amounts(
     shares = np.array([gain.flagged for gain in gains])
     caught = amount_caught_at(shares, queue, positive, amounts, weights)
     by_size = amount_caught_at(shares, amounts, positive, amounts, weights)
+    return with_caught(gains, caught, by_size)
+
+
+def with_caught(gains: list[Gain], caught: Floats, by_size: Floats) -> list[Gain]:
+    """Each with the amount's share that it catches, and that as many of the largest would."""
     return [
         replace(
             gain,

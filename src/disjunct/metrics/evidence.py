@@ -125,6 +125,15 @@ class Counts(NamedTuple):
             positives=self.positives / design_effects, negatives=self.negatives / design_effects
         )
 
+    def no_surer_than(self, sample: "Counts") -> "Counts":
+        """These rates of all rows, with only the evidence that a sample of them holds.
+
+        That is safe where rows are alike, since only the sample shows how alike they are.
+        """
+        rates = self.rates
+        ratios = self.rows_for(rates) / np.maximum(1, sample.rows_for(rates))
+        return self.divided(np.maximum(1, ratios))
+
 
 @dataclass(frozen=True, eq=False)
 class WeightedRows:

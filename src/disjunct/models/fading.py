@@ -25,7 +25,9 @@ class _Lead(NamedTuple):
     variance: Floats
 
 
-def with_recency(model: Model, training: Training, latest: Latest) -> tuple[Model, list[Note]]:
+def with_recency(
+    model: Model, training: Training, latest: Latest, n_latest: int
+) -> tuple[Model, list[Note]]:
     """The model, saying where its figures are from and what faded; and the same as notes."""
     times = training.splitter.times
     column = training.splitter.time_column
@@ -57,7 +59,7 @@ def with_recency(model: Model, training: Training, latest: Latest) -> tuple[Mode
         )
     source = (
         f"Rates changed over time, so the figures are from the latest "
-        f"{counted(len(latest.rows), 'row')}: {column.name} >= {column.show(latest.since)}."
+        f"{counted(n_latest, 'row')}: {column.name} >= {column.show(latest.since)}."
     )
     trust = np.where(has_stopped, np.minimum(model.audit.trust, FRAGILE), model.audit.trust)
     recency = Recency(float(latest.since), source, faded)

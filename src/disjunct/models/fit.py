@@ -4,10 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 from threadpoolctl import threadpool_limits
 
 from disjunct._arrays import sums_by
 from disjunct.errors import Note
+from disjunct.models.all_rows import AllRows, RealRows
 from disjunct.models.baseline import (
     SUMMARISED_ROWS,
     Baseline,
@@ -24,6 +26,7 @@ from disjunct.models.review.on_folds import held_out_answers, review_of
 from disjunct.models.review.records import Remark
 from disjunct.models.review.sentences import low_ratio_notes, sensitive_notes
 from disjunct.models.review.trials import Trials
+from disjunct.models.rule_list.totals import Totals
 from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
 from disjunct.models.training import AUDIT_FOLDS, Training
@@ -46,11 +49,13 @@ def fit_model(
     spec: FitSpec,
     jobs: int = 1,
     tell: Callable[[list[Note]], None] | None = None,
+    all_rows: AllRows | None = None,
 ) -> Model:
     """The model that a user keeps: fitted on all rows, calibrated, given a threshold and audited.
 
     `tell` hears whatever the user should know: before the work if it will be long, and after it.
-    Without it, the further fits that only serve to inform them are spared.
+    Without it, the further fits that only serve to inform them are spared. If the problem is a
+    sample, `all_rows` is the long table that it is from.
     """
     require_fittable(spec)
     require_two_of_each(problem.target, problem.table)
@@ -58,7 +63,15 @@ def fit_model(
     assert isinstance(treatment.learner, ModelLearner)
     if tell:
         tell(search_forecast(problem.table, FITS_PER_MODEL * treatment.search_passes, jobs))
-    return fit_with(treatment.learner, treatment.chain, problem, jobs, tell, tries_others=True)
+    return fit_with(
+        treatment.learner,
+        treatment.chain,
+        problem,
+        jobs,
+        tell,
+        tries_others=True,
+        all_rows=all_rows,
+    )
 
 
 def fit_with(
@@ -68,6 +81,7 @@ def fit_with(
     jobs: int,
     tell: Callable[[list[Note]], None] | None,
     tries_others: bool,
+    all_rows: AllRows | None = None,
 ) -> Model:
     """With `tries_others`, further fits tell what the policy costs and what each column does."""
     spec = learner.spec
@@ -90,15 +104,17 @@ def fit_with(
     )
     with threadpool_limits(1, "blas"):  # so that sums, and the rules, do not depend on the cores
         learner.fit_side_by_side(training, chain, jobs)
-        finished = learner.finish(training, chain, problem.table, fields, jobs)
-        model, fitted, notes, fold_probabilities = finished
+        finished = learner.finish(training, chain, RealRows(problem.table, all_rows), fields, jobs)
+        model, fitted, notes, fold_probabilities, totals = finished
         if fitted.latest is not None:
-            model, time_notes = with_recency(model, training, fitted.latest)
+            n_latest = totals.n_deciding_rows if totals else len(fitted.latest.rows)
+            model, time_notes = with_recency(model, training, fitted.latest, n_latest)
             notes += time_notes
         held_out = held_out_answers(fitted, learner, fold_probabilities) if training.inner else None
         promise = measure_promise(held_out.take(fitted.deciding_held_out())) if held_out else None
-        model = replace(model, baseline=_baseline(model, fitted, learner, promise, problem))
-        review = review_of(model, fitted, held_out, prepared)
+        baseline = _baseline(model, fitted, learner, promise, problem)
+        model = replace(model, baseline=_of_all_rows(baseline, totals) if totals else baseline)
+        review = review_of(model, fitted, held_out, prepared, totals.period if totals else None)
         if tell and tries_others and held_out and review.folds:
             trials = Trials(learner, fitted, prepared, jobs)
             trials.try_without_stand_ins(review.folds.gaps, held_out)
@@ -106,6 +122,7 @@ def fit_with(
 
     if tell:
         notes = [*training.resampling.rows(chain).notes, *notes, *sensitive_notes(model)]
+        notes += all_rows.warnings() if all_rows else []
         notes += low_ratio_notes(review.folds.gaps) if review.folds else [_why_no_folds(problem)]
         questions = column_contributions(problem)[1] if tries_others else []
         tell([*notes, *questions])
@@ -148,6 +165,17 @@ def _baseline(
         columns=summarise_columns(real, model.needed_columns(), clusters=problem.splitter.clusters),
         evidence=RowEvidence.of(fitted.deciding_rows),
         digest=digest_of(real, model.used_columns()),
+    )
+
+
+def _of_all_rows(baseline: Baseline, totals: Totals) -> Baseline:
+    """Its evidence stays that of the sample, on which the model was calibrated and tried."""
+    return structs.replace(
+        baseline,
+        rows=totals.n_rows,
+        base_rate=totals.rules.deciding.base_rate,
+        rule_shares=totals.rules.overall.shares.round(7).tolist(),
+        digest=totals.digest,
     )
 
 

@@ -9,8 +9,10 @@ from disjunct._arrays import Flags, Floats
 from disjunct._threads import map_on_threads
 from disjunct.errors import Note
 from disjunct.metrics.gains import Cuts
+from disjunct.models.all_rows import RealRows
 from disjunct.models.decision import cuts_for_new_rows
 from disjunct.models.model import CommonFields, Model
+from disjunct.models.rule_list.totals import Totals
 from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
 from disjunct.models.training import Training
@@ -20,7 +22,6 @@ from disjunct.sampling.resamplers import RESAMPLERS
 from disjunct.sampling.steps import Chain
 from disjunct.search.found import AS_GIVEN, Found
 from disjunct.table.problem import Problem
-from disjunct.table.table import Table
 
 Workers = Literal["threads", "processes"]
 
@@ -80,6 +81,7 @@ class Finished(NamedTuple):
     notes: list[Note]  # what the user should know of the model
     # What each inner fold gives its held-out rows, where that is not its scorer's own figure.
     fold_probabilities: list[Floats] | None = None
+    totals: Totals | None = None  # of a long table
 
 
 @dataclass(frozen=True)
@@ -110,9 +112,9 @@ class ModelLearner(Learner):
 
     @abstractmethod
     def finish(
-        self, training: Training, chain: Chain, real: Table, fields: CommonFields, jobs: int
+        self, training: Training, chain: Chain, real: RealRows, fields: CommonFields, jobs: int
     ) -> Finished:
-        """Train, and audit the result. `real` holds the user's rows, on which rules are counted."""
+        """Train, and audit the result."""
 
 
 @dataclass(frozen=True)

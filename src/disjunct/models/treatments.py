@@ -65,6 +65,7 @@ TREATMENTS = {
 }
 FITTABLE = tuple(name for name in TREATMENTS if name not in BASELINES)
 TREES = tuple(name for name, recipe in TREATMENTS.items() if recipe.kind is KINDS["tree"])
+STREAMED = ("scorecard", "alerts")  # which never hold the whole of a long table
 PAPER = ("pruned", "unpruned", "random_over", "smote", "smote_enn", "smote_tomek")
 DEFAULT = (*PAPER, "weighted", "shrunk", "soft", "scorecard", "boosting")
 GROUPS = {

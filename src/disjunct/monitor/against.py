@@ -8,8 +8,9 @@ from disjunct._arrays import Floats
 from disjunct.errors import DisjunctError
 from disjunct.models.model import Model
 from disjunct.models.review.ranking import auc_difference, auc_of
-from disjunct.models.review.scored import Scored
+from disjunct.models.review.scored import Scored, moved_to
 from disjunct.monitor.records import Comparison
+from disjunct.monitor.totals import Totals
 from disjunct.scoring.new_rows import NewRows
 from disjunct.scoring.roles import scored_rows
 from disjunct.table.schema import loose_key
@@ -29,11 +30,21 @@ def require_same_class(model: Model, other: Model) -> None:
         )
 
 
-def compare(model: Model, new: NewRows, rival: Rival) -> Comparison:
+def compare(model: Model, new: NewRows, rival: Rival, totals: Totals | None) -> Comparison:
+    """If the rows are a sample, they give the interval, and the `totals` the figures."""
     ours = scored_rows(model, new)
     theirs = scored_rows(rival.model, new._replace(values=rival.values))
-    newly_flagged = ours.take(ours.flagged > theirs.flagged)
-    no_longer_flagged = ours.take(ours.flagged < theirs.flagged)
+    gain = auc_difference(ours.labelled(), theirs.labelled()) if ours.has_both_classes else None
+    where_we_flag = theirs.take(ours.flagged == 1)
+    elsewhere = theirs.take(ours.flagged == 0)
+    if totals is not None:
+        ours = totals.of().scored
+        theirs = totals.of_rival()
+        where_we_flag = totals.of_rival(we_flag=True)
+        elsewhere = totals.of_rival(we_flag=False)
+
+    newly_flagged = where_we_flag.take(where_we_flag.flagged == 0)
+    no_longer_flagged = elsewhere.take(elsewhere.flagged == 1)
     comparison = Comparison(
         flagged=float(np.average(theirs.flagged, weights=theirs.weights)),
         newly_flagged=newly_flagged.n_rows,
@@ -44,10 +55,11 @@ def compare(model: Model, new: NewRows, rival: Rival) -> Comparison:
     )
     if recall := theirs.flagged_share(label=1):
         comparison.recall = recall.value
-    if ours.has_both_classes:
-        their_labelled = theirs.labelled()
-        gain = auc_difference(ours.labelled(), their_labelled)
-        comparison.auc = auc_of(their_labelled)
+    if gain is not None:
+        comparison.auc = auc_of(theirs.labelled())
+        if totals is not None:
+            lead = (auc_of(ours.labelled()) or 0.0) - (comparison.auc or 0.0)
+            gain = moved_to(gain, lead, least=-1.0)
         comparison.auc_gain = gain.value
         comparison.auc_gain_low = gain.low
         comparison.auc_gain_high = gain.high

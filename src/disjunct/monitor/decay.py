@@ -6,6 +6,7 @@ import numpy as np
 
 from disjunct.metrics.evidence import Pairs
 from disjunct.metrics.shares import Share, odds_ratio, with_odds_times
+from disjunct.metrics.sums import ClassSums
 from disjunct.models.model import Model
 from disjunct.monitor.measures import Measured, as_evidence
 from disjunct.monitor.records import (
@@ -79,7 +80,8 @@ def judge_rules(
     """
     found = measured.found
     promised_rates = [rule.rate(found.positive)[0] for rule in found.rules]
-    seen = _seen(measured.members, promised_rates, measured, allows_for_mix)
+    sums = measured.totals.labelled_rules if measured.totals else None
+    seen = _seen(measured.members, sums, promised_rates, measured, allows_for_mix)
     bands = _claims_of_bands(model, measured, allows_for_mix)
     total_weight = sum(_weight(rule) for rule in found.rules)
     for rule, own in zip(found.rules, seen, strict=True):
@@ -131,7 +133,8 @@ def _claims_of_bands(
     if not lines:
         return {}
     members = Pairs.of(model.rows_of_lines(measured.labelled.values))
-    seen = _seen(members, [line.rate for _, line in lines], measured, allows_for_mix)
+    sums = measured.totals.lines if measured.totals else None
+    seen = _seen(members, sums, [line.rate for _, line in lines], measured, allows_for_mix)
     claims: dict[int, list[tuple[LineRecord, _Claim]]] = {number: [] for number in tables}
     for (number, line), own in zip(lines, seen, strict=True):
         is_positive = (line.rate or 0) >= model.audited_base_rate()
@@ -145,20 +148,29 @@ def _claims_of_bands(
 
 
 def _seen(
-    members: Pairs, promised_rates: list[float | None], measured: Measured, allows_for_mix: bool
+    members: Pairs,
+    sums: ClassSums | None,
+    promised_rates: list[float | None],
+    measured: Measured,
+    allows_for_mix: bool,
 ) -> list[_Seen]:
+    """If the `members` are a sample's, `sums` are those of the same segments on all rows."""
     scored = measured.scored
     counts = as_evidence(measured.labelled).independent_counts(members)
+    n_rows = np.bincount(members.segments, minlength=members.n_segments).tolist()
+    if sums is not None:
+        is_clustered = measured.labelled.clusters is not None
+        counts = sums.counts().no_surer_than(counts) if is_clustered else sums.counts()
+        n_rows = sums.segment_rows
     base_rate = measured.found.trained_base_rate
     sure_rows = counts.rows_for(np.array([rate or base_rate for rate in promised_rates]))
-    n_rows = np.bincount(members.segments, minlength=members.n_segments)
-    weights = members.sums(scored.weights).clip(1e-300)
-    predicted = members.sums(scored.weights * scored.probabilities) / weights
+    weights = members.sums(scored.weights)
+    predicted = members.sums(scored.weights * scored.probabilities) / weights.clip(1e-300)
     return [
         _Seen(
             rate=Share(float(rate), float(sure_rows[index])),
-            predicted=float(predicted[index]) if allows_for_mix else None,
-            n_rows=int(n_rows[index]),
+            predicted=float(predicted[index]) if allows_for_mix and weights[index] else None,
+            n_rows=n_rows[index],
             share=float(counts.shares[index]),
         )
         for index, rate in enumerate(counts.rates)

@@ -18,6 +18,7 @@ from disjunct.monitor.drift import find_drift
 from disjunct.monitor.measures import Measured, measure
 from disjunct.monitor.outcomes import CHANCE, LEAST_LOST_LEAD, auc_as_share, promised_auc
 from disjunct.monitor.records import Evaluation
+from disjunct.monitor.totals import Totals
 from disjunct.scoring.new_rows import NewRows
 from disjunct.table.groups import Groups
 from disjunct.table.schema import loose_key
@@ -51,20 +52,23 @@ class _Grouping(NamedTuple):
         return n_rows if self.are_alike else n_rows * group.rows / self.whole.rows
 
 
-def check_groups(model: Model, whole: Evaluation, new: NewRows, groups: Groups) -> None:
-    """Fill in the `whole`'s groups."""
+def check_groups(
+    model: Model, whole: Evaluation, new: NewRows, groups: Groups, totals: Totals | None
+) -> None:
+    """Fill in the `whole`'s groups. If the rows are a sample, `totals` are the table's."""
     whole.by = groups.column
     whole.by_period = _are_periods(model, groups)
     column = _position(model, groups.column)
     are_alike = whole.by_period and column not in model.used_columns()
     grouping = _Grouping(whole, column, len(groups.members), are_alike)
+    whole.unplaced_rows = totals.n_unplaced if totals else 0
     rule_records = model.records()
     parts = []
-    for name, rows in groups.members.items():
+    for number, (name, rows) in enumerate(groups.members.items()):
         own = new.take(rows).with_some_weight()
         if not own.values.shape[1]:
             continue
-        measured = measure(model, rule_records, own)
+        measured = measure(model, rule_records, own, totals.of(number) if totals else None)
         measured.found.group = name
         if are_alike:
             # Within a group, the column that makes it has moved by definition.
@@ -179,6 +183,8 @@ def _ranks_worse(model: Model, measured: Measured, grouping: _Grouping) -> bool:
     found = measured.found
     whole = grouping.whole
     if found.auc is None or found.expected_auc is None or whole.auc is None:
+        return False
+    if not measured.scored.has_both_classes:  # the sample of a long table may lack one
         return False
     promised = promised_auc(model, whole) or Share(whole.auc, whole.positive_share().rows)
     lead = min(found.expected_auc, promised.value) - CHANCE

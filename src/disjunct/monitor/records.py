@@ -119,6 +119,8 @@ class Evaluation(Struct, kw_only=True):
     weighted: bool = False
     evidence: RowEvidence  # the ordinary rows that the new ones are worth
     trained_evidence: RowEvidence
+    sample_rows: int | None = None  # of a long table: those on which drift and chance are judged
+    unplaced_rows: int = 0  # of a long table: in groups so small that the sample lacks them
     troubles: list[str] = []  # whatever raised the alarm
     alarm: bool = False
     verdict: list[str] = []

@@ -32,6 +32,11 @@ def verdict(found: Evaluation, model: Model) -> list[str]:
     sentences += [_columns(found), *_groups(found)]
     if found.against:
         sentences += _against(found.against)
+    if found.sample_rows is not None:
+        sentences.append(
+            "The counts and rates are from all rows. Drift, and what could be chance, are judged "
+            f"on a sample of {found.sample_rows:,}."
+        )
     if model.baseline is None:
         sentences.append(
             "This model was saved as version 1, without summaries of its columns or a promised "
@@ -238,6 +243,11 @@ def _groups(found: Evaluation) -> list[str]:
     for status, lead in leads.items():
         if names := [group.group for group in found.groups_with(status)]:
             sentences.append(f"{lead}: {found.by} {listing(names, MOST_NAMED)}.")
+    if found.unplaced_rows:
+        sentences.append(
+            f"Not listed by {found.by}: {counted(found.unplaced_rows, 'row')}, in groups too small "
+            "to be in the sample."
+        )
     return sentences
 
 

@@ -13,6 +13,7 @@ from disjunct.metrics.calibration import sigmoid
 from disjunct.metrics.evidence import WeightedRows
 from disjunct.metrics.shares import Share
 from disjunct.models import decision
+from disjunct.models.all_rows import RealRows
 from disjunct.models.changes import Keep
 from disjunct.models.learner import Finished
 from disjunct.models.model import CommonFields
@@ -83,7 +84,7 @@ class CardRefresher(ScorecardLearner):
         return self.with_threshold(fitted)
 
     def finish(
-        self, training: Training, chain: Chain, real: Table, fields: CommonFields, jobs: int
+        self, training: Training, chain: Chain, real: RealRows, fields: CommonFields, jobs: int
     ) -> Finished:
         finished = super().finish(training, chain, real, fields, jobs)
         model = finished.model

@@ -7,7 +7,7 @@ import polars as pl
 
 from disjunct._arrays import Floats
 from disjunct.errors import Note
-from disjunct.io.raw import Batch
+from disjunct.io.raw import Batch, as_text
 from disjunct.io.writers import typed_series, unused_name
 from disjunct.models.extras import extra_names
 from disjunct.models.grades import band_starts, bands_of, totals_of
@@ -69,9 +69,9 @@ class ScoredRows:
         model = self.reader.model
         for batch, values in self.reader:
             columns = list(batch.columns)
-            if self.typed and batch.typed:
-                columns = list(batch.typed)
-            elif self.typed:
+            if not self.typed:
+                columns = [as_text(column) for column in columns]
+            elif not batch.is_typed:
                 for column, position in self._numeric_columns(batch, values).items():
                     columns[position] = typed_series(
                         model.schema[column], values[column], narrow=False

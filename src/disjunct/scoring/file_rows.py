@@ -1,6 +1,5 @@
 """Read a file's rows for a model, batch by batch."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -32,11 +31,10 @@ class FileRows(SchemaReader):
         self.model = model
         self._checks = InputChecks(model)
 
-    def __iter__(self) -> Iterator[tuple[Batch, Floats]]:
-        for batch, values in super().__iter__():
-            values = self.sources.completed(values, partial(self._text_at, batch))
-            self._checks.see(values)
-            yield batch, values
+    def values_of(self, batch: Batch) -> Floats:
+        values = self.sources.completed(super().values_of(batch), partial(self._text_at, batch))
+        self._checks.see(values)
+        return values
 
     def notes(self) -> list[Note]:
         return [*self.raw.notes, *self.matcher.warnings(), *self._checks.warnings()]
@@ -59,7 +57,7 @@ class FileRows(SchemaReader):
         }
         others = [*others, *with_texts.values()]
         positions = [self.raw.position(name) for name in others]
-        target_position = self._target_position(target)
+        target_position = self.target_position(target)
         label_reader = LabelReader(replace(self.model.target, name=target or ""))
         value_parts = []
         text_parts = []
@@ -89,7 +87,7 @@ class FileRows(SchemaReader):
     def _text_at(self, batch: Batch, column: int) -> TextColumn:
         return self.cells(batch, self.raw.position(self.schema[column].name))
 
-    def _target_position(self, target: str | None) -> int | None:
+    def target_position(self, target: str | None) -> int | None:
         if target is None:
             return None
         position = self.raw.find(target)

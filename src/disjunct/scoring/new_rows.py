@@ -10,10 +10,11 @@ from disjunct.errors import DisjunctError, Note
 from disjunct.io.inference.cells import TextColumn
 from disjunct.models.model import Model
 from disjunct.table.copies import find_copies
+from disjunct.table.long_tables import Sampling, place_of
 from disjunct.table.roles import DUPLICATES
 from disjunct.table.schema import Column, underived
 from disjunct.table.table import Table
-from disjunct.table.weights import relative_weights, require_weights
+from disjunct.table.weights import population_weights, relative_weights, require_weights
 
 
 class NewRows(NamedTuple):
@@ -79,6 +80,13 @@ class NewRows(NamedTuple):
             "warning" if model.reads_all else "format",
         )
         return self._replace(notes=[*self.notes, note])
+
+    def as_sample(self, sampling: Sampling) -> "NewRows":
+        """The same rows, weighted to stand for the long table that they were drawn from."""
+        return self._replace(
+            weights=population_weights(self.weights, sampling),
+            notes=[note.among(place_of(sampling)) for note in self.notes],
+        )
 
     def with_some_weight(self) -> "NewRows":
         """Those that stand for some of the population."""

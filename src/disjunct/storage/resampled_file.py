@@ -11,6 +11,7 @@ from disjunct.errors import Note, counted
 from disjunct.io.formats.arff import arff_lines
 from disjunct.io.inference import dates
 from disjunct.io.loading import Loaded
+from disjunct.io.raw import as_text
 from disjunct.io.writers import (
     byte_sink,
     is_parquet,
@@ -74,7 +75,8 @@ class ResampledFile:
         return np.asarray(self.rows.table.values[names.index(name)]) if name in names else None
 
     def _text(self, place: int) -> pl.Series:
-        column, original = self.loaded.schema[place], self.loaded.text[place].alias(f"{place}")
+        column = self.loaded.schema[place]
+        original = as_text(self.loaded.text[place]).alias(f"{place}")
         synthetic, values, source = self._synthetic, self._values(place), self._source
         if values is None:  # an identifier is not handed on to a row that never existed
             text = original.gather(source)

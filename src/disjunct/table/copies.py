@@ -5,6 +5,7 @@ fold, or the held-out rows would not be new, and they are only one case's worth 
 """
 
 from dataclasses import replace
+from functools import lru_cache
 from zlib import crc32
 
 import numpy as np
@@ -37,9 +38,26 @@ def row_hashes(table: Table) -> Array:
     return _hashed(table, table.labels.astype(np.uint64))
 
 
+class Digest:
+    """A text by which to know the same rows again, in any order, from some of their columns."""
+
+    def __init__(self, columns: set[int]) -> None:
+        self.columns = columns
+        self.n_rows = 0
+        self._total = 0
+
+    def add(self, table: Table) -> None:
+        self.n_rows += table.n_rows
+        self._total += int(row_hashes(only_columns(table, self.columns)).sum())
+
+    def __str__(self) -> str:
+        return f"{self.n_rows}:{self._total % 2**64:016x}"
+
+
 def digest_of(table: Table, columns: set[int]) -> str:
-    """A text by which to know the same rows again, in any order, from these of their columns."""
-    return f"{table.n_rows}:{row_hashes(only_columns(table, columns)).sum():016x}"
+    digest = Digest(columns)
+    digest.add(table)
+    return str(digest)
 
 
 def only_columns(table: Table, columns: set[int]) -> Table:
@@ -97,6 +115,7 @@ def _hashed(table: Table, hashes: Array) -> Array:
     return hashes
 
 
+@lru_cache(maxsize=32)  # every part of a long table has the same levels
 def _level_keys(levels: tuple[str, ...]) -> Array:
     """A number for each level that depends on its text alone, and a last one for a gap."""
     keys = np.array([*(crc32(ascii(loose_key(level)).encode()) for level in levels), 0])

@@ -124,5 +124,6 @@ def refuse_infinity(schema: Schema, values: Floats) -> None:
         column, row = np.argwhere(np.isinf(values))[0]
         raise DisjunctError(
             f"Column {schema[column].name!r} is infinite in row {row} (counting from 0). "
-            "Replace it with a finite number, or with NaN for a gap."
+            "Replace it with a finite number, or with NaN for a gap.",
+            counts_rows=True,
         )

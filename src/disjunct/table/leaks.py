@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Floats, Ints
+from disjunct._arrays import Floats, Ints, sums_by
 from disjunct.errors import Note, listing
+from disjunct.table.long_tables import Sampling
 from disjunct.table.schema import Column
 from disjunct.table.table import Table, rarest, sampled
 
@@ -66,15 +67,15 @@ class Tally(NamedTuple):
         return float(within - max(0, between))
 
 
-def leak_warnings(table: Table, is_grouped: bool) -> list[Note]:
+def leak_warnings(table: Table, is_grouped: bool, sampling: Sampling | None) -> list[Note]:
     members = [np.flatnonzero(table.labels == label) for label in (0, 1)]
     drawn = [rows[sampled(len(rows), SAMPLE_ROWS)] for rows in members]
     if (n_rare := min(map(len, drawn))) < 5:
         return []
-    rare, rows = rarest(table.class_counts()), np.concatenate(drawn)
-    stands_for = np.array(
-        [len(every) / len(some) for every, some in zip(members, drawn, strict=True)]
-    )
+    class_rows = sums_by(table.labels, sampling.stands_for if sampling else None)
+    rare = rarest(class_rows.round().astype(np.int64))
+    rows = np.concatenate(drawn)
+    stands_for = class_rows / [len(some) for some in drawn]
     labels, notes, pure, kin = table.labels[rows], [], {}, {}
     for column, cells in zip(table.schema, table.values, strict=True):
         tally = Tally.of(column, cells[rows], labels)
@@ -92,10 +93,10 @@ def leak_warnings(table: Table, is_grouped: bool) -> list[Note]:
             )
             notes.append(Note(text, "If it is only known after the outcome, {leave_out}."))
         elif (
-            caught >= max(LEAST_PURE_ROWS, REAL_SHARE * len(members[rare]))
-            and len(members[rare]) < 0.4 * table.n_rows
+            caught >= max(LEAST_PURE_ROWS, REAL_SHARE * class_rows[rare])
+            and class_rows[rare] < 0.4 * class_rows.sum()
         ):
-            pure[column.name] = caught / len(members[rare])
+            pure[column.name] = caught / class_rows[rare]
     if pure:
         notes.append(
             Note(

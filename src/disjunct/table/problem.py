@@ -11,6 +11,7 @@ from disjunct._arrays import Floats, Ints
 from disjunct.errors import DisjunctError, Note, counted, listing
 from disjunct.table.cell_options import CellOptions
 from disjunct.table.copies import find_copies, row_hashes
+from disjunct.table.long_tables import Sampling
 from disjunct.table.roles import DUPLICATES, RoleNames, Roles
 from disjunct.table.schema import Column, Schema
 from disjunct.table.screening import find_warnings, is_identifier, our_answers
@@ -18,7 +19,7 @@ from disjunct.table.series import Cells
 from disjunct.table.splits import Splitter
 from disjunct.table.table import Table
 from disjunct.table.target import Target, choose_positive, likely_targets_hint
-from disjunct.table.weights import relative_weights, require_numbers, require_weights
+from disjunct.table.weights import population_weights, require_numbers, require_weights
 
 ROWS_FOR_HINT = 5_000  # enough to tell which columns have only a few values
 
@@ -42,6 +43,7 @@ class Problem:
     notes: tuple[Note, ...] = ()
     reading: CellOptions = field(default_factory=CellOptions)
     name: str = ""  # of the file, if it came from one
+    sampling: Sampling | None = None  # if its rows are a sample of a long table
 
     def in_order(self, order: Ints) -> "Problem":
         """The same rows, rearranged."""
@@ -51,6 +53,7 @@ class Problem:
             splitter=self.splitter.take(order),
             protected=tuple(each._replace(cells=each.cells[order]) for each in self.protected),
             rows=self.rows[order],
+            sampling=self.sampling.take(order) if self.sampling else None,
         )
 
     @property
@@ -69,21 +72,23 @@ class Problem:
         return (self.target.name, *self.left_out)
 
 
-def make_problem(schema: Schema, values: Columns, roles: Roles) -> Problem:
-    """Files and frames both come through here."""
+def make_problem(
+    schema: Schema, values: Columns, roles: Roles, sampling: Sampling | None = None
+) -> Problem:
+    """Files and frames both come through here, whole or as a sample."""
     roles.require_target_apart(schema)
-    rows, notes = _usable_rows(schema, values, roles)
+    rows, notes = _usable_rows(schema, values, roles, sampling)
     if len(rows) < len(values[0]):
         values = [cells[rows] for cells in values]
+        sampling = sampling.take(rows) if sampling else None
 
     def in_role(column: int | None) -> ColumnCells | None:
         # A copy, or it would keep the whole of `values` in memory.
         return None if column is None else ColumnCells(schema[column], values[column].copy())
 
-    weight = in_role(roles.weight)
-    weights = relative_weights(weight.cells) if weight else None
+    weights = population_weights(None if roles.weight is None else values[roles.weight], sampling)
     target, labels = _binary_target(schema, values, roles, weights)
-    features, feature_notes = _features(schema, values, roles)
+    features, feature_notes = _features(schema, values, roles, sampling)
     notes += feature_notes
     table = Table(
         schema=tuple(schema[column] for column in features),
@@ -100,8 +105,10 @@ def make_problem(schema: Schema, values: Columns, roles: Roles) -> Problem:
     if groups is None:
         splitter = replace(splitter, copies=find_copies(table))
     if roles.warns:
-        notes += find_warnings(table, splitter)
+        notes += find_warnings(table, splitter, sampling)
 
+    if sampling:
+        notes.append(_sample_note(labels, sampling))
     if roles.amount is not None:
         notes += _amount_notes(schema[roles.amount], values[roles.amount], roles.amount in features)
     return Problem(
@@ -113,6 +120,7 @@ def make_problem(schema: Schema, values: Columns, roles: Roles) -> Problem:
         columns=_all_but_target(schema, roles.target, set(features)),
         rows=rows,
         notes=tuple(notes),
+        sampling=sampling,
     )
 
 
@@ -125,11 +133,7 @@ def make_splitter(labels: Ints, groups: ColumnCells | None, time: ColumnCells | 
     if given is None:
         return Splitter(labels)
     column, cells = given
-    if n_missing := int(np.isnan(cells).sum()):
-        raise DisjunctError(
-            f"Column {column.name!r} sets the folds but has no value in "
-            f"{counted(n_missing, 'row')}. Fill them in, or remove those rows."
-        )
+    require_filled(column, cells)
     if groups:
         return Splitter(labels, groups=np.unique(cells, return_inverse=True)[1])
     if column.kind != "numeric":
@@ -138,6 +142,28 @@ def make_splitter(labels: Ints, groups: ColumnCells | None, time: ColumnCells | 
             "Give one with dates or numbers."
         )
     return Splitter(labels, times=cells, time_column=column)
+
+
+def require_filled(column: Column, cells: Floats) -> None:
+    """Of the groups or the time."""
+    if n_missing := int(np.isnan(cells).sum()):
+        raise DisjunctError(
+            f"Column {column.name!r} sets the folds but has no value in "
+            f"{counted(n_missing, 'row')}. Fill them in, or remove those rows.",
+            counts_rows=True,
+        )
+
+
+def _sample_note(labels: Ints, sampling: Sampling) -> Note:
+    n_positives = int(labels.sum())
+    positives = f"{n_positives:,} positive rows"
+    if (sampling.stands_for[labels == 1] == 1).all():
+        positives = f"all {positives}"
+    return Note(
+        f"The table is long, so the rules are found and tried on a sample: {positives} and "
+        f"{len(labels) - n_positives:,} others, weighted to stand for the rest. Each rule's count "
+        "and rate are from all rows."
+    )
 
 
 def _amount_notes(column: Column, cells: Floats, is_feature: bool) -> list[Note]:
@@ -156,14 +182,18 @@ def _amount_notes(column: Column, cells: Floats, is_feature: bool) -> list[Note]
     if not n_without:
         return []
     rows = counted(n_without, "row")
-    return [Note(f"The amount {column.name!r} is negative or missing in {rows}, and counts as 0.")]
+    text = f"The amount {column.name!r} is negative or missing in {rows}, and counts as 0."
+    return [Note(text, counts_rows=True)]
 
 
-def _usable_rows(schema: Schema, values: Columns, roles: Roles) -> tuple[Ints, list[Note]]:
+def _usable_rows(
+    schema: Schema, values: Columns, roles: Roles, sampling: Sampling | None
+) -> tuple[Ints, list[Note]]:
     """Those that have a target, and stand for some of the population."""
     is_usable = ~np.isnan(values[roles.target])
     notes = []
-    if n_unlabelled := int((~is_usable).sum()):
+    stands_for = sampling.stands_for if sampling else np.ones(len(is_usable))
+    if n_unlabelled := round(stands_for[~is_usable].sum()):
         name = schema[roles.target].name
         notes.append(
             Note(f"Dropped {counted(n_unlabelled, 'row')} with no value in the target {name!r}.")
@@ -175,7 +205,7 @@ def _usable_rows(schema: Schema, values: Columns, roles: Roles) -> tuple[Ints, l
             require_weights(schema[roles.weight], weights[is_usable])
         if n_weightless := int((is_usable & (weights == 0)).sum()):
             text = f"Left out {counted(n_weightless, 'row')} whose {name!r} is 0."
-            notes.append(Note(text, kind="format"))
+            notes.append(Note(text, kind="format", counts_rows=True))
         is_usable &= weights > 0
     return np.flatnonzero(is_usable), notes
 
@@ -198,7 +228,9 @@ def _binary_target(
     return target, labels
 
 
-def _features(schema: Schema, values: Columns, roles: Roles) -> tuple[list[int], list[Note]]:
+def _features(
+    schema: Schema, values: Columns, roles: Roles, sampling: Sampling | None
+) -> tuple[list[int], list[Note]]:
     """The columns to learn from, and notes on those that look like identifiers."""
     never = roles.never_features()
     answers = our_answers([column.name for column in schema]) - never - roles.kept
@@ -213,7 +245,8 @@ def _features(schema: Schema, values: Columns, roles: Roles) -> tuple[list[int],
     identifiers = [
         index
         for index in usable
-        if index not in (*roles.kept, roles.amount) and is_identifier(schema[index], values[index])
+        if index not in (*roles.kept, roles.amount)
+        and is_identifier(schema[index], values[index], sampling)
     ]
     drops_identifiers = roles.screened and len(identifiers) < len(usable)
 

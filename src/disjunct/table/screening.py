@@ -9,6 +9,7 @@ from disjunct._text import words_in_name
 from disjunct.errors import Note, listing
 from disjunct.table.copies import could_repeat_by_chance, row_hashes
 from disjunct.table.leaks import NAMED_AS_ID, leak_warnings
+from disjunct.table.long_tables import Sampling
 from disjunct.table.schema import Column
 from disjunct.table.splits import Splitter
 from disjunct.table.table import Table
@@ -24,11 +25,12 @@ LEAST_ROWS = 10
 DISTINCT_SHARE = 0.95
 NAMED_DISTINCT_SHARE = 0.5
 LEAST_SERIAL = 100
+MOST_COUNTER_STEP = 2  # per row, on average: up to half of the rows may have been filtered out
 MANY_DUPLICATES = 0.1
 MANY_LEVELS = 50
 
 
-def is_identifier(column: Column, cells: Floats) -> bool:
+def is_identifier(column: Column, cells: Floats, sampling: Sampling | None = None) -> bool:
     """Whether a column names or counts the rows instead of describing them."""
     known = cells[~np.isnan(cells)]
     if len(known) < LEAST_ROWS or column.is_date:
@@ -47,10 +49,21 @@ def is_identifier(column: Column, cells: Floats) -> bool:
         return distinct_share >= DISTINCT_SHARE
     if distinct_share < 1:
         return False
+    if sampling and _counts_a_long_table(cells, sampling):
+        return True
     consecutive = known.max() - known.min() == len(known) - 1
     # A counter that some rows were filtered from still rises, mostly by one.
     counts_up = (np.diff(known) > 0).all() and np.median(np.diff(known)) == 1
     return bool(consecutive or counts_up or NAMED_AS_ID.search(column.name))
+
+
+def _counts_a_long_table(cells: Floats, sampling: Sampling) -> bool:
+    """Of distinct whole numbers. A sample leaves holes in a counter, but spans as much."""
+    is_known = ~np.isnan(cells)
+    steps = np.diff(cells[is_known]) / np.diff(sampling.rows[is_known])
+    if (steps > 0).all() and np.median(steps) < MOST_COUNTER_STEP:
+        return True
+    return bool(np.ptp(cells[is_known]) < sampling.n_rows)
 
 
 def _is_named_as_identifier(name: str) -> bool:
@@ -59,15 +72,16 @@ def _is_named_as_identifier(name: str) -> bool:
     return "id" in words or (bool(words) and words[-1] in _LAST_WORDS_OF_IDENTIFIERS)
 
 
-def find_warnings(table: Table, splitter: Splitter) -> list[Note]:
+def find_warnings(table: Table, splitter: Splitter, sampling: Sampling | None) -> list[Note]:
     is_grouped = splitter.groups is not None
-    notes = leak_warnings(table, is_grouped)
+    notes = leak_warnings(table, is_grouped, sampling)
     notes += [
         Note(
             f"Column {column.name!r} is read as {len(column.levels):,} levels, such as "
             f"{listing(column.levels[:2])}, which a tree learns little from.",
             "If they are numbers or times, mend their spelling; otherwise merge them, or "
             "{leave_out}.",
+            counts_rows=True,
         )
         for column in table.schema
         if len(column.levels) > max(MANY_LEVELS, table.n_rows / 20)
@@ -91,7 +105,7 @@ def _copies_note(table: Table, splitter: Splitter) -> Note:
     )
     if splitter.times is not None:
         advice = "If copies differ in time, they land in different folds: remove them."
-        return Note(text, advice, "warning")
+        return Note(text, advice, "warning", counts_rows=True)
     advice = (
         "They stay in one fold, as with {group=duplicates}. If new rows will not be repeated in "
         "the same way, remove them."
@@ -100,6 +114,7 @@ def _copies_note(table: Table, splitter: Splitter) -> Note:
         text,
         advice,
         "warning" if len(first_rows) < (1 - MANY_DUPLICATES) * table.n_rows else "note",
+        counts_rows=True,
     )
 
 
@@ -118,6 +133,7 @@ def _duplicates(table: Table) -> list[Note]:
             "folds and flatter every figure: remove them, or keep them in one fold with "
             "{group=duplicates}.",
             "warning",
+            counts_rows=True,
         )
     ]
 

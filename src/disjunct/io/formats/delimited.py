@@ -52,7 +52,13 @@ def read_delimited(source: Source, options: ReadOptions) -> RawTable:
 
     table = layout.table(batches(), skipped)
     table.separator = dialect.separator
+    table.n_rows = _estimated_lines(source)
     return table
+
+
+def _estimated_lines(source: Source) -> int:
+    n_first = max(source.head.count(b"\n"), source.head.count(b"\r"))
+    return n_first * source.file.stat().st_size // len(source.head)
 
 
 def _detect(

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 
 from disjunct.errors import DisjunctError
 from disjunct.io.formats import arff, c45, delimited, excel, parquet, statistics
@@ -37,4 +37,6 @@ def open_table(path: str, options: ReadOptions) -> Iterator[RawTable]:
         )
     with open_source(c45.data_file_for(path)) as source:
         read = next(read for recognise, read in FORMATS if recognise(source))
-        yield read(source, options)
+        raw = read(source, options)
+        raw.reopen = partial(read, source, options)
+        yield raw

@@ -10,9 +10,11 @@ import polars as pl
 from disjunct.errors import DisjunctError, Note, counted
 from disjunct.io.formats.source import Source
 from disjunct.io.formats.typed import declared_kinds, typed_batch
-from disjunct.io.raw import BATCH_CELLS, Batch, RawTable
+from disjunct.io.raw import Batch, RawTable
 from disjunct.io.read_options import ReadOptions
 
+TYPED_BATCH_CELLS = 1_000_000  # about as many as a block of a CSV file holds
+BATCHES_PER_READ = 5  # a read decodes the whole of each row group that it touches
 _FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, json.JSONDecodeError)
 
 
@@ -36,14 +38,15 @@ def read_parquet(source: Source, _: ReadOptions) -> RawTable:
         )
 
     def batches() -> Iterator[Batch]:
-        size = max(256, 5 * BATCH_CELLS // max(1, len(types)))
-        for start in range(0, n_rows, size):
+        size = max(256, TYPED_BATCH_CELLS // max(1, len(types)))
+        for start in range(0, n_rows, BATCHES_PER_READ * size):
             with _reporting_failure(source):
-                batch = typed_batch(scan.slice(start, size).collect(), start)
-            yield batch
+                frame = scan.slice(start, BATCHES_PER_READ * size).collect()
+            for offset in range(0, frame.height, size):
+                yield typed_batch(frame.slice(offset, size), start + offset)
 
     index = {position for position, name in enumerate(types) if name in index_names}
-    return RawTable(list(types), batches(), notes, declared, unit="row", index=index)
+    return RawTable(list(types), batches(), notes, declared, unit="row", index=index, n_rows=n_rows)
 
 
 def _scan(source: Source) -> pl.LazyFrame:

@@ -1,4 +1,4 @@
-"""Columns that come with types of their own, as the text that every reader hands over."""
+"""Columns that come with types of their own."""
 
 import json
 
@@ -13,10 +13,8 @@ _MONTHS_IN_PERIOD = {"M": 1, "Q": 3, "Y": 12, "A": 12}
 
 
 def typed_batch(frame: pl.DataFrame, start: int) -> Batch:
-    typed = [_plain(column) for column in frame.get_columns()]
-    return checked(
-        Batch(list(map(_as_text, typed)), start + 1 + np.arange(frame.height), typed), "row"
-    )
+    columns = [_plain(column) for column in frame.get_columns()]
+    return checked(Batch(columns, start + 1 + np.arange(frame.height), is_typed=True), "row")
 
 
 def declared_kinds(empty: pl.DataFrame, notes: list[Note]) -> dict[int, Column]:
@@ -60,13 +58,3 @@ def _plain(column: pl.Series) -> pl.Series:
             pl.date(1970 + count // 12, count % 12 + 1, 1).alias(column.name)
         ).to_series()
     return stored
-
-
-def _as_text(column: pl.Series) -> pl.Series:
-    if column.dtype.is_nested() or column.dtype == pl.Binary:
-        return pl.Series(
-            [None if cell is None else str(cell) for cell in column.to_list()], dtype=pl.String
-        )
-    if column.dtype == pl.Duration:
-        column = column.dt.total_microseconds() / 1e6
-    return column.cast(pl.String)

@@ -15,8 +15,8 @@ from disjunct.errors import DisjunctError
 from disjunct.io.inference import dates
 from disjunct.io.inference.gaps import NUMERIC_GAPS, gaps_among
 from disjunct.io.inference.level_codes import LevelCodes
-from disjunct.io.inference.numbers import Readings, plain_numbers, read_numbers
-from disjunct.io.raw import Batch, RawTable
+from disjunct.io.inference.numbers import Readings, plain_numbers, read_numbers, typed_numbers
+from disjunct.io.raw import Batch, RawTable, as_text
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.cell_options import numeric_codes
 from disjunct.table.schema import UNSEEN, Column, loose_key, number_text
@@ -51,7 +51,7 @@ class TextColumn:
 
     @cached_property
     def _stripped(self) -> pl.Series:
-        return self.original.str.strip_chars().str.strip_chars("\0")
+        return as_text(self.original).str.strip_chars().str.strip_chars("\0")
 
     @cached_property
     def filled(self) -> pl.Series:
@@ -155,7 +155,10 @@ def text_columns(
 ) -> dict[int, TextColumn]:
     """Some of a batch's columns. Those in `numeric` may hold numbers, and are read together."""
     numeric = [] if options.missing or options.decimal == "," else list(numeric)
-    plain = dict(zip(numeric, plain_numbers([batch.columns[p] for p in numeric]), strict=True))
+    typed = [p for p in numeric if batch.columns[p].dtype != pl.String]
+    texts = [p for p in numeric if batch.columns[p].dtype == pl.String]
+    plain = {p: typed_numbers(batch.columns[p]) for p in typed}
+    plain |= zip(texts, plain_numbers([batch.columns[p] for p in texts]), strict=True)
     return {
         p: TextColumn(
             raw.names[p], batch.columns[p], batch.lines, raw.unit, options.missing, plain.get(p)

@@ -150,12 +150,13 @@ class Inference:
     def _warn_of_strays(self, cells: TextColumn, values: Floats, kind: str) -> None:
         if len(strays := cells.unread(values)):
             others = f", along with {counted(len(strays) - 1, 'other')}"
-            self._note(
-                f"The cell {cells.where(strays[0])} is not a {kind}. It is read as a gap"
-                f"{others * (len(strays) > 1)}.",
-                "Mend it, declare it with {missing}, or name the column in {nominal}.",
-                "warning",
+            if len(strays) == 1:
+                others = ""
+            text = (
+                f"The cell {cells.where(strays[0])} is not a {kind}. It is read as a gap{others}."
             )
+            advice = "Mend it, declare it with {missing}, or name the column in {nominal}."
+            self.notes.append(Note(text, advice, "warning", counts_rows=True))
 
     def _levels(self, cells: TextColumn) -> tuple[Column, Floats]:
         column, values = cells.as_levels(self.options.keep_case)

@@ -9,6 +9,7 @@ import polars as pl
 from disjunct._arrays import Floats, Ints
 from disjunct._threads import map_on_threads
 from disjunct.io.inference.gaps import CURRENCY, NUMERIC_GAPS
+from disjunct.table.singles import as_doubles
 
 _GROUPED_BY_POINTS = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}$"
 _CLEARLY_A_POINT = r"\.(?:[0-9]{0,2}|[0-9]{4,})(?:[eE]|$)|^-?0?\.|[0-9]{4}\."
@@ -38,6 +39,17 @@ class Readings(NamedTuple):
             return None
         places = np.flatnonzero((self.point < self.comma) | (self.point > self.comma))
         return int(places[0]) if len(places) else None
+
+
+def typed_numbers(column: pl.Series) -> Readings | None:
+    """Those of a column that the file stores as numbers, unless its text must be looked at."""
+    if column.dtype.is_integer():
+        values = column.cast(pl.Float64).to_numpy()
+        return Readings(values, values, "")
+    if column.dtype not in (pl.Float32, pl.Float64) or column.is_infinite().any():
+        return None
+    values = as_doubles(column.to_numpy())
+    return Readings(values, values, ".")
 
 
 def plain_numbers(columns: list[pl.Series]) -> list[Readings | None]:

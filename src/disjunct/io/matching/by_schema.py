@@ -41,36 +41,47 @@ class SchemaReader:
             column: present[column] for column in sorted({*needed, *optional}) if column in present
         }
         self.matcher = Matcher(trained, Inference(options, raw.separator, raw.decimal, raw.notes))
+        self._numeric = [
+            place for column, place in present.items() if schema[column].kind == "numeric"
+        ]
+        self._has_begun = False
 
     def __iter__(self) -> Iterator[tuple[Batch, Floats]]:
-        """Each batch, with its values. A column that is not read is all gaps."""
-        is_first, schema = True, self.schema
-        numeric = [
-            p
-            for p, c in zip(self.places, schema, strict=True)
-            if p is not None and c.kind == "numeric"
-        ]
-        wanted = set(self.read.values())
         for batch in read_ahead(self.raw.batches):
-            places = wanted | set(numeric[: SURVEYED * is_first])
-            texts = text_columns(
-                self.raw, batch, self.options, places, places.intersection(numeric)
-            )
-            if is_first:
-                self.matcher.inference.survey_decimal_marks([texts[p] for p in numeric[:SURVEYED]])
-            values = np.full((len(schema), len(batch.lines)), np.nan)
-            for column, place in self.read.items():
-                cells = texts[place]
-                stated = self.raw.declared[place].notation if place in self.raw.declared else ""
-                try:
-                    values[column] = self.matcher.from_text(cells, self.schema[column], stated)
-                except DisjunctError:
-                    if column in self.needed:
-                        raise
-            yield batch, values
-            is_first = False
-        if is_first:
+            yield batch, self.values_of(batch)
+        if not self._has_begun:
             raise no_rows()
+
+    def values_of(self, batch: Batch) -> Floats:
+        """[column, row]. A column that is not read is all gaps."""
+        surveyed = [] if self._has_begun else self._numeric[:SURVEYED]
+        places = {*self.read.values(), *surveyed}
+        numeric = places.intersection(self._numeric)
+        texts = text_columns(self.raw, batch, self.options, places, numeric)
+        if not self._has_begun:
+            self.matcher.inference.survey_decimal_marks([texts[place] for place in surveyed])
+            self._has_begun = True
+
+        values = np.full((len(self.schema), len(batch.lines)), np.nan)
+        for column, place in self.read.items():
+            try:
+                values[column] = self._matched(texts[place], self.schema[column], place)
+            except DisjunctError:
+                if column in self.needed:
+                    raise
+        return values
+
+    def other_column(self, batch: Batch, column: Column) -> Floats:
+        """One that is not in the schema, such as a weight. Its new levels are no fault."""
+        place = self.raw.position(column.name)
+        if column.kind == "nominal":
+            return self.cells(batch, place).coded(self.matcher.level_codes(column))
+        cells = text_columns(self.raw, batch, self.options, [place], [place])[place]
+        return self._matched(cells, column, place)
+
+    def _matched(self, cells: TextColumn, column: Column, place: int) -> Floats:
+        stated = self.raw.declared[place].notation if place in self.raw.declared else ""
+        return self.matcher.from_text(cells, column, stated)
 
     def cells(self, batch: Batch, place: int) -> TextColumn:
         name, unit = self.raw.names[place], self.raw.unit

@@ -20,6 +20,10 @@ class LabelReader:
         self._parts, self._new = list[Floats](), Counter[str]()
 
     def add(self, cells: TextColumn) -> None:
+        self._parts.append(self.read(cells))
+
+    def read(self, cells: TextColumn) -> Floats:
+        """The labels of these cells alone, which `finish` will not give again."""
         codes = class_codes(cells, self._column)
         labels = labels_of(codes, self.target)
         if (codes == UNSEEN).any():
@@ -29,22 +33,26 @@ class LabelReader:
             new = new[codes[new] == UNSEEN]
             self._new.update(map(loose_key, cells.text[new]))
             labels[new] = 0.0
-        self._parts.append(labels)
+        return labels
 
     def finish(self) -> tuple[Floats, list[Note]]:
         """Every row's label, NaN where it has none, and warnings."""
-        labels, target, texts = np.concatenate(self._parts), self.target, []
+        labels = np.concatenate(self._parts)
+        target = self.target
         if self._new and (len(target.others) == 1 or self._new.total() == len(labels)):
             raise DisjunctError(
                 f"The target {target.name!r} holds {listing(self._new)}, but the model knows "
                 f"only {listing(self.classes)}.",
                 "Relabel those rows, or treat them as gaps with {missing}.",
             )
+        notes = []
         if self._new:
-            texts.append(f"The new class(es) {listing(self._new)} count as {target.negative!r}.")
+            text = f"The new class(es) {listing(self._new)} count as {target.negative!r}."
+            notes.append(Note(text, kind="warning"))
         if 0 < (gaps := int(np.isnan(labels).sum())) < len(labels):
-            texts.append(f"Dropped {counted(gaps, 'row')} with no target.")
-        return labels, [Note(text, kind="warning") for text in texts]
+            text = f"Dropped {counted(gaps, 'row')} with no target."
+            notes.append(Note(text, kind="warning", counts_rows=True))
+        return labels, notes
 
 
 def labels_of(codes: Floats, target: Target) -> Floats:

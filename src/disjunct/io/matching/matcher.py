@@ -40,7 +40,8 @@ class Matcher:
     def __init__(self, trained: CellOptions, inference: Inference | None = None) -> None:
         self.trained = trained
         self.inference = inference or Inference(ReadOptions(), ",")
-        self._levels, self._notations = cache(LevelCodes), dict[str, str]()
+        self.level_codes = cache(LevelCodes)
+        self._notations: dict[str, str] = {}
         self._unmatched: Counter[Column] = Counter()
         self._examples: dict[Column, str] = {}
         self._serials: dict[str, str] = {}  # an example, by the name of its column
@@ -48,7 +49,7 @@ class Matcher:
     def from_text(self, cells: TextColumn, column: Column, stated: str = "") -> Floats:
         """`stated` is the decimal mark that the file declares, if any."""
         if column.kind == "nominal":
-            values = cells.coded(self._levels(column))
+            values = cells.coded(self.level_codes(column))
             unmatched = cells.unseen(values)
         else:
             values = self._ordered(cells, column, stated)
@@ -68,7 +69,7 @@ class Matcher:
         """From a column of an array or a frame."""
         missing = self.trained.missing
         if column.kind == "nominal":
-            cells, codes = read_levels(given), self._levels(column)
+            cells, codes = read_levels(given), self.level_codes(column)
             levels = cells.levels or []
             gaps = gap_codes_among(pl.Series(levels, dtype=pl.String).str.strip_chars(), missing)
             level_codes = [None if each.strip() in gaps else codes.code(each) for each in levels]
@@ -106,7 +107,7 @@ class Matcher:
             )
             if column.kind == "numeric":
                 text += " Such a cell counts as missing."
-            notes.append(Note(text, kind="warning"))
+            notes.append(Note(text, kind="warning", counts_rows=True))
         return notes
 
     def _from_serials(self, numbers: Floats, column: Column) -> Floats:

@@ -14,11 +14,13 @@ from disjunct.models.alerts.alert_list import AlertList, first_to_take, rated
 from disjunct.models.alerts.model import AlertModel
 from disjunct.models.alerts.retiring import retiring_notes
 from disjunct.models.alerts.search import search_alerts
+from disjunct.models.all_rows import RealRows
 from disjunct.models.derived import parser_for
 from disjunct.models.learner import Finished
 from disjunct.models.model import CommonFields
 from disjunct.models.rule_list.audit import Auditor, Trial
 from disjunct.models.rule_list.learner import RuleListLearner, sample_of
+from disjunct.models.rule_list.totals import AllCounts, count_rules
 from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
 from disjunct.models.stakes import amount_cut
@@ -52,22 +54,27 @@ class AlertLearner(RuleListLearner):
         return fitted
 
     def finish(
-        self, training: Training, chain: Chain, real: Table, fields: CommonFields, jobs: int
+        self, training: Training, chain: Chain, real: RealRows, fields: CommonFields, jobs: int
     ) -> Finished:
         fitted, auditor = self.train_and_audit(training, chain)
-        alerts = replace(fitted.scorer, found=AS_GIVEN)  # the model's schema has those columns
-        model = AlertModel(scorer=alerts, threshold=fitted.threshold, **fields)
+        model = _model_of(fitted, fields)
+        census, totals = count_rules(model, fitted, real)
+        if totals is not None:  # the rules stay, and get the rates of all rows
+            rated_again = self._corrected(model.rules, auditor, totals=totals.credited)
+            fitted = replace(fitted, scorer=rated_again, threshold=rated_again.threshold())
+            model = _model_of(fitted, fields)
+        alerts = model.scorer
         model = replace(model, amount=amount_cut(self, fitted, self.amount))
-        model = model.audited(auditor, real)
+        model = model.audited(auditor, census, totals)
         notes = [*self._precision_notes(alerts), *self._budget_notes(alerts, training.table)]
         notes += [*self.code_notes(training, chain, model), *self.found_notes(model)]
         notes += [*self.direction_notes(training, model), *self._unused_policy_notes()]
         by_fold = [self._fold_probabilities(trial, auditor) for trial in auditor.trials]
-        notes += model.notes(real)
+        notes += model.notes(census)
         if self.given and self.spec.budget and not self.spec.extend:
             covered = coverage(self.given, training.table.values)
             notes += retiring_notes(covered, fitted, self.spec.budget)
-        return Finished(model, fitted, notes, by_fold)
+        return Finished(model, fitted, notes, by_fold, totals)
 
     def rule_flags(self, scorer: Scorer, values: Floats) -> Flags:
         """A row is flagged if any rule holds, whatever rate that rule was given."""
@@ -85,7 +92,7 @@ class AlertLearner(RuleListLearner):
         auditor = Auditor(fitted)
         # A rule that has faded stays, with its latest figures, so that the user hears of it.
         rules = self._without_weak_rules(fitted.scorer.rules, auditor)
-        alerts = self._corrected(rules, auditor, on_all_rows=False)
+        alerts = self._corrected(rules, auditor)
         return replace(fitted, scorer=alerts, threshold=alerts.threshold()), auditor
 
     def _alert_list(self, training: Training) -> AlertList:
@@ -100,12 +107,18 @@ class AlertLearner(RuleListLearner):
         counts = training.evidence.counts(Covered(taken))
         return replace(self.rated(rules, counts, counts.rates), found=found)
 
-    def _corrected(self, rules: tuple[Rule, ...], auditor: Auditor, on_all_rows: bool) -> AlertList:
+    def _corrected(
+        self,
+        rules: tuple[Rule, ...],
+        auditor: Auditor,
+        on_all_rows: bool = False,
+        totals: AllCounts | None = None,
+    ) -> AlertList:
         """These rules, with the optimism taken off the rates of those that were learned."""
         signs = np.where(np.arange(len(rules)) < len(self.given), 0.0, 1.0)
         found = self.found_in(auditor.fitted.training)
         taken = first_to_take(coverage(rules, found.in_values(auditor.values)))
-        counts, rates = auditor.estimates(taken, signs, on_all_rows)
+        counts, rates = auditor.estimates(taken, signs, on_all_rows, totals=totals)
         return replace(self.rated(rules, counts, rates), found=found)
 
     def _fold_probabilities(self, trial: Trial, auditor: Auditor) -> Floats:
@@ -183,6 +196,11 @@ class AlertLearner(RuleListLearner):
             f"{100 * budget:g}%: no narrower rule is of use."
         )
         return [Note(text, "Try a higher {max_conditions}.", "warning")]
+
+
+def _model_of(fitted: Fitted[AlertList], fields: CommonFields) -> AlertModel:
+    alerts = replace(fitted.scorer, found=AS_GIVEN)  # the model's schema has those columns
+    return AlertModel(scorer=alerts, threshold=fitted.threshold, **fields)
 
 
 def make_learner(name: str, spec: FitSpec, problem: Problem) -> AlertLearner:

@@ -15,6 +15,7 @@ from disjunct.models.model import Predictions, RuleFacts, WordedReasons
 from disjunct.models.rule_list.audit import Auditor
 from disjunct.models.rule_list.model import RuleListModel
 from disjunct.models.rule_list.overlaps import Overlaps
+from disjunct.models.rule_list.totals import Totals
 from disjunct.rules.conditions import first_rules
 from disjunct.rules.formulas import FirstMatch
 from disjunct.rules.trust import FRAGILE
@@ -86,10 +87,12 @@ class AlertModel(RuleListModel):
         return super()._classes(values, activations, positive)
 
     def _judged_by_folds(
-        self, auditor: Auditor, activations: Floats, similar: list[Floats]
+        self, auditor: Auditor, activations: Floats, similar: list[Floats], totals: Totals | None
     ) -> Self:
         signs = 1.0 * self.scorer.is_learned
-        shares = auditor.estimates(first_to_take(activations), signs).counts.shares
+        of_all_rows = totals.credited if totals else None
+        counts, _ = auditor.estimates(first_to_take(activations), signs, totals=of_all_rows)
+        shares = counts.shares
         model = replace(self, added=Added(shares, shares * self.scorer.rule_rates))
         return model._with_solid(~self.scorer.is_learned | auditor.beats_chance)
 

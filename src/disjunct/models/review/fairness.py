@@ -7,7 +7,7 @@ import numpy as np
 from disjunct._arrays import Floats, Ints
 from disjunct.models.model import Model
 from disjunct.models.review.records import Estimate, Gap, GroupResult, StandIn
-from disjunct.models.review.scored import Scored
+from disjunct.models.review.scored import Scored, moved_to
 from disjunct.table.groups import Groups
 from disjunct.table.table import sampled
 
@@ -19,12 +19,20 @@ MOST_STAND_INS = 3  # each may cost one more fit
 COMPARED_ROWS = 50_000  # of each group
 
 
-def group_results(scored: Scored, groups: Groups) -> list[GroupResult]:
+def group_results(
+    scored: Scored, groups: Groups, of_all_rows: dict[str, Scored] | None = None
+) -> list[GroupResult]:
+    """If the rows are a sample, they give the intervals, and `of_all_rows` the figures."""
     parts = {name: scored.among(rows) for name, rows in groups.members.items()}
     passed = {
         name: share for name, part in parts.items() if (share := part.share(1 - part.flagged))
     }
     large = [name for name in passed if parts[name].independent_rows >= LEAST_GROUP_ROWS - 1e-6]
+    if of_all_rows:
+        parts = of_all_rows
+        for name, share in passed.items():
+            flagged = np.average(parts[name].flagged, weights=parts[name].weights)
+            passed[name] = moved_to(share, 1 - float(flagged))
     reference = max(large, key=lambda name: passed[name].value, default=None)
 
     results = []

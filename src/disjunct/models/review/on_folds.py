@@ -64,15 +64,23 @@ def held_out_answers(
 
 
 def review_of(
-    model: Model, fitted: Fitted[Scorer], held_out: Scored | None, problem: Problem
+    model: Model,
+    fitted: Fitted[Scorer],
+    held_out: Scored | None,
+    problem: Problem,
+    ends: tuple[float, float] | None,
 ) -> Review:
-    """`problem` has the rows in the order in which they were trained on."""
+    """`problem` has the rows in the order in which they were trained on.
+
+    If they are a sample, `ends` are the first and the last time of the whole table.
+    """
     splitter = problem.splitter
     time = None
     period = None
     if splitter.times is not None and splitter.time_column is not None:
         time = ColumnCells(splitter.time_column, splitter.times)
-        period = time.column.show(time.cells.min()), time.column.show(time.cells.max())
+        first, last = ends or (time.cells.min(), time.cells.max())
+        period = time.column.show(first), time.column.show(last)
     review = Review(
         data=problem.name,
         fitted_on=datetime.now(UTC).date().isoformat(),
@@ -80,6 +88,7 @@ def review_of(
         period=period,
         folds=None,
         fold_aucs=[],
+        sample_rows=problem.table.n_rows if problem.sampling else None,
     )
     if held_out is None:
         return review
@@ -88,8 +97,8 @@ def review_of(
     source = Source(table.values, table.row_weights(), protected_groups(problem), is_training=True)
     deciding = held_out.take(fitted.deciding_held_out())
     review.folds = results_of(model, deciding, source, periods_of(held_out, time))
-    ends = np.cumsum([len(fold.held_out_rows) for fold in fitted.training.inner])
-    for entries in np.split(np.arange(len(held_out.rows)), ends[:-1]):
+    fold_ends = np.cumsum([len(fold.held_out_rows) for fold in fitted.training.inner])
+    for entries in np.split(np.arange(len(held_out.rows)), fold_ends[:-1]):
         fold = held_out.take(entries)
         if fold.has_both_classes:
             review.fold_aucs.append(auc(fold.positive, fold.scores, fold.weights))

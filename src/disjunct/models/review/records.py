@@ -134,3 +134,4 @@ class Review(Struct):
     fold_aucs: list[float]
     policy_cost: PolicyCost | None = None
     remarks: list[Remark] = []
+    sample_rows: int | None = None  # of a long table: those that the folds are from

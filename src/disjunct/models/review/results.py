@@ -63,12 +63,16 @@ def results_of(model: Model, scored: Scored, source: Source, periods: list[Segme
 
 
 def fairness_of(
-    model: Model, scored: Scored, source: Source
+    model: Model,
+    scored: Scored,
+    source: Source,
+    of_all_rows: dict[str, dict[str, Scored]] | None = None,
 ) -> tuple[list[GroupResult], list[Gap]]:
+    """If the rows are a sample, `of_all_rows` has the whole table's, by column and then group."""
     fairness = []
     gaps = []
     for groups in source.protected:
-        results = group_results(scored, groups)
+        results = group_results(scored, groups, of_all_rows[groups.column] if of_all_rows else None)
         fairness += results
         if gap := widest_gap(results):
             gap.stand_ins = stand_ins(model, source.values, source.weights, groups, gap)

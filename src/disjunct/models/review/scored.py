@@ -23,6 +23,7 @@ class Scored:
     clusters: Ints  # entries that share one are not independent: a row, its copies, or its group
     amounts: Floats | None = None  # at stake, if the model has an amount
     queue: Floats | None = None  # and then, what it reviews the rows by
+    counts: Ints | None = None  # the rows in each entry, if like rows have been added up
 
     def take(self, entries: Ints | Flags) -> "Scored":
         arrays = {name: each for name, each in vars(self).items() if each is not None}
@@ -36,6 +37,8 @@ class Scored:
 
     @property
     def n_rows(self) -> int:
+        if self.counts is not None:
+            return int(self.counts.sum())
         return int(np.count_nonzero(np.bincount(self.rows)))
 
     @property
@@ -79,3 +82,9 @@ def as_estimate(share: float, variance: float, rows_if_unvaried: float) -> Estim
     n_rows = share * (1 - share) / variance if is_varied else rows_if_unvaried
     low, high = wilson_interval(np.array(share), np.array(n_rows))
     return Estimate(share, float(low), float(high))
+
+
+def moved_to(estimate: Estimate, value: float, least: float = 0.0) -> Estimate:
+    """A sample's interval, around the figure of all rows. They are at least as sure."""
+    shift = value - estimate.value
+    return Estimate(value, max(least, estimate.low + shift), min(1.0, estimate.high + shift))

@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints
-from disjunct.metrics.evidence import Counts, Covered, Pairs
+from disjunct.metrics.evidence import Counts, Covered, Pairs, WeightedRows
 from disjunct.models.rule_list.optimism import FoldCounts, Optimism, measure_optimism
 from disjunct.models.rule_list.score_tests import Z_BEATS_CHANCE, ranking_z
 from disjunct.models.rule_list.scorer import RuleScorer
+from disjunct.models.rule_list.totals import AllCounts
 from disjunct.models.scorer import Fitted
 from disjunct.rules.trust import Audit, judge
 
@@ -83,18 +84,34 @@ class Auditor:
         signs: Floats,
         on_all_rows: bool = False,
         rule_of_line: Ints | None = None,
+        totals: AllCounts | None = None,
     ) -> Estimates:
-        """For `covered[rule, row]`. A rule whose sign is 0 is the user's, and is not corrected."""
-        counts = self.rows.counts(Covered(covered))
+        """For `covered[rule, row]`. A rule whose sign is 0 is the user's, and is not corrected.
+
+        If our rows are a sample, `totals` has the same rules' counts on the whole table.
+        """
+        counts = self._best_counts(self.rows, covered, totals.overall if totals else None)
         rates = self.optimism.corrected_rates(counts, signs, rule_of_line)
         latest = self.fitted.latest
         if latest is None or on_all_rows:
             return Estimates(counts, rates)
         # The search saw all rows, so it flatters the latest ones by as much as the rest.
         correction = signs * (counts.rates - rates)
-        counts = self.rows.take(latest.rows).counts(Covered(covered[:, latest.rows]))
+        counts = self._best_counts(
+            self.rows.take(latest.rows),
+            covered[:, latest.rows],
+            totals.deciding if totals else None,
+        )
         leads = np.maximum(0, signs * (counts.rates - counts.base_rate))
         return Estimates(counts, counts.rates - signs * np.minimum(leads, correction))
+
+    @staticmethod
+    def _best_counts(rows: WeightedRows, covered: Flags, of_all_rows: Counts | None) -> Counts:
+        if of_all_rows is None:
+            return rows.counts(Covered(covered))
+        if rows.clusters is None:
+            return of_all_rows
+        return of_all_rows.no_surer_than(rows.counts(Covered(covered)))
 
     def similarities(self, scorer: RuleScorer, activations: Floats) -> list[Floats]:
         """For each trial, [final rule, its rule]: their correlation, negated if signs differ."""
@@ -104,14 +121,14 @@ class Auditor:
         ]
 
     def audit(
-        self, scorer: RuleScorer, covered: Flags, similar: list[Floats]
+        self, scorer: RuleScorer, covered: Flags, similar: list[Floats], totals: AllCounts | None
     ) -> tuple[Audit, Counts]:
         """The rules' figures, and the counts behind them. Any with enough rows is left solid."""
         stability = np.full(len(covered), np.nan)
         if similar:
             best_matches = [each.max(axis=1, initial=0).clip(0, 1) for each in similar]
             stability = np.mean(best_matches, axis=0)
-        return self.figures(covered, scorer.signs, scorer.is_learned, stability)
+        return self.figures(covered, scorer.signs, scorer.is_learned, stability, totals)
 
     def figures(
         self,
@@ -119,13 +136,16 @@ class Auditor:
         signs: Floats,
         is_learned: Flags,
         stability: Floats,
+        totals: AllCounts | None,
         rule_of_line: Ints | None = None,
     ) -> tuple[Audit, Counts]:
         """The same for any sets of rows, each of which speaks for the class of its sign.
 
         If they are the lines of tables, `rule_of_line` tells which belong together.
         """
-        counts, rates = self.estimates(covered, signs * is_learned, rule_of_line=rule_of_line)
+        counts, rates = self.estimates(
+            covered, signs * is_learned, rule_of_line=rule_of_line, totals=totals
+        )
         if self.rows.groups is not None:
             counts = counts.divided(self.rows.design_effects(Pairs.of(covered)))
 

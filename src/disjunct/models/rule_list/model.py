@@ -11,8 +11,10 @@ from disjunct.errors import Note, counted
 from disjunct.metrics.evidence import Covered, WeightedRows
 from disjunct.models.model import Members, Model, Predictions, RuleFacts
 from disjunct.models.rule_list.audit import Auditor
-from disjunct.models.rule_list.overlaps import Overlaps, caught_alone
+from disjunct.models.rule_list.census import Census, caught_alone, within_others
+from disjunct.models.rule_list.overlaps import Overlaps
 from disjunct.models.rule_list.scorer import RuleScorer
+from disjunct.models.rule_list.totals import Totals
 from disjunct.rules.conditions import Rule, columns_of
 from disjunct.rules.trust import SOLID, UNPROVEN, Audit, judge_on_test_rows
 from disjunct.table.table import Table
@@ -104,14 +106,35 @@ class RuleListModel(Model):
             )
         return facts
 
-    def audited(self, auditor: Auditor, real: Table) -> Self:
-        """Judge the rules by how those of the folds fared, and count them on the `real` rows."""
+    def census(self, real: Table, activations: Floats) -> Census:
+        """Of some real training rows, on which the rules have these `activations`."""
+        covered = activations > 0
+        classes = self._classes(real.values, activations, self.scorer.from_activations(activations))
+        named = self.scorer.named_rules(activations, classes)
+        return Census(
+            rows=np.count_nonzero(covered, axis=1),
+            positives=np.count_nonzero(covered[:, real.labels == 1], axis=1),
+            sizes=np.bincount(named[classes == real.labels], minlength=len(covered) + 1),
+            only=caught_alone(covered[: self._n_compared], real.labels),
+            line_rows=np.count_nonzero(self.rows_of_lines(real.values), axis=1),
+            is_within=within_others(covered[: self.scorer.n_given]),
+        )
+
+    def audited(self, auditor: Auditor, census: Census, totals: Totals | None) -> Self:
+        """Judge the rules by how those of the folds fared. `totals` are those of a long table."""
         activations = self.scorer.activations(auditor.values)
         similar = auditor.similarities(self.scorer, activations)
-        audit, counts = auditor.audit(self.scorer, activations > 0, similar)
-        coverage = self._counted_on(real, counts.shares)
+        of_all_rows = totals.rules if totals else None
+        audit, counts = auditor.audit(self.scorer, activations > 0, similar, of_all_rows)
+        coverage = Coverage(
+            rows=1.0 * census.rows,
+            hits=1.0 * np.where(self.is_positive, census.positives, census.rows - census.positives),
+            shares=counts.shares,
+            sizes=1.0 * census.sizes,
+            only=tuple((rows, positives) for rows, positives in census.only.tolist()),
+        )
         model = replace(self, audit=audit, coverage=coverage, base_rate=counts.base_rate)
-        return model._judged_by_folds(auditor, activations, similar)
+        return model._judged_by_folds(auditor, activations, similar, totals)
 
     def tested_on(self, test: Table) -> Self:
         activations = self.scorer.activations(test.values)
@@ -127,9 +150,9 @@ class RuleListModel(Model):
         )
         return model._judged_by_test_rows(activations, rows)
 
-    def notes(self, real: Table) -> list[Note]:
-        """What the user should know of these rules, given the training rows."""
-        notes = self._notes_on_given_rules(real) if self.scorer.n_given else []
+    def notes(self, census: Census) -> list[Note]:
+        """What the user should know of these rules."""
+        notes = self._notes_on_given_rules(census) if self.scorer.n_given else []
         if not (self.audit.trust == SOLID).any():
             text = "Nothing is proven: no rule is shown to hold on held-out rows."
             if self.rules:
@@ -139,7 +162,7 @@ class RuleListModel(Model):
 
     @abstractmethod
     def _judged_by_folds(
-        self, auditor: Auditor, activations: Floats, similar: list[Floats]
+        self, auditor: Auditor, activations: Floats, similar: list[Floats], totals: Totals | None
     ) -> Self:
         """With the kind's own figures, and only those rules solid that it can show to be."""
 
@@ -159,28 +182,14 @@ class RuleListModel(Model):
     def _classes(self, values: Floats, activations: Floats, positive: Floats) -> Ints:
         return self.decide_rows(values, np.column_stack([1 - positive, positive]))
 
-    def _counted_on(self, real: Table, shares: Floats) -> Coverage:
-        """Count the real training rows, as a database would."""
-        activations = self.scorer.activations(real.values)
-        covered = activations > 0
-        rows = 1.0 * covered.sum(axis=1)
-        positives = 1.0 * covered[:, real.labels == 1].sum(axis=1)
-        hits = np.where(self.is_positive, positives, rows - positives)
-        classes = self._classes(real.values, activations, self.scorer.from_activations(activations))
-        named = self.scorer.named_rules(activations, classes)
-        sizes = 1.0 * np.bincount(named[classes == real.labels], minlength=len(rows) + 1)
-        only = caught_alone(covered[: self._n_compared], real.labels)
-        return Coverage(rows, hits, shares, sizes, only)
-
-    def _notes_on_given_rules(self, real: Table) -> list[Note]:
+    def _notes_on_given_rules(self, census: Census) -> list[Note]:
         n_given = self.scorer.n_given
-        overlaps = Overlaps(self.scorer.activations(real.values)[:n_given] > 0)
         faults = [
             f"Rule {index + 1} ({text}) never fires."
             for index, text in enumerate(self.rule_texts()[:n_given])
             if not self.coverage.rows[index]
         ]
-        faults = [*self._faults_of_given_rules(overlaps), *faults]
+        faults = [*self._faults_of_given_rules(Overlaps(census)), *faults]
         notes = [Note(fault, kind="warning") for fault in faults]
         caveat = Note(
             f"Your {counted(self.scorer.n_given, 'rule')}: nothing is taken off for optimism, "

@@ -2,18 +2,16 @@
 
 import numpy as np
 
-from disjunct._arrays import Flags, Ints
 from disjunct._text import in_words
+from disjunct.models.rule_list.census import Census
 
 
 class Overlaps:
-    def __init__(self, covered: Flags) -> None:
-        """From `covered[rule, row]`."""
-        packed = np.packbits(covered, axis=1)
-        self._sizes = covered.sum(axis=1)
+    def __init__(self, census: Census) -> None:
+        """Of the user's rules."""
+        self._is_within = census.is_within
+        self._sizes = census.rows[: len(census.is_within)]
         self.firing: list[int] = np.flatnonzero(self._sizes).tolist()
-        # [rule, other]: whether the other flags every row that the rule does
-        self._is_within = np.array([~(own & ~packed).any(axis=1) for own in packed])
 
     def on_duplicates(self, rules: list[int]) -> list[str]:
         """A sentence, if some of these rules select just the same rows."""
@@ -34,14 +32,6 @@ class Overlaps:
         if not parts:
             return []
         return [f"These lie inside wider rules, and so flag no further row: {'; '.join(parts)}."]
-
-
-def caught_alone(covered: Flags, labels: Ints) -> tuple[tuple[int, int], ...]:
-    """For each rule, the rows and the positive rows that no other flags."""
-    alone = covered & (covered.sum(axis=0) == 1)
-    rows = alone.sum(axis=1).tolist()
-    positives = alone[:, labels == 1].sum(axis=1).tolist()
-    return tuple(zip(rows, positives, strict=True))
 
 
 def rules_named(indices: list[int]) -> str:

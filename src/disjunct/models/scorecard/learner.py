@@ -9,11 +9,13 @@ from disjunct._arrays import Flags
 from disjunct.errors import Note
 from disjunct.metrics.ranking import auc
 from disjunct.models import decision
+from disjunct.models.all_rows import RealRows
 from disjunct.models.learner import Finished, Workers
 from disjunct.models.model import CommonFields
 from disjunct.models.rule_list.audit import Auditor
 from disjunct.models.rule_list.learner import RuleListLearner, rows_to_learn, sample_of
 from disjunct.models.rule_list.score_tests import ranking_z
+from disjunct.models.rule_list.totals import count_rules
 from disjunct.models.scorecard.blanking import blanking_notes
 from disjunct.models.scorecard.card import Card
 from disjunct.models.scorecard.given import NOTHING_GIVEN, Given, given_factors
@@ -79,20 +81,22 @@ class ScorecardLearner(RuleListLearner):
         return replace(fitted, threshold=decision.threshold_by_costs(fitted, self.spec))
 
     def finish(
-        self, training: Training, chain: Chain, real: Table, fields: CommonFields, jobs: int
+        self, training: Training, chain: Chain, real: RealRows, fields: CommonFields, jobs: int
     ) -> Finished:
         fitted = self.train(training, chain)
         card = replace(fitted.scorer, found=AS_GIVEN)  # the model's schema has those columns
         model = ScorecardModel(scorer=card, threshold=fitted.threshold, **fields)
         model = replace(model, amount=amount_cut(self, fitted, self.amount))
-        model = model.audited(Auditor(fitted), real)
-        model = replace(model, references=References.of(model.scorer, fitted.threshold, real))
-        notes = [*self.code_notes(training, chain, model), *blanking_notes(model, real)]
+        census, totals = count_rules(model, fitted, real)
+        model = model.audited(Auditor(fitted), census, totals)
+        table = real.table
+        model = replace(model, references=References.of(model.scorer, fitted.threshold, table))
+        notes = [*self.code_notes(training, chain, model), *blanking_notes(model, table)]
         notes += [*self.found_notes(model), *self.direction_notes(training, model)]
         if self.spec.extend and len(model.rules) == card.n_given:
             notes.append(Note("No rule was added to yours: none clearly adds to them."))
-        notes += fixed_points_notes(self.policy, self.has_fixed_base, model, real)
-        return Finished(model, fitted, notes + model.notes(real))
+        notes += fixed_points_notes(self.policy, self.has_fixed_base, model, table)
+        return Finished(model, fitted, notes + model.notes(census), totals=totals)
 
     def held_out_flags(self, fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:
         """A card of noise is so flat that chance decides which side of its rule is flagged."""

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Flags, Floats, none_if_nan
+from disjunct._arrays import Flags, Floats, Ints, none_if_nan
 from disjunct.metrics.evidence import Covered, WeightedRows
 from disjunct.models.rule_list.audit import Auditor
+from disjunct.models.rule_list.totals import AllCounts
 from disjunct.models.scorecard.card import Card
 from disjunct.rules.conditions import Range, coverage
 from disjunct.rules.records import LineRecord
@@ -32,20 +33,22 @@ class LineFigures(NamedTuple):
     highs: Floats
 
     @classmethod
-    def audited(cls, card: Card, auditor: Auditor, stability: Floats, real: Table) -> "LineFigures":
+    def audited(
+        cls, card: Card, auditor: Auditor, stability: Floats, rows: Ints, totals: AllCounts | None
+    ) -> "LineFigures":
         """A table's lines are drawn toward the base rate together, and share its stability."""
         lines = listed_lines(card)
         covered = covered_by(lines, auditor.values)
-        counts = auditor.rows.counts(Covered(covered))
+        counts = totals.overall if totals else auditor.rows.counts(Covered(covered))
         is_above = counts.rates >= counts.base_rate
         factors = np.array([each.factor for each in lines], np.int64)
         signs = np.where(is_above, 1.0, -1.0)
         is_learned = card.is_learned[factors]
         audit, _ = auditor.figures(
-            covered, signs, is_learned, stability[factors], rule_of_line=factors
+            covered, signs, is_learned, stability[factors], totals, rule_of_line=factors
         )
         return cls(
-            rows=1.0 * covered_by(lines, real.values).sum(axis=1),
+            rows=1.0 * rows,
             rates=np.where(is_above, audit.precision, 1 - audit.precision),
             lows=np.where(is_above, audit.precision_low, 1 - audit.precision_high),
             highs=np.where(is_above, audit.precision_high, 1 - audit.precision_low),

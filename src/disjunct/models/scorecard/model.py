@@ -10,8 +10,10 @@ from disjunct._arrays import Flags, Floats
 from disjunct.metrics.evidence import WeightedRows
 from disjunct.models.model import Predictions, RuleFacts, WordedReasons
 from disjunct.models.rule_list.audit import Auditor
+from disjunct.models.rule_list.census import Census
 from disjunct.models.rule_list.model import RuleListModel
 from disjunct.models.rule_list.overlaps import Overlaps, rules_named
+from disjunct.models.rule_list.totals import Totals
 from disjunct.models.scorecard.audit import shown_by_folds, shown_by_test_rows
 from disjunct.models.scorecard.card import Card
 from disjunct.models.scorecard.citations import citations_of
@@ -82,9 +84,13 @@ class ScorecardModel(RuleListModel):
         average = self.references.average if self.references else [0.0] * len(self.rules)
         return losses_by_column(self.scorer, average, values)
 
-    def audited(self, auditor: Auditor, real: Table) -> Self:
-        model = super().audited(auditor, real)
-        figures = LineFigures.audited(self.scorer, auditor, model.audit.stability, real)
+    def audited(self, auditor: Auditor, census: Census, totals: Totals | None) -> Self:
+        model = super().audited(auditor, census, totals)
+        stability = model.audit.stability
+        of_all_rows = totals.lines if totals else None
+        figures = LineFigures.audited(
+            self.scorer, auditor, stability, census.line_rows, of_all_rows
+        )
         return replace(model, line_figures=figures)
 
     def tested_on(self, test: Table) -> Self:
@@ -116,7 +122,7 @@ class ScorecardModel(RuleListModel):
         return reasons
 
     def _judged_by_folds(
-        self, auditor: Auditor, activations: Floats, similar: list[Floats]
+        self, auditor: Auditor, activations: Floats, similar: list[Floats], totals: Totals | None
     ) -> Self:
         return self._with_solid(shown_by_folds(self.scorer, auditor, similar))
 

@@ -10,6 +10,7 @@ from disjunct._threads import map_on_threads
 from disjunct.errors import Note
 from disjunct.metrics.gains import Cuts
 from disjunct.models import decision
+from disjunct.models.all_rows import RealRows
 from disjunct.models.learner import Finished, ModelLearner
 from disjunct.models.model import CommonFields
 from disjunct.models.scorer import Fitted, Scorer
@@ -23,7 +24,6 @@ from disjunct.models.tree.smoothing import Smoothing, best_smoothing, centred, f
 from disjunct.rules.trust import Audit
 from disjunct.sampling.steps import Chain
 from disjunct.table.problem import Problem
-from disjunct.table.table import Table
 from disjunct.tree.grow import GrowthSettings, grow
 from disjunct.tree.prune import DEFAULT_CONFIDENCE, prune
 from disjunct.tree.route import own_leaves, tally
@@ -58,7 +58,7 @@ class TreeLearner(ModelLearner):
         return replace(fitted, threshold=self._threshold(fitted))
 
     def finish(
-        self, training: Training, chain: Chain, real: Table, fields: CommonFields, jobs: int
+        self, training: Training, chain: Chain, real: RealRows, fields: CommonFields, jobs: int
     ) -> Finished:
         fitted = self.train(training, chain)
         tree = fitted.scorer.tree

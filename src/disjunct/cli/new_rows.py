@@ -1,0 +1,126 @@
+"""Read a command's DATA as new rows for a model."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
+
+from disjunct._memory import WHOLE_TABLE, require_memory
+from disjunct.cli import terminal
+from disjunct.cli.inputs import open_data
+from disjunct.errors import among_rows
+from disjunct.io.loading import NamedRoles, sample_of_file
+from disjunct.io.raw import RawTable
+from disjunct.io.read_options import ReadOptions
+from disjunct.models.all_rows import AllRows
+from disjunct.models.model import Model
+from disjunct.monitor.against import Rival
+from disjunct.scoring.file_parts import FileParts
+from disjunct.scoring.file_rows import FileRows
+from disjunct.scoring.new_rows import NewRows
+from disjunct.scoring.roles import NewRoles, role_names
+from disjunct.scoring.seen_rows import seen_warnings
+from disjunct.table.long_tables import place_of
+from disjunct.table.problem import ColumnCells
+from disjunct.table.schema import Column, underived
+from disjunct.table.table import Table
+
+
+class RowsToCheck(NamedTuple):
+    rows: NewRows
+    roles: NewRoles
+    by: ColumnCells | None = None  # the column that the user wants the rows divided by
+    rival: Rival | None = None
+    all_rows: AllRows | None = None  # if the others are only a sample
+
+
+@contextmanager
+def open_for(
+    model: Model, data: str, reading: ReadOptions, *names: str | None, shows_progress: bool = True
+) -> Iterator[RawTable]:
+    """`names` are other columns that the file should have, beside the model's."""
+    expected = (*(column.name for column in underived(model.schema)), *filter(None, names))
+    with open_data(data, reading, expected, shows_progress) as raw:
+        yield raw
+
+
+@contextmanager
+def open_rows_to_check(
+    data: str,
+    reading: ReadOptions,
+    model: Model,
+    named: NamedRoles,
+    by: str | None,
+    against: Model | None,
+) -> Iterator[RowsToCheck]:
+    """The rows or, of a long file, a sample and the means to read it again."""
+    names = (named.target or model.target.name, by, named.weight, named.group)
+    with open_for(model, data, reading, *names) as raw:
+        # Made first, since they tell of a missing column without reading any row.
+        reader = FileRows(raw, model, reading, every_column=True)
+        rival_reader = FileRows(replace(raw, notes=[]), against, reading) if against else None
+        target = reader.target_position(named.target or _if_present(raw, model.target.name))
+        for name in filter(None, [by, named.weight, named.group]):
+            raw.position(name)
+
+        batch, sampling = sample_of_file(raw, target)
+        raw.batches = iter([batch])
+        with among_rows(place_of(sampling)):
+            checked = _rows_to_check(reader, named, by)
+        if rival_reader:
+            rival = Rival(rival_reader.model, rival_reader.values_of(batch))
+            checked = checked._replace(rival=rival)
+        if sampling:
+            all_rows = FileParts(raw.reopen, reading, target)
+            checked = checked._replace(rows=checked.rows.as_sample(sampling), all_rows=all_rows)
+        yield checked
+
+
+def read_whole_rows(
+    data: str, reading: ReadOptions, model: Model, named: NamedRoles
+) -> tuple[NewRows, NewRoles]:
+    """All rows, with their labels and the model's other roles wherever the file has them."""
+    names = (named.target or model.target.name, named.weight, named.group)
+    with open_for(model, data, reading, *names) as raw:
+        require_memory(WHOLE_TABLE, raw.n_rows, len(model.schema), is_file=False)
+        checked = _rows_to_check(FileRows(raw, model, reading, every_column=True), named, by=None)
+    return checked.rows, checked.roles
+
+
+def read_test_rows(
+    data: str, reading: ReadOptions, model: Model, training: Table | None = None
+) -> Table:
+    """With the `training` rows at hand, any that are among them are noticed."""
+    with open_for(model, data, reading, model.target.name) as raw:
+        require_memory(WHOLE_TABLE, raw.n_rows, len(model.schema), is_file=False)
+        reader = FileRows(raw, model, reading, every_column=training is not None)
+        rows, _ = reader.whole(model.target.name, [])
+    terminal.tell(rows.notes)
+    test = rows.labelled(model)
+    terminal.tell(seen_warnings(model, test, rows.present, training))
+    return test
+
+
+def _rows_to_check(reader: FileRows, named: NamedRoles, by: str | None) -> RowsToCheck:
+    raw = reader.raw
+    model = reader.model
+    target = named.target or _if_present(raw, model.target.name)
+    group = named.group or _if_present(raw, model.roles.group)
+    protected = [raw.names[each] for each in sorted(raw.positions(named.protected))]
+    present = [name for name in role_names(model) if raw.find(name) is not None]
+    wanted = list(dict.fromkeys(filter(None, [by, *protected, *present])))
+    rows, texts = reader.whole(target, list(filter(None, [*wanted, group])), named.weight)
+
+    inference = reader.matcher.inference
+    if group:  # as levels, so that long identifiers stay apart
+        _, group_codes = inference.read(texts[group], Column("", "nominal"))
+        rows = rows.grouped(texts[group].name, group_codes)
+    else:
+        rows = rows.ungrouped(model)
+    columns = {name: ColumnCells(*inference.read(texts[name], None)) for name in wanted}
+    roles = NewRoles.of(model, columns.get, tuple(columns[name] for name in protected))
+    return RowsToCheck(rows, roles, columns[by] if by else None)
+
+
+def _if_present(raw: RawTable, name: str | None) -> str | None:
+    return name if name and raw.find(name) is not None else None

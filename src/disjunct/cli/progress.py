@@ -1,0 +1,52 @@
+"""Show how far long work has come: a bar on a terminal, and otherwise a line for each quarter."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from disjunct.cli import terminal
+from disjunct.io.raw import Batch, RawTable
+from disjunct.table.long_tables import is_long
+
+
+@contextmanager
+def progress_bar(title: str = "Folds") -> Iterator[Callable[[int, int], None]]:
+    """Yields `update(done, total)`."""
+    if not sys.stderr.isatty():
+        yield _Quarters(title).update
+        return
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
+    columns = (title, BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
+    with Progress(*columns, console=terminal.console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def watched(raw: RawTable, title: str, stack: ExitStack) -> RawTable:
+    """The same table, with a bar while it is read if it is long. `stack` clears the bar away."""
+    if raw.n_rows is not None and is_long(raw.n_rows):
+        raw.batches = _with_bar(raw.batches, raw.n_rows, title, stack.enter_context(ExitStack()))
+    return raw
+
+
+def _with_bar(batches: Iterator[Batch], total: int, title: str, own: ExitStack) -> Iterator[Batch]:
+    update = own.enter_context(progress_bar(title))
+    done = 0
+    for batch in batches:
+        done += len(batch.lines)
+        update(min(done, total - 1), total)  # the total is an estimate
+        yield batch
+    update(total, total)
+    own.close()
+
+
+class _Quarters:
+    def __init__(self, title: str) -> None:
+        self.title = title
+        self.n_told = 0
+
+    def update(self, done: int, total: int) -> None:
+        if 4 * done // total > self.n_told:
+            self.n_told = 4 * done // total
+            terminal.note(f"{self.title}: {done / total:.0%} done.")
