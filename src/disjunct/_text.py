@@ -105,10 +105,20 @@ def interval_ends(share: float | None, low: float | None, high: float | None) ->
     return chance(low, like), percent(high, decimals_for(like))
 
 
+def estimate_texts(share: float, low: float | None, high: float | None) -> tuple[str, str, str]:
+    """An estimate and the ends of its interval, with one more decimal if those would look alike."""
+    low_text, high_text = interval_ends(share, low, high)
+    if low_text != high_text or low == high:
+        return chance(share), low_text, high_text
+    decimals = decimals_for(share) + 1
+    return percent(share, decimals), percent(low, decimals), percent(high, decimals)
+
+
 def with_interval(share: float | None, low: float | None, high: float | None) -> str:
     if share is None:
         return "-"
-    return f"{chance(share)}% ({'-'.join(interval_ends(share, low, high))})"
+    value_text, low_text, high_text = estimate_texts(share, low, high)
+    return f"{value_text}% ({low_text}-{high_text})"
 
 
 def without_controls(text: str) -> str:

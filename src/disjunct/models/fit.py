@@ -39,7 +39,6 @@ from disjunct.table.copies import digest_of
 from disjunct.table.problem import Problem
 from disjunct.table.table import sampled
 from disjunct.table.target import require_two_of_each
-from disjunct.tree.sorting import sort_table
 
 FITS_PER_MODEL = 1 + AUDIT_FOLDS  # on a large table, where the folds are not repeated
 
@@ -84,15 +83,14 @@ def fit_with(
     all_rows: AllRows | None = None,
 ) -> Model:
     """With `tries_others`, further fits tell what the policy costs and what each column does."""
-    spec = learner.spec
     prepared = problem if chain else learner.prepared(problem)
-    training = _training_on(prepared, spec, jobs)
+    training = _training_on(prepared, learner, jobs)
     with threadpool_limits(1, "blas"):
         found = learner.found_in(training)
     if found.columns:
         problem = replace(problem, table=found.in_table(problem.table))
         prepared = replace(prepared, table=found.in_table(prepared.table))
-        training = _training_on(prepared, spec, jobs)
+        training = _training_on(prepared, learner, jobs)
     fields = CommonFields(
         schema=labelled(problem.table.schema, learner.spec.policy or NO_POLICY),
         classes=(problem.target.negative, problem.target.positive),
@@ -131,14 +129,16 @@ def fit_with(
     return replace(model, review=review)
 
 
-def _training_on(problem: Problem, spec: FitSpec, jobs: int) -> Training:
-    return Training(
-        sort_table(problem.table, jobs),
+def _training_on(problem: Problem, learner: ModelLearner, jobs: int) -> Training:
+    training = Training(
+        learner.sorted(problem.table, jobs),
         problem.splitter,
-        (spec.seed,),
+        (learner.spec.seed,),
         thorough=True,
         jobs=max(1, jobs // FITS_PER_MODEL),
     )
+    training.is_weighted_by_class = problem.sampling is not None and problem.roles.weight is None
+    return training
 
 
 def _baseline(

@@ -22,6 +22,8 @@ from disjunct.sampling.resamplers import RESAMPLERS
 from disjunct.sampling.steps import Chain
 from disjunct.search.found import AS_GIVEN, Found
 from disjunct.table.problem import Problem
+from disjunct.table.table import Table
+from disjunct.tree.sorting import SortedTable, sort_table
 
 Workers = Literal["threads", "processes"]
 
@@ -91,6 +93,10 @@ class ModelLearner(Learner):
     def prepared(self, problem: Problem) -> Problem:
         """The problem to train on, if that is not the user's rows as they stand."""
         return problem
+
+    def sorted(self, table: Table, jobs: int) -> SortedTable:
+        """The table, with the order of its columns if it needs that."""
+        return sort_table(table, jobs)
 
     def found_in(self, training: Training) -> Found:
         """The columns that it derives from these rows."""

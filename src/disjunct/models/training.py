@@ -93,6 +93,8 @@ class Training:
         self.thorough = thorough
         self.jobs = jobs
         self.is_inner = False
+        # As the sample of a long table is. Each row is then a whole row of evidence.
+        self.is_weighted_by_class = False
         self.rows: Ints = np.arange(data.table.n_rows)  # as numbered in the whole problem
         self._weighing = weighing or Weighing.of(self.table, splitter)
         self.evidence = self._weighing.by_case
@@ -167,7 +169,8 @@ class Training:
         """How many of an audit's folds hold out enough rows, if not all of them."""
         n_rare = self.table.class_counts().min()
         share = max(ENOUGH_HELD_OUT / self.table.n_rows, ENOUGH_RARE_HELD_OUT / n_rare)
-        if share >= 1 or not self.evidence.is_plain or self.splitter.groups is not None:
+        are_rows_equal = self.table.weights is None or self.is_weighted_by_class
+        if share >= 1 or not are_rows_equal or self.splitter.clusters is not None:
             return None
         return max(LEAST_AUDIT_FOLDS, math.ceil(share * AUDIT_FOLDS))
 

@@ -5,7 +5,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, UndefinedError
 from markupsafe import Markup, escape
 
-from disjunct._text import chance, fine_percent, interval_ends, percent, points, visible
+from disjunct._text import chance, estimate_texts, fine_percent, percent, points, visible
 from disjunct.errors import counted
 from disjunct.report.isolation import as_name, as_rule, as_sentence
 from disjunct.report.shapes import shape_of
@@ -35,7 +35,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=_as_text,
     )
-    for_figures = (percent, points, chance, fine_percent, interval_ends, mean_sd, number, p_value)
+    for_figures = (percent, points, chance, fine_percent, estimate_texts, mean_sd, number, p_value)
     for_text = (counted, plain, verbatim, as_name, as_rule)
     environment.filters |= {each.__name__: each for each in (*for_figures, *for_text, shape_of)}
     return environment

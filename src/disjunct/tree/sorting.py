@@ -22,11 +22,18 @@ class SortedTable(NamedTuple):
 
     def take(self, rows: Ints) -> "SortedTable":
         """The given distinct rows, without sorting again."""
+        if not len(self.order):
+            return without_order(self.table.take(rows))
         renumbered = np.full(self.table.n_rows, -1, np.int32)
         renumbered[rows] = np.arange(len(rows))
         order = np.empty((len(self.order), len(rows)), np.int32)
         _keep_in_order(self.order, renumbered, order)
         return SortedTable(self.table.take(rows), order)
+
+
+def without_order(table: Table) -> SortedTable:
+    """For a learner that grows no tree, and so never asks for it."""
+    return SortedTable(table, np.empty((0, table.n_rows), np.int32))
 
 
 def sort_table(table: Table, jobs: int = 1) -> SortedTable:

@@ -15,7 +15,6 @@ from disjunct.models.training import Training
 from disjunct.search.found import before_search
 from disjunct.table.groups import Groups
 from disjunct.table.problem import Problem
-from disjunct.tree.sorting import sort_table
 
 
 class Trials:
@@ -66,10 +65,11 @@ class Trials:
         if name in [column.name for column in schema[n_given:]]:  # the folds would find it again
             learner = replace(learner, spec=replace(learner.spec, derive=False))
             values[n_given:] = np.nan
-        data = sort_table(replace(training.table, values=values), self.jobs)
+        data = learner.sorted(replace(training.table, values=values), self.jobs)
         blanked = Training(
             data, training.splitter, training.seed, thorough=True, jobs=training.jobs
         )
+        blanked.is_weighted_by_class = training.is_weighted_by_class  # which gives the same folds
         return self._held_out(learner, blanked)
 
     def _held_out(self, learner: ModelLearner, training: Training) -> Scored:

@@ -25,6 +25,7 @@ from disjunct.table.copies import row_hashes
 from disjunct.table.problem import Problem
 from disjunct.table.schema import number_text
 from disjunct.table.table import Table
+from disjunct.tree.sorting import SortedTable, without_order
 
 DEEPEST_SEARCH = 8  # conditions; a longer rule never makes up for its penalties
 
@@ -108,6 +109,9 @@ class RuleListLearner(ModelLearner):
         solid = compress(model.rules, model.audit.trust == SOLID)
         borne_out = BorneOut(columns_of(solid), model.probabilities(table.values)[:, 1])
         return direction_notes(self.constraints, table, training.evidence, model.schema, borne_out)
+
+    def sorted(self, table: Table, jobs: int) -> SortedTable:
+        return without_order(table)
 
     def prepared(self, problem: Problem) -> Problem:
         """The rows in an order of their own, so that sorting a file does not change its rules."""
