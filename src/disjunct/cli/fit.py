@@ -117,12 +117,14 @@ def fit(
         model, problem = refreshed(earlier, data, keep, given, n_jobs)
     elif keep is not None:
         raise DisjunctError("There is no earlier model to keep anything of.", "Give {from} too.")
-    else:
+    elif spec.treatment in STREAMED:
         require_fittable(spec)  # before the table is read, which may take long
-        job = None if spec.treatment in STREAMED else TREE
-        with inputs.open_problem(data, reading, named, spec, job) as opened:
-            problem = opened.problem
-            model = fit_model(problem, spec, n_jobs, terminal.tell, opened.all_rows)
+        with inputs.open_problem(data, reading, named, spec) as (problem, all_rows):
+            model = fit_model(problem, spec, n_jobs, terminal.tell, all_rows)
+    else:
+        require_fittable(spec)
+        _, problem, _ = inputs.read_problem(data, reading, named, spec, TREE)
+        model = fit_model(problem, spec, n_jobs, terminal.tell)
     if test:
         model = model.tested_on(read_test_rows(test, reading, model, problem.table))
     write_model(model, out)

@@ -6,7 +6,6 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -72,42 +71,6 @@ def open_data(
         yield raw
 
 
-class Opened(NamedTuple):
-    loaded: Loaded
-    problem: Problem
-    target: int  # its position in the file
-    all_rows: AllRows | None  # if the problem is only a sample of them
-
-
-@contextmanager
-def open_problem(
-    data: str, reading: ReadOptions, named: NamedRoles, spec: FitSpec | None, job: Job | None
-) -> Iterator[Opened]:
-    """`job` is what the whole table will be held for. Without one, a long table is sampled."""
-    if entry := bundled(data):
-        reading, named = entry.with_defaults(reading, named)
-    columns = (named.target, named.group, named.time, named.prediction, named.weight, named.amount)
-    expected = tuple(name for name in columns if name)
-    with open_data(data, reading, expected) as raw:
-        if job is not None:
-            n_columns = len(raw.names) - len(raw.positions(reading.ignore))
-            require_memory(job, raw.n_rows, n_columns, is_file=True)
-        if spec and spec.policy:
-            protected = [raw.names[each] for each in protected_positions(spec.policy, raw.names)]
-            named = named._replace(protected=(*named.protected, *protected))
-        loaded, problem, target = load_problem(raw, reading, named, may_sample=job is None)
-        problem = replace(problem, name=file_name(data))
-        terminal.tell([*map(Note, _overview(problem, named)), *problem.notes])
-        if spec is not None:
-            n_told = len(problem.notes)
-            text_at = partial(loaded.cells, options=reading)
-            source = InputTable(loaded.schema, loaded.values.__getitem__, text_at)
-            problem = with_derived(problem, spec, source)
-            terminal.tell(list(problem.notes[n_told:]))
-        all_rows = FileParts(raw.reopen, reading, target) if problem.sampling else None
-        yield Opened(loaded, problem, target, all_rows)
-
-
 def read_problem(
     data: str,
     reading: ReadOptions,
@@ -115,8 +78,56 @@ def read_problem(
     spec: FitSpec | None = None,
     job: Job = WHOLE_TABLE,
 ) -> tuple[Loaded, Problem, int]:
-    with open_problem(data, reading, named, spec, job) as opened:
-        return opened.loaded, opened.problem, opened.target
+    """All rows, which will be held for this `job`."""
+    reading, named = _with_defaults(data, reading, named)
+    with open_data(data, reading, named.column_names()) as raw:
+        n_columns = len(raw.names) - len(raw.positions(reading.ignore))
+        require_memory(job, raw.n_rows, n_columns, is_file=True)
+        return _problem_in(raw, file_name(data), reading, named, spec, may_sample=False)
+
+
+@contextmanager
+def open_problem(
+    data: str, reading: ReadOptions, named: NamedRoles, spec: FitSpec
+) -> Iterator[tuple[Problem, AllRows | None]]:
+    """The rows or, of a long file, a sample and the means to read it again."""
+    reading, named = _with_defaults(data, reading, named)
+    with open_data(data, reading, named.column_names()) as raw:
+        loaded, problem, target = _problem_in(
+            raw, file_name(data), reading, named, spec, may_sample=True
+        )
+        del loaded  # every cell's text, which would otherwise be held while the rules are sought
+        yield problem, FileParts(raw.reopen, reading, target) if problem.sampling else None
+
+
+def _with_defaults(
+    data: str, reading: ReadOptions, named: NamedRoles
+) -> tuple[ReadOptions, NamedRoles]:
+    entry = bundled(data)
+    return entry.with_defaults(reading, named) if entry else (reading, named)
+
+
+def _problem_in(
+    raw: RawTable,
+    name: str,
+    reading: ReadOptions,
+    named: NamedRoles,
+    spec: FitSpec | None,
+    may_sample: bool,
+) -> tuple[Loaded, Problem, int]:
+    if spec and spec.policy:
+        protected = [raw.names[each] for each in protected_positions(spec.policy, raw.names)]
+        named = named._replace(protected=(*named.protected, *protected))
+    loaded, problem, target = load_problem(raw, reading, named, may_sample)
+    problem = replace(problem, name=name)
+    terminal.tell([*map(Note, _overview(problem, named)), *problem.notes])
+    if spec is not None:
+        n_told = len(problem.notes)
+        text_at = partial(loaded.cells, options=reading)
+        source = InputTable(loaded.schema, loaded.values.__getitem__, text_at)
+        problem = with_derived(problem, spec, source)
+        terminal.tell(list(problem.notes[n_told:]))
+    return loaded, problem, target
 
 
 def _overview(problem: Problem, named: NamedRoles) -> list[str]:
@@ -130,7 +141,9 @@ def _overview(problem: Problem, named: NamedRoles) -> list[str]:
     n_gaps = round(np.isnan(table.values).sum(axis=0) @ stands_for)
     # A sample knows the size of each class, but not how many of its rows weigh nothing.
     about = "about " if problem.sampling and named.weight else ""
-    gaps = f"about {n_gaps:,}" if problem.sampling else f"{n_gaps:,}"
+    gaps = f"{n_gaps:,}"
+    if problem.sampling:
+        gaps = f"about {gaps}" if n_gaps else "none in the sample"
     lines = [
         f"Read {about}{n_rows:,} rows. Columns: {found}. Missing cells: {gaps}.",
         f"Target: {target.name!r}{'' if named.target else ' (by default; see --target)'}. Positive "

@@ -35,6 +35,11 @@ class NamedRoles(NamedTuple):
     protected: tuple[str, ...] = ()  # each a name, or several with commas between
     amount: str | None = None
 
+    def column_names(self) -> tuple[str, ...]:
+        """Those that the file must have, by which its header can be known."""
+        names = (self.target, self.group, self.time, self.prediction, self.weight, self.amount)
+        return tuple(name for name in names if name)
+
 
 @dataclass(frozen=True, eq=False)
 class Loaded:

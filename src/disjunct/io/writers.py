@@ -4,13 +4,16 @@ import gzip
 import io
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import reduce
+from itertools import chain
 from pathlib import Path
+from typing import IO, NamedTuple
 
 import numpy as np
 import polars as pl
+from polars.io.plugins import register_io_source
 
 from disjunct._arrays import Floats
 from disjunct._files import replacing
@@ -23,12 +26,19 @@ _PLAINLY_HARMLESS = r"^(?:[^\s=+\-@]|-[0-9]+\.?[0-9]*(?:e[+\-]?[0-9]+)?$)"
 UNWRITABLE = (".xlsx", ".xls", ".xlsm", ".ods", ".json", ".arff")
 
 
+class OutputRows(NamedTuple):
+    frame: pl.DataFrame
+    # Its columns of text that hold only numbers and gaps, and need no search for formulas.
+    plain_numbers: Collection[str] = ()
+    has_final_types: bool = False  # whether every later batch will have the same
+
+
 def is_parquet(path: Path | None) -> bool:
     return path is not None and path.suffix.lower() in (".parquet", ".pq")
 
 
 def write_frames(
-    frames: Iterable[pl.DataFrame],
+    batches: Iterable[OutputRows],
     path: Path | None,
     *,
     raw: bool,
@@ -41,17 +51,17 @@ def write_frames(
             f"Cannot write {path.suffix} files here.", "End {out} in .csv or .parquet."
         )
     if path and is_parquet(path):
-        _write_parquet(frames, path)
+        _write_parquet(iter(batches), path)
         return
     separator = "\t" if path and ".tsv" in path.name.lower() else separator
     with byte_sink(path) as write:
-        for number, frame in enumerate(read_ahead(iter(frames))):
+        for number, (frame, plain_numbers, _) in enumerate(read_ahead(iter(batches))):
             if number == 0:
                 write(csv_text(header or frame.columns, [], raw, separator))
             buffer = io.BytesIO()
-            (frame if raw else _defused(frame)).write_csv(
-                buffer, include_header=False, separator=separator
-            )
+            if not raw:
+                frame = _defused(frame, plain_numbers)
+            frame.write_csv(buffer, include_header=False, separator=separator)
             write(buffer.getvalue())
 
 
@@ -107,9 +117,10 @@ def _to_standard_output(text: str | bytes) -> None:
     sys.stdout.buffer.flush()
 
 
-def _defused(frame: pl.DataFrame) -> pl.DataFrame:
+def _defused(frame: pl.DataFrame, plain_numbers: Collection[str]) -> pl.DataFrame:
     """Few cells start like a formula and are no number, so all columns are searched at once."""
     texts = [column for column in frame.get_columns() if column.dtype == pl.String]
+    texts = [column for column in texts if column.name not in plain_numbers]
     cells = reduce(pl.Series.append, texts, pl.Series(dtype=pl.String))
     doubtful = (~cells.str.contains(_PLAINLY_HARMLESS)).arg_true().to_numpy() // frame.height
     columns = [texts[place] for place in np.unique(doubtful)]
@@ -118,17 +129,40 @@ def _defused(frame: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
-    """Batches wait on disk, so that memory does not grow with the file."""
-    with replacing(path) as scratch, tempfile.TemporaryDirectory(prefix="disjunct-") as folder:
-        parts: list[Path] = []
+def _write_parquet(batches: Iterator[OutputRows], path: Path) -> None:
+    first = next(batches)
+    frames = chain([first.frame], (rows.frame for rows in batches))
+    with replacing(path) as scratch, scratch.open("wb") as file:
         try:
-            for frame in frames:
-                parts.append(Path(folder, f"{len(parts)}.parquet"))
-                frame.write_parquet(parts[-1], compression="lz4")
-            with scratch.open("wb") as file:
-                # A column that is text in any batch becomes text in all.
-                scans = [pl.scan_parquet(part, glob=False) for part in parts]
-                pl.concat(scans, how="vertical_relaxed").sink_parquet(file)
+            if first.has_final_types:
+                _sink_as_they_come(frames, first.frame.schema, file)
+            else:
+                _sink_by_way_of_disk(frames, file)
         except pl.exceptions.PolarsError as error:  # how polars reports a full disk
             raise OSError(str(error)) from error
+
+
+def _sink_as_they_come(frames: Iterator[pl.DataFrame], schema: pl.Schema, file: IO[bytes]) -> None:
+    failures = []
+
+    def source(*_: object) -> Iterator[pl.DataFrame]:
+        try:
+            yield from frames
+        except Exception as failure:  # polars would turn it into an error of its own
+            failures.append(failure)
+
+    register_io_source(source, schema=schema).sink_parquet(file)
+    if failures:
+        raise failures[0]
+
+
+def _sink_by_way_of_disk(frames: Iterator[pl.DataFrame], file: IO[bytes]) -> None:
+    """The batches wait there until their types are known, so that memory does not grow."""
+    with tempfile.TemporaryDirectory(prefix="disjunct-") as folder:
+        scans = []
+        for number, frame in enumerate(frames):
+            part = Path(folder, f"{number}.parquet")
+            frame.write_parquet(part, compression="lz4")
+            scans.append(pl.scan_parquet(part, glob=False))
+        # A column that is text in any batch becomes text in all.
+        pl.concat(scans, how="vertical_relaxed").sink_parquet(file)

@@ -8,7 +8,7 @@ import polars as pl
 from disjunct._arrays import Floats
 from disjunct.errors import Note
 from disjunct.io.raw import Batch, as_text
-from disjunct.io.writers import typed_series, unused_name
+from disjunct.io.writers import OutputRows, typed_series, unused_name
 from disjunct.models.extras import extra_names
 from disjunct.models.grades import band_starts, bands_of, totals_of
 from disjunct.models.model import Model
@@ -65,7 +65,7 @@ class ScoredRows:
                 text = f"The input's column {name!r} is written as {self.names[position]!r}."
                 reader.raw.notes.append(Note(text))
 
-    def __iter__(self) -> Iterator[pl.DataFrame]:
+    def __iter__(self) -> Iterator[OutputRows]:
         model = self.reader.model
         for batch, values in self.reader:
             columns = list(batch.columns)
@@ -80,7 +80,9 @@ class ScoredRows:
             prediction, *others = answers(model, values, self.n_reasons, self.with_points)
             self.rows += len(batch.lines)
             self.flagged += int((prediction == model.target.positive).sum())
-            yield pl.DataFrame([*named, prediction, *others])
+            plain_numbers = {self.names[place] for place in self.reader.plain_places}
+            frame = pl.DataFrame([*named, prediction, *others])
+            yield OutputRows(frame, plain_numbers, has_final_types=batch.is_typed)
 
     def _numeric_columns(self, batch: Batch, values: Floats) -> dict[int, int]:
         """The model's numeric columns that lose nothing as doubles, each with its position."""

@@ -13,6 +13,7 @@ from disjunct.io.inference import dates
 from disjunct.io.loading import Loaded
 from disjunct.io.raw import as_text
 from disjunct.io.writers import (
+    OutputRows,
     byte_sink,
     is_parquet,
     looks_like_formula,
@@ -38,7 +39,7 @@ class ResampledFile:
         origin = self._origin() if with_origin else []
         if is_parquet(path):
             columns = [*map(self._typed, places), *origin]
-            write_frames([pl.DataFrame(columns)], path, raw=True)
+            write_frames([OutputRows(pl.DataFrame(columns))], path, raw=True)
         elif path and ".arff" in map(str.lower, path.suffixes[-2:]):
             self._write_arff(path, origin)
         else:
@@ -47,7 +48,11 @@ class ResampledFile:
             header = [*names, *(column.name for column in origin)]
             separator = raw.separator if raw.separator in (";", "|") else ","
             write_frames(
-                [pl.DataFrame(columns)], path, raw=True, header=header, separator=separator
+                [OutputRows(pl.DataFrame(columns))],
+                path,
+                raw=True,
+                header=header,
+                separator=separator,
             )
             texts = [pl.Series(header), *columns[: len(places)]]
             if risky := sum(int(looks_like_formula(column).sum()) for column in texts):

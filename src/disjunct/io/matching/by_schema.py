@@ -45,6 +45,7 @@ class SchemaReader:
             place for column, place in present.items() if schema[column].kind == "numeric"
         ]
         self._has_begun = False
+        self.plain_places: list[int] = []  # in the latest batch, those with only numbers and gaps
 
     def __iter__(self) -> Iterator[tuple[Batch, Floats]]:
         for batch in read_ahead(self.raw.batches):
@@ -58,6 +59,7 @@ class SchemaReader:
         places = {*self.read.values(), *surveyed}
         numeric = places.intersection(self._numeric)
         texts = text_columns(self.raw, batch, self.options, places, numeric)
+        self.plain_places = [place for place, cells in texts.items() if cells.plain]
         if not self._has_begun:
             self.matcher.inference.survey_decimal_marks([texts[place] for place in surveyed])
             self._has_begun = True

@@ -93,19 +93,23 @@ class Card(SumOfPoints, RuleScorer):
 
     def points_toward(self, activations: Floats, classes: Ints) -> Floats:
         """[factor by strength, row]: the points that it gives toward the row's class."""
-        order = self.by_strength()
         directions = np.where(classes == 1, 1.0, -1.0)
-        points = activations[order] * self.risk_points[order, None] * directions
-        return np.asarray(points.round(9))  # so that SQL, which adds otherwise, sees the same ties
+        points = [self._toward(index, activations, directions) for index in self.by_strength()]
+        return np.array(points).reshape(activations.shape)
 
     def named_rules(self, activations: Floats, classes: Ints) -> Ints:
         named = np.zeros(len(classes), np.int64)
         most = np.zeros(len(classes))
-        by_factor = self.points_toward(activations, classes)
-        for index, points in zip(self.by_strength(), by_factor, strict=True):
-            named[points > most] = index + 1
+        directions = np.where(classes == 1, 1.0, -1.0)
+        for index in self.by_strength():
+            points = self._toward(index, activations, directions)
+            named = np.where(points > most, index + 1, named)
             np.maximum(most, points, out=most)
         return named
+
+    def _toward(self, factor: int, activations: Floats, directions: Floats) -> Floats:
+        points = activations[factor] * self.risk_points[factor] * directions
+        return np.asarray(points.round(9))  # so that SQL, which adds otherwise, sees the same ties
 
 
 class PocketCard(Card):
