@@ -29,7 +29,7 @@ wheel-check: .venv/ready
 bench-quick: QUICK := --quick
 bench bench-quick: .venv/ready
 	$(BIN)/pip install -q -r benchmarks/requirements.txt
-	set -e; for name in speed rule_speed export_speed scaling others commands; do $(BIN)/python benchmarks/$$name.py $(QUICK); done
+	set -e; for name in speed rule_speed long_tables export_speed scaling others commands; do $(BIN)/python benchmarks/$$name.py $(QUICK); done
 
 clean:
 	rm -rf .venv .venv-demo german-study

@@ -43,8 +43,15 @@ def mixed(n, d):
     return frame, y, X, text
 
 
+def write_synthetic(path, n, d):
+    X, y = synthetic(n, d)
+    frame = pl.DataFrame(X, orient="row").with_columns(y=y)
+    (frame.write_csv if path.endswith(".csv") else frame.write_parquet)(path)
+
+
 def write_long_table(path, n, d=20, part_rows=500_000):
     """A CSV or Parquet file with about 5% positives. A shorter one is the start of a longer one."""
+    path = Path(path)
     random = np.random.default_rng(0)
     with TemporaryDirectory(dir=path.parent) as folder:
         for start in range(0, n, part_rows):

@@ -111,7 +111,8 @@ def postgres():
 def mariadb():
     server = _program("mariadbd", "MariaDB", "/usr/sbin")
     with _scratch("mysql") as (folder, port, run_as):
-        own = ["--no-defaults", f"--datadir={folder}"]
+        # A server that starts deletes the temporary tables that it finds, even another server's.
+        own = ["--no-defaults", f"--datadir={folder}", f"--tmpdir={folder}"]
         subprocess.run(["mariadb-install-db", *own], check=True, capture_output=True, **run_as)
         own += ["--bind-address=127.0.0.1", f"--port={port}", f"--socket={folder}/socket"]
         with _serving(

@@ -102,8 +102,9 @@ def scan_column(
             if sums.hessian > EMPTY_HESSIAN:
                 _consider(sums, 1 << index, 0.0, objective, allowed, total, best)
     if has_missing and known.hessian > EMPTY_HESSIAN:
-        _consider(missing, MISSING_MASK, 0.0, objective, allowed, total, best)
-        _consider(known, ~MISSING_MASK, 0.0, objective, allowed, total, best)
+        gap_mask = np.int64(MISSING_MASK)  # for a constant, `_consider` would be compiled again
+        _consider(missing, gap_mask, 0.0, objective, allowed, total, best)
+        _consider(known, ~gap_mask, 0.0, objective, allowed, total, best)
 
     # A run must leave some ordinary rows outside it.
     longest_run = n_filled

@@ -22,6 +22,9 @@ FALSE_SOLID = 0.005
 # After a change over time, a rule must also show itself on the latest rows. One in a hundred that
 # have stopped working passes this.
 Z_LATEST = 2.33
+# A rule is tested given at most so many others, the most alike. The rest hardly bear on it, and the
+# work grows with the square of this.
+MOST_COMPARED = 25
 # Newton's steps toward the base of a card that lacks one rule. More change nothing.
 BASE_STEPS = 4
 LARGEST_STEP = 2.0  # in log-odds, so that a step cannot overshoot
@@ -50,9 +53,8 @@ def _held_out_z(card: Card, auditor: Auditor, similar: list[Floats], among: Ints
             held_out = np.intersect1d(held_out, among)
         if not len(held_out):
             continue
-        activations = trial.activations[:, held_out]
-        for rule, version in _versions(similarity).items():
-            _test_factor(tests, rule, trial.scorer, version, activations, held_out)
+        activations = trial.activations.take(held_out, axis=1)  # which keeps a rule's cells together
+        _test_factors(tests, _versions(similarity), trial.scorer, activations, held_out)
     return tests.z()
 
 
@@ -73,28 +75,32 @@ def _versions(similarity: Floats) -> dict[int, int]:
 def shown_by_test_rows(card: Card, activations: Floats, rows: WeightedRows) -> Flags:
     """[rule]: whether it points its way on rows that training never saw."""
     tests = ScoreTests(len(card.factors), rows)
-    every_row = np.arange(len(rows.labels))
-    for rule in range(len(card.factors)):
-        _test_factor(tests, rule, card, rule, activations, every_row)
+    themselves = {rule: rule for rule in range(len(card.factors))}
+    _test_factors(tests, themselves, card, activations, np.arange(len(rows.labels)))
     return tests.z() > Z_95
 
 
-def _test_factor(
-    tests: ScoreTests, test: int, card: Card, factor: int, activations: Floats, rows: Ints
+def _test_factors(
+    tests: ScoreTests, factor_of_test: dict[int, int], card: Card, activations: Floats, rows: Ints
 ) -> None:
-    """Add to a test whether one factor points its way on these rows, given the card's others."""
-    # A weaker version of the factor would explain it away, and leave neither any credit.
+    """Add to each test whether its factor points its way on these rows, given the card's others."""
+    likeness = correlations(activations, activations)
     strength = np.abs(card.points)
-    is_different = correlations(activations[[factor]], activations)[0] < SAME_RULE
-    is_kept = is_different | (strength > strength[factor])
-    is_kept[factor] = False
-
-    log_odds = card.log_odds(card.constant + card.points[is_kept] @ activations[is_kept])
-    in_sample = log_odds - np.log(tests.rows.odds_scale)
+    totals = card.constant + card.points @ activations
     weights = tests.rows.sample_weights[rows]
-    probabilities = _with_base_refitted(in_sample, tests.rows.labels[rows], weights)
-    others = np.vstack([np.ones(len(rows)), activations[is_kept]])
-    tests.add(test, rows, card.signs[factor] * activations[factor], others, probabilities)
+    labels = tests.rows.labels[rows]
+    for test, factor in factor_of_test.items():
+        # A weaker version of the factor would explain it away, and leave neither any credit.
+        is_dropped = (likeness[factor] >= SAME_RULE) & (strength <= strength[factor])
+        is_dropped[factor] = True
+        log_odds = card.log_odds(totals - card.points[is_dropped] @ activations[is_dropped])
+        in_sample = log_odds - np.log(tests.rows.odds_scale)
+        probabilities = _with_base_refitted(in_sample, labels, weights)
+
+        kept = np.flatnonzero(~is_dropped)
+        most_alike = kept[np.argsort(-np.abs(likeness[factor, kept]))[:MOST_COMPARED]]
+        others = np.vstack([np.ones(len(rows)), activations[most_alike]])
+        tests.add(test, rows, card.signs[factor] * activations[factor], others, probabilities)
 
 
 def _with_base_refitted(log_odds: Floats, labels: Ints, weights: Floats) -> Floats:
