@@ -12,7 +12,7 @@ Two are kept. The first best raises the odds of the positive class. The second b
 or, where rows have a price, earns most at that price.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -102,7 +102,8 @@ def scan_column(
             if sums.hessian > EMPTY_HESSIAN:
                 _consider(sums, 1 << index, 0.0, objective, allowed, total, best)
     if has_missing and known.hessian > EMPTY_HESSIAN:
-        gap_mask = np.int64(MISSING_MASK)  # for a constant, `_consider` would be compiled again
+        # Given a constant, Numba would compile `_consider` once more.
+        gap_mask: Any = np.int64(MISSING_MASK)
         _consider(missing, gap_mask, 0.0, objective, allowed, total, best)
         _consider(known, ~gap_mask, 0.0, objective, allowed, total, best)
 

@@ -53,7 +53,8 @@ def _held_out_z(card: Card, auditor: Auditor, similar: list[Floats], among: Ints
             held_out = np.intersect1d(held_out, among)
         if not len(held_out):
             continue
-        activations = trial.activations.take(held_out, axis=1)  # which keeps a rule's cells together
+        # Unlike an index, `take` keeps a rule's cells together in memory.
+        activations = trial.activations.take(held_out, axis=1)
         _test_factors(tests, _versions(similarity), trial.scorer, activations, held_out)
     return tests.z()
 
