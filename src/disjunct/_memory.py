@@ -8,7 +8,7 @@ from disjunct.errors import DisjunctError
 
 CGROUP_LIMIT = Path("/sys/fs/cgroup/memory.max")  # a container's, in bytes or "max"
 LEAST_CHECKED_BYTES = 200e6  # any machine that runs Python has this much
-TEXT_BYTES = 30  # per cell, while a file is read whole
+TEXT_BYTES = 10  # per cell, while a file is read whole
 
 
 class Job(NamedTuple):
@@ -20,9 +20,9 @@ class Job(NamedTuple):
 
 
 _STREAMS = "A scorecard or alerts can be fitted on a table of any length."
-TREE = Job("This treatment", 70, f"{_STREAMS} Otherwise take a sample, or drop some columns.")
-STUDY = Job("A study", 100, f"Run it on a sample, or drop some columns. {_STREAMS}")
-WHOLE_TABLE = Job("This command", 16, "Give it a sample of the rows, or fewer columns.")
+TREE = Job("This treatment", 40, f"{_STREAMS} Otherwise take a sample, or drop some columns.")
+STUDY = Job("A study", 35, f"Run it on a sample, or drop some columns. {_STREAMS}")
+WHOLE_TABLE = Job("This command", 10, "Give it a sample of the rows, or fewer columns.")
 
 
 def require_memory(job: Job, n_rows: int | None, n_columns: int, is_file: bool) -> None:

@@ -150,7 +150,8 @@ def _print(model: "Model") -> None:
         terminal.say(sentence)
     if model.review and model.review.folds:
         folds = model.review.folds
-        terminal.show_fairness(folds.fairness, folds.gaps, "held-out folds")
+        source = "held-out folds of the sample" if model.review.sample_rows else "held-out folds"
+        terminal.show_fairness(folds.fairness, folds.gaps, source)
     if model.refresh:
         terminal.say_pairs(model.refresh.summary, change_lines(model.refresh))
 

@@ -92,5 +92,9 @@ def _rates_in_words(counts: PeriodCounts, boundary: int, rule: int, rows: Weight
 
     before = rate(counts.positives_before, counts.rows_before, rule)
     since = rate(counts.positives_after, counts.rows_after, rule)
-    overall = rate(counts.positives_after, counts.rows_after, -1)
-    return f"{before} of its rows were positive before and {since} since, against {overall} of all"
+    all_before = rate(counts.positives_before, counts.rows_before, -1)
+    all_since = rate(counts.positives_after, counts.rows_after, -1)
+    return (
+        f"{before} of its rows were positive before and {since} since, "
+        f"against {all_before} and {all_since} of all"
+    )

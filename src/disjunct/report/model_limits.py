@@ -21,11 +21,6 @@ def limits_of(model: Model, tested: Tested | None) -> list[str]:
             "This model was saved without the results of its folds, its warnings or its date. Fit "
             "it again to have them."
         )
-    elif n_sampled := model.review.sample_rows:
-        limits.append(
-            f"The folds are those of a sample of {n_sampled:,} rows. Their counts of rows are the "
-            "sample's, and their rates are weighted to stand for the whole table."
-        )
     if tested is None:
         limits.append(
             "No test file was given, so nothing here is from rows gathered apart from training."

@@ -17,6 +17,10 @@ from disjunct.table.table import Table
 
 TOLERANCE = 1e-3  # of the deviance; far below what rounding to whole points costs
 TOKEN_LOG_ODDS = 1e-6  # next to nothing, but it keeps a factor's sign
+# From so many rows on, the search sees only a small part of them. A factor that it took by chance
+# then keeps next to no points, and one that moves the odds by less than a tenth is left out.
+MANY_ROWS = 100_000
+LEAST_LOG_ODDS = 0.1
 
 
 class Origin(IntEnum):
@@ -59,7 +63,13 @@ def fit_points(unfitted: Sequence[Unfitted], table: Table, scale: Scale | None =
         log_odds[turned] = signs[turned] * TOKEN_LOG_ODDS
         is_held[turned] = True
 
-    kept = [index for index, each in enumerate(unfitted) if each.is_required or not is_held[index]]
+    is_required = np.array([each.is_required for each in unfitted], np.bool_)
+    is_negligible = ~is_required & (np.abs(log_odds) < LEAST_LOG_ODDS)
+    if table.n_rows >= MANY_ROWS and is_negligible.any():
+        others = [unfitted[index] for index in np.flatnonzero(~is_negligible)]
+        return fit_points(others, table, scale)
+
+    kept = np.flatnonzero(is_required | ~is_held).tolist()
     order = in_card_order(kept, unfitted, log_odds)
     factors = []
     for index in order:
