@@ -126,3 +126,18 @@ def accounts(n_rows=3_000, seed=0, **changed):
     log_odds += effect["region"] * (X.region == "west")
     truth = (1 / (1 + np.exp(-log_odds))).to_numpy()
     return X, pd.Series((random.random(n_rows) < truth).astype(int), name="left"), truth
+
+
+def payments(n_rows=20_000, seed=0):
+    """Accounts with gaps, and a column for each role: weight, group, time, amount and protected."""
+    X, y, _ = accounts(n_rows, seed, base=-4.5)
+    random = np.random.default_rng(seed + 1)
+    return X.assign(
+        fee=X["fee"].mask(random.random(n_rows) < 0.05),
+        weight=random.choice([0, 1, 2, 5], n_rows, p=[0.02, 0.5, 0.3, 0.18]),
+        customer=random.integers(n_rows // 4, size=n_rows),
+        day=pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(180, size=n_rows), "D"),
+        owed=random.lognormal(4, 1, n_rows).round(2),
+        sex=random.choice(["F", "M"], n_rows),
+        left=y,
+    )

@@ -1,0 +1,145 @@
+"""Rules are found on a sample of a long table, and counted on all of it."""
+
+import gzip
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from by_hand import meets, printed_lines
+from samples import accounts, payments, selected
+from simulations import compare, draw
+
+from disjunct import AlertClassifier, ScorecardClassifier, TreatmentClassifier, load_model
+from disjunct.models.scorecard import points
+
+pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+
+CAUSES = ["calls", "fee", "plan", "age", "region"]
+POLICY = {"columns": {"fee": {"direction": "up", "cuts": [40, 80], "required": True}}}
+
+
+@pytest.fixture(autouse=True)
+def _long(shortened):
+    shortened()
+
+
+@pytest.mark.parametrize("kind", [ScorecardClassifier, AlertClassifier])
+@pytest.mark.parametrize(
+    ("settings", "roles"),
+    [
+        ({}, {}),
+        ({"policy": POLICY}, {"groups": "customer"}),
+        ({"rules": ["calls >= 3 AND age < 35"], "extend": True}, {"time": "day"}),
+        ({"budget": 0.1}, {"sample_weight": "weight", "amount": "owed"}),
+    ],
+    ids=["plain", "policy and groups", "own rules and time", "weights and amounts"],
+)
+def test_each_rules_counts_are_a_databases(kind, settings, roles):
+    frame = payments()[[*CAUSES, *roles.values(), "left"]]
+    model = kind(**settings).fit(frame, "left", **roles)
+    if "sample_weight" in roles:
+        frame = frame[frame["weight"] > 0]
+    rules = model.rules_
+    assert len(rules) >= 2
+    assert model._model.review.sample_rows <= 4_000
+    assert selected(frame, rules["where"]).sum(axis=1).tolist() == rules["real_size"].tolist()
+
+
+def test_each_printed_line_has_the_rows_and_the_rate_of_the_whole_file(cli):
+    frame = payments()[[*CAUSES, "left"]]
+    frame.to_csv("long.csv", index=False)
+    finished = cli("fit long.csv --treatment scorecard --out card.json")
+    assert "20,000 rows" in finished.out + finished.err
+    assert "Counting: 100% done." in finished.err
+    for line in printed_lines(finished.out):
+        rows = meets(line.conditions, frame)
+        assert rows.sum() == line.rows
+        assert line.low <= frame["left"][rows].mean() <= line.high
+
+
+def test_every_format_and_frame_gives_one_card(cli):
+    frame = payments()[[*CAUSES, "left"]]
+    typed = pl.DataFrame(frame.to_dict("list"), nan_to_null=True)
+    frame.to_csv("long.csv", index=False)
+    Path("long.csv.gz").write_bytes(gzip.compress(Path("long.csv").read_bytes()))
+    typed.write_parquet("long.parquet")
+    Path("parts").mkdir()
+    for number, part in enumerate(typed.iter_slices(7_000)):
+        part.write_parquet(f"parts/{number}.parquet")
+
+    cards = []
+    for name in ("long.csv", "long.csv.gz", "long.parquet", "parts"):
+        cli(f"fit {name} --treatment scorecard --out card.json")
+        cards.append(load_model("card.json"))
+    for X in (frame, typed, pl.scan_parquet("parts")):
+        cards.append(ScorecardClassifier().fit(X, "left"))
+    cards.append(ScorecardClassifier().fit(frame[CAUSES], frame["left"].to_numpy()))
+
+    figures = ["where", "points", "real_size", "precision", "trust"]
+    new = frame[CAUSES].head(500)
+    for card in cards[1:]:
+        pd.testing.assert_frame_equal(card.rules_[figures], cards[0].rules_[figures])
+        assert np.array_equal(card.predict_proba(new), cards[0].predict_proba(new))
+
+
+def test_the_probabilities_are_those_of_the_table_and_not_of_the_sample():
+    X, y, _ = accounts(40_000, base=-5)
+    new, _, truth = accounts(20_000, seed=1, base=-5)
+    probabilities = ScorecardClassifier().fit(X, y).predict_proba(new)[:, 1]
+    assert probabilities.mean() == pytest.approx(truth.mean(), rel=0.07)
+    assert np.corrcoef(probabilities, truth)[0, 1] > 0.95
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("treatment", ["scorecard", "alerts"])
+@pytest.mark.parametrize("setting", ["independent rows", "uneven weights", "groups"])
+def test_the_stated_figures_hold_on_fresh_rows(monkeypatch, setting, treatment):
+    monkeypatch.setattr("simulations.N_ROWS", 24_000)
+    tables = [
+        compare(TreatmentClassifier(treatment, positive=1), draw(setting, seed))
+        for seed in range(8)
+    ]
+    errors = pd.DataFrame([each.errors for each in tables]).mean()
+    assert errors.abs().max() < 0.03
+    rules = pd.concat([each.rules for each in tables])
+    assert rules["is_covered"].mean() >= 0.85
+    assert rules[rules["trust"] == "solid"]["is_wrong"].sum() <= 1
+
+
+def test_a_counter_is_left_out_although_the_sample_has_holes_in_it(cli):
+    frame = payments()[[*CAUSES, "left"]]
+    frame.insert(0, "line", np.arange(len(frame)))
+    frame.to_csv("long.csv", index=False)
+    assert "'line'" in cli("fit long.csv --treatment alerts --out alerts.json").err
+    assert '"line"' not in json.dumps(load_model("alerts.json").rules_["where"].tolist())
+
+
+def test_a_rule_on_a_level_that_the_sample_lacks_is_still_counted():
+    frame = payments()[[*CAUSES, "left"]]
+    frame.loc[frame.index[frame["left"] == 0][:2], "region"] = "island"
+    rules = ["calls >= 3", "region = 'island'"]
+    model = AlertClassifier(rules=rules).fit(frame, "left")
+    assert model.rules_["real_size"].tolist()[1] == 2
+
+
+def test_a_bad_weight_outside_the_sample_is_refused(cli):
+    frame = payments()[[*CAUSES, "weight", "left"]]
+    frame.loc[frame.index[frame["left"] == 0][0], "weight"] = -1
+    frame.to_csv("long.csv", index=False)
+    error = cli("fit long.csv --treatment alerts --weight weight --out m.json", status=2).err
+    assert "weight" in error
+    assert "lines 2 to" in error
+    assert not Path("m.json").exists()
+
+
+def test_a_card_of_many_rows_keeps_no_factor_that_hardly_moves_the_odds(monkeypatch):
+    X, y, _ = accounts(5_000, region=0.3)
+    monkeypatch.setattr(points, "LEAST_LOG_ODDS", 0.6)
+    assert "region" in str(ScorecardClassifier().fit(X, y))
+    monkeypatch.setattr(points, "MANY_ROWS", 1_000)
+    conditions = " ".join(ScorecardClassifier().fit(X, y).rules_["conditions"])
+    assert "region" not in conditions
+    assert "calls" in conditions
