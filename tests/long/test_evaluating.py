@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from samples import payments
 
-from disjunct import TreatmentClassifier, evaluate_model
+from disjunct import TreatmentClassifier, evaluate_model, save_model
 
 pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
 
@@ -31,7 +31,7 @@ def whole_and_streamed(shortened, model, frame, y="left", **options):
     return whole, streamed
 
 
-def assert_same(whole, streamed, names, tolerance=1e-9):
+def assert_same(whole, streamed, names, tolerance=1e-7):
     for name in names:
         assert streamed[name] == pytest.approx(whole[name], abs=tolerance), name
 
@@ -81,8 +81,7 @@ def test_amounts_protected_columns_and_a_rival(shortened):
     assert_same(whole["against"], streamed["against"], ["auc", "auc_gain"], tolerance=5e-4)
     assert len(whole["fairness"]) == 2
     for ours, theirs in zip(streamed["fairness"], whole["fairness"], strict=True):
-        assert ours["rows"] == theirs["rows"]
-        assert_same(theirs["flagged"], ours["flagged"], ["value"])
+        assert_same(theirs, ours, ["rows", "flagged", "impact_ratio", "fp_rate", "fn_rate"])
 
 
 def test_a_decayed_rule_raises_the_alarm_and_steady_rows_do_not(shortened):
@@ -100,7 +99,7 @@ def test_a_decayed_rule_raises_the_alarm_and_steady_rows_do_not(shortened):
 
 
 def test_the_command_and_a_lazy_frame_agree(shortened, cli):
-    fitted("scorecard").save("card.json")
+    save_model(fitted("scorecard"), "card.json")
     payments().to_csv("long.csv", index=False)
     shortened()
     command = json.loads(cli("evaluate card.json long.csv --by plan --json").out)

@@ -1,7 +1,6 @@
 """Rules are found on a sample of a long table, and counted on all of it."""
 
 import gzip
-import json
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from samples import accounts, payments, selected
 from simulations import compare, draw
 
 from disjunct import AlertClassifier, ScorecardClassifier, TreatmentClassifier, load_model
+from disjunct.api.long_frames import Frame
 from disjunct.models.scorecard import points
 
 pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
@@ -24,6 +24,11 @@ POLICY = {"columns": {"fee": {"direction": "up", "cuts": [40, 80], "required": T
 @pytest.fixture(autouse=True)
 def _long(shortened):
     shortened()
+
+
+def row_outside_the_sample(frame):
+    sampled = Frame(frame, "left", is_training=True).sampling.rows
+    return np.setdiff1d(frame.index, sampled)[0]
 
 
 @pytest.mark.parametrize("kind", [ScorecardClassifier, AlertClassifier])
@@ -45,7 +50,10 @@ def test_each_rules_counts_are_a_databases(kind, settings, roles):
     rules = model.rules_
     assert len(rules) >= 2
     assert model._model.review.sample_rows <= 4_000
-    assert selected(frame, rules["where"]).sum(axis=1).tolist() == rules["real_size"].tolist()
+    rows = selected(frame, rules["where"])
+    is_of_its_class = rules["class"].to_numpy()[:, None] == frame["left"].to_numpy()
+    assert rows.sum(axis=1).tolist() == rules["real_rows"].tolist()
+    assert (rows & is_of_its_class).sum(axis=1).tolist() == rules["real_size"].tolist()
 
 
 def test_each_printed_line_has_the_rows_and_the_rate_of_the_whole_file(cli):
@@ -78,10 +86,11 @@ def test_every_format_and_frame_gives_one_card(cli):
         cards.append(ScorecardClassifier().fit(X, "left"))
     cards.append(ScorecardClassifier().fit(frame[CAUSES], frame["left"].to_numpy()))
 
-    figures = ["where", "points", "real_size", "precision", "trust"]
+    figures = ["where", "points", "real_rows", "precision", "trust"]
     new = frame[CAUSES].head(500)
     for card in cards[1:]:
-        pd.testing.assert_frame_equal(card.rules_[figures], cards[0].rules_[figures])
+        for name in figures:
+            assert list(card.rules_[name]) == list(cards[0].rules_[name])
         assert np.array_equal(card.predict_proba(new), cards[0].predict_proba(new))
 
 
@@ -114,20 +123,20 @@ def test_a_counter_is_left_out_although_the_sample_has_holes_in_it(cli):
     frame.insert(0, "line", np.arange(len(frame)))
     frame.to_csv("long.csv", index=False)
     assert "'line'" in cli("fit long.csv --treatment alerts --out alerts.json").err
-    assert '"line"' not in json.dumps(load_model("alerts.json").rules_["where"].tolist())
+    assert "line" in load_model("alerts.json")._model.left_out
 
 
 def test_a_rule_on_a_level_that_the_sample_lacks_is_still_counted():
     frame = payments()[[*CAUSES, "left"]]
-    frame.loc[frame.index[frame["left"] == 0][:2], "region"] = "island"
+    frame.loc[row_outside_the_sample(frame), "region"] = "island"
     rules = ["calls >= 3", "region = 'island'"]
     model = AlertClassifier(rules=rules).fit(frame, "left")
-    assert model.rules_["real_size"].tolist()[1] == 2
+    assert model.rules_["real_rows"].tolist()[1] == 1
 
 
 def test_a_bad_weight_outside_the_sample_is_refused(cli):
     frame = payments()[[*CAUSES, "weight", "left"]]
-    frame.loc[frame.index[frame["left"] == 0][0], "weight"] = -1
+    frame.loc[row_outside_the_sample(frame), "weight"] = -1
     frame.to_csv("long.csv", index=False)
     error = cli("fit long.csv --treatment alerts --weight weight --out m.json", status=2).err
     assert "weight" in error
@@ -138,7 +147,7 @@ def test_a_bad_weight_outside_the_sample_is_refused(cli):
 def test_a_card_of_many_rows_keeps_no_factor_that_hardly_moves_the_odds(monkeypatch):
     X, y, _ = accounts(5_000, region=0.3)
     monkeypatch.setattr(points, "LEAST_LOG_ODDS", 0.6)
-    assert "region" in str(ScorecardClassifier().fit(X, y))
+    assert "region" in " ".join(ScorecardClassifier().fit(X, y).rules_["conditions"])
     monkeypatch.setattr(points, "MANY_ROWS", 1_000)
     conditions = " ".join(ScorecardClassifier().fit(X, y).rules_["conditions"])
     assert "region" not in conditions

@@ -66,7 +66,7 @@ def fit_points(unfitted: Sequence[Unfitted], table: Table, scale: Scale | None =
     is_required = np.array([each.is_required for each in unfitted], np.bool_)
     is_negligible = ~is_required & (np.abs(log_odds) < LEAST_LOG_ODDS)
     if table.n_rows >= MANY_ROWS and is_negligible.any():
-        others = [unfitted[index] for index in np.flatnonzero(~is_negligible)]
+        others = [unfitted[index] for index in np.flatnonzero(~is_negligible).tolist()]
         return fit_points(others, table, scale)
 
     kept = np.flatnonzero(is_required | ~is_held).tolist()
