@@ -10,6 +10,7 @@ from samples import customers, split_off
 from scipy.special import expit
 
 from disjunct import AlertClassifier, ScorecardClassifier
+from disjunct._text import with_interval
 
 X, y = split_off(customers(600))
 pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
@@ -58,3 +59,8 @@ def test_points_that_run_against_their_rates_are_explained(likeness, is_explaine
     number = card.rules_.set_index("factor")["rule"]["saves"]
     text = " ".join(card.export().split())
     assert (f"In rule {number}, a line has more points" in text) == is_explained
+
+
+def test_an_interval_whose_ends_would_look_alike_gets_another_digit():
+    assert with_interval(0.108, 0.1062, 0.1098) == "10.8% (10.6-11.0)"
+    assert with_interval(0.108, 0.09, 0.13) == "11% (9-13)"

@@ -10,7 +10,7 @@ import joblib
 import psutil
 import pytest
 from distributed import Client, LocalCluster
-from samples import customers, split_off
+from samples import customers, payments, split_off
 
 from disjunct import run_study
 from disjunct.api.problems import python_problem
@@ -96,6 +96,24 @@ class TestCluster:
             cli(f"{line} --out there --scheduler {client.scheduler.address}")
             assert Path("here", name).read_text() == Path("there", name).read_text()
             assert tasks_run(client) - before == 11  # the table once, and ten folds
+
+    @pytest.mark.parametrize(
+        "options",
+        [
+            "--policy policy.toml --derive --max-rules 6 --weight weight --group customer",
+            "--amount owed --protected sex --budget 10% --time day --no-ramps --max-conditions 2",
+        ],
+    )
+    def test_the_options_of_cards_give_the_local_results(self, cli, client, options):
+        payments(1_500).to_csv("payments.csv", index=False)
+        Path("policy.toml").write_text('[columns.fee]\ndirection = "up"\nrequired = true\n')
+        line = f"study payments.csv --treatments scorecard,alerts,boosting --folds 3 {options}"
+        cli(f"{line} --repeats 1 --out here")
+        before = tasks_run(client)
+        cli(f"{line} --repeats 1 --out there --scheduler {client.scheduler.address}")
+        assert tasks_run(client) > before
+        for name in ("study.json", "folds.csv"):
+            assert Path("here", name).read_text() == Path("there", name).read_text()
 
     def test_joblibs_back_end(self, client):
         data, before = split_off(customers()), tasks_run(client)

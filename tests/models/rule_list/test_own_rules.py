@@ -12,6 +12,7 @@ from disjunct import (
     DisjunctWarning,
     ScorecardClassifier,
 )
+from disjunct.models.scorecard import audit
 
 X, y = split_off(customers(2_000))
 NEW_X, NEW_Y = split_off(customers(6_000, seed=1))
@@ -50,3 +51,13 @@ def test_learn_edit_and_audit_again(cli, churn, treatment):
         for name in ("first", "second")
     )
     assert list(second["where"]) == [*first["where"], '"income" < 900']
+
+
+def test_a_long_cards_rules_are_judged_as_if_against_all_others(monkeypatch):
+    causes = ["age < 35", "city = 'Oslo'", "income < 2500", "joined > DATE '2024-01-15'"]
+    idle = [f"age = {age}" for age in range(40, 76)]
+    card = ScorecardClassifier(rules=[*causes, *idle])
+    against_most_alike = card.fit(X, y).rules_["trust"].tolist()
+    monkeypatch.setattr(audit, "MOST_COMPARED", 1_000)
+    assert card.fit(X, y).rules_["trust"].tolist() == against_most_alike
+    assert against_most_alike[:4] == ["solid"] * 4
