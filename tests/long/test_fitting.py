@@ -11,7 +11,13 @@ from by_hand import meets, printed_lines
 from samples import accounts, payments, selected
 from simulations import compare, draw
 
-from disjunct import AlertClassifier, ScorecardClassifier, TreatmentClassifier, load_model
+from disjunct import (
+    AlertClassifier,
+    ScorecardClassifier,
+    TreatmentClassifier,
+    export_text,
+    load_model,
+)
 from disjunct.api.long_frames import Frame
 from disjunct.models.scorecard import points
 
@@ -61,7 +67,7 @@ def test_each_printed_line_has_the_rows_and_the_rate_of_the_whole_file(cli):
     frame.to_csv("long.csv", index=False)
     finished = cli("fit long.csv --treatment scorecard --out card.json")
     assert "20,000 rows" in finished.out + finished.err
-    assert "Counting: 100% done." in finished.err
+    assert finished.err.count("Counting: 100% done.") == 1
     for line in printed_lines(finished.out):
         rows = meets(line.conditions, frame)
         assert rows.sum() == line.rows
@@ -91,6 +97,7 @@ def test_every_format_and_frame_gives_one_card(cli):
     for card in cards[1:]:
         for name in figures:
             assert list(card.rules_[name]) == list(cards[0].rules_[name])
+        assert printed_lines(export_text(card)) == printed_lines(export_text(cards[0]))
         assert np.array_equal(card.predict_proba(new), cards[0].predict_proba(new))
 
 

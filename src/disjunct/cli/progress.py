@@ -49,4 +49,4 @@ class _Quarters:
     def update(self, done: int, total: int) -> None:
         if 4 * done // total > self.n_told:
             self.n_told = 4 * done // total
-            terminal.note(f"{self.title}: {done / total:.0%} done.")
+            terminal.note(f"{self.title}: {25 * self.n_told}% done.")
