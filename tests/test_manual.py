@@ -16,6 +16,11 @@ pytestmark = pytest.mark.slow
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_examples_run_and_its_links_lead_somewhere(cli, page, tmp_path):
@@ -30,8 +35,10 @@ def test_a_pages_examples_run_and_its_links_lead_somewhere(cli, page, tmp_path):
             printed = " ".join((result.err + result.out).split())
             lines = [" ".join(line.split()) for line in shown.splitlines()]
             assert [line for line in lines if line not in printed] == []
-    links = re.findall(r"\]\((?!http)([^)#]+)", text)
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        linked = page.parent / name if name else page
+        assert linked.exists()
+        assert not anchor or anchor in anchors_of(linked)
 
 
 def test_the_example_script(capsys):

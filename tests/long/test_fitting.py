@@ -15,7 +15,6 @@ from disjunct import (
     AlertClassifier,
     ScorecardClassifier,
     TreatmentClassifier,
-    export_text,
     load_model,
 )
 from disjunct.api.long_frames import Frame
@@ -97,7 +96,7 @@ def test_every_format_and_frame_gives_one_card(cli):
     for card in cards[1:]:
         for name in figures:
             assert list(card.rules_[name]) == list(cards[0].rules_[name])
-        assert printed_lines(export_text(card)) == printed_lines(export_text(cards[0]))
+        assert printed_lines(card.export("text")) == printed_lines(cards[0].export("text"))
         assert np.array_equal(card.predict_proba(new), cards[0].predict_proba(new))
 
 

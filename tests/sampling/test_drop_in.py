@@ -60,7 +60,7 @@ def test_their_tests_pass_but_for_those_that_the_manual_lists():
         text=True,
         check=False,
     ).stdout
-    listed = re.findall(r"`(test_\w+)`", (ROOT / "docs/migrating.md").read_text(encoding="utf-8"))
+    listed = re.findall(r"`(test_\w+)`", (ROOT / "docs/python.md").read_text(encoding="utf-8"))
     assert set(re.findall(r"(?m)^(?:FAILED|ERROR) \S*::(\w+)", printed)) == set(listed)
     assert "PASSED" in printed
 
