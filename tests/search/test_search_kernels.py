@@ -134,11 +134,15 @@ def test_the_regression_recovers_from_a_wild_start():
     assert [fit.loss for fit in fits] == pytest.approx([fits[0].loss] * 3)
 
 
-def test_the_regression_is_scikit_learns():
+@pytest.mark.parametrize("block_cells", [35, 10_000])
+def test_the_regression_is_scikit_learns(monkeypatch, block_cells):
+    monkeypatch.setattr("disjunct.search.regression.BLOCK_CELLS", block_cells)
     random = np.random.default_rng(0)
     features, weights = 1.0 * (random.random((4, 300)) < 0.3), random.uniform(0.5, 2, 300)
     labels = 1.0 * (features[0] - features[1] + random.normal(size=300) > 0.8)
     ridge, with_one = np.array([1e-9, 2, 2, 2, 2]), np.vstack([np.ones(300), features])
-    ours = regress(with_one, labels, weights, ridge, np.zeros(5), 1e-12).coefficients
+    fit = regress(with_one, labels, weights, ridge, np.zeros(5), 1e-12)
+    np.testing.assert_allclose(fit.information, with_one * fit.hessians @ with_one.T, rtol=1e-5)
+    ours = fit.coefficients
     theirs = LogisticRegression(C=0.5, tol=1e-10).fit(features.T, labels, weights)
     np.testing.assert_allclose(ours, [*theirs.intercept_, *theirs.coef_[0]], atol=1e-5)

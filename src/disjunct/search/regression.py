@@ -10,6 +10,7 @@ BASE_RIDGE = 1e-6  # for the constant: only enough to keep the regression solvab
 MOST_STEPS = 60  # Newton's method needs under ten, unless steps have to be halved
 LARGEST_STEP = 4.0  # far from its best, the curvature can be next to nothing
 LARGEST_LOG_ODDS = 30  # beyond this, a probability is 0 or 1 to a float
+BLOCK_CELLS = 1_000_000  # few enough for the processor's cache
 
 
 class Regression(NamedTuple):
@@ -53,8 +54,7 @@ def regress(
 
         gradients = weights * (labels - probabilities)
         hessians = weights * probabilities * (1 - probabilities)
-        scaled = features * np.sqrt(hessians).astype(features.dtype)
-        information = (scaled @ scaled.T).astype(np.float64)
+        information = _information(features, hessians)
         covariance = np.linalg.inv(information + np.diag(ridge))
         slope = features @ gradients.astype(features.dtype) - ridge * trial
         best = Regression(
@@ -66,3 +66,16 @@ def regress(
         step *= min(1.0, LARGEST_STEP / np.abs(step).max())
     assert best is not None
     return best
+
+
+def _information(features: Array, hessians: Floats) -> Floats:
+    """In single precision, which is twice as fast, and bears on the steps but not on their goal."""
+    n_features, n_rows = features.shape
+    roots = np.sqrt(hessians).astype(np.float32)
+    block_rows = max(1, BLOCK_CELLS // n_features)
+    information = np.zeros((n_features, n_features))
+    for start in range(0, n_rows, block_rows):
+        block = slice(start, start + block_rows)
+        scaled = np.multiply(features[:, block], roots[block], dtype=np.float32)
+        information += scaled @ scaled.T
+    return information

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Flags, Floats, Ints
+from disjunct._arrays import Array, Flags, Floats, Ints
 from disjunct.metrics.evidence import Counts, Covered, Pairs, WeightedRows
 from disjunct.models.rule_list.optimism import FoldCounts, Optimism, measure_optimism
 from disjunct.models.rule_list.score_tests import Z_BEATS_CHANCE, ranking_z
@@ -164,8 +164,15 @@ class Auditor:
 
 def correlations(ours: Floats, theirs: Floats) -> Floats:
     """[our rule, their rule], from two sets of activations on the same rows."""
-    step = ours.shape[1] // ROWS_FOR_CORRELATIONS + 1
-    first = ours[:, ::step] - ours[:, ::step].mean(axis=1, keepdims=True)
-    second = theirs[:, ::step] - theirs[:, ::step].mean(axis=1, keepdims=True)
-    norms = np.sqrt(np.outer((first * first).sum(axis=1), (second * second).sum(axis=1)))
-    return np.asarray(first @ second.T / (norms + 1e-9))
+    first = _centred(ours)
+    second = first if theirs is ours else _centred(theirs)
+    norms = np.sqrt(np.outer(np.vecdot(first, first), np.vecdot(second, second)))
+    return np.asarray(first @ second.T / (norms + 1e-9), np.float64)
+
+
+def _centred(activations: Floats) -> Array:
+    """On enough of the rows, and in single precision, for speed."""
+    step = activations.shape[1] // ROWS_FOR_CORRELATIONS + 1
+    centred = activations[:, ::step].astype(np.float32)
+    centred -= centred.mean(axis=1, keepdims=True)
+    return centred
