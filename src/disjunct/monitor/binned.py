@@ -7,7 +7,7 @@ from disjunct._arrays import Floats, Ints
 from disjunct.models.review.scored import Scored
 
 # A float32 keeps 8 bits of its fraction, so the ends of a bin differ by at most 0.4%. The ties that
-# this makes move an AUC by less than a thousandth of a point.
+# this makes move an AUC by less than a hundredth of a point, even where the scores lie close.
 DROPPED_BITS = 15
 LEAST_PENDING = 200_000  # entries that wait before they are merged
 UNLABELLED = -1
