@@ -6,8 +6,9 @@ import polars as pl
 from disjunct._arrays import Floats, Ints
 from disjunct.models.review.scored import Scored
 
-# A float32 keeps 8 bits of its fraction, so the ends of a bin differ by at most 0.4%. The ties that
-# this makes move an AUC by less than a hundredth of a point, even where the scores lie close.
+# A bin is a float32 with its lowest bits dropped. Dropping 15 of the 23 fraction bits leaves 8, so
+# the ends of a bin differ by at most 1/256, or 0.4%. The ties that this makes move an AUC by less
+# than a hundredth of a point, even where the scores lie close.
 DROPPED_BITS = 15
 LEAST_PENDING = 200_000  # entries that wait before they are merged
 UNLABELLED = -1
