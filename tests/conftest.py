@@ -7,8 +7,10 @@ from engines import ENGINES
 from hypothesis import settings
 from samples import customers
 
+from disjunct.api import long_frames
 from disjunct.cli import main
 from disjunct.paper import flag
+from disjunct.table import long_tables
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -56,3 +58,15 @@ def churn(tmp_path):
     frame = customers()
     frame.to_csv(tmp_path / "churn.csv", index=False)
     return frame
+
+
+@pytest.fixture
+def shortened(monkeypatch):
+    """Call it to have a table of over 6,000 rows count as long, and be read in several parts."""
+
+    def shorten():
+        monkeypatch.setattr(long_tables, "LONG_ROWS", 6_000)
+        monkeypatch.setattr(long_tables, "SAMPLE_ROWS", 4_000)
+        monkeypatch.setattr(long_frames, "PART_ROWS", 3_100)
+
+    return shorten

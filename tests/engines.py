@@ -19,8 +19,9 @@ from sqlglot import exp
 
 
 class Engine:
-    def __init__(self, dialect, connection, mark):
+    def __init__(self, dialect, connection, mark, url=None):
         self.dialect, self.connection, self.mark = dialect, connection, mark
+        self.url = url  # of a server, as SQLAlchemy writes it
 
     def load(self, frame, types):
         """Make the table `data`. `types` are standard SQL, by column."""
@@ -104,7 +105,9 @@ def postgres():
             [*serve, "-k", folder, "-F"], run_as, lambda: psycopg.connect(address, autocommit=True)
         ) as connection:
             connection.execute("SET TIME ZONE 'Asia/Kolkata'")
-            yield Engine("postgres", connection, "%s")
+            yield Engine(
+                "postgres", connection, "%s", f"postgresql://test@127.0.0.1:{port}/postgres"
+            )
 
 
 @contextmanager
@@ -124,7 +127,7 @@ def mariadb():
         ) as connection:
             connection.cursor().execute("CREATE DATABASE scores CHARACTER SET utf8mb4")
             connection.select_db("scores")
-            yield Engine("mysql", connection, "%s")
+            yield Engine("mysql", connection, "%s", f"mysql+pymysql://root@127.0.0.1:{port}/scores")
 
 
 class Spark(Engine):

@@ -117,6 +117,12 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> DisjunctError:
     return DisjunctError(f"There is no {what} {name!r}.{hint} Choose from {listing(choices, 20)}.")
 
 
+def missing_extra(what: str, extra: str, package: str) -> DisjunctError:
+    return DisjunctError(
+        f"{what} needs an extra: pip install {package}, which is what 'disjunct[{extra}]' adds."
+    )
+
+
 def counted(count: int, noun: str) -> str:
     """A count with its noun, such as '1 row' or '1,200 rows'."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -13,7 +13,7 @@ from samples import customers
 
 from disjunct import DisjunctError, read_table
 from disjunct.io.formats.arff import arff_lines
-from disjunct.io.formats.opening import open_table
+from disjunct.io.opening import open_table
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.schema import Column
 

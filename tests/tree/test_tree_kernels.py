@@ -8,8 +8,8 @@ import twin_tree
 from samples import ROOT, SHARED, needs_shared, random_table
 
 from disjunct.datasets.catalogue import read_catalogue
-from disjunct.io.formats.opening import open_table
 from disjunct.io.loading import load
+from disjunct.io.opening import open_table
 from disjunct.io.read_options import ReadOptions
 from disjunct.rules.branches import branch_conditions
 from disjunct.table.schema import Column

@@ -9,10 +9,11 @@ import polars as pl
 
 from disjunct._arrays import Array
 from disjunct._files import PathLike
+from disjunct._urls import is_url
 from disjunct.datasets.catalogue import read_catalogue
 from disjunct.errors import DisjunctError, unknown, warn_of
-from disjunct.io.formats.opening import open_table
 from disjunct.io.loading import Loaded, load
+from disjunct.io.opening import open_table
 from disjunct.io.read_options import ReadOptions
 from disjunct.io.writers import typed_series
 from disjunct.models.model import Model
@@ -24,6 +25,7 @@ Library = Literal["polars", "pandas"]
 def read_table(
     path: PathLike,
     *,
+    query: str | None = None,
     library: Library = "polars",
     nominal: Iterable[str] = (),
     numeric: Iterable[str] = (),
@@ -46,7 +48,9 @@ def read_table(
     ----------
     path : path
         CSV, TSV or whitespace-separated text, Excel, Parquet, ARFF, KEEL or C4.5; gzipped or not.
-        ``"-"`` is standard input.
+        Or a folder of Parquet, a Delta table, a database's URL, or ``"-"`` for standard input.
+    query : str, optional
+        The SQL that selects the rows from a database.
     library : {"polars", "pandas"}, default="polars"
     nominal, numeric, ignore : list of str
         Columns to read as levels, to read as numbers, and to leave out.
@@ -91,7 +95,10 @@ def read_table(
         missing=_texts(missing),
         date_order=date_order,
         keep_case=keep_case,
+        query=query,
     )
+    if query is not None and not is_url(fspath(path)):
+        raise DisjunctError("A query needs a database.", "Give its URL, or leave out {query}.")
     with open_table(fspath(path), options) as raw:
         loaded = load(raw, options)
     warn_of(raw.notes)

@@ -3,17 +3,33 @@
 import os
 import signal
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from disjunct._text import visible
+from disjunct._urls import without_secrets
 from disjunct._version import __version__
 from disjunct.cli import errors, evaluate, fit, paper, predict, report, resample, rules, study
 from disjunct.cli.options import as_flag
 from disjunct.errors import DisjunctError
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """An error in the usage quotes the argument, which may be a URL with its password."""
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            if isinstance(message := vars(error).get("message"), str):
+                vars(error)["message"] = without_secrets(message, sys.argv)
+            raise
+
+
+app = typer.Typer(
+    cls=_Commands, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+)
 for _command in (
     study.study,
     fit.fit,
@@ -67,6 +83,6 @@ def main() -> None:
 
 
 def _fail(message: str) -> None:
-    lines = map(visible, message.split("\n"))
+    lines = map(visible, without_secrets(message, sys.argv).split("\n"))
     print("Error:", "\n  ".join(lines), file=sys.stderr)
     sys.exit(2)

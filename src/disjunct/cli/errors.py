@@ -30,13 +30,13 @@ def errors(
     reading: ReadOptions,
 ) -> None:
     """Find the segments in which any model goes wrong, from its classes or its scores."""
-    from disjunct._files import json_text, refuse_to_overwrite, require_writable, write_together
+    from disjunct._files import json_text, require_writable, write_together
     from disjunct.cli import inputs, terminal
     from disjunct.io.loading import NamedRoles
     from disjunct.monitor.errors.finding import find_segments
     from disjunct.monitor.errors.predictions import read_predictions
 
-    refuse_to_overwrite([out], inputs.input_files(data))
+    inputs.protect_inputs([out], [], data)
     if out:
         require_writable(out)
     loaded, problem, _ = inputs.read_problem(

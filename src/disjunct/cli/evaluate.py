@@ -61,7 +61,7 @@ def evaluate(
     reading: ReadOptions,
 ) -> None:
     """Check a model on new rows: its result, decayed rules and drifted columns."""
-    from disjunct._files import json_text, refuse_to_overwrite, require_writable, write_together
+    from disjunct._files import json_text, require_writable, write_together
     from disjunct.cli import inputs, terminal
     from disjunct.cli.new_rows import open_rows_to_check
     from disjunct.errors import Note
@@ -70,7 +70,7 @@ def evaluate(
     from disjunct.monitor.evaluation import check_model
     from disjunct.storage.model_file import read_model
 
-    refuse_to_overwrite([out], [model_file, against, *inputs.input_files(data)])
+    inputs.protect_inputs([out], [model_file, against], data)
     if out:
         require_writable(out)
     model = read_model(model_file)

@@ -74,7 +74,7 @@ def fit(
 
     For a dozen rules that a person can read, give --treatment scorecard, or a --policy.
     """
-    from disjunct._files import refuse_to_overwrite, require_writable
+    from disjunct._files import require_writable
     from disjunct._memory import TREE
     from disjunct._threads import thread_count
     from disjunct.cli import inputs, terminal
@@ -109,7 +109,7 @@ def fit(
         protected=tuple(protected or ()),
         amount=amount,
     )
-    refuse_to_overwrite([out], [rules, policy, earlier, *inputs.input_files(data, test)])
+    inputs.protect_inputs([out], [rules, policy, earlier], data, test)
     require_writable(out)
 
     if earlier is not None:

@@ -9,16 +9,20 @@ from pathlib import Path
 
 import numpy as np
 
+from disjunct._files import refuse_to_overwrite
 from disjunct._memory import WHOLE_TABLE, Job, require_memory
 from disjunct._text import fine_percent
+from disjunct._urls import database_name, is_url, shown
 from disjunct.cli import terminal
 from disjunct.cli.progress import watched
 from disjunct.datasets.catalogue import Entry, read_catalogue
 from disjunct.errors import DisjunctError, Note, listing
-from disjunct.io.formats.opening import open_table
 from disjunct.io.loading import Loaded, NamedRoles, load_problem
+from disjunct.io.opening import open_table
 from disjunct.io.raw import RawTable
 from disjunct.io.read_options import ReadOptions
+from disjunct.io.stores.database import database_file
+from disjunct.io.stores.folders import refuse_to_write_into
 from disjunct.models.all_rows import AllRows
 from disjunct.models.derived import InputTable, with_derived
 from disjunct.models.spec import FitSpec
@@ -30,31 +34,52 @@ from disjunct.table.problem import Problem
 def bundled(data: str) -> Entry | None:
     """The bundled set of this name, unless there is such a file."""
     catalogue = read_catalogue()
-    if data == "-" or (Path(data).exists() and not (Path(data).is_dir() and data in catalogue)):
+    if data == "-" or is_url(data):
+        return None
+    if Path(data).exists() and not (Path(data).is_dir() and data in catalogue):
         return None
     if data not in catalogue:
         raise DisjunctError(
-            f"There is no file {data!r}. Check the path, or name a bundled data set: "
+            f"There is no file {shown(data)!r}. Check the path, or name a bundled data set: "
             f"{', '.join(catalogue)}."
         )
     return catalogue[data]
 
 
-def input_files(*data: str | None) -> list[Path]:
-    """The files that reading these would open, which no output may replace."""
-    paths = [Path("/dev/stdin" if each == "-" else each) for each in data if each]
-    described = [path for path in paths if path.suffix.lower() in (".names", ".data", ".test")]
-    return paths + [
-        path.with_suffix(suffix) for path in described for suffix in (".names", ".data")
-    ]
+def protect_inputs(
+    outputs: list[Path | None], files: list[Path | None], *tables: str | None
+) -> None:
+    """Refuse an output that would replace, or join, any of these files or tables."""
+    refuse_to_overwrite(outputs, files)
+    for data in filter(None, tables):
+        refuse_to_overwrite(outputs, _files_behind(data))
+        if not is_url(data) and Path(data).is_dir() and not bundled(data):
+            for output in filter(None, outputs):
+                refuse_to_write_into(Path(data), output)
+
+
+def _files_behind(data: str) -> list[Path | None]:
+    if is_url(data):
+        return [database_file(data)]
+    path = Path("/dev/stdin" if data == "-" else data)
+    if path.suffix.lower() in (".names", ".data", ".test"):
+        return [path, path.with_suffix(".names"), path.with_suffix(".data")]
+    return [path]
 
 
 def file_name(data: str) -> str:
+    """What pages and saved files call the table."""
+    if is_url(data):
+        return f"a query of {database_name(data)}"
     return "standard input" if data == "-" else Path(data).name
 
 
 def name_of(data: str) -> str:
-    return "stdin" if data == "-" else Path(Path(data).name.removesuffix(".gz")).stem
+    """For naming what is made of it."""
+    if data == "-":
+        return "stdin"
+    name = database_name(data) if is_url(data) else file_name(data)
+    return Path(name.removesuffix(".gz")).stem
 
 
 @contextmanager

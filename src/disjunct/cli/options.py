@@ -8,12 +8,18 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from disjunct._urls import is_url
+from disjunct.errors import DisjunctError
 from disjunct.io.read_options import ReadOptions
 from disjunct.models.spec import ALERT_RULES, CARD_RULES, RULE_CONDITIONS
 
 Data = Annotated[
     str,
-    Argument(metavar="DATA", help="A table, - for standard input, or a bundled set such as pima."),
+    Argument(
+        metavar="DATA",
+        help="A file, a folder of Parquet, a Delta table, a database's URL with --query, - for "
+        "standard input, or a bundled set such as pima.",
+    ),
 ]
 ModelFile = Annotated[Path, Argument(metavar="MODEL.json", help="A model saved by disjunct fit.")]
 Target = Annotated[
@@ -111,6 +117,7 @@ def _reading(metavar: str, text: str, *flags: str) -> Any:
 
 
 _READING: dict[str, tuple[Any, Any]] = {
+    "query": (str | None, _reading("SQL", "What to read from a database's URL.")),
     "nominal": (list[str] | None, _reading("A,B", "Columns to read as levels.")),
     "numeric": (list[str] | None, _reading("A,B", "Columns to read as numbers.")),
     "ignore": (list[str] | None, _reading("A,B", "Columns to leave out.")),
@@ -138,7 +145,10 @@ def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
         options: dict[str, Any] = {
             k: tuple(v) if isinstance(v, list) else v for k, v in given.items()
         }
-        command(**arguments, reading=ReadOptions(**options))
+        reading = ReadOptions(**options)
+        if reading.query is not None:
+            _require_one_use(arguments.get("data"), arguments.get("test"))
+        command(**arguments, reading=reading)
 
     keyword = inspect.Parameter.KEYWORD_ONLY
     parameters = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
@@ -149,6 +159,21 @@ def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
     wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return wrapper
+
+
+def _require_one_use(data: str | None, test: str | None) -> None:
+    """Of a query. It goes to whichever of the two is a database."""
+    if not is_url(data or "") and not is_url(test or ""):
+        raise DisjunctError(
+            "A query needs a database.",
+            "Give its URL, such as postgresql://user@host/name or sqlite:///file.db, or leave out "
+            "{query}.",
+        )
+    if data == test:
+        raise DisjunctError(
+            "The one query would give the training rows as the test rows too.",
+            "Leave out {test}, and check the model with `disjunct evaluate` and another {query}.",
+        )
 
 
 def as_arguments(reading: ReadOptions) -> list[str]:

@@ -34,7 +34,6 @@ def predict(
     reading: ReadOptions,
 ) -> None:
     """Add prediction, probability, rule and trust to each row of a table."""
-    from disjunct._files import refuse_to_overwrite
     from disjunct._text import amount_text
     from disjunct.cli import inputs, terminal
     from disjunct.cli.new_rows import open_for
@@ -44,7 +43,7 @@ def predict(
     from disjunct.scoring.file_rows import FileRows
     from disjunct.storage.model_file import read_model
 
-    refuse_to_overwrite([out], [model_file, *inputs.input_files(data)])
+    inputs.protect_inputs([out], [model_file], data)
     model = read_model(model_file).at(threshold, budget).with_reasons_from(reasons_from)
     typed = is_parquet(out)
     with open_for(model, data, reading, shows_progress=out is not None) as table:

@@ -33,7 +33,7 @@ def report(
     """Write a model's page for a validator, or draw a study's report again."""
     import msgspec
 
-    from disjunct._files import refuse_to_overwrite, reporting_damage, write_together
+    from disjunct._files import reporting_damage, write_together
     from disjunct.cli import inputs, terminal
     from disjunct.paper.results import PaperResults
     from disjunct.report.paper_page import paper_page
@@ -45,7 +45,7 @@ def report(
     document = read_versioned(results, STUDY, PAPER, MODEL)
     is_model = document["format"] == MODEL
     out = out or (results.with_suffix(".html") if is_model else results.with_name("report.html"))
-    refuse_to_overwrite([out], [results, *inputs.input_files(test)])
+    inputs.protect_inputs([out], [results], test)
     if is_model:
         page = _model_page(results, test, reading)
     elif test:

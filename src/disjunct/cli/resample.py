@@ -29,7 +29,7 @@ def resample(
     reading: ReadOptions,
 ) -> None:
     """Write a rebalanced or cleaned copy of a training table. Never resample test rows."""
-    from disjunct._files import refuse_to_overwrite, require_writable
+    from disjunct._files import require_writable
     from disjunct._threads import thread_count
     from disjunct.cli import inputs, terminal
     from disjunct.io.loading import NamedRoles
@@ -41,7 +41,7 @@ def resample(
     if method not in _METHODS:
         raise unknown("method", method, _METHODS)
     chain = resamplers.RESAMPLERS[method]
-    refuse_to_overwrite([out], inputs.input_files(data))
+    inputs.protect_inputs([out], [], data)
     require_writable(out)
     named, threads = NamedRoles(target, tuple(positive or ())), thread_count(jobs)
     loaded, problem, place = inputs.read_problem(data, reading, named)

@@ -73,7 +73,6 @@ def rules(
     reading: ReadOptions,
 ) -> None:
     """List a model's rules and how far to trust each, or export it to be deployed or edited."""
-    from disjunct._files import refuse_to_overwrite
     from disjunct.cli import inputs, terminal
     from disjunct.cli.new_rows import read_test_rows
     from disjunct.export.choice import Choice
@@ -82,7 +81,7 @@ def rules(
     from disjunct.io.writers import byte_sink
     from disjunct.storage.model_file import read_model
 
-    refuse_to_overwrite([out], [model_file, *inputs.input_files(test)])
+    inputs.protect_inputs([out], [model_file], test)
     model = read_model(model_file).with_reasons_from(reasons_from)
     if test:
         model = model.tested_on(read_test_rows(test, reading, model))

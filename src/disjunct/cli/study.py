@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from disjunct._urls import is_url, shown
 from disjunct.cli import options
 from disjunct.errors import DisjunctError
 from disjunct.io.read_options import ReadOptions
@@ -74,7 +75,7 @@ def study(
 
     Writes report.html, study.json and folds.csv. An interrupted study resumes when run again.
     """
-    from disjunct._files import refuse_to_overwrite, require_writable
+    from disjunct._files import require_writable
     from disjunct._memory import STUDY
     from disjunct._threads import thread_count
     from disjunct.cli import inputs, terminal
@@ -107,8 +108,7 @@ def study(
     )
     name = inputs.name_of(data)
     out = out or Path(f"{name}-study")
-    outputs = [out, *(out / each for each in STUDY_FILES)]
-    refuse_to_overwrite(outputs, [policy, *inputs.input_files(data)])
+    inputs.protect_inputs([out, *(out / each for each in STUDY_FILES)], [policy], data)
     require_writable(out / "report.html")
 
     named = NamedRoles(
@@ -138,7 +138,8 @@ def study(
     role_flags = _flags(group=group, time=time, weight=weight, amount=amount)
     for column in problem.roles.protected:
         role_flags += _flags(protected=column)
-    shared = [data, *target_flags, *role_flags, *options.as_arguments(reading)]
+    shown_data = shown(data) if is_url(data) else data
+    shared = [shown_data, *target_flags, *role_flags, *options.as_arguments(reading)]
     again = _flags(
         treatments=",".join(found.treatments),
         folds=found.settings.folds,

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from disjunct._files import read_json, reporting_damage
 from disjunct.errors import DisjunctError
-from disjunct.io.formats.opening import open_table
 from disjunct.io.loading import Loaded, NamedRoles, load_problem
+from disjunct.io.opening import open_table
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.problem import Problem
 

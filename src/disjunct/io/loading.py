@@ -96,7 +96,7 @@ def load_problem(
         target = raw.target
     if target is None:
         answers = our_answers(raw.names)
-        taken = {group, time, weight, amount, *protected, *ignored, *answers, *raw.index}
+        taken = {group, time, weight, amount, *protected, *ignored, *answers, *raw.never_targets}
         target = _last_column(raw, first, taken)
     if target in ignored:
         raise DisjunctError(

@@ -45,7 +45,8 @@ class RawTable:
     separator: str | None = None
     decimal: str = ""  # the decimal mark, where the format settles it
     unit: str = "line"  # what a row's number counts
-    index: set[int] = field(default_factory=set)  # never the default target, though they come last
+    # Columns that are not the default target, though they come last: an index, or a partition.
+    never_targets: set[int] = field(default_factory=set)
     n_rows: int | None = None  # about, if that can be told without reading them
     reopen: Callable[[], "RawTable"] = _not_reopened  # gives the same table, from its start
     names: list[str] = field(init=False)

@@ -24,6 +24,7 @@ class ReadOptions:
     missing: tuple[str, ...] = ()
     date_order: str | None = None
     keep_case: bool = False
+    query: str | None = None  # for a database
     # Column names that the file should have, which help to tell its header from its data.
     expected: tuple[str, ...] = ()
 

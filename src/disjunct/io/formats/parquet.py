@@ -1,9 +1,10 @@
-"""Parquet."""
+"""Parquet: one file, or any scan of such files."""
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import polars as pl
 
@@ -13,55 +14,64 @@ from disjunct.io.formats.typed import declared_kinds, typed_batch
 from disjunct.io.raw import Batch, RawTable
 from disjunct.io.read_options import ReadOptions
 
+MAGIC = b"PAR1"  # the first bytes of a file, and its last
 TYPED_BATCH_CELLS = 1_000_000  # about as many as a block of a CSV file holds
 BATCHES_PER_READ = 5  # a read decodes the whole of each row group that it touches
 _FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, json.JSONDecodeError)
 
 
 def is_parquet(source: Source) -> bool:
-    return source.head.startswith(b"PAR1") and b"\0" in source.head
+    return source.head.startswith(MAGIC) and b"\0" in source.head
 
 
 def read_parquet(source: Source, _: ReadOptions) -> RawTable:
-    os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")  # for a zone such as +05:30
-    notes: list[Note] = []
-    with _reporting_failure(source):
-        scan = _scan(source)
-        index_names = _pandas_index(source)
+    with reporting_failure(source.file, source.named):
+        scan = pl.scan_parquet(source.file, glob=False)
+        scan.collect_schema()
+        index = pandas_index(source.file)
+    return scanned_table(scan, source.named, index, [])
+
+
+def scanned_table(
+    scan: pl.LazyFrame,
+    place: Path,
+    never_targets: Collection[str],
+    notes: list[Note],
+    header: list[str] | None = None,
+) -> RawTable:
+    """`place` is where the files are. A `header` stands in for the scan's own names."""
+    notes = list(notes)
+    with reporting_failure(place):
         types = scan.collect_schema()
-        scan = scan.select(
-            _readable(scan, place, *each, notes) for place, each in enumerate(types.items())
-        )
-        n_rows, declared = (
-            scan.select(pl.len()).collect().item(),
-            declared_kinds(scan.head(0).collect(), notes),
-        )
+        header = header or types.names()
+        n_rows = scan.select(pl.len()).collect().item()
+        columns = [
+            _readable(scan, position, header[position], kind, notes).alias(name)
+            for position, (name, kind) in enumerate(types.items())
+        ]
+        empty = scan.head(0).select(columns).collect()
+    declared = declared_kinds(map(pl.Series.alias, empty.get_columns(), header), notes)
 
     def batches() -> Iterator[Batch]:
         size = max(256, TYPED_BATCH_CELLS // max(1, len(types)))
         for start in range(0, n_rows, BATCHES_PER_READ * size):
-            with _reporting_failure(source):
-                frame = scan.slice(start, BATCHES_PER_READ * size).collect()
+            with reporting_failure(place):
+                frame = scan.slice(start, BATCHES_PER_READ * size).select(columns).collect()
             for offset in range(0, frame.height, size):
                 yield typed_batch(frame.slice(offset, size), start + offset)
 
-    index = {position for position, name in enumerate(types) if name in index_names}
-    return RawTable(list(types), batches(), notes, declared, unit="row", index=index, n_rows=n_rows)
+    barred = {position for position, name in enumerate(header) if name in never_targets}
+    return RawTable(
+        header, batches(), notes, declared, unit="row", never_targets=barred, n_rows=n_rows
+    )
 
 
-def _scan(source: Source) -> pl.LazyFrame:
-    """In a folder, a subfolder such as year=2024 gives its rows that column."""
-    if not source.parts:
-        return pl.scan_parquet(source.file, glob=False)
-    is_partitioned = "=" in str(source.file.parent.relative_to(source.named))
-    return pl.scan_parquet(list(source.parts), glob=False, hive_partitioning=is_partitioned)
-
-
-def _pandas_index(source: Source) -> list[object]:
+def pandas_index(file: Path) -> list[str]:
     """The columns in which pandas stored its index. It puts them last."""
-    with source.file.open("rb") as file:
-        metadata = pl.read_parquet_metadata(file)
-    return list(json.loads(metadata.get("pandas", "{}")).get("index_columns", []))
+    with file.open("rb") as stream:
+        metadata = pl.read_parquet_metadata(stream)
+    entries = json.loads(metadata.get("pandas", "{}")).get("index_columns", [])
+    return [each for each in entries if isinstance(each, str)]
 
 
 def _readable(
@@ -72,7 +82,7 @@ def _readable(
     if isinstance(kind, pl.Decimal) and (kind.precision or 0) > 38:
         text = f"Column {name!r} is set aside and left empty: its decimals have over 38 digits."
         notes.append(Note(text, "To use it, save it as floats.", "warning"))
-        return pl.lit(None, pl.String).alias(name)
+        return pl.lit(None, pl.String)
     if not isinstance(kind, pl.Datetime):
         return column
     if kind.time_unit == "ns":  # the old INT96 times reach further, and arrive as the limit
@@ -83,23 +93,30 @@ def _readable(
                 "gaps."
             )
             notes.append(Note(text, kind="warning"))
-            column = pl.when(~is_beyond).then(column).alias(name)
+            column = pl.when(~is_beyond).then(column)
     is_offset = (kind.time_zone or "").startswith(("+", "-"))
     return column.to_physical().cast(pl.Datetime(kind.time_unit, "UTC")) if is_offset else column
 
 
 @contextmanager
-def _reporting_failure(source: Source) -> Iterator[None]:
+def reporting_failure(place: Path, named: Path | None = None) -> Iterator[None]:
+    """`place` is a file or a folder, and `named` is how the user knows it."""
+    os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")  # for a zone such as +05:30
     try:
         yield
     except _FAILURES as error:
+        if place.is_file() and not _ends_as_parquet(place):
+            raise DisjunctError(
+                f"The Parquet file {named or place} is damaged or cut short. Copy it again."
+            ) from error
         cause = str(error).partition("\n")[0]
-        with source.file.open("rb") as file:
-            file.seek(-4, os.SEEK_END)
-            if file.read() != b"PAR1":
-                raise DisjunctError(
-                    "The Parquet file is damaged or cut short. Copy it again."
-                ) from error
         raise DisjunctError(
-            f"The Parquet file cannot be read ({cause}). Copy it again, or save it as CSV."
+            f"The Parquet in {named or place} cannot be read ({cause}). Copy it again, or save it "
+            "as CSV."
         ) from error
+
+
+def _ends_as_parquet(file: Path) -> bool:
+    with file.open("rb") as stream:
+        stream.seek(max(0, file.stat().st_size - len(MAGIC)))
+        return stream.read() == MAGIC

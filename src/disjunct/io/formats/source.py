@@ -21,22 +21,18 @@ SAMPLE_BYTES = 64  # on each side. Given rows of digits, chardet mistakes UTF-16
 
 
 class Source(NamedTuple):
-    file: Path  # seekable and not compressed; of a folder, its first part
+    file: Path  # seekable and not compressed
     named: Path  # as the user gave it, less any .gz
     head: bytes
-    parts: tuple[Path, ...] = ()  # the files of a folder of Parquet
 
 
 @contextmanager
 def open_source(path: str) -> Iterator[Source]:
     """`-` is standard input. Pipes and gzip are copied to a scratch folder first."""
     named = file = Path(path)
-    if named.is_dir():
-        yield _folder(named)
-        return
     with tempfile.TemporaryDirectory(prefix="disjunct-") as scratch:
         try:
-            if path == "-" or (file.exists() and not file.is_file() and not file.is_dir()):
+            if path == "-" or (file.exists() and not file.is_file()):
                 file = Path(scratch, "piped")
                 with (
                     file.open("wb") as copy,
@@ -52,23 +48,11 @@ def open_source(path: str) -> Iterator[Source]:
             ) from error
         if not head.strip():
             raise DisjunctError(f"{path} is empty. Check that it was exported in full.")
+        if head.startswith(b"SQLite format 3\0"):
+            raise DisjunctError(
+                f"{path} is a SQLite database. Name it as sqlite:///{path},", "and give a {query}."
+            )
         yield Source(file, named.with_suffix("") if named.suffix.lower() == ".gz" else named, head)
-
-
-def _folder(folder: Path) -> Source:
-    """Spark and its like leave markers and checksums beside the parts, named with _ or a dot."""
-    parts = sorted(
-        path
-        for path in folder.rglob("*")
-        if path.is_file()
-        and not any(name.startswith(("_", ".")) for name in path.relative_to(folder).parts)
-        and path.suffix.lower() in (".parquet", ".pq", ".parq")
-    )
-    if not parts:
-        raise DisjunctError(
-            f"Cannot read {folder}: it is a folder without Parquet files. Name a file in it."
-        )
-    return Source(parts[0], folder, _head(parts[0]), tuple(parts))
 
 
 def check_expansion(packed: Path, size: int) -> None:

@@ -51,7 +51,8 @@ def read_statistics_file(source: Source, options: ReadOptions) -> RawTable:
         _labelled(frame[column], each, notes) for column, each in labels.items() if each
     )
     batches = iter([typed_batch(frame, 0)] * bool(frame.height))
-    return RawTable(frame.columns, batches, notes, declared_kinds(frame.clear(), notes), unit="row")
+    declared = declared_kinds(frame.clear().get_columns(), notes)
+    return RawTable(frame.columns, batches, notes, declared, unit="row")
 
 
 def _reader_name(source: Source) -> str | None:

@@ -1,6 +1,7 @@
 """Columns that come with types of their own."""
 
 import json
+from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
@@ -17,9 +18,9 @@ def typed_batch(frame: pl.DataFrame, start: int) -> Batch:
     return checked(Batch(columns, start + 1 + np.arange(frame.height), is_typed=True), "row")
 
 
-def declared_kinds(empty: pl.DataFrame, notes: list[Note]) -> dict[int, Column]:
+def declared_kinds(columns: Iterable[pl.Series], notes: list[Note]) -> dict[int, Column]:
     kinds = {}
-    for place, column in enumerate(empty.get_columns()):
+    for place, column in enumerate(columns):
         name, kind = column.name, _plain(column).dtype
         if name.startswith("__index_level_"):
             kinds[place] = Column(name, "ignored")
