@@ -29,41 +29,56 @@ def read_parquet(source: Source, _: ReadOptions) -> RawTable:
         scan = pl.scan_parquet(source.file, glob=False)
         scan.collect_schema()
         index = pandas_index(source.file)
-    return scanned_table(scan, source.named, index, [])
+    return scanned_table([scan], source.named, index, [])
 
 
 def scanned_table(
-    scan: pl.LazyFrame,
+    scans: list[pl.LazyFrame],
     place: Path,
     never_targets: Collection[str],
     notes: list[Note],
     header: list[str] | None = None,
 ) -> RawTable:
-    """`place` is where the files are. A `header` stands in for the scan's own names."""
+    """The scans have the same columns, of which `header` may give the real names.
+
+    `place` is where their files are. They are read in turn, since polars would start them all at
+    once if they were joined, and run out of threads.
+    """
     notes = list(notes)
     with reporting_failure(place):
-        types = scan.collect_schema()
+        types = scans[0].collect_schema()
         header = header or types.names()
-        n_rows = scan.select(pl.len()).collect().item()
+        lengths = [scan.select(pl.len()).collect().item() for scan in scans]
         columns = [
-            _readable(scan, position, header[position], kind, notes).alias(name)
+            _readable(scans, position, header[position], kind, notes).alias(name)
             for position, (name, kind) in enumerate(types.items())
         ]
-        empty = scan.head(0).select(columns).collect()
+        empty = scans[0].head(0).select(columns).collect()
     declared = declared_kinds(map(pl.Series.alias, empty.get_columns(), header), notes)
+    size = max(256, TYPED_BATCH_CELLS // max(1, len(types)))
 
-    def batches() -> Iterator[Batch]:
-        size = max(256, TYPED_BATCH_CELLS // max(1, len(types)))
-        for start in range(0, n_rows, BATCHES_PER_READ * size):
-            with reporting_failure(place):
-                frame = scan.slice(start, BATCHES_PER_READ * size).select(columns).collect()
-            for offset in range(0, frame.height, size):
-                yield typed_batch(frame.slice(offset, size), start + offset)
+    def frames() -> Iterator[pl.DataFrame]:
+        for scan, length in zip(scans, lengths, strict=True):
+            for start in range(0, length, BATCHES_PER_READ * size):
+                with reporting_failure(place):
+                    frame = scan.slice(start, BATCHES_PER_READ * size).select(columns).collect()
+                yield from frame.iter_slices(size)
 
     barred = {position for position, name in enumerate(header) if name in never_targets}
+    batches = _as_batches(frames(), size // 2)
     return RawTable(
-        header, batches(), notes, declared, unit="row", never_targets=barred, n_rows=n_rows
+        header, batches, notes, declared, unit="row", never_targets=barred, n_rows=sum(lengths)
     )
+
+
+def _as_batches(frames: Iterator[pl.DataFrame], least_rows: int) -> Iterator[Batch]:
+    """Short frames are joined, since each batch has a fixed cost."""
+    start = 0
+    for frame in frames:
+        while frame.height < least_rows and (more := next(frames, None)) is not None:
+            frame = frame.vstack(more)
+        yield typed_batch(frame, start)
+        start += frame.height
 
 
 def pandas_index(file: Path) -> list[str]:
@@ -75,7 +90,7 @@ def pandas_index(file: Path) -> list[str]:
 
 
 def _readable(
-    scan: pl.LazyFrame, place: int, name: str, kind: pl.DataType, notes: list[Note]
+    scans: list[pl.LazyFrame], place: int, name: str, kind: pl.DataType, notes: list[Note]
 ) -> pl.Expr:
     """The column, unless polars would fail on it or misread it."""
     column = pl.nth(place)
@@ -87,7 +102,7 @@ def _readable(
         return column
     if kind.time_unit == "ns":  # the old INT96 times reach further, and arrive as the limit
         is_beyond = (column.to_physical() == 2**63 - 1) | (column.to_physical() == -(2**63))
-        if count := scan.select(is_beyond.sum()).collect().item():
+        if count := sum(scan.select(is_beyond.sum()).collect().item() for scan in scans):
             text = (
                 f"Column {name!r} has {counted(count, 'date')} before 1677 or after 2262, read as "
                 "gaps."

@@ -16,7 +16,7 @@ from disjunct._urls import has_bare_at_sign, shown, without_any_trace
 from disjunct.errors import DisjunctError, missing_extra
 from disjunct.io.formats.parquet import scanned_table
 from disjunct.io.raw import RawTable
-from disjunct.io.stores.parts import joined_scan, schemas_of
+from disjunct.io.stores.parts import matched_scans, schemas_of
 
 if TYPE_CHECKING:
     from sqlalchemy import URL, Connection
@@ -44,8 +44,8 @@ def query_reader(url: str, query: str | None) -> Iterator[Callable[[], RawTable]
         )
     with TemporaryDirectory(prefix="disjunct-") as scratch:
         header, parts = _copy_rows(url, str(query), Path(scratch))
-        scan = joined_scan(schemas_of(parts), {})
-        yield partial(scanned_table, scan, Path(scratch), set(), [], header)
+        scans = matched_scans(schemas_of(parts), {})
+        yield partial(scanned_table, scans, Path(scratch), set(), [], header)
 
 
 def database_file(url: str) -> Path | None:

@@ -27,4 +27,4 @@ def delta_reader(folder: Path) -> Callable[[], RawTable]:
             f"Cannot read the Delta table {folder} ({cause}). Check that it is whole, or export "
             "it as Parquet."
         ) from error
-    return partial(scanned_table, scan, folder, set(table.metadata().partition_columns), [])
+    return partial(scanned_table, [scan], folder, set(table.metadata().partition_columns), [])

@@ -31,13 +31,13 @@ def folder_reader(folder: Path) -> Callable[[], RawTable]:
             "Name one of them, or move the others."
         )
     with reporting_failure(folder):
-        scan = joined_scan(schemas, partitions)
-        names = scan.collect_schema().names()
+        scans = matched_scans(schemas, partitions)
+        names = scans[0].collect_schema().names()
         never_targets = {*partitions, *pandas_index(parts[0])}
     if partial_columns := [name for name in names if name not in {*in_every_part, *partitions}]:
         text = f"Some parts of {folder} lack {listing(partial_columns)}, so their rows have gaps."
         notes.append(Note(text, "If they are another table's, move them.", "warning"))
-    return partial(scanned_table, scan, folder, never_targets | set(partial_columns), notes)
+    return partial(scanned_table, scans, folder, never_targets | set(partial_columns), notes)
 
 
 def schemas_of(parts: list[Path]) -> Schemas:
@@ -48,14 +48,17 @@ def schemas_of(parts: list[Path]) -> Schemas:
     return schemas
 
 
-def joined_scan(schemas: Schemas, partitions: dict[str, pl.Series]) -> pl.LazyFrame:
-    """`partitions` has each such column's value in every part."""
+def matched_scans(schemas: Schemas, partitions: dict[str, pl.Series]) -> list[pl.LazyFrame]:
+    """One for each run of like parts, and all with the same columns and types.
+
+    `partitions` has each such column's value in every part.
+    """
     runs = [list(run) for _, run in groupby(schemas, key=schemas.__getitem__)]
     scans = [(schemas[run[0]], _scan(run, _PATH if partitions else None)) for run in runs]
     names = dict.fromkeys(name for schema, _ in scans for name in schema)
     types = {name: _common_type(name, scans) for name in names}
     types |= {name: values.dtype for name, values in partitions.items() if name not in types}
-    paths = [str(part) for part in schemas]
+    paths = pl.Series([str(part) for part in schemas])
 
     def column(name: str, schema: pl.Schema) -> pl.Expr:
         if name in schema:
@@ -64,9 +67,9 @@ def joined_scan(schemas: Schemas, partitions: dict[str, pl.Series]) -> pl.LazyFr
             return pl.col(_PATH).replace_strict(paths, partitions[name]).cast(types[name])
         return pl.repeat(None, pl.len(), dtype=types[name])
 
-    return pl.concat(
+    return [
         scan.select(column(name, schema).alias(name) for name in types) for schema, scan in scans
-    )
+    ]
 
 
 def _scan(parts: list[Path], path_column: str | None = None) -> pl.LazyFrame:
