@@ -12,7 +12,7 @@ from disjunct._memory import Job, require_memory
 from disjunct.api.arguments import as_vector, require_same_length
 from disjunct.errors import Note
 from disjunct.io.inference.cells import TextColumn
-from disjunct.io.matching.labels import LabelReader
+from disjunct.io.matching.labels import LabelReader, Labels
 from disjunct.io.matching.matcher import Matcher
 from disjunct.models.model import Model
 from disjunct.scoring.python_rows import python_rows
@@ -129,14 +129,14 @@ class _FramePart:
     def values(self, model: Model) -> Floats:
         if self.is_training:  # the model does not yet know the columns of X
             model = replace(model, inputs=tuple(column_names(self.X)), by_name=has_names(self.X))
-        rows = python_rows(self.X, model, "the model")
+        rows = python_rows(self.X, model, "the model", is_part=True)
         if not self.warnings:
             self.warnings.extend(note.among(self.place) for note in rows.notes if note.counts_rows)
         return rows.values
 
-    def labels(self, model: Model) -> Floats:
+    def labels(self, model: Model) -> Labels:
         if self.y is None:
-            return np.full(self.X.shape[0], np.nan)
+            return Labels.unknown(self.X.shape[0])
         cells = TextColumn.of(model.target.name, read_levels(self.y), model.reading.missing)
         return LabelReader(model.target).read(cells)
 

@@ -164,6 +164,7 @@ def find_errors(
     *,
     threshold: float | None = None,
     positive: Any = None,
+    negative: Any = None,
     nominal: ColumnChoice = None,
     random_state: Any = 0,
 ) -> Findings:
@@ -180,6 +181,8 @@ def find_errors(
         A score above it flags its row. For probabilities it is 0.5 by default.
     positive : optional
         The positive class; by default the rarest.
+    negative : optional
+        The negative class, or a list. Rows of any third class are then left out.
     nominal : list of str or int, optional
     random_state : int, default=0
 
@@ -201,7 +204,7 @@ def find_errors(
     if added_by_predict := our_answers(column_names(X)):
         kept = [position for position in range(X.shape[1]) if position not in added_by_predict]
         X = X.iloc[:, kept] if is_pandas(X) else X[:, kept]
-    problem = python_problem(X, y, positive, nominal, warns=False)
+    problem = python_problem(X, y, positive, nominal, warns=False, negative=negative)
     if np.ndim(predictions) == 2 and np.shape(predictions)[1] > 1:
         predictions = _positive_column(np.asarray(predictions), y, problem.target.positive)
     name, cells = named_column(X, predictions, "predictions")

@@ -3,13 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
-from disjunct._arrays import Floats
 from disjunct.api.arguments import as_vector, require_same_length, row_weights, target_name
 from disjunct.errors import DisjunctError, Note
 from disjunct.io.inference.cells import TextColumn
 from disjunct.io.inference.gaps import NUMERIC_GAPS
 from disjunct.io.inference.kinds import FEW_NUMBERS, Inference
 from disjunct.io.inference.level_codes import as_number
+from disjunct.io.inference.meanings import with_meanings
+from disjunct.io.inference.open_ends import open_end
 from disjunct.io.read_options import ReadOptions
 from disjunct.models.derived import InputTable, with_derived
 from disjunct.models.spec import FitSpec
@@ -18,7 +19,7 @@ from disjunct.table.frames import ColumnChoice, as_tabular, column_names, encode
 from disjunct.table.long_tables import Sampling, place_of
 from disjunct.table.problem import ColumnCells, Problem, make_problem
 from disjunct.table.roles import DUPLICATES, Roles
-from disjunct.table.schema import level_text
+from disjunct.table.schema import Column, level_text
 from disjunct.table.series import Cells, column_of, read_cells, read_levels
 
 
@@ -37,6 +38,7 @@ def python_problem(
     spec: FitSpec | None = None,
     amount: str | None = None,
     sampling: Sampling | None = None,
+    negative: object = None,
 ) -> Problem:
     """`groups`, `time` and `sample_weight` are each the name of a column of X, or an array.
 
@@ -75,6 +77,7 @@ def python_problem(
     roles = Roles(
         target=len(columns) - 1,
         positive=_class_names(positive),
+        negative=_class_names(negative),
         group=group,
         time=time,
         weight=weight,
@@ -85,6 +88,9 @@ def python_problem(
         groups_duplicates=groups_duplicates,
         warns=warns,
     )
+    changed, meaning_notes = with_meanings(columns, roles)
+    columns = [changed.get(position, each) for position, each in enumerate(columns)]
+    notes += meaning_notes
     schema = tuple(each.column for each in columns)
     problem = make_problem(schema, [each.cells for each in columns], roles, sampling)
     notes = [note.among(place_of(sampling)) for note in (*notes, *problem.notes)]
@@ -101,12 +107,12 @@ def python_problem(
     return with_derived(problem, spec, source)
 
 
-def _class_names(positive: object) -> tuple[str, ...]:
-    if positive is None:
+def _class_names(given: object) -> tuple[str, ...]:
+    if given is None:
         return ()
-    if isinstance(positive, list | tuple | set):
-        return tuple(map(level_text, positive))
-    return (level_text(positive),)
+    if isinstance(given, list | tuple | set):
+        return tuple(map(level_text, given))
+    return (level_text(given),)
 
 
 def role_column(role: str, given: Any, n_rows: int) -> ColumnCells:
@@ -120,29 +126,32 @@ def role_column(role: str, given: Any, n_rows: int) -> ColumnCells:
 def _encoded_columns(X: Any, nominal: set[int]) -> tuple[list[ColumnCells], list[Note]]:
     schema, values = encode(X, nominal)
     columns = []
-    notes = []
+    notes: list[Note] = []
     for position, column in enumerate(schema):
         encoded = ColumnCells(column, values[position])
-        numbers = None if position in nominal else _numbers_hidden_by_blanks(encoded)
-        if numbers is not None:
-            encoded = ColumnCells(replace(column, kind="numeric", levels=()), numbers)
-            text = (
-                f"Column {column.name!r} holds numbers and blanks as text, and is read as numbers."
-            )
-            notes.append(Note(text, "To keep it as levels, name it in {nominal}."))
+        if position not in nominal and (numbers := _numbers_hidden_by_text(encoded, notes)):
+            encoded = numbers
         columns.append(encoded)
     return columns, notes
 
 
-def _numbers_hidden_by_blanks(encoded: ColumnCells) -> Floats | None:
-    """A few blanks make pandas read a column of numbers as text. The command would not."""
+def _numbers_hidden_by_text(encoded: ColumnCells, notes: list[Note]) -> ColumnCells | None:
+    """A blank or a <2 makes pandas read a column of numbers as text. The command would not."""
     column, codes = encoded
     texts = [level.strip() for level in column.levels]
-    filled = [text for text in texts if text not in NUMERIC_GAPS]
-    if len(filled) <= FEW_NUMBERS or len(filled) == len(texts):
+    n_numbers = 0
+    for text in texts:
+        end = open_end(text)
+        if as_number(text) is not None:
+            n_numbers += 1
+        elif text not in NUMERIC_GAPS and not (end and as_number(end.bound) is not None):
+            return None
+    if column.is_ordered or n_numbers <= FEW_NUMBERS or n_numbers == len(texts):
         return None
-    if any(as_number(text) is None for text in filled):
+    inference = Inference(ReadOptions(), ",")
+    inferred, values = inference.read(TextColumn.of(column.name, Cells(codes, texts)), None)
+    if inferred.kind != "numeric":
         return None
-    cells = TextColumn.of(column.name, Cells(codes, list(column.levels)))
-    inferred, values = Inference(ReadOptions(), ",").read(cells, None)
-    return values if inferred.kind == "numeric" else None
+    text = f"Column {column.name!r} holds numbers as text, and is read as numbers."
+    notes += [Note(text, "To keep it as levels, name it in {nominal}."), *inference.notes]
+    return ColumnCells(Column(column.name, open_ends=inferred.open_ends), values)

@@ -49,6 +49,7 @@ def run_study(
     policy: GivenPolicy = None,
     derive: bool = False,
     positive: Any = None,
+    negative: Any = None,
     folds: int = 10,
     repeats: int | None = None,
     groups: Any = None,
@@ -85,6 +86,8 @@ def run_study(
         columns are kept from all of them.
     positive : optional
         The positive class; by default the rarest. The others are merged.
+    negative : optional
+        The negative class, or a list. Rows of any third class are then left out.
     folds : int, default=10
     repeats : int, optional
         By default 5 for up to 5,000 rows, and otherwise 1.
@@ -133,7 +136,17 @@ def run_study(
     )
     X, y = held_whole(X, y, STUDY)
     problem = python_problem(
-        X, y, positive, nominal, keep, groups, time, sample_weight, spec=spec, amount=amount
+        X,
+        y,
+        positive,
+        nominal,
+        keep,
+        groups,
+        time,
+        sample_weight,
+        spec=spec,
+        amount=amount,
+        negative=negative,
     )
     design = Design(folds, repeats, spec.seed)
     execution = Execution(thread_count(n_jobs), scheduler, tell=_warn_of_doubts)

@@ -20,6 +20,7 @@ def errors(
         str, Option(metavar="COL", help="The column of predicted classes, or of scores.")
     ],
     positive: options.Positive = None,
+    negative: options.Negative = None,
     threshold: Annotated[
         str | None,
         Option(metavar="P", help="A score above this flags its row.", show_default="0.5"),
@@ -39,9 +40,10 @@ def errors(
     inputs.protect_inputs([out], [], data)
     if out:
         require_writable(out)
-    loaded, problem, _ = inputs.read_problem(
-        data, reading, NamedRoles(target, tuple(positive or ()), prediction=prediction)
+    named = NamedRoles(
+        target, tuple(positive or ()), prediction=prediction, negative=tuple(negative or ())
     )
+    loaded, problem, _ = inputs.read_problem(data, reading, named)
     cells = loaded.cells(loaded.raw.position(prediction), reading)
     predicted, notes = read_predictions(cells, problem, threshold, reading.decimal or "")
     report, more_notes = find_segments(problem, predicted, seed)

@@ -1,5 +1,6 @@
 """`disjunct evaluate`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,6 +25,14 @@ def evaluate(
     target: Annotated[
         str | None,
         Option(metavar="COL", help="The column of true classes.", show_default="as in training"),
+    ] = None,
+    negative: Annotated[
+        list[str] | None,
+        Option(
+            metavar="CLASS,...",
+            help="The classes that count as negative. Rows of any third class are left out.",
+            show_default="as in training",
+        ),
     ] = None,
     by: Annotated[
         str | None, Option(metavar="COL", help="Also check each group, or each month of a date.")
@@ -74,6 +83,8 @@ def evaluate(
     if out:
         require_writable(out)
     model = read_model(model_file)
+    if negative:
+        model = replace(model, target=model.target.with_negative(tuple(negative)))
     other = read_model(against) if against else None
     if other:
         require_same_class(model, other)

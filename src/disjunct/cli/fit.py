@@ -23,6 +23,7 @@ def fit(
     out: Annotated[Path, Option(metavar="MODEL.json", help="Where to save the model.")],
     target: options.Target = None,
     positive: options.Positive = None,
+    negative: options.Negative = None,
     treatment: Annotated[
         str | None,
         Option(
@@ -108,6 +109,7 @@ def fit(
         weight=weight,
         protected=tuple(protected or ()),
         amount=amount,
+        negative=tuple(negative or ()),
     )
     inputs.protect_inputs([out], [rules, policy, earlier], data, test)
     require_writable(out)

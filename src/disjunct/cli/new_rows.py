@@ -69,6 +69,7 @@ def open_rows_to_check(
             checked = _rows_to_check(reader, named, by)
         if rival_reader:
             rival = Rival(rival_reader.model, rival_reader.values_of(batch))
+            rival_reader.require_fit()
             checked = checked._replace(rival=rival)
         if sampling:
             all_rows = FileParts(raw.reopen, reading, target)

@@ -33,6 +33,14 @@ Positive = Annotated[
         show_default="the rarest",
     ),
 ]
+Negative = Annotated[
+    list[str] | None,
+    Option(
+        metavar="CLASS,...",
+        help="The classes that count as negative. Rows of any third class are left out.",
+        show_default="all others",
+    ),
+]
 Group = Annotated[
     str | None,
     Option(

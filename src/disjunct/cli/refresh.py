@@ -43,6 +43,8 @@ def refreshed(
         spec=replace(old.spec, seed=given.spec.seed or old.spec.seed),
         roles=structs.replace(old.roles, time=given.named.time or old.roles.time),
     )
+    if given.named.negative:
+        old = replace(old, target=old.target.with_negative(given.named.negative))
     named = given.named._replace(protected=())
     rows, roles = read_whole_rows(data, given.reading, old, named)
     if given.named.time and roles.time is None:
@@ -78,6 +80,9 @@ def _refuse_other_settings(old: Model, given: Given) -> None:
     differs["treatment"] = given.treatment not in (None, old.treatment)
     differs["positive"] = bool(named.positive) and (
         ",".join(named.positive) != ",".join(old.target.positive_classes)
+    )
+    differs["negative"] = bool(named.negative) and (
+        old.target.with_negative(named.negative).others != old.target.others
     )
     differs["amount"] = named.amount not in (None, old.roles.amount)
     protected = {name for text in named.protected for name in names_in(text)}

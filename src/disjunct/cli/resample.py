@@ -21,6 +21,7 @@ def resample(
     out: Annotated[Path, Option(metavar="FILE", help="A .csv, .parquet or .arff file.")],
     target: options.Target = None,
     positive: options.Positive = None,
+    negative: options.Negative = None,
     origin: Annotated[
         bool, Option("--origin", help="Add columns that say where each row came from.")
     ] = False,
@@ -43,7 +44,8 @@ def resample(
     chain = resamplers.RESAMPLERS[method]
     inputs.protect_inputs([out], [], data)
     require_writable(out)
-    named, threads = NamedRoles(target, tuple(positive or ())), thread_count(jobs)
+    named = NamedRoles(target, tuple(positive or ()), negative=tuple(negative or ()))
+    threads = thread_count(jobs)
     loaded, problem, place = inputs.read_problem(data, reading, named)
     terminal.tell(search_forecast(problem.table, sum(step.search for step in chain), threads))
     rows = resamplers.resample(problem.table, chain, seed, threads)

@@ -31,6 +31,7 @@ def study(
     *,
     target: options.Target = None,
     positive: options.Positive = None,
+    negative: options.Negative = None,
     treatments: Annotated[str, Option(metavar="A,B", help=_TREATMENTS_HELP)] = "default",
     learner: Annotated[
         str,
@@ -119,6 +120,7 @@ def study(
         weight=weight,
         protected=tuple(protected or ()),
         amount=amount,
+        negative=tuple(negative or ()),
     )
     _, problem, _ = inputs.read_problem(data, reading, named, spec, STUDY)
     chosen = with_learners(
@@ -135,6 +137,8 @@ def study(
     target_flags = _flags(target=problem.target.name)
     for each in problem.target.positive_classes:
         target_flags += _flags(positive=each)
+    for each in problem.target.others if negative else ():
+        target_flags += _flags(negative=each)
     role_flags = _flags(group=group, time=time, weight=weight, amount=amount)
     for column in problem.roles.protected:
         role_flags += _flags(protected=column)

@@ -39,7 +39,8 @@ def where_doubts(model: Model, dialect: str | None, names: str | None) -> list[N
     if dialect is None:
         return []
     notes = _on_names(model, dialect, names)
-    if dressed := [each.name for each in input_columns(model) if each.form or each.unit]:
+    columns = input_columns(model)
+    if dressed := [each.name for each in columns if each.form or each.unit or each.open_ends]:
         text = f"These conditions need plain numbers or dates in {listing(dressed)}."
         notes.append(Note(text, "Convert them, or give {format=sql}.", "warning"))
     derived = model.sources().derived.values()

@@ -14,10 +14,11 @@ from disjunct._threads import read_ahead
 from disjunct.errors import DisjunctError, Note, among_rows, listing
 from disjunct.io.inference.cells import TextColumn, text_columns
 from disjunct.io.inference.kinds import Inference
+from disjunct.io.inference.meanings import with_meanings
 from disjunct.io.raw import Batch, RawTable, as_text, joined_batches, no_rows
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.long_tables import Sampling, draw_sample, place_of
-from disjunct.table.problem import Problem, make_problem
+from disjunct.table.problem import ColumnCells, Problem, make_problem
 from disjunct.table.roles import DUPLICATES, Roles
 from disjunct.table.schema import Column, Schema
 from disjunct.table.screening import our_answers
@@ -34,6 +35,7 @@ class NamedRoles(NamedTuple):
     weight: str | None = None
     protected: tuple[str, ...] = ()  # each a name, or several with commas between
     amount: str | None = None
+    negative: tuple[str, ...] = ()
 
     def column_names(self) -> tuple[str, ...]:
         """Those that the file must have, by which its header can be known."""
@@ -111,11 +113,13 @@ def load_problem(
         time,
         weight,
         amount,
+        negative=named.negative,
         protected=tuple(sorted(protected)),
         kept=frozenset(chosen),
         groups_duplicates=by_copies,
         warns=named.prediction is None,
     )
+    loaded = _with_meanings(loaded, roles)
     with among_rows(place_of(sampling)):
         problem = make_problem(loaded.schema, loaded.values, roles, sampling)
     notes = tuple(note.among(place_of(sampling)) for note in (*raw.notes, *problem.notes))
@@ -209,6 +213,15 @@ def _infer(
         if column.kind == "ignored" and place not in stated and not raw.is_unnamed(place):
             raw.notes.append(Note(f"Ignored {column.name!r}, which has no values."))
     return Loaded(raw, batch.columns, tuple(schema), values, batch.lines)
+
+
+def _with_meanings(loaded: Loaded, roles: Roles) -> Loaded:
+    schema = list(loaded.schema)
+    changed, notes = with_meanings(list(map(ColumnCells, schema, loaded.values)), roles)
+    for place, each in changed.items():
+        schema[place], loaded.values[place] = each
+    loaded.raw.notes += notes
+    return replace(loaded, schema=tuple(schema))
 
 
 def _is_exported_index(raw: RawTable, first: TextColumn) -> bool:

@@ -154,7 +154,10 @@ class WeightedRows:
     ) -> "WeightedRows":
         if weights is None:
             weights = np.ones(len(labels))
-        case_weights = weights if copies is None else sums_by(copies, weights)[copies]
+        case_weights = weights
+        if copies is not None:
+            of_other_copies = sums_by(copies, weights)[copies] - weights
+            case_weights = weights + _likeness_of_copies(labels, copies) * of_other_copies
         totals = sums_by(labels, weights, 2)
         scales = np.ones(2)
         np.divide(sums_by(labels, weights * case_weights, 2), totals, out=scales, where=totals > 0)
@@ -273,6 +276,21 @@ class WeightedRows:
         if pairs * variance < 1e-9:
             return 0.0
         return float(np.clip(products / pairs / variance, 0, 1))
+
+
+def _likeness_of_copies(labels: Ints, copies: Ints) -> float:
+    """The correlation between the labels of two copies, which is 1 unless some differ.
+
+    Copies that were labelled afresh are that much more evidence than one case.
+    """
+    sizes = sums_by(copies, None)
+    positives = sums_by(copies, 1.0 * labels)
+    differing_pairs = positives @ (sizes - positives)
+    if not differing_pairs:
+        return 1.0
+    n_pairs = sizes @ (sizes - 1)
+    rate = positives @ (sizes - 1) / n_pairs
+    return max(0.0, float(1 - differing_pairs / n_pairs / (rate * (1 - rate))))
 
 
 def scale_odds(rates: Floats, factors: Floats | float) -> Floats:

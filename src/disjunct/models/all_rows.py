@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 from disjunct._arrays import Floats
 from disjunct.errors import Note
+from disjunct.io.matching.labels import Labels
 from disjunct.models.model import Model
 from disjunct.table.schema import Column
 from disjunct.table.table import Table
@@ -20,8 +21,8 @@ class Part(Protocol):
     def values(self, model: Model) -> Floats:
         """[column, row]"""
 
-    def labels(self, model: Model) -> Floats:
-        """[row]: 1 is positive, and NaN is unknown."""
+    def labels(self, model: Model) -> Labels:
+        """Of every row."""
 
     def cells(self, model: Model, column: Column) -> Floats:
         """[row]: of a column that the model does not use, read as the sample's was."""

@@ -24,10 +24,11 @@ LEAST_RARE_ROWS = 30  # with fewer, every loss is noise
 ENOUGH_FOR_ONE_FOLD = 900  # rare rows; with fewer, all three folds are used
 QUICK_CONDITIONS = 2  # in a rule of the quick scorecard
 LEAST_LISTED_LOSS = 0.0005  # of AUC; less would print as 0.0 points
-# A result leans on a column if, without it, it loses this much AUC and this share of its lead over
-# chance. On the public tables that were tried, only columns that leak the outcome lose more.
-LEAST_LOSS = 0.05
-LEAST_SHARE_OF_LEAD = 0.2
+# A result is too good to be true if it ranks as well as models of real outcomes seldom do, and one
+# column takes away most of the errors that the others would leave.
+SUSPECT_AUC = 0.9
+LEAST_SHARE_OF_ERRORS = 0.5
+LEAST_LOSS = 0.05  # of AUC without that column; near 100, half of the errors is next to nothing
 
 
 class _Fold(NamedTuple):
@@ -89,17 +90,19 @@ def _shuffling_losses(card: list[Factor], test: Table, random: np.random.Generat
 
 def _question_about(column: int, cards: list[list[Factor]], folds: list[_Fold]) -> list[Note]:
     """Search again without the column, since others may be able to stand in for it."""
-    aucs_with = [_auc(card, fold.test) for card, fold in zip(cards, folds, strict=True)]
+    full = float(np.mean([_auc(card, fold.test) for card, fold in zip(cards, folds, strict=True)]))
+    if full < SUSPECT_AUC:
+        return []
     aucs_without = []
     for fold in folds:
         fold.train.values[column] = np.nan
         aucs_without.append(_auc(_quick_card(fold.train), fold.test))
-    full = float(np.mean(aucs_with))
     without = float(np.mean(aucs_without))
 
     n_rare = sum(fold.test.class_counts().min() for fold in folds)
     standard_error = np.sqrt(without * (1 - without) / n_rare)
-    if full - without < max(LEAST_LOSS, LEAST_SHARE_OF_LEAD * (full - 0.5), 2 * standard_error):
+    least_gain = max(LEAST_LOSS, LEAST_SHARE_OF_ERRORS * (1 - without), 2 * standard_error)
+    if full - without < least_gain:
         return []
     text = (
         f"The result leans on {folds[0].train.schema[column].name!r}: without it, a quick "

@@ -23,8 +23,9 @@ from disjunct.models.review.records import Review
 from disjunct.models.spec import FitSpec
 from disjunct.rules.trust import Audit
 from disjunct.table.cell_options import CellOptions
+from disjunct.table.centuries import EARLIEST_FIRST_YEAR
 from disjunct.table.roles import RoleNames
-from disjunct.table.schema import Column, Expression, underived
+from disjunct.table.schema import USUAL_FIRST_YEAR, Column, Expression, underived
 from disjunct.table.target import Target
 
 Weight = Annotated[float, Meta(ge=0, le=1e308)]
@@ -37,6 +38,7 @@ class SavedTarget(Struct):
     positive: str
     others: tuple[str, ...]
     joined: tuple[str, ...] = ()
+    left_out: tuple[str, ...] | None = None
 
 
 class SavedExpression(Struct):
@@ -56,7 +58,10 @@ class SavedColumn(Struct):
     loose: bool
     spellings: tuple[str, ...]
     gap_codes: tuple[str, ...] = ()
+    first_year: Annotated[int, Meta(ge=EARLIEST_FIRST_YEAR, le=USUAL_FIRST_YEAR)] = USUAL_FIRST_YEAR
+    open_ends: tuple[tuple[str, float], ...] = ()
     is_ordered: bool = False
+    scale_length: Index | None = None
     label: str = ""
     form: str = ""
     unit: str = ""

@@ -35,7 +35,7 @@ from disjunct.policy.binding import labelled
 from disjunct.policy.records import NO_POLICY
 from disjunct.sampling.forecast import search_forecast
 from disjunct.sampling.steps import Chain
-from disjunct.table.copies import digest_of
+from disjunct.table.hashes import digest_of
 from disjunct.table.problem import Problem
 from disjunct.table.table import sampled
 from disjunct.table.target import require_two_of_each

@@ -99,13 +99,18 @@ class Totals:
 
     def _add(self, part: Part) -> None:
         model = self._model
-        new = NewRows(part.values(model), set(), [], part.labels(model))
-        kept: Ints | slice = slice(None)
+        labels, is_left_out = part.labels(model)
+        new = NewRows(part.values(model), set(), [], labels)
+        is_used = ~is_left_out
         if self._weight_name is not None:
             weights = part.cells(model, Column(self._weight_name))
-            require_usable_weights(self._weight_name, weights)
-            kept = np.flatnonzero(weights)
-            new = new._replace(weights=weights).take(kept)
+            require_usable_weights(self._weight_name, weights[is_used])
+            is_used &= weights > 0
+            new = new._replace(weights=weights)
+        kept: Ints | slice = slice(None)
+        if not is_used.all():
+            kept = np.flatnonzero(is_used)
+            new = new.take(kept)
         if not new.values.shape[1]:
             return
 

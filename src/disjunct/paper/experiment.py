@@ -92,7 +92,7 @@ def _load(name: str, entry: Entry) -> Problem:
     except DisjunctError as error:
         raise DisjunctError(f"Data set {name!r}: {error.note.text}", error.note.advice) from error
     # The paper dealt rows into folds whether or not they had equals.
-    return replace(problem, splitter=replace(problem.splitter, copies=None))
+    return replace(problem, splitter=replace(problem.splitter, together=None, copies=None))
 
 
 def _describe(name: str, problem: Problem) -> SetFacts:

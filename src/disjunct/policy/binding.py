@@ -129,7 +129,7 @@ def _bands(own: ColumnPolicy, column: Column, index: int, is_fixed: bool) -> tup
     elif own.order:
         bands = _groups([[level] for level in own.order], column, index)
     elif own.direction != "any" and column.is_ordered:
-        bands = _groups([[level] for level in column.levels], column, index)
+        bands = _groups([[level] for level in column.scale], column, index)
     if len(bands) > MOST_BANDS and not is_fixed:
         raise DisjunctError(f"It has more than {MOST_BANDS} bands. Join some, with groups.")
     return bands

@@ -15,7 +15,7 @@ from disjunct.models.scorecard.model import ScorecardModel
 from disjunct.refresh.account import changes_between, summary_of
 from disjunct.refresh.alerts import AlertRefresher
 from disjunct.refresh.cards import CardRefresher
-from disjunct.table.copies import digest_of
+from disjunct.table.hashes import digest_of
 from disjunct.table.problem import Problem
 from disjunct.table.target import require_two_of_each
 

@@ -11,6 +11,7 @@ from disjunct.io.inference.cells import TextColumn
 from disjunct.models.model import Model
 from disjunct.scoring.new_rows import NewRows
 from disjunct.scoring.roles import NewRoles
+from disjunct.table.copies import find_identical_rows
 from disjunct.table.problem import ColumnCells, Problem, make_splitter
 from disjunct.table.roles import DUPLICATES
 from disjunct.table.schema import UNSEEN, Column, loose_key
@@ -30,7 +31,7 @@ def problem_for(old: Model, new: NewRows, roles: NewRoles, name: str) -> Problem
     is_labelled = ~np.isnan(new.labels)
     rows = np.flatnonzero(is_labelled & (new.row_weights() > 0))
     notes = [*new.notes, *_notes_on_columns(old, new)]
-    if n_unlabelled := int((~is_labelled).sum()):
+    if n_unlabelled := int((~is_labelled & (new.row_weights() > 0)).sum()):
         notes.append(Note(f"Dropped {counted(n_unlabelled, 'row')} with no value in the target."))
 
     schema = list(old.schema)
@@ -43,7 +44,7 @@ def problem_for(old: Model, new: NewRows, roles: NewRoles, name: str) -> Problem
     table = Table(tuple(schema), values, np.nan_to_num(new.labels).astype(np.int64), 2, new.weights)
     table = table.take(rows)
 
-    splitter, time_notes = _splitter(old, table.labels, new.take(rows), _among(roles.time, rows))
+    splitter, time_notes = _splitter(old, table, new.take(rows), _among(roles.time, rows))
     names = structs.replace(
         old.roles,
         group=new.group_name or (DUPLICATES if old.roles.group == DUPLICATES else None),
@@ -92,7 +93,10 @@ def _with_new_levels(column: Column, cells: Floats, texts: TextColumn | None) ->
             levels.append(text)
         codes[text] = code_of_key[key]
     cells[rows] = texts.look_up(codes)[rows]
-    return replace(column, levels=tuple(levels), spellings=tuple(spellings), is_ordered=False)
+    scale_length = len(column.scale) if column.is_ordered else None  # the new ones stand apart
+    return replace(
+        column, levels=tuple(levels), spellings=tuple(spellings), scale_length=scale_length
+    )
 
 
 def _among(time: ColumnCells | None, rows: Ints) -> ColumnCells | None:
@@ -100,11 +104,11 @@ def _among(time: ColumnCells | None, rows: Ints) -> ColumnCells | None:
 
 
 def _splitter(
-    old: Model, labels: Ints, new: NewRows, time: ColumnCells | None
+    old: Model, table: Table, new: NewRows, time: ColumnCells | None
 ) -> tuple[Splitter, list[Note]]:
     if new.group_name and new.clusters is not None:
         groups = ColumnCells(Column(new.group_name), 1.0 * new.clusters)
-        return make_splitter(labels, groups, time), []
+        return make_splitter(table.labels, groups, time), []
     notes = []
     if time is not None and len(np.unique(time.cells)) < LEAST_TIMES:
         text = f"These rows have too few values of {time.column.name!r} for folds that run forward."
@@ -113,4 +117,5 @@ def _splitter(
     elif time is None and old.roles.time:
         text = f"Training ran forward along {old.roles.time!r}. These rows lack it"
         notes.append(Note(f"{text}, so they are split at random.", "To keep that, give {time}."))
-    return replace(make_splitter(labels, None, time), copies=new.clusters), notes
+    splitter = make_splitter(table.labels, None, time)
+    return splitter.with_identical_rows(find_identical_rows(table)), notes

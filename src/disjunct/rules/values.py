@@ -20,7 +20,8 @@ def cell_value(column: Column, text: str) -> float:
 
 def could_be_new_level(column: Column, text: str) -> bool:
     """Whether the column lacks this level, but new rows might have it."""
-    if column.kind != "nominal" or column.is_ordered or _find_level(column, text) is not None:
+    has_declared_scale = column.is_ordered and column.scale_length is None
+    if column.kind != "nominal" or has_declared_scale or _find_level(column, text) is not None:
         return False
     codes = LevelCodes(column)
     if codes.is_two_way and len(column.levels) == 2:

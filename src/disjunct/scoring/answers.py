@@ -91,6 +91,8 @@ class ScoredRows:
             # One beyond the model's own is read only for the sake of a derived column.
             if column >= len(values) or self.reader.schema[column].kind != "numeric":
                 continue
+            if self.reader.schema[column].open_ends:
+                continue
             sizes = np.abs(values[column])
             has_long_codes = ((sizes >= LONG_CODES[0]) & (sizes < LONG_CODES[1])).any()
             if not has_long_codes and not self._has_strays(batch, position, values[column]):

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-import numpy as np
-
 from disjunct._arrays import Floats
 from disjunct._threads import read_ahead
 from disjunct.errors import Note
-from disjunct.io.matching.labels import LabelReader
+from disjunct.io.matching.labels import LabelReader, Labels
 from disjunct.io.raw import Batch, RawTable
 from disjunct.io.read_options import ReadOptions
 from disjunct.models.model import Model
@@ -59,9 +57,9 @@ class _FilePart(NamedTuple):
     def values(self, model: Model) -> Floats:
         return self.reader_for(model).values_of(self.batch)
 
-    def labels(self, model: Model) -> Floats:
+    def labels(self, model: Model) -> Labels:
         if self.target is None:
-            return np.full(len(self.batch.lines), np.nan)
+            return Labels.unknown(len(self.batch.lines))
         cells = self.reader_for(model).cells(self.batch, self.target)
         return LabelReader(model.target).read(cells)
 

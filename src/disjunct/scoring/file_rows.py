@@ -69,8 +69,7 @@ class FileRows(SchemaReader):
 
         rows = NewRows(np.concatenate(value_parts, axis=1), present, self.notes())
         if target_position is not None:
-            labels, label_notes = label_reader.finish()
-            rows = rows._replace(labels=labels, notes=rows.notes + label_notes)
+            rows = rows.with_labels(*label_reader.finish())
         joined = joined_batches(text_parts)
         texts = {}
         for name, position, text in zip(others, positions, joined.columns, strict=True):

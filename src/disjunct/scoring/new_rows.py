@@ -8,8 +8,9 @@ import numpy as np
 from disjunct._arrays import Floats, Ints
 from disjunct.errors import DisjunctError, Note
 from disjunct.io.inference.cells import TextColumn
+from disjunct.io.matching.labels import Labels
 from disjunct.models.model import Model
-from disjunct.table.copies import find_copies
+from disjunct.table.copies import find_identical_rows
 from disjunct.table.long_tables import Sampling, place_of
 from disjunct.table.roles import DUPLICATES
 from disjunct.table.schema import Column, underived
@@ -39,6 +40,11 @@ class NewRows(NamedTuple):
             clusters=None if self.clusters is None else self.clusters[rows],
         )
 
+    def with_labels(self, labels: Labels, notes: list[Note]) -> "NewRows":
+        """A row that is left out for its class stands for none of the population."""
+        weights = 1.0 * ~labels.is_left_out if labels.is_left_out.any() else None
+        return self._replace(labels=labels.values, weights=weights, notes=[*self.notes, *notes])
+
     def grouped(self, name: str, cells: Floats) -> "NewRows":
         """A row without a group stands alone."""
         _, first_rows, groups = np.unique(
@@ -51,7 +57,7 @@ class NewRows(NamedTuple):
         """With any copies as their clusters, and a warning if the model's rows had groups."""
         labels = np.zeros(self.values.shape[1]) if self.labels is None else self.labels
         table = Table(model.schema, self.values, np.nan_to_num(labels).astype(np.int64))
-        rows = self._replace(clusters=find_copies(table))
+        rows = self._replace(clusters=find_identical_rows(table).copies)
         if model.roles.group in (None, DUPLICATES):
             return rows
         note = Note(
@@ -63,6 +69,8 @@ class NewRows(NamedTuple):
         return rows._replace(notes=[*self.notes, note])
 
     def weighted(self, column: Column, weights: Floats) -> "NewRows":
+        if self.weights is not None:
+            weights = np.where(self.weights > 0, weights, 0.0)
         require_weights(column, weights)
         note = Note(f"Rows are weighted by {column.name!r}.", kind="format")
         return self._replace(

@@ -27,9 +27,17 @@ from disjunct.table.singles import as_doubles
 
 
 def python_rows(
-    X: Any, model: Model, owner: str, y: Any = None, every_column: bool = False
+    X: Any,
+    model: Model,
+    owner: str,
+    y: Any = None,
+    every_column: bool = False,
+    is_part: bool = False,
 ) -> NewRows:
-    """`owner` is what to call the model in an error. `every_column` is as for a file."""
+    """`owner` is what to call the model in an error. `every_column` is as for a file.
+
+    If X `is_part` of a long table, its sample has shown already that the columns fit.
+    """
     X = as_tabular(X)
     sources = model.sources()
     wanted = set(sources.encoded)
@@ -44,6 +52,8 @@ def python_rows(
 
     matcher = Matcher(model.reading)
     values = sources.completed(_values(X, sources, positions, matcher), text_at)
+    if not is_part:
+        matcher.require_fit(sources.schema[column] for column in sorted(sources.encoded))
     present = sources.present(positions)
     checks = InputChecks(model)
     checks.see(values)
@@ -53,9 +63,8 @@ def python_rows(
 
     label_reader = LabelReader(model.target)
     label_reader.add(TextColumn.of(model.target.name, read_levels(y), model.reading.missing))
-    labels, label_notes = label_reader.finish()
     texts = {column: text_at(column) for column in columns_with_texts(model, present)}
-    return NewRows(values, present, notes + label_notes, labels, texts=texts)
+    return NewRows(values, present, notes, texts=texts).with_labels(*label_reader.finish())
 
 
 def _values(X: Any, sources: Sources, positions: dict[int, int], matcher: Matcher) -> Floats:

@@ -4,7 +4,8 @@ import numpy as np
 
 from disjunct.errors import Note
 from disjunct.models.model import Model
-from disjunct.table.copies import could_repeat_by_chance, digest_of, only_columns, row_hashes
+from disjunct.table.copies import could_repeat_by_chance
+from disjunct.table.hashes import digest_of, only_columns, row_hashes
 from disjunct.table.table import Table
 
 MANY_SEEN = 0.1  # of the test rows; blocks of blank rows recur in honest test files too

@@ -28,7 +28,7 @@ class Bins(NamedTuple):
     sizes: Ints  # [column]: the bins in use, apart from OTHER_BIN and MISSING_BIN
     ordinary: Ints  # [column, start or stop]: the bins that are not those of special codes
     nominal: Flags
-    in_order: Flags  # numbers, and levels with a declared order
+    in_order: Flags  # numbers, and levels that have an order
     n_levels: Ints  # [column]: those that these rows have, with or without a bin of their own
     is_searched: Flags  # whether a beam search may put a condition on the column
     directions: Ints  # [column]: as the policy has them; see `ColumnConstraints`
@@ -126,7 +126,10 @@ def _bin_levels(bins: Bins, column: int, table: Table) -> None:
     bin_of_code[-1] = MISSING_BIN
     bins.by_column[column] = bin_of_code[codes]
     bins.sizes[column] = len(listed)
-    bins.ordinary[column] = 0, len(listed)
+    n_ordinary = len(listed)
+    if bins.in_order[column]:  # a level that is not on the scale stands apart, as a code does
+        n_ordinary = int(np.count_nonzero(listed < len(table.schema[column].scale)))
+    bins.ordinary[column] = 0, n_ordinary
     bins.edges[column, : len(listed)] = listed
     bins.counts[column] = np.bincount(bins.by_column[column], minlength=N_BINS)
 

@@ -84,7 +84,7 @@ class Sample:
 
     def special_codes(self, column: int) -> list[float]:
         """Those that were found, and not declared by the policy."""
-        if column in self.bands:
+        if column in self.bands or self.bins.nominal[column]:
             return []
         return [float(self.bins.edges[column, each]) for each in special_bins(self.bins, column)]
 

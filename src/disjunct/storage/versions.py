@@ -4,7 +4,7 @@ from disjunct._files import Json, PathLike, damaged, read_json
 from disjunct.errors import DisjunctError
 
 MODEL, STUDY, PAPER = "disjunct.model", "disjunct.study", "disjunct.paper"
-VERSIONS = {MODEL: 3, STUDY: 3, PAPER: 1}
+VERSIONS = {MODEL: 4, STUDY: 4, PAPER: 1}
 
 
 def stamp(name: str) -> Json:

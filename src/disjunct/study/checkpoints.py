@@ -29,7 +29,7 @@ class Checkpoints:
 
     def __init__(self, folder: Path, plan: Plan) -> None:
         table, splitter = plan.data.table, plan.splitter
-        roles = (table.weights, splitter.groups, splitter.times, splitter.copies)
+        roles = (table.weights, splitter.groups, splitter.times, splitter.together, splitter.copies)
         data = (table.values, table.labels, repr(table.schema), roles)
         settings = repr((plan.design, plan.spec, plan.decides, plan.amount, __version__))
         self.folder: Path = folder / joblib.hash((data, settings), "sha1")

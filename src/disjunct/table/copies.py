@@ -1,122 +1,149 @@
-"""Find the rows that may be copies of one case.
+"""What identical rows are: copies of one case, separate cases that look alike, or a block.
 
-Identical rows are rows, and count in full in every rate. But copies of one case must stay in one
-fold, or the held-out rows would not be new, and they are only one case's worth of evidence.
+They always count in full in every rate. Two other things depend on what they are.
+
+*Folds.* Identical rows stay in one fold, whatever their labels. Were they copies, a held-out row
+would otherwise not be new. Were they separate cases, little is lost, since the other folds have
+rows much like them. Only a large set of separate cases is dealt out: it is a pattern in itself,
+which new rows will have too and the other folds would never see.
+
+*Evidence.* Copies are one case's worth, and separate cases are not. Rows are taken for copies if
+chance would not make so many alike, or if their labels agree as only copies' do.
 """
 
-from dataclasses import replace
-from functools import lru_cache
-from zlib import crc32
+from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Array, Ints, sums_by
-from disjunct.table.schema import loose_key
+from disjunct._arrays import Array, Flags, Ints
+from disjunct.table.hashes import cell_hashes, feature_hashes
 from disjunct.table.table import Table, rarest, sampled
 
 PROBED_ROWS = 2_000  # enough to tell how often two rows agree in a column
-# Identical rows are taken for different cases if chance would give a row more twins than this.
-TWINS_BY_CHANCE = 0.05
-# Or if more than this share of the sets that hold the rarer class hold the other too. Copies never
-# do, and this also catches columns that depend on each other, which the first test cannot.
-MIXED_SETS = 0.25
+TWINS_BY_CHANCE = 0.05  # for each row, or each twin: so few that chance is no explanation
+AGREEMENT_OF_COPIES = 0.75  # separate cases reach it only where the columns all but fix the class
+MOST_ODDS = 10  # that two rows agree in a column. Beyond it, one edited copy would count too much
 LEAST_COPIED = 0.01  # of either class; fewer copies move no figure by a point
-# A set is a block of different cases, such as applicants without a record, if it is this many times
-# as large as its class's usual set and holds this share of the table. Kept in one fold, a block
-# would be one that the other folds have never seen.
+# A set is large if it holds this share of the table, or half of what a fold has of its class.
+LARGE_SHARE = 0.01
+LARGE_SHARE_OF_CLASS = 0.1
+# A large set is a block of separate cases, such as applicants without a record, if it is this many
+# times the size of the set that a usual row of its class is in.
 BLOCK_MULTIPLE = 10
-BLOCK_SHARE = 0.01
 
 
-def feature_hashes(table: Table) -> Array:
-    """[row]: equal for rows with equal values, however the levels are numbered."""
-    return _hashed(table, np.zeros(table.n_rows, np.uint64))
+class IdenticalRows(NamedTuple):
+    """[row]: a number that some rows share, or None where none do."""
+
+    together: Ints | None = None  # those that stay in one fold
+    copies: Ints | None = None  # those that are one case's worth of evidence
 
 
-def row_hashes(table: Table) -> Array:
-    """The same for rows whose labels are equal too."""
-    return _hashed(table, table.labels.astype(np.uint64))
-
-
-class Digest:
-    """A text by which to know the same rows again, in any order, from some of their columns."""
-
-    def __init__(self, columns: set[int]) -> None:
-        self.columns = columns
-        self.n_rows = 0
-        self._total = 0
-
-    def add(self, table: Table) -> None:
-        self.n_rows += table.n_rows
-        self._total += int(row_hashes(only_columns(table, self.columns)).sum())
-
-    def __str__(self) -> str:
-        return f"{self.n_rows}:{self._total % 2**64:016x}"
-
-
-def digest_of(table: Table, columns: set[int]) -> str:
-    digest = Digest(columns)
-    digest.add(table)
-    return str(digest)
-
-
-def only_columns(table: Table, columns: set[int]) -> Table:
-    kept = sorted(columns)
-    schema = tuple(table.schema[each] for each in kept)
-    return replace(table, schema=schema, values=table.values[kept])
-
-
-def find_copies(table: Table) -> Ints | None:
-    """[row]: the number of its case, or None if the table has no copies to speak of."""
-    if could_repeat_by_chance(table):
-        return None
-    _, set_of_row, sizes = np.unique(feature_hashes(table), return_inverse=True, return_counts=True)
-    positives = sums_by(set_of_row, 1.0 * table.labels)
-    is_mixed = (positives > 0) & (positives < sizes)
-    has_rarer_class = positives > 0 if rarest(table.class_counts()) == 1 else positives < sizes
-    if is_mixed.sum() > max(1, MIXED_SETS * has_rarer_class.sum()):
-        return None
-
-    is_copied = (sizes > 1) & ~is_mixed
-    is_common = False
-    for label, n_rows in enumerate(table.class_counts()):
-        own = (positives > 0) == label
-        if own.any():
-            largest = max(BLOCK_MULTIPLE * np.median(sizes[own]), BLOCK_SHARE * table.n_rows)
-            is_copied[own & (sizes > largest)] = False
-            is_common |= (sizes[own & is_copied] - 1).sum() >= LEAST_COPIED * n_rows
-    if not is_common:
-        return None
-    cases = np.where(is_copied[set_of_row], set_of_row, len(sizes) + np.arange(table.n_rows))
-    return np.asarray(np.unique(cases, return_inverse=True)[1])
+def find_identical_rows(table: Table) -> IdenticalRows:
+    _, sets, sizes = np.unique(feature_hashes(table), return_inverse=True, return_counts=True)
+    if len(sizes) == table.n_rows:
+        return IdenticalRows()
+    by_class = np.bincount(2 * sets + table.labels, minlength=2 * len(sizes)).reshape(-1, 2)
+    is_large = sizes > LARGE_SHARE * table.n_rows
+    is_block = is_large & _stands_out(by_class)
+    rows = np.flatnonzero(~is_block[sets])
+    if _is_common(by_class[~is_block]) and _are_copies(table.take(rows), by_class[~is_block]):
+        cases = _numbered(sets, table.labels, is_apart=is_block[sets])
+        return IdenticalRows(together=cases, copies=cases)
+    is_large |= (by_class > np.maximum(2, LARGE_SHARE_OF_CLASS * by_class.sum(axis=0))).any(axis=1)
+    if (is_large | (sizes == 1)).all():
+        return IdenticalRows()
+    return IdenticalRows(together=_numbered(sets, table.labels, is_apart=is_large[sets]))
 
 
 def could_repeat_by_chance(table: Table) -> bool:
     """Whether its columns have so few values that different cases could well look the same."""
-    twins = float(table.n_rows)
-    for cells in table.values[:, sampled(table.n_rows, PROBED_ROWS)]:
-        _, counts = np.unique(cells, return_counts=True)
-        # Sets of copies add about as many pairs in every column, so only chance multiplies up.
-        twins *= (counts * (counts - 1)).sum() / max(1, len(cells) * (len(cells) - 1))
-        if twins < TWINS_BY_CHANCE:
-            return False
-    return True
+    return _twins_if_independent(table) >= TWINS_BY_CHANCE
 
 
-def _hashed(table: Table, hashes: Array) -> Array:
-    for column, cells in zip(table.schema, table.values, strict=True):
-        if column.levels:
-            codes = np.nan_to_num(cells, nan=-1).astype(np.int64)
-            cells = _level_keys(column.levels)[codes]
-        bits = np.where(np.isnan(cells), np.inf, cells + 0.0).view(np.uint64)
-        # The multiplier and shifts of xorshift*, which spread every bit over the others.
-        hashes = (hashes ^ bits ^ (bits >> np.uint64(32))) * np.uint64(0x2545F4914F6CDD1D)
-        hashes ^= hashes >> np.uint64(29)
-    return hashes
+def _stands_out(by_class: Ints) -> Flags:
+    """[set], from its rows [set, class]. A set belongs to the class that most of them have."""
+    sizes = by_class.sum(axis=1)
+    stands_out = np.zeros(len(sizes), np.bool_)
+    for label in (0, 1):
+        is_own = by_class.argmax(axis=1) == label
+        # The largest is left out, or a block that is most of its class would be the usual set.
+        others = np.sort(sizes[is_own])[:-1]
+        usual = np.median(np.repeat(others, others)) if len(others) else np.median(sizes)
+        stands_out[is_own] = sizes[is_own] > BLOCK_MULTIPLE * usual
+    return stands_out
 
 
-@lru_cache(maxsize=32)  # every part of a long table has the same levels
-def _level_keys(levels: tuple[str, ...]) -> Array:
-    """A number for each level that depends on its text alone, and a last one for a gap."""
-    keys = np.array([*(crc32(ascii(loose_key(level)).encode()) for level in levels), 0])
-    return keys if len(np.unique(keys)) == len(keys) else np.arange(len(keys))
+def _is_common(by_class: Ints) -> bool:
+    repeats = np.maximum(0, by_class - 1).sum(axis=0)
+    return bool((repeats >= np.maximum(1, LEAST_COPIED * by_class.sum(axis=0))).any())
+
+
+def _are_copies(table: Table, by_class: Ints) -> bool:
+    sizes = by_class.sum(axis=1)
+    twins = float(sizes @ (sizes - 1)) / table.n_rows  # of an average row
+    if _twins_if_independent(table) >= twins / 2:
+        return False
+    if _agreement(by_class) >= AGREEMENT_OF_COPIES:
+        return True
+    return _twins_from_neighbours(table) < TWINS_BY_CHANCE * twins
+
+
+def _agreement(by_class: Ints) -> float:
+    """1 if the twins of the rarer class's rows all share it, and 0 if they do as any row would."""
+    totals = by_class.sum(axis=0)
+    rare = by_class[:, rarest(totals)]
+    n_pairs = rare @ (by_class.sum(axis=1) - 1)
+    if not n_pairs:
+        return 0.0
+    base_rate = rare.sum() / totals.sum()
+    return float((rare @ (rare - 1) / n_pairs - base_rate) / (1 - base_rate))
+
+
+def _twins_if_independent(table: Table) -> float:
+    """How many twins chance would give a row, if no column said anything of another."""
+    probed = table.values[:, sampled(table.n_rows, PROBED_ROWS)]
+    # Sets of copies add about as many pairs in every column, so only chance multiplies up.
+    return float(table.n_rows * np.prod([_share_alike(cells) for cells in probed]))
+
+
+def _twins_from_neighbours(table: Table) -> float:
+    """The same from the rows that differ in just one column, which holds where columns are related.
+
+    If many pairs agree in all but sex, about as many agree in sex too. Copies have no such halo.
+    """
+    columns = list(zip(table.schema, table.values, strict=True))
+
+    def hashes_of(place: int) -> Array:
+        """Each column has an odd multiplier of its own, so that their sum tells them apart."""
+        return cell_hashes(*columns[place]) * np.uint64(2 * place + 1)
+
+    whole = np.zeros(table.n_rows, np.uint64)
+    for place in range(len(columns)):
+        whole += hashes_of(place)
+    identical_pairs = _pairs_alike(whole)
+    most = 0.0
+    for place, (_, cells) in enumerate(columns):
+        neighbours = _pairs_alike(whole - hashes_of(place)) - identical_pairs
+        alike = _share_alike(cells[sampled(len(cells), PROBED_ROWS)])
+        odds = alike / max(1 - alike, alike / MOST_ODDS)
+        most = max(most, neighbours * odds / table.n_rows)
+    return most
+
+
+def _pairs_alike(cells: Array) -> float:
+    _, counts = np.unique(cells, return_counts=True)
+    return float(counts @ (counts - 1))
+
+
+def _share_alike(cells: Array) -> float:
+    return _pairs_alike(cells) / max(1, len(cells) * (len(cells) - 1))
+
+
+def _numbered(sets: Ints, labels: Ints, is_apart: Flags) -> Ints:
+    """A number for each set, or each of its rows that `is_apart`, whatever the rows' order."""
+    order = np.lexsort((labels, sets))
+    is_first = np.diff(sets[order], prepend=-1) != 0
+    numbers = np.empty(len(sets), np.int64)
+    numbers[order] = np.cumsum(is_first | is_apart[order]) - 1
+    return numbers

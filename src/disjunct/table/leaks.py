@@ -17,6 +17,7 @@ GIVE_AWAY, NEARLY = 0.99, 0.92  # the balanced accuracy of one column alone
 # A condition is suspect if it is this pure, and holds this share and number of the rarer class.
 PURE, REAL_SHARE, LEAST_PURE_ROWS = 0.97, 0.1, 20
 LEAST_GROUPS, ALIKE = 20, 0.4
+LARGEST_GROUP = 0.2  # of the rows. A value that fills a fold, such as a loss of 0, names no case
 
 
 class Tally(NamedTuple):
@@ -54,12 +55,18 @@ class Tally(NamedTuple):
 
     def kinship(self) -> float:
         """How alike the labels of rows with one value are, beyond what near values explain."""
-        rows, whole = self.counts.sum(axis=1), not (np.nan_to_num(self.values) % 1).any()
-        if not whole or (rows > 1).sum() < LEAST_GROUPS or rows.sum() < 1.5 * len(rows):
+        is_known = ~np.isnan(self.values)
+        counts = self.counts[is_known]
+        rows = counts.sum(axis=1)
+        if (self.values[is_known] % 1).any() or not counts.sum(axis=0).all():
             return 0.0
-        rate = self.counts[:, 1].sum() / rows.sum()
-        excess, variance = self.counts[:, 1] - rate * rows, rate * (1 - rate)
-        squares = self.counts @ np.array([rate**2, (1 - rate) ** 2])
+        if (rows > 1).sum() < LEAST_GROUPS or rows.sum() < 1.5 * len(rows):
+            return 0.0
+        if rows.max() > LARGEST_GROUP * rows.sum():
+            return 0.0
+        rate = counts[:, 1].sum() / rows.sum()
+        excess, variance = counts[:, 1] - rate * rows, rate * (1 - rate)
+        squares = counts @ np.array([rate**2, (1 - rate) ** 2])
         within = (excess**2 - squares).sum() / (rows * (rows - 1)).sum() / variance
         if NAMED_AS_ID.search(self.column.name):
             return float(2 * within)
@@ -116,6 +123,9 @@ def leak_warnings(table: Table, is_grouped: bool, sampling: Sampling | None) -> 
             "class, as the rows of one person or case would. A model can then score well by "
             "recognising them."
         )
-        advice = "To keep each one's rows in one fold, name that column in {group}."
+        advice = (
+            "To keep each one's rows in one fold, name that column in {group}. If it is only known "
+            "after the outcome, {leave_out}."
+        )
         notes.append(Note(text, advice))
     return notes

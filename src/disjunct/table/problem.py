@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct import limits
-from disjunct._arrays import Floats, Ints
+from disjunct._arrays import Floats, Ints, sums_by
 from disjunct.errors import DisjunctError, Note, counted, listing
 from disjunct.table.cell_options import CellOptions
-from disjunct.table.copies import find_copies, row_hashes
+from disjunct.table.copies import find_identical_rows
+from disjunct.table.hashes import feature_hashes
 from disjunct.table.long_tables import Sampling
 from disjunct.table.roles import DUPLICATES, RoleNames, Roles
 from disjunct.table.schema import Column, Schema
@@ -18,10 +19,11 @@ from disjunct.table.screening import find_warnings, is_identifier, our_answers
 from disjunct.table.series import Cells
 from disjunct.table.splits import Splitter
 from disjunct.table.table import Table
-from disjunct.table.target import Target, choose_positive, likely_targets_hint
+from disjunct.table.target import Target, choose_classes, likely_targets_hint, notes_on_classes
 from disjunct.table.weights import population_weights, require_numbers, require_weights
 
 ROWS_FOR_HINT = 5_000  # enough to tell which columns have only a few values
+LEFT_OUT = -1  # in place of a label, for a class that is neither positive nor negative
 
 Columns = Sequence[Floats] | Floats  # each column's cells
 
@@ -78,6 +80,11 @@ def make_problem(
     """Files and frames both come through here, whole or as a sample."""
     roles.require_target_apart(schema)
     rows, notes = _usable_rows(schema, values, roles, sampling)
+    target, labels, class_notes = _binary_target(schema, values, rows, roles, sampling)
+    rows, labels = rows[labels != LEFT_OUT], labels[labels != LEFT_OUT]
+    # Among all rows, since a counter is hard to know once many are gone.
+    features, feature_notes = _features(schema, values, roles, sampling)
+    notes += [*class_notes, *feature_notes]
     if len(rows) < len(values[0]):
         values = [cells[rows] for cells in values]
         sampling = sampling.take(rows) if sampling else None
@@ -87,9 +94,6 @@ def make_problem(
         return None if column is None else ColumnCells(schema[column], values[column].copy())
 
     weights = population_weights(None if roles.weight is None else values[roles.weight], sampling)
-    target, labels = _binary_target(schema, values, roles, weights)
-    features, feature_notes = _features(schema, values, roles, sampling)
-    notes += feature_notes
     table = Table(
         schema=tuple(schema[column] for column in features),
         values=np.array([values[column] for column in features]),
@@ -99,11 +103,11 @@ def make_problem(
 
     groups = in_role(roles.group)
     if roles.groups_duplicates:
-        _, copies = np.unique(row_hashes(table), return_inverse=True)
+        _, copies = np.unique(feature_hashes(table), return_inverse=True)
         groups = ColumnCells(Column(DUPLICATES), 1.0 * copies)
     splitter = make_splitter(labels, groups, in_role(roles.time))
     if groups is None:
-        splitter = replace(splitter, copies=find_copies(table))
+        splitter = splitter.with_identical_rows(find_identical_rows(table))
     if roles.warns:
         notes += find_warnings(table, splitter, sampling)
 
@@ -211,21 +215,28 @@ def _usable_rows(
 
 
 def _binary_target(
-    schema: Schema, values: Columns, roles: Roles, weights: Floats | None
-) -> tuple[Target, Ints]:
+    schema: Schema, values: Columns, rows: Ints, roles: Roles, sampling: Sampling | None
+) -> tuple[Target, Ints, list[Note]]:
+    """With the label of each of the `rows`: 1, 0 or LEFT_OUT."""
     column = schema[roles.target]
-    cells = values[roles.target]
+    cells = values[roles.target][rows]
     if column.kind != "nominal":
         coded = Cells(cells, is_date=column.is_date).as_levels()
         column = coded.column(column.name)
         cells = coded.values
     codes = cells.astype(np.int64)
-    some_rows = np.array([each[:: len(each) // ROWS_FOR_HINT + 1] for each in values])
-    hint = likely_targets_hint(schema, some_rows)
-    target = choose_positive(column, codes, weights, roles.positive, hint)
-    positive_codes = [column.levels.index(name) for name in target.positive_classes]
-    labels = np.isin(codes, positive_codes).astype(np.int64)
-    return target, labels
+    sampling = sampling.take(rows) if sampling else None
+    own_weights = None if roles.weight is None else values[roles.weight][rows]
+    weights = population_weights(own_weights, sampling) if len(rows) else None
+    some_rows = rows[:: len(rows) // ROWS_FOR_HINT + 1]
+    hint = likely_targets_hint(schema, np.array([each[some_rows] for each in values]))
+    target = choose_classes(column, codes, weights, roles.positive, roles.negative, hint)
+
+    label_of = dict.fromkeys(target.positive_classes, 1) | dict.fromkeys(target.others, 0)
+    labels = np.array([label_of.get(level, LEFT_OUT) for level in column.levels])[codes]
+    counts = sums_by(codes, sampling.stands_for if sampling else None, len(column.levels))
+    rows_by_class = dict(zip(column.levels, map(round, counts.tolist()), strict=True))
+    return target, labels, notes_on_classes(target, rows_by_class)
 
 
 def _features(

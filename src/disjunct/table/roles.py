@@ -30,6 +30,7 @@ class Roles:
     time: int | None = None  # folds run forward along it
     weight: int | None = None  # how much of the population each row stands for
     amount: int | None = None  # what is at stake in each row; it is a feature too
+    negative: tuple[str, ...] = ()  # as `positive`; the rows of any third class are left out
     protected: tuple[int, ...] = ()  # never learned from, but results can be reported by them
     kept: frozenset[int] = frozenset()  # never to be taken for identifiers
     screened: bool = True  # whether to leave identifiers out

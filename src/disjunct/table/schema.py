@@ -15,6 +15,7 @@ EPOCH = datetime(1970, 1, 1)
 SECONDS_PER_DAY = 86_400
 UNSEEN = -1  # the code of a level that the schema lacks
 DURATION_UNIT = "seconds"
+USUAL_FIRST_YEAR = 1950  # of the hundred that two digits stand for
 TRUTH_LEVELS = ("false", "true")
 
 _PADDED_WHOLE_NUMBER = re.compile(r"([+-]?\d+)[.,]0{1,2}")
@@ -68,12 +69,16 @@ class Column:
     notation: str = ""
     form: str = ""  # of its numbers or dates, if they were not plain: $9,999 or aaa-99
     unit: str = ""  # of a duration
+    first_year: int = USUAL_FIRST_YEAR  # a date's two-digit year is one of the hundred from here
+    open_ends: tuple[tuple[str, float], ...] = ()  # texts such as <2, each with its value
     # Whether levels match by `loose_key`, and the other spellings that training met.
     loose: bool = False
     spellings: tuple[str, ...] = ()
     # Those of the user's own codes for a missing value that training met in this column.
     gap_codes: tuple[str, ...] = ()
-    is_ordered: bool = False  # whether its levels were declared to be a scale, in their order
+    is_ordered: bool = False  # whether its levels are a scale, in their order
+    # Of a scale that was inferred. Any later levels, such as "unknown", stand apart from it.
+    scale_length: int | None = None
     label: str = ""  # what to call it in a rule's words, if not by its name
     expression: Expression | None = None  # derived columns stand after all others
 
@@ -87,6 +92,11 @@ class Column:
         if self.expression is None:
             return [self.name]
         return [column.name for column in self.expression.inputs]
+
+    @property
+    def scale(self) -> tuple[str, ...]:
+        """The levels that have an order."""
+        return self.levels[: self.scale_length] if self.is_ordered else ()
 
     @property
     def title(self) -> str:

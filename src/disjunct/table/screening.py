@@ -4,10 +4,9 @@ import re
 
 import numpy as np
 
-from disjunct._arrays import Floats
+from disjunct._arrays import Floats, Ints
 from disjunct._text import words_in_name
 from disjunct.errors import Note, listing
-from disjunct.table.copies import could_repeat_by_chance, row_hashes
 from disjunct.table.leaks import NAMED_AS_ID, leak_warnings
 from disjunct.table.long_tables import Sampling
 from disjunct.table.schema import Column
@@ -87,55 +86,29 @@ def find_warnings(table: Table, splitter: Splitter, sampling: Sampling | None) -
         if len(column.levels) > max(MANY_LEVELS, table.n_rows / 20)
     ]
     warnings = [note._replace(kind="warning") for note in notes]
-    if splitter.copies is not None:
-        return [*warnings, _copies_note(table, splitter)]
-    if not is_grouped and could_repeat_by_chance(table):
-        return warnings + _duplicates(table)
-    return warnings
+    if splitter.copies is None:
+        return warnings
+    return [*warnings, _copies_note(table, splitter.copies, splitter.times is not None)]
 
 
-def _copies_note(table: Table, splitter: Splitter) -> Note:
-    assert splitter.copies is not None
-    _, first_rows = np.unique(splitter.copies, return_index=True)
+def _copies_note(table: Table, copies: Ints, is_by_time: bool) -> Note:
+    _, first_rows = np.unique(copies, return_index=True)
+    n_copies = table.n_rows - len(first_rows)
     n_positives = table.labels.sum()
     text = (
-        f"{table.n_rows - len(first_rows):,} of {table.n_rows:,} rows duplicate an earlier row, "
-        f"among them {n_positives - table.labels[first_rows].sum():,} of the {n_positives:,} "
-        "positive ones. They count in every rate, but not as further evidence."
+        f"{n_copies:,} of {table.n_rows:,} rows duplicate an earlier row, among them "
+        f"{n_positives - table.labels[first_rows].sum():,} of the {n_positives:,} positive ones. "
+        "They count in every rate, but not as further evidence."
     )
-    if splitter.times is not None:
-        advice = "If copies differ in time, they land in different folds: remove them."
-        return Note(text, advice, "warning", counts_rows=True)
-    advice = (
-        "They stay in one fold, as with {group=duplicates}. If new rows will not be repeated in "
-        "the same way, remove them."
-    )
-    return Note(
-        text,
-        advice,
-        "warning" if len(first_rows) < (1 - MANY_DUPLICATES) * table.n_rows else "note",
-        counts_rows=True,
-    )
-
-
-def _duplicates(table: Table) -> list[Note]:
-    """Where the columns are so coarse that only the user can tell whether they are copies."""
-    hashes, counts = row_hashes(table), table.class_counts()
-    repeats = np.array([(np.diff(np.sort(hashes[table.labels == k])) == 0).sum() for k in (0, 1)])
-    is_many = (repeats >= MANY_DUPLICATES * counts) & (repeats >= 5)
-    if repeats.sum() < MANY_DUPLICATES * table.n_rows and not is_many[counts.argmin()]:
-        return []
-    return [
-        Note(
-            f"{repeats.sum():,} of {table.n_rows:,} rows duplicate an earlier row, among them "
-            f"{repeats[1]:,} of the {counts[1]:,} positive ones.",
-            "If they are the same case recorded again, copies land in both training and test "
-            "folds and flatter every figure: remove them, or keep them in one fold with "
-            "{group=duplicates}.",
-            "warning",
-            counts_rows=True,
+    if is_by_time:
+        advice = (
+            "Folds follow {time}, so a later copy is tested on what its original taught. If it is "
+            "the same case, give it the same time."
         )
-    ]
+        return Note(text, advice, "warning", counts_rows=True)
+    advice = "They stay in one fold, as with {group=duplicates}."
+    are_many = n_copies > MANY_DUPLICATES * table.n_rows
+    return Note(text, advice, "warning" if are_many else "note", counts_rows=True)
 
 
 def our_answers(names: list[str]) -> set[int]:

@@ -16,7 +16,15 @@ from narwhals.dependencies import (
 
 from disjunct._arrays import Array, Floats, Ints
 from disjunct.errors import DisjunctError
-from disjunct.table.schema import DURATION_UNIT, EPOCH, Column, level_text, number_text
+from disjunct.table.centuries import first_year_around
+from disjunct.table.schema import (
+    DURATION_UNIT,
+    EPOCH,
+    USUAL_FIRST_YEAR,
+    Column,
+    level_text,
+    number_text,
+)
 from disjunct.table.singles import as_doubles
 
 
@@ -36,6 +44,7 @@ class Cells(NamedTuple):
             kind,
             tuple(self.levels or ()),
             self.is_date,
+            first_year=first_year_around(self.values) if self.is_date else USUAL_FIRST_YEAR,
             is_ordered=self.is_ordered,
             unit=self.unit,
         )

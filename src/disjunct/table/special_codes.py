@@ -1,14 +1,17 @@
 """Find the numbers in a column that stand for something other than an amount.
 
 A special code is a common value at one end of the range that does not belong with the rest: -9 for
-"no record" among months, or 999 for "never". Labels play no part in finding them.
+"no record" among months, or 999 for "never". It must look like one too, since a limit such as
+50000 is as common and as far out. Labels play no part in finding them.
 """
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 
 from disjunct._arrays import Floats, Ints
+from disjunct.table.schema import number_text
 
 MOST_AT_AN_END = 3
 LEAST_ROWS = 5  # a value that is rarer than either of these is an outlier
@@ -17,6 +20,9 @@ NEIGHBOURS = 5  # the distinct values that show how the ordinary ones are spaced
 # A lone -1 next to 0 may just be the scale's next step, unless the scale is long and it stands out.
 LONG_SCALE = 20
 STANDS_OUT = 2  # times the rows of any of its neighbours
+# As codebooks have them: 9, 97 to 99, 998, 999.9, 9990, 77 or 888.
+_CODE_DIGITS = re.compile(r"9|9+[5-9]|99+\d|77+|88+")
+FAR_MULTIPLE = 10  # of every amount. A number that is not round is a code there, as 65535 is
 
 
 class SpecialCodes(NamedTuple):
@@ -31,8 +37,8 @@ def find_special_codes(ordered: Floats) -> SpecialCodes:
     starts = np.flatnonzero(is_first)
     values = ordered[starts]
     counts = np.diff(starts, append=len(ordered))
-    n_below = _negative_codes(values, counts) or _far_codes(values, counts)
-    n_above = _far_codes(-values[n_below:][::-1], counts[n_below:][::-1])
+    n_below = _negative_codes(values, counts) or _far_codes(values, counts, sign=1)
+    n_above = _far_codes(-values[n_below:][::-1], counts[n_below:][::-1], sign=-1)
     return SpecialCodes(
         below=tuple(values[:n_below].tolist()),
         above=tuple(values[len(values) - n_above :].tolist()),
@@ -58,11 +64,17 @@ def _negative_codes(values: Floats, counts: Ints) -> int:
     return 0
 
 
-def _far_codes(values: Floats, counts: Ints) -> int:
-    """How many of the lowest values lie further from the rest than the rest's own spread."""
+def _far_codes(values: Floats, counts: Ints, sign: int) -> int:
+    """How many of the lowest values lie further from the rest than the rest's own spread.
+
+    The values have been multiplied by `sign`, so that the highest can be looked at too.
+    """
     least_rows = _least_rows(counts)
     for n_codes in range(min(MOST_AT_AN_END, len(values) - NEIGHBOURS - 1), 0, -1):
         if counts[:n_codes].max() < least_rows:
+            continue
+        largest_amount = np.abs(values[n_codes:]).max()
+        if not all(_looks_like_code(sign * each, largest_amount) for each in values[:n_codes]):
             continue
         rest = values[n_codes:] / 4  # so that no difference overflows
         distance = rest[0] - values[n_codes - 1] / 4
@@ -73,6 +85,13 @@ def _far_codes(values: Floats, counts: Ints) -> int:
         if distance > rest[quartiles[1]] - rest[quartiles[0]]:
             return n_codes
     return 0
+
+
+def _looks_like_code(value: float, largest_amount: float) -> bool:
+    digits = number_text(value).replace(".", "")
+    if value <= 0 or _CODE_DIGITS.fullmatch(digits):
+        return True
+    return value / FAR_MULTIPLE > largest_amount and value % 5 != 0 and value % 1 == 0
 
 
 def _least_rows(counts: Ints) -> float:

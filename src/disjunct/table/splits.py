@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from disjunct._arrays import Floats, Ints
+from disjunct.table.copies import IdenticalRows
 from disjunct.table.schema import Column
 
 Split = tuple[Ints, Ints]  # ascending training rows, ascending test rows
@@ -18,6 +19,7 @@ class Splitter:
     groups: Ints | None = None
     times: Floats | None = None
     time_column: Column | None = None  # which knows how to show a time
+    together: Ints | None = None  # rows that share a number are identical, and stay in one fold
     copies: Ints | None = None  # rows that share a number are copies of one case
 
     @property
@@ -31,12 +33,20 @@ class Splitter:
         """Rows that share a number are not independent evidence."""
         return self.copies if self.groups is None else self.groups
 
+    @property
+    def _undivided(self) -> Ints | None:
+        return self.together if self.groups is None else self.groups
+
+    def with_identical_rows(self, found: IdenticalRows) -> "Splitter":
+        return replace(self, together=found.together, copies=found.copies)
+
     def take(self, rows: Ints) -> "Splitter":
         return replace(
             self,
             labels=self.labels[rows],
             groups=None if self.groups is None else self.groups[rows],
             times=None if self.times is None else self.times[rows],
+            together=None if self.together is None else self.together[rows],
             copies=None if self.copies is None else self.copies[rows],
         )
 
@@ -45,10 +55,9 @@ class Splitter:
         rarest = int(np.bincount(self.labels, minlength=2).min())
         if self.times is not None:
             return min(len(np.unique(self.times)) - 1, rarest)
-        kept_together = self.copies if self.groups is None else self.groups
-        if kept_together is None:
+        if self._undivided is None:
             return rarest
-        return min(len(np.unique(kept_together[self.labels == label])) for label in (0, 1))
+        return min(len(np.unique(self._undivided[self.labels == label])) for label in (0, 1))
 
     def repeated(self, n_folds: int, repeats: int, random: np.random.Generator) -> list[Split]:
         """As many of the folds as the rows allow; none if that is fewer than two."""
@@ -65,13 +74,8 @@ class Splitter:
             block = blocks_in_time(self.times, n_folds + 1)
             masks = [(block < fold, block == fold) for fold in range(1, n_folds + 1)]
         else:
-            if self.groups is not None:
-                block = _deal_groups(self.labels, self.groups, n_folds, random)
-            elif self.copies is not None:
-                _, first, case_of_row = np.unique(
-                    self.copies, return_index=True, return_inverse=True
-                )
-                block = _deal_rows(self.labels[first], n_folds, random)[case_of_row]
+            if self._undivided is not None:
+                block = _deal_groups(self.labels, self._undivided, n_folds, random)
             else:
                 block = _deal_rows(self.labels, n_folds, random)
             masks = [(block != fold, block == fold) for fold in range(n_folds)]

@@ -1,14 +1,16 @@
 """Which column is predicted, and which of its classes is the positive one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from disjunct import limits
 from disjunct._arrays import Floats, Ints
-from disjunct.errors import DisjunctError, counted, listing, literal, unknown
+from disjunct.errors import DisjunctError, Note, counted, listing, literal, shortened, unknown
 from disjunct.table.schema import Column, Schema, loose_key
 from disjunct.table.table import Table, rarest
+
+MOST_LISTED = 8  # classes in a note
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,8 @@ class Target:
     positive: str
     others: tuple[str, ...]  # the classes merged into the negative one
     joined: tuple[str, ...] = ()  # those merged into the positive one, if there are several
+    # If the negative classes were named, the rows of any other are left out. Training had these.
+    left_out: tuple[str, ...] | None = None
 
     @property
     def negative(self) -> str:
@@ -34,9 +38,22 @@ class Target:
         labels = dict.fromkeys([*self.positive_classes, self.positive], 1)
         return labels | dict.fromkeys([*self.others, self.negative], 0)
 
+    def with_negative(self, negative: tuple[str, ...]) -> "Target":
+        """For new rows, of which only these classes are to count as negative."""
+        known = [*self.positive_classes, *self.others, *(self.left_out or ())]
+        others = _all_named(negative, self.name, known)
+        _require_apart(self.positive_classes, others)
+        left_out = tuple(each for each in known if each not in (*self.positive_classes, *others))
+        return replace(self, others=others, left_out=left_out)
 
-def choose_positive(
-    column: Column, codes: Ints, weights: Floats | None, positive: tuple[str, ...], hint: str
+
+def choose_classes(
+    column: Column,
+    codes: Ints,
+    weights: Floats | None,
+    positive: tuple[str, ...],
+    negative: tuple[str, ...],
+    hint: str,
 ) -> Target:
     """Check that the column holds classes. The positive one defaults to the rarest, by weight."""
     counts = np.bincount(codes, weights, minlength=len(column.levels))
@@ -51,15 +68,61 @@ def choose_positive(
             f"or few rows).",
             hint,
         )
-    named = {level for text in positive for level in _classes_named(text, column.name, present)}
-    chosen = tuple(level for level in present if level in named)
-    chosen = chosen or (present[rarest(counts[counts > 0])],)
-    others = tuple(level for level in present if level not in chosen)
-    if not others:
+    chosen = _all_named(positive, column.name, present)
+    others = _all_named(negative, column.name, present)
+    _require_apart(chosen, others)
+    if len(others) == len(present):
+        raise DisjunctError(
+            f"Every class of {column.name!r} is named as negative.", "Give {negative} fewer."
+        )
+    if not chosen:
+        free = [level for level in present if level not in others]
+        chosen = (free[rarest(counts[[column.levels.index(level) for level in free]])],)
+    rest = tuple(level for level in present if level not in (*chosen, *others))
+    if not others and not rest:
         raise DisjunctError(
             f"Every class of {column.name!r} is named as positive.", "Give {positive} fewer."
         )
-    return Target(column.name, " or ".join(chosen), others, chosen if len(chosen) > 1 else ())
+    joined = chosen if len(chosen) > 1 else ()
+    target = Target(column.name, " or ".join(chosen), rest, joined)
+    return replace(target, others=others, left_out=rest) if others else target
+
+
+def notes_on_classes(target: Target, rows: dict[str, int]) -> list[Note]:
+    """Say which classes were merged or left out. `rows` counts those of each class."""
+    notes = []
+    if len(target.others) > 1:
+        text = (
+            f"The classes {_with_rows({each: rows[each] for each in target.others})} are merged, "
+            "and all count as negative."
+        )
+        advice = "If some have no known outcome, name only the true negatives in {negative}."
+        notes.append(Note(text, advice if target.left_out is None else ""))
+    if target.left_out:
+        notes.append(left_out_note({each: rows[each] for each in target.left_out}))
+    return notes
+
+
+def left_out_note(rows: dict[str, int]) -> Note:
+    return Note(f"Left out, as neither positive nor negative: {_with_rows(rows)}.")
+
+
+def _with_rows(rows: dict[str, int]) -> str:
+    parts = [f"{shortened(name)!r} ({counted(count, 'row')})" for name, count in rows.items()]
+    rest = f" and {len(parts) - MOST_LISTED:,} more" if len(parts) > MOST_LISTED else ""
+    return ", ".join(parts[:MOST_LISTED]) + rest
+
+
+def _all_named(texts: tuple[str, ...], target: str, present: list[str]) -> tuple[str, ...]:
+    named = {level for text in texts for level in _classes_named(text, target, present)}
+    return tuple(level for level in present if level in named)
+
+
+def _require_apart(positive: tuple[str, ...], negative: tuple[str, ...]) -> None:
+    if both := [level for level in positive if level in negative]:
+        raise DisjunctError(
+            f"{listing(both)} cannot be both positive and negative.", "Give {negative} another."
+        )
 
 
 def _classes_named(text: str, target: str, present: list[str]) -> list[str]:

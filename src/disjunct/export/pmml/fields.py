@@ -22,6 +22,8 @@ from disjunct.models.model import Model
 from disjunct.table.cell_options import numeric_codes
 from disjunct.table.schema import TRUTH_LEVELS, Column, number_text
 
+_PLAIN_NUMBER = r"^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$"
+
 
 class Fields:
     """Fields are defined as they are first asked for, so each comes after those that it uses."""
@@ -88,6 +90,8 @@ class Fields:
             return self._derived(column)
         if column.kind == "nominal":
             return self._level(column, column.name, [*self.missing, *column.gap_codes])
+        if column.open_ends:
+            return self._with_ends(column)
         return self._seconds(column) if column.is_date else column.name
 
     def _derived(self, column: Column) -> str:
@@ -160,10 +164,21 @@ class Fields:
         value = first_of([(apply("isNotIn", field(key_name), *sorted(gaps)), mapped)])
         return self.define(f"{column.name} as a level", where_known(key_name, value), "string")
 
+    def _with_ends(self, column: Column) -> str:
+        """Numbers that arrive as text, since some are written as <2."""
+        codes = [repr(code) for code in numeric_codes(self.missing)]
+        text = self._text(column, codes)
+        cases: list[tuple[Element, Value]] = [
+            (apply("equal", field(text), end), number_text(value))
+            for end, value in column.open_ends
+        ]
+        cases.append((apply("matches", field(text), _PLAIN_NUMBER), field(text)))
+        return self.define(f"{column.name} as a number", where_known(text, first_of(cases)))
+
     def _seconds(self, column: Column) -> str:
         text = self._text(column, [*NUMERIC_GAPS])
         return seconds_of(text, lambda what, value: self.define(f"{column.name}, {what}", value))
 
 
 def _is_number(column: Column) -> bool:
-    return column.kind == "numeric" and not column.is_date
+    return column.kind == "numeric" and not column.is_date and not column.open_ends

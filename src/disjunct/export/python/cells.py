@@ -12,7 +12,7 @@ from typing import Any
 from disjunct.io.inference.dates import read_date, read_serial
 from disjunct.io.inference.gaps import CURRENCY, GAPS, NUMERIC_GAPS
 from disjunct.io.inference.level_codes import LevelCodes
-from disjunct.table.schema import UNSEEN, level_text
+from disjunct.table.schema import UNSEEN, USUAL_FIRST_YEAR, level_text
 
 Reader = Callable[[Any], Any]
 
@@ -28,9 +28,10 @@ def readers_for(columns: Mapping[str, Any], missing: tuple[str, ...]) -> dict[st
         elif column["kind"] == "text":
             reader = partial(read_text, levels=column["levels"])
         elif column["kind"] == "date":
-            reader = partial(read_moment, order=column["order"])
+            reader = partial(read_moment, order=column["order"], first_year=column["first year"])
         else:
-            reader = partial(read_number, mark=column["decimal mark"])
+            ends = column.get("open ends", {})
+            reader = partial(read_amount, mark=column["decimal mark"], ends=ends)
         readers[name] = partial(read_cell, reader=reader, codes=codes if missing else set())
     return readers
 
@@ -69,6 +70,13 @@ def read_text(cell: Any, levels: tuple[str, ...]) -> Any:
     return math.nan if text in GAPS and text not in levels else text
 
 
+def read_amount(cell: Any, mark: str, ends: Mapping[str, float]) -> float:
+    """`ends` are texts such as <2, each with its value."""
+    if isinstance(cell, str) and cell.strip() in ends:
+        return ends[cell.strip()]
+    return read_number(cell, mark)
+
+
 def read_number(cell: Any, mark: str) -> float:
     """`mark` is the decimal mark to assume. A word is a gap, and a duration is in seconds."""
     if isinstance(cell, int | float):
@@ -101,12 +109,12 @@ def number_in(text: str, mark: str) -> float:
     return math.nan
 
 
-def read_moment(cell: Any, order: str) -> float:
+def read_moment(cell: Any, order: str, first_year: int = USUAL_FIRST_YEAR) -> float:
     """In seconds since 1970. `order` is that of day and month in training, if it showed one."""
     text = cell.isoformat() if isinstance(cell, date) else str(cell).strip()
     if text in NUMERIC_GAPS:
         return math.nan
-    readings = {each: read_date(text, each) for each in ("dmy", "mdy")}
+    readings = {each: read_date(text, each, first_year) for each in ("dmy", "mdy")}
     moments = {seconds for seconds in readings.values() if seconds is not None}
     if len(moments) == 2:
         if not order:

@@ -218,8 +218,10 @@ def _how_to_read(column: Column, model: Model) -> dict[str, Any]:
     if column.kind == "nominal":
         return {"kind": "level", "levels": column.levels}
     if column.is_date:
-        return {"kind": "date", "order": model.reading.date_order or column.notation}
-    return {"kind": "number", "decimal mark": model.reading.decimal or column.notation or "."}
+        order = model.reading.date_order or column.notation
+        return {"kind": "date", "order": order, "first year": column.first_year}
+    number = {"kind": "number", "decimal mark": model.reading.decimal or column.notation or "."}
+    return number | {"open ends": dict(column.open_ends)} if column.open_ends else number
 
 
 def _function(signature: str, lines: list[str], about: str = "") -> str:

@@ -52,7 +52,7 @@ class CellReader:
         text = self._text(column)
         iso = self.fresh(f"iso {column.name}")
         zone = self.fresh(f"zone {column.name}")
-        as_iso = spell(dates.as_iso(column.notation, "a" in column.form), text)
+        as_iso = spell(dates.as_iso(column.notation, "a" in column.form, column.first_year), text)
         self._isos.append(f"{self._unless_coded(column, text, as_iso)} AS {iso}")
         self._zones.append(f"{spell(dates.ZONE, iso)} AS {zone}")
         self._results.append(f"{spell(dates.MICROSECONDS, iso, zone)} AS {name}")
@@ -64,6 +64,8 @@ class CellReader:
         # A column of 0 and 1 may have been made a boolean.
         cases = [f"WHEN {text} = 'true' THEN 1e0 WHEN {text} = 'false' THEN 0e0"]
         cases.append(f"WHEN LOWER({text}) = 'nan' THEN NULL")
+        for end, value in column.open_ends:
+            cases.append(f"WHEN {text} = {self.dialect.string(end)} THEN {double(value)}")
         number = self.dialect.as_number(self._digits(column, text))
         if self.dialect.name in (None, "sqlite"):  # whose text has too few digits
             stored = _with_singles_mended(

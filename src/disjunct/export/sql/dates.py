@@ -47,11 +47,11 @@ MICROSECONDS = (
 )
 
 
-def as_iso(order: str, has_month_names: bool) -> str:
+def as_iso(order: str, has_month_names: bool, first_year: int) -> str:
     """ISO text as it is, other dates turned round if training had such ones, and else NULL."""
     cases = []
     if has_month_names:
-        cases += _month_and_year()
+        cases += _month_and_year(first_year)
     if order:
         day, month = (4, 1) if order == "mdy" else (1, 4)
         cases.append(
@@ -64,11 +64,11 @@ def as_iso(order: str, has_month_names: bool) -> str:
     return f"CASE {' '.join(cases)} END"
 
 
-def _month_and_year() -> list[str]:
-    """Dec-2011 and Dec-11. Two digits mean 1950 to 2049."""
+def _month_and_year(first_year: int) -> list[str]:
+    """Dec-2011 and Dec-11."""
     numbers = [f"WHEN '{name}' THEN '{number:02}'" for number, name in enumerate(_MONTHS, 1)]
     rest = f"'-' || CASE LOWER(SUBSTR({{0}}, 1, 3)) {' '.join(numbers)} END || '-01'"
-    century = "CASE WHEN SUBSTR({0}, 5, 2) < '50' THEN '20' ELSE '19' END"
+    century = f"CASE WHEN SUBSTR({{0}}, 5, 2) < '{first_year % 100:02}' THEN '20' ELSE '19' END"
     return [
         f"WHEN {{0}} LIKE '___-____' THEN SUBSTR({{0}}, 5, 4) || {rest}",
         f"WHEN {{0}} LIKE '___-__' THEN {century} || SUBSTR({{0}}, 5, 2) || {rest}",

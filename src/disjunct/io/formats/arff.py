@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from disjunct.errors import DisjunctError, Note
-from disjunct.io.formats.date_patterns import as_iso
+from disjunct.io.formats.date_patterns import in_usual_spelling
 from disjunct.io.formats.source import Source, text_lines
 from disjunct.io.raw import RawTable, Row, check_width, in_batches
 from disjunct.io.read_options import ReadOptions
@@ -161,7 +161,7 @@ def _with_iso_dates(rows: Iterator[Row], columns: list[Column]) -> Iterator[Row]
         yield (
             number,
             [
-                as_iso(cell, patterns[p]) if cell and p in patterns else cell
+                in_usual_spelling(cell, patterns[p]) if cell and p in patterns else cell
                 for p, cell in enumerate(cells)
             ]
             if patterns

@@ -28,20 +28,21 @@ _FIELDS |= {
 }
 
 
-def as_iso(text: str, pattern: str) -> str:
+def in_usual_spelling(text: str, pattern: str) -> str:
     """Text that does not fit is marked, so that it is reported and not read some other way."""
     form = _as_strptime(pattern)
     try:
         moment = datetime.strptime(text, form)
-        if "%y" in form and moment.year >= 2050:  # as in every other format
-            moment = moment.replace(year=moment.year - 100)
     except (ValueError, re.error):
         return (
             text
             if re.match(r"\d{4}-\d\d-\d\d", text) and pattern.startswith("yyyy-MM")
             else f"{text} (not {pattern})"
         )
-    return moment.isoformat(sep=" ").removesuffix(" 00:00:00")
+    iso = moment.isoformat(sep=" ").removesuffix(" 00:00:00")
+    if "%y" in form:  # the century is left open, for the column as a whole to settle
+        return moment.strftime("%d-%b-%y") + iso[len("2024-01-31") :]
+    return iso
 
 
 @cache

@@ -19,7 +19,7 @@ from disjunct.io.inference.numbers import Readings, plain_numbers, read_numbers,
 from disjunct.io.raw import Batch, RawTable, as_text
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.cell_options import numeric_codes
-from disjunct.table.schema import UNSEEN, Column, loose_key, number_text
+from disjunct.table.schema import UNSEEN, USUAL_FIRST_YEAR, Column, loose_key, number_text
 from disjunct.table.series import Cells
 
 
@@ -98,11 +98,20 @@ class TextColumn:
             )
         return values
 
-    def as_dates(self, order: str, last_resort: str = "") -> tuple[Floats, str]:
+    def with_ends(self, values: Floats, open_ends: dict[str, float]) -> Floats:
+        """The values, with those of any cells such as <2 filled in."""
+        if self.plain or not open_ends:
+            return values
+        return np.where(np.isnan(values), self.look_up(open_ends), values)
+
+    def as_dates(
+        self, order: str, last_resort: str = "", first_year: int = USUAL_FIRST_YEAR
+    ) -> tuple[Floats, str]:
         """The dates, and the order of day and month: whichever reads more, else `order`."""
 
         def read(each: str) -> Floats:
-            return self.look_up({text: dates.read_date(text, each) for text in self.counts})
+            moments = {text: dates.read_date(text, each, first_year) for text in self.counts}
+            return self.look_up(moments)
 
         day_first = read("dmy")
         ordered = [text for text in self.counts if dates.depends_on_order(text)]

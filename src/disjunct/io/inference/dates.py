@@ -3,7 +3,7 @@
 import re
 from datetime import datetime, timedelta
 
-from disjunct.table.schema import EPOCH, SECONDS_PER_DAY
+from disjunct.table.schema import EPOCH, SECONDS_PER_DAY, USUAL_FIRST_YEAR
 
 SERIAL_OF_EPOCH = 25_569  # a spreadsheet counts days from the end of 1899
 # 1910 to 2100. Smaller numbers are more likely years or counts, and larger ones codes.
@@ -40,10 +40,13 @@ _WITH_MONTH_NAME = [
 ]
 
 
-def read_date(text: str, order: str) -> float | None:
-    """Seconds since 1970, in UTC if a zone is given. `order` settles 01/02/2024: dmy or mdy."""
+def read_date(text: str, order: str, first_year: int = USUAL_FIRST_YEAR) -> float | None:
+    """Seconds since 1970, in UTC if a zone is given. `order` settles 01/02/2024: dmy or mdy.
+
+    A two-digit year is one of the hundred from `first_year`.
+    """
     time = _TIME.search(text) if len(text) < 60 else None
-    parts = _calendar_day(text[: time.start()] if time else text, order)
+    parts = _calendar_day(text[: time.start()] if time else text, order, first_year)
     try:
         return parts and (datetime(*parts) + _time_of_day(time) - EPOCH).total_seconds()
     except (ValueError, OverflowError):
@@ -78,7 +81,7 @@ def write_like(seconds: float, example: str, order: str) -> str:
     return (match[2] if match else "-").join([year, month, day]) + time
 
 
-def _calendar_day(text: str, order: str) -> tuple[int, int, int] | None:
+def _calendar_day(text: str, order: str, first_year: int) -> tuple[int, int, int] | None:
     if match := _YEAR_FIRST.fullmatch(text):
         return int(match[1]), int(match[3]), int(match[4])
     if match := _YEAR_AND_MONTH.fullmatch(text):
@@ -87,17 +90,17 @@ def _calendar_day(text: str, order: str) -> tuple[int, int, int] | None:
         if match[2] == "." and len(match[4]) == 2 and len(text) < 8:
             return None  # a version, such as 1.2.10
         day, month = (match[3], match[1]) if order == "mdy" else (match[1], match[3])
-        return _full_year(match[4]), int(month), int(day)
+        return _full_year(match[4], first_year), int(month), int(day)
     for pattern in _WITH_MONTH_NAME:
         if (match := pattern.fullmatch(text)) and match["month"].lower() in _MONTH_NUMBERS:
             day = match.groupdict().get("day", "1")
-            return _full_year(match["year"]), _MONTH_NUMBERS[match["month"].lower()], int(day)
+            year = _full_year(match["year"], first_year)
+            return year, _MONTH_NUMBERS[match["month"].lower()], int(day)
     return None
 
 
-def _full_year(text: str) -> int:
-    """Two digits mean 1950 to 2049."""
-    return int(text) if len(text) == 4 else 1950 + (int(text) - 50) % 100
+def _full_year(text: str, first_year: int) -> int:
+    return int(text) if len(text) == 4 else first_year + (int(text) - first_year) % 100
 
 
 def _time_of_day(time: re.Match[str] | None) -> timedelta:

@@ -11,16 +11,21 @@ from disjunct.io.inference import dates
 from disjunct.io.inference.cells import TextColumn
 from disjunct.io.inference.gaps import GAPS
 from disjunct.io.inference.level_codes import LevelCodes
+from disjunct.io.inference.open_ends import open_ends_in
 from disjunct.io.read_options import ReadOptions
-from disjunct.table.schema import UNSEEN, Column, loose_key
+from disjunct.table.centuries import first_year_around, first_year_of
+from disjunct.table.schema import UNSEEN, USUAL_FIRST_YEAR, Column, loose_key, number_text
 
 PROBE_CELLS = 200
 MOST_CODES = 50  # whole numbers that, beside letters such as A and B, are levels too
 FEW_NUMBERS = 10  # a column with no more distinct numbers than this, and words, holds levels
+FEW_WORDS = 3  # among many numbers, so many words such as 'unknown' are gaps, however common
 # Padded digits, with the year first or last and perhaps a time. The exported SQL reads these.
 _USUAL_DATE = (
     r"^(\d{4}-\d\d|(\d{4}[-/]\d\d[-/]\d\d|\d\d[-/.]\d\d[-/.]\d{4})([ T]\d\d:[-+:.Z\d]+)?)$"
 )
+_FULL_YEAR = r"^[^:]*\d{4}"  # before any time
+_DATES = Column("", is_date=True)
 
 
 @dataclass
@@ -46,20 +51,25 @@ class Inference:
             order = stated.notation if stated and stated.is_date else self.options.date_order
             values, order = cells.as_dates(order or "")
             if stated or self._mostly_read(cells, values):
-                self._warn_of_strays(cells, values, "date")
-                form = _unusual_form(cells, values, _USUAL_DATE)
-                return Column(cells.name, is_date=True, notation=order, form=form), values
+                return self._dates(cells, values, order)
         if not stated and cells.n_filled == 0 and set(cells.counts) <= GAPS:
             return self.read(cells, Column(cells.name, "ignored"))
         if not stated and not self._is_numeric(cells):
             return self._levels(cells)
         mark = (stated and stated.notation) or self.decimal_mark(cells, self.decimal)
         values = cells.finite(cells.numbers.under(mark))
-        self._warn_of_strays(cells, values, "number")
         if cells.filled.drop_nulls().head(PROBE_CELLS).str.ends_with("%").any():
             self._note(f"Percentages in {cells.name!r} are read as fractions: 12% is 0.12.")
         form = _unusual_form(cells, values, rf"^[-+0-9eE{mark or '.'}]+$")
-        return Column(cells.name, notation=mark, form=form, unit=unit), values
+        ends = open_ends_in(cells.filled, values, mark)
+        if ends:
+            readings = [f"{text!r} as {number_text(value)}" for text, value in ends.items()]
+            more = f" and {len(ends) - 3:,} more" if len(ends) > 3 else ""
+            self._note(f"In {cells.name!r}, read {', '.join(readings[:3])}{more}.")
+            values = cells.with_ends(values, ends)
+        self._warn_of_strays(cells, values, "number")
+        open_ends = tuple(ends.items())
+        return Column(cells.name, notation=mark, form=form, unit=unit, open_ends=open_ends), values
 
     def survey_decimal_marks(self, columns: list[TextColumn]) -> None:
         """Let the columns that show their decimal mark settle it for those that do not."""
@@ -98,10 +108,33 @@ class Inference:
     def _note(self, text: str, advice: str = "", kind: NoteKind = "note") -> None:
         self.notes.append(Note(text, advice, kind))
 
+    def _dates(self, cells: TextColumn, values: Floats, order: str) -> tuple[Column, Floats]:
+        """`values` have any two-digit years in the usual century."""
+        is_read = ~np.isnan(values)
+        is_short = is_read & ~cells.filled.str.contains(_FULL_YEAR).fill_null(True).to_numpy()
+        first_year = first_year_around(values)
+        if is_short.any():
+            first_year = first_year_of(cells.name, values[is_short], values[is_read & ~is_short])
+            values, _ = cells.as_dates(order, first_year=first_year)
+            row = int(np.argmin(np.where(is_short, values, np.inf)))
+            self._note(
+                f"Two-digit years in {cells.name!r} are read as {first_year} to {first_year + 99}, "
+                f"so the earliest, {cells.text[row]!r}, is {_DATES.show(values[row])}.",
+                "If that is wrong, write the years in full.",
+                "format" if first_year == USUAL_FIRST_YEAR else "note",
+            )
+        self._warn_of_strays(cells, values, "date")
+        form = _unusual_form(cells, values, _USUAL_DATE)
+        column = Column(cells.name, is_date=True, notation=order, form=form, first_year=first_year)
+        return column, values
+
     def _is_numeric(self, cells: TextColumn) -> bool:
         if not _looks_like_numbers(cells):
             return False
-        values = cells.numbers.under(self.options.decimal or cells.numbers.evident_mark())
+        mark = self.options.decimal or cells.numbers.evident_mark()
+        values = cells.numbers.under(mark)
+        if len(np.unique(values[~np.isnan(values)])) > FEW_NUMBERS:  # 1, 2 and 3+ are levels
+            values = cells.with_ends(values, open_ends_in(cells.filled, values, mark))
         if example := _lettered_code(cells, values):
             self._note(
                 f"Column {cells.name!r} holds codes such as {example!r} among its numbers, so it "
@@ -145,7 +178,7 @@ class Inference:
         )
         if is_codes and len(known) <= MOST_CODES and len(strays) > cells.n_filled / 50:
             return False
-        return len(strays) <= cells.n_filled / 5 or cells.filled[strays].n_unique() <= 3
+        return len(strays) <= cells.n_filled / 5 or cells.filled[strays].n_unique() <= FEW_WORDS
 
     def _warn_of_strays(self, cells: TextColumn, values: Floats, kind: str) -> None:
         if len(strays := cells.unread(values)):
@@ -226,5 +259,7 @@ def _looks_like_numbers(cells: TextColumn) -> bool:
         re.fullmatch(r"\D{0,5}?[\d\s.,'\u2019eE+-]*\d\D{0,5}", text[:80]) for text in _probe(cells)
     ):
         return False
-    readable = ~(np.isnan(cells.numbers.point) & np.isnan(cells.numbers.comma))
-    return bool(readable.sum() >= max(1, cells.n_filled / 20))
+    n_numbers = (~(np.isnan(cells.numbers.point) & np.isnan(cells.numbers.comma))).sum()
+    # A laboratory's column may be below its limit in nearly every row.
+    n_others = cells.n_filled - int(cells.filled.str.contains("^[<>]").sum())
+    return bool(n_numbers >= max(1, n_others / 20))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -48,8 +49,12 @@ class SchemaReader:
         self.plain_places: list[int] = []  # in the latest batch, those with only numbers and gaps
 
     def __iter__(self) -> Iterator[tuple[Batch, Floats]]:
-        for batch in read_ahead(self.raw.batches):
-            yield batch, self.values_of(batch)
+        for batch, following in pairwise(chain(read_ahead(self.raw.batches), [None])):
+            assert batch is not None
+            values = self.values_of(batch)
+            if following is None:  # before a short table's first answer is out
+                self.require_fit()
+            yield batch, values
         if not self._has_begun:
             raise no_rows()
 
@@ -72,6 +77,10 @@ class SchemaReader:
                 if column in self.needed:
                     raise
         return values
+
+    def require_fit(self) -> None:
+        """Of all rows that have been read."""
+        self.matcher.require_fit(self.schema[column] for column in sorted(self.needed))
 
     def other_column(self, batch: Batch, column: Column) -> Floats:
         """One that is not in the schema, such as a weight. Its new levels are no fault."""

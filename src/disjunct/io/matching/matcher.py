@@ -1,7 +1,7 @@
 """Match new cells to a model's columns. Files and frames both come through here."""
 
-from collections import Counter
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 from functools import cache
 from typing import Any
 
@@ -12,7 +12,7 @@ from disjunct._arrays import Floats, Ints
 from disjunct.errors import DisjunctError, Note, counted, listing
 from disjunct.io.inference.cells import TextColumn, gap_codes_among
 from disjunct.io.inference.dates import read_date, read_serial
-from disjunct.io.inference.kinds import Inference
+from disjunct.io.inference.kinds import FEW_WORDS, Inference
 from disjunct.io.inference.level_codes import LevelCodes
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.cell_options import CellOptions, numeric_codes
@@ -43,6 +43,8 @@ class Matcher:
         self.level_codes = cache(LevelCodes)
         self._notations: dict[str, str] = {}
         self._unmatched: Counter[Column] = Counter()
+        self._filled: Counter[Column] = Counter()  # of numbers and dates that came as text
+        self._words: dict[Column, set[str]] = defaultdict(set)  # a few of their unmatched cells
         self._examples: dict[Column, str] = {}
         self._serials: dict[str, str] = {}  # an example, by the name of its column
 
@@ -54,13 +56,9 @@ class Matcher:
         else:
             values = self._ordered(cells, column, stated)
             unmatched = cells.unread(values)
-            if len(unmatched) > 1 and len(unmatched) > (cells.n_filled / 2):
-                raise DisjunctError(
-                    "Most of a column does not fit the model, such as "
-                    f"{cells.where(unmatched[0])}: "
-                    f"{_why_unmatched(column)}",
-                    "Give it as it was for training, or declare gaps with {missing}.",
-                )
+            self._filled[column] += cells.n_filled
+            if len(unmatched) and len(self._words[column]) <= FEW_WORDS:
+                self._words[column].update(cells.text[unmatched].unique().head(FEW_WORDS + 1))
         if len(unmatched):
             self._count(column, unmatched, cells.where(unmatched[0]))
         return values
@@ -94,6 +92,22 @@ class Matcher:
         values = without_codes(cells.values, missing, column.is_date)
         refuse_infinity((column,), values[None])
         return values
+
+    def require_fit(self, columns: Iterable[Column]) -> None:
+        """Call it after the last row, so that their order does not matter.
+
+        As in training, a few words such as "unknown" are gaps, even in most of the rows.
+        """
+        for column in columns:
+            n_unmatched, n_filled = self._unmatched[column], self._filled[column]
+            if column.kind == "nominal" or n_unmatched <= max(1, n_filled / 2):
+                continue
+            if n_unmatched == n_filled or len(self._words[column]) > FEW_WORDS:
+                raise DisjunctError(
+                    f"Most of a column does not fit the model, such as {self._examples[column]}: "
+                    f"{_why_unmatched(column)}",
+                    "Give it as it was for training, or declare gaps with {missing}.",
+                )
 
     def warnings(self) -> list[Note]:
         notes = [
@@ -129,7 +143,7 @@ class Matcher:
         settled, inference = self._notations.get(column.name, ""), self.inference
         if column.is_date:
             order = settled or inference.options.date_order or self.trained.date_order
-            values, notation = cells.as_dates(order or "", column.notation)
+            values, notation = cells.as_dates(order or "", column.notation, column.first_year)
             if len(cells.unread(values)):
                 numbers = cells.numbers.under(cells.numbers.evident_mark())
                 values = np.where(np.isnan(values), self._from_serials(numbers, column), values)
@@ -139,7 +153,8 @@ class Matcher:
             notation = stated or inference.decimal_mark(
                 cells, settled or inference.decimal or trained
             )
-            values = cells.finite(cells.numbers.under(notation))
+            numbers = cells.finite(cells.numbers.under(notation))
+            values = cells.with_ends(numbers, dict(column.open_ends))
         if settled and notation and notation != settled:
             raise DisjunctError(
                 f"Column {cells.name!r} was read as {settled!r} at first, but from {cells.unit} "

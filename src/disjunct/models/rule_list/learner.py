@@ -21,7 +21,7 @@ from disjunct.rules.trust import SOLID
 from disjunct.sampling.steps import Chain
 from disjunct.search.found import AS_GIVEN, Found, before_search
 from disjunct.search.sample import Sample
-from disjunct.table.copies import row_hashes
+from disjunct.table.hashes import row_hashes
 from disjunct.table.problem import Problem
 from disjunct.table.schema import number_text
 from disjunct.table.table import Table

@@ -11,7 +11,7 @@ from disjunct.metrics.sums import RunningSums
 from disjunct.models.all_rows import Part, RealRows
 from disjunct.models.rule_list.census import Census
 from disjunct.models.scorer import Fitted, Scorer
-from disjunct.table.copies import Digest
+from disjunct.table.hashes import Digest
 from disjunct.table.problem import require_filled
 from disjunct.table.schema import Column
 from disjunct.table.table import Table
@@ -106,7 +106,7 @@ class _Counter:
     def _usable_rows(self, part: Part) -> tuple[Table, Flags]:
         """Those that have a target and some weight, and which of the part's they are."""
         values = part.values(self.model)
-        labels = part.labels(self.model)
+        labels = part.labels(self.model).values
         is_usable = ~np.isnan(labels)
         weights = None
         if name := self.model.roles.weight:

@@ -60,7 +60,7 @@ def read_predictions(
 
 def _from_classes(cells: TextColumn, problem: Problem) -> Floats:
     target = problem.target
-    classes = tuple(target.labels)
+    classes = (*target.labels, *(target.left_out or ()))
     codes = class_codes(cells, Column(target.name, "nominal", classes))
     if len(unknown_rows := cells.unseen(codes)):
         raise DisjunctError(
