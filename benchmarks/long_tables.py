@@ -1,4 +1,4 @@
-"""Fit and evaluate on files of two and twenty million rows. They need about 5 GB of disk."""
+"""Fit and evaluate on tables of two and twenty million rows. They need about 12 GB of disk."""
 
 import argparse
 import warnings
@@ -13,25 +13,35 @@ MOST_MEGABYTES = 1_000
 MOST_GROWTH = 10  # in time, for ten times the rows
 MOST_LOST_AUC = 0.2
 NEW_ROWS = 1_000_000
+SUFFIXES = {"Parquet": ".parquet", "CSV": ".csv", "Delta": ".delta", "SQLite": ".db"}
 
 
-def commands(folder, n, suffix):
+def stored(folder, n_rows, source):
+    """Write the table, and give what names it in a command."""
+    path = Path(folder, f"{n_rows}{SUFFIXES[source]}")
+    if source in ("Parquet", "CSV"):
+        call_apart("write_long_table", str(path), n_rows)
+    else:
+        call_apart("copy_long_table", str(path.with_suffix(".parquet")), str(path))
+    return f"sqlite:///{path} --query 'SELECT * FROM data'" if source == "SQLite" else path
+
+
+def commands(folder, n, source):
     """Print what each costs on n rows and on ten times as many. The latter's models are kept."""
-    files = [Path(folder, f"{rows}{suffix}") for rows in (n, 10 * n)]
-    for path in files:
-        call_apart("write_long_table", str(path), int(path.stem))
+    tables = [stored(folder, n_rows, source) for n_rows in (n, 10 * n)]
     jobs = {
         "`fit`, scorecard": f"fit {{}} --treatment scorecard --out {folder}/scorecard.json",
         "`fit`, alerts": f"fit {{}} --treatment alerts --out {folder}/alerts.json",
         "`evaluate`": f"evaluate {folder}/scorecard.json {{}}",
     }
     for job, line in jobs.items():
-        short, long = (run("-m disjunct " + line.format(path)) for path in files)
+        short, long = (run("-m disjunct " + line.format(table)) for table in tables)
         growth = long.seconds / short.seconds
         is_met = growth <= MOST_GROWTH and long.megabytes < MOST_MEGABYTES
         target = against(f"{MOST_GROWTH}x, {MOST_MEGABYTES:,} MB", is_met)
-        row(job, suffix, short, long, f"{growth:.1f}", target)
-    files[1].unlink()
+        row(job, source, short, long, f"{growth:.1f}", target)
+    if source in ("CSV", "SQLite"):  # the largest on disk
+        Path(folder, f"{10 * n}{SUFFIXES[source]}").unlink()
 
 
 def accuracy(folder, n):
@@ -64,8 +74,8 @@ if __name__ == "__main__":
     n = 200_000 if parser.parse_args().quick else 2_000_000
     warnings.simplefilter("ignore")
     with TemporaryDirectory() as folder:
-        heading("Job", "File", f"{n:,} rows", f"{10 * n:,} rows", "Times as long", "Target")
-        commands(folder, n, ".parquet")
-        commands(folder, n, ".csv")
+        heading("Job", "Source", f"{n:,} rows", f"{10 * n:,} rows", "Times as long", "Target")
+        for source in SUFFIXES:
+            commands(folder, n, source)
         heading("AUC on new rows", f"{10 * n:,} rows, streamed", f"{n:,} rows, held", "Target")
         accuracy(folder, n)

@@ -1,5 +1,7 @@
 """The tables that the benchmarks run on."""
 
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -60,6 +62,18 @@ def write_long_table(path, n, d=20, part_rows=500_000):
             )
         scan = pl.scan_parquet(folder)
         (scan.sink_csv if path.suffix == ".csv" else scan.sink_parquet)(path)
+
+
+def copy_long_table(parquet_file, path, part_rows=500_000):
+    """Into a Delta table, or the table `data` of a SQLite file."""
+    for part in pl.scan_parquet(parquet_file).collect_batches(chunk_size=part_rows):
+        if path.endswith(".delta"):
+            part.write_delta(path, mode="append")
+            continue
+        with closing(sqlite3.connect(path)) as database, database:
+            database.execute(f"CREATE TABLE IF NOT EXISTS data ({', '.join(part.columns)})")
+            marks = ", ".join("?" * part.width)
+            database.executemany(f"INSERT INTO data VALUES ({marks})", part.iter_rows())
 
 
 def long_part(random, n, d=20):

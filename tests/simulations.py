@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 
 from disjunct.models.scorecard.lines import listed_lines
 from disjunct.rules.conditions import holds
@@ -53,6 +54,11 @@ def population(random, n_rows, n_noise=5, base=-3.7):
     return X, labels(random, log_odds(X, base))
 
 
+def in_few_values(X):
+    signs = np.sign(X.filter(regex="noise|debt") + 1e-4)
+    return X.assign(**signs, fee=np.where(X["fee"] > 85, 100, 0), calls=X["calls"].clip(upper=3))
+
+
 def independent(random):
     return Draw(*population(random, N_ROWS), *population(random, FRESH_ROWS), {})
 
@@ -85,6 +91,54 @@ def copies(random, label):
         return X.iloc[rows], y[rows]
 
     return Draw(*copied(N_ROWS // 2), *copied(FRESH_ROWS // 2), {})
+
+
+def ten_each(random, n_cases):
+    return *population(random, n_cases), np.full(n_cases, 10)
+
+
+def ten_of_noise(random, n_cases):
+    X, y, times = ten_each(random, n_cases)
+    return X.filter(like="noise"), y, times
+
+
+def a_few_often(random, n_cases):
+    """Most cases have a row or two, and some have dozens."""
+    times = np.ceil(random.lognormal(0.5, 1.2, n_cases)).astype(int).clip(max=100)
+    return *population(random, n_cases), times
+
+
+def ten_of_few_values(random, n_cases):
+    """Some separate cases are alike too, so chance could be the cause of any pair."""
+    X, y, times = ten_each(random, n_cases)
+    return (
+        in_few_values(X[["noise0", "noise1", "noise2", "fee", "debt", "calls", "plan"]]),
+        y,
+        times,
+    )
+
+
+WAYS_TO_COPY = {
+    "ten of each case": ten_each,
+    "ten of each, pure noise": ten_of_noise,
+    "a few cases often": a_few_often,
+    "ten of each, few values": ten_of_few_values,
+}
+
+
+def auc_under_copies(classifier, way, relabelled, seed, n_cases=1_500):
+    """The promised AUC, and that on new cases, whose copies are relabelled at the same rate."""
+    random = np.random.default_rng(seed)
+
+    def copied(n_cases):
+        X, y, times = WAYS_TO_COPY[way](random, n_cases)
+        rows = random.permutation(np.repeat(np.arange(n_cases), times))
+        return X.iloc[rows], y[rows] ^ (random.random(len(rows)) < relabelled)
+
+    classifier.fit(*copied(n_cases))
+    fresh_x, fresh_y = copied(FRESH_ROWS // 4)
+    on_new_cases = roc_auc_score(fresh_y, classifier.predict_proba(fresh_x)[:, 1])
+    return classifier._model.baseline.promise.auc, on_new_cases
 
 
 def identical_block(random):
@@ -158,10 +212,7 @@ def coarse_columns(random):
     """So few values that most rows have equals, by chance."""
 
     def coarse(n_rows):
-        X = cases(random, n_rows, n_noise=2)
-        X[["noise0", "noise1", "debt"]] = np.sign(X[["noise0", "noise1", "debt"]] + 1e-4)
-        X["fee"] = np.where(X["fee"] > 85, 100, 0)
-        X["calls"] = X["calls"].clip(upper=3)
+        X = in_few_values(cases(random, n_rows, n_noise=2))
         return X, labels(random, log_odds(X))
 
     return Draw(*coarse(N_ROWS), *coarse(FRESH_ROWS), {})

@@ -1,4 +1,4 @@
-"""SQL gives `predict`'s answers on tables as users load them, or the export warns."""
+"""An export gives `predict`'s answers on tables as users load them, or it warns."""
 
 import json
 import re
@@ -7,10 +7,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from deployed import as_requests, by_module, by_pmml
 from engines import mariadb, postgres
-from samples import SHARED, accounts, needs_shared
+from samples import ROOT, SHARED, accounts, needs_shared
 
-from disjunct import DisjunctError, DisjunctWarning, ScorecardClassifier, TreatmentClassifier
+from disjunct import (
+    DisjunctError,
+    DisjunctWarning,
+    ScorecardClassifier,
+    TreatmentClassifier,
+    read_table,
+)
 from disjunct.export import doubts
 
 pytestmark = [
@@ -58,6 +65,8 @@ def write_new(cells, line_end="\n"):
         (["$1,200.50", "$30", "(5)"], ["$1,200.50", "$30", "(5)", "1300"], "TEXT"),
         (["12%", "45.5%", "50%"], ["12%", "45.5%"], "TEXT"),
         (["Dec-99", "Jan-04", "Mar-2011"], ["Dec-99", "Jan-04", "Mar-2011"], "TEXT"),
+        (["Dec-31", "Jan-60", "Mar-75"], ["Dec-31", "Dec-1931", "Jan-75", "Mar-01"], "TEXT"),
+        (["<2", *map(str, range(2, 14)), ">13"], ["<2", " <2", "2", ">13", "13", "<7"], "TEXT"),
     ],
 )
 def test_a_file_with_windows_line_ends_and_untidy_cells(cli, engine, trained, new, kind, treatment):
@@ -68,6 +77,23 @@ def test_a_file_with_windows_line_ends_and_untidy_cells(cli, engine, trained, ne
         assert "has times of day" in cli("rules m.json --format sql --dialect spark").err
     else:
         assert_same_as_predict(cli, engine, {"x": kind})
+
+
+@pytest.mark.parametrize("case", ["open-ends", "ranges", "birth-years"])
+@pytest.mark.parametrize("treatment", ["scorecard", "alerts"])
+def test_pmml_and_the_module_read_a_files_cells_as_predict_does(cli, case, treatment):
+    file = ROOT / f"tests/cases/{case}.csv"
+    cli(f"fit {file} --treatment {treatment} --out m.json")
+    cli(f"predict m.json {file} --out scored.csv")
+    expected = pd.read_csv("scored.csv").probability[:200]
+    assert expected.nunique() > 1
+    rows = pd.read_csv(file)[:200]
+    found = by_module(cli("rules m.json --format python").out, as_requests(rows))
+    np.testing.assert_allclose(found.probability, expected, 0, 1e-9)
+    if case == "birth-years":  # PMML takes only ISO text
+        rows["date_of_birth"] = read_table(file)["date_of_birth"][:200].dt.to_string("%F")
+    found = by_pmml(cli("rules m.json --format pmml").out, as_requests(rows))
+    np.testing.assert_allclose(found.probability, expected, 0, 1e-9)
 
 
 @needs_shared

@@ -24,6 +24,8 @@ def codes_of(ordinary, *codes, times=60):
         (-40 * MONTHS, [365243]),
         (random.normal(120, 15, 700).round(), [0]),  # a blood pressure that was not taken
         (1.0 * random.poisson(1.5, 3_000), [96, 98]),
+        (MONTHS, [65535]),
+        (MONTHS / 10, [99.9]),
     ],
 )
 def test_a_common_value_that_does_not_belong(ordinary, codes):
@@ -45,3 +47,12 @@ def test_a_common_value_that_does_not_belong(ordinary, codes):
 )
 def test_ordinary_columns_have_none(values):
     assert codes_of(values) == []
+
+
+@pytest.mark.parametrize(
+    ("ordinary", "limit"),
+    [(100 * MONTHS, 50_000), (10 * MONTHS, 5_000), (MONTHS, 200), (MONTHS, 365), (MONTHS, 1_000)],
+)
+def test_a_common_amount_at_the_top_is_an_amount(ordinary, limit):
+    assert codes_of(ordinary, limit) == []
+    assert codes_of([*ordinary, *[limit] * 60], -9, 999_999) == [-9, 999_999]

@@ -6,11 +6,9 @@ from typing import Any
 from disjunct.api.arguments import as_vector, require_same_length, row_weights, target_name
 from disjunct.errors import DisjunctError, Note
 from disjunct.io.inference.cells import TextColumn
-from disjunct.io.inference.gaps import NUMERIC_GAPS
 from disjunct.io.inference.kinds import FEW_NUMBERS, Inference
 from disjunct.io.inference.level_codes import as_number
 from disjunct.io.inference.meanings import with_meanings
-from disjunct.io.inference.open_ends import open_end
 from disjunct.io.read_options import ReadOptions
 from disjunct.models.derived import InputTable, with_derived
 from disjunct.models.spec import FitSpec
@@ -19,7 +17,7 @@ from disjunct.table.frames import ColumnChoice, as_tabular, column_names, encode
 from disjunct.table.long_tables import Sampling, place_of
 from disjunct.table.problem import ColumnCells, Problem, make_problem
 from disjunct.table.roles import DUPLICATES, Roles
-from disjunct.table.schema import Column, level_text
+from disjunct.table.schema import level_text
 from disjunct.table.series import Cells, column_of, read_cells, read_levels
 
 
@@ -136,16 +134,10 @@ def _encoded_columns(X: Any, nominal: set[int]) -> tuple[list[ColumnCells], list
 
 
 def _numbers_hidden_by_text(encoded: ColumnCells, notes: list[Note]) -> ColumnCells | None:
-    """A blank or a <2 makes pandas read a column of numbers as text. The command would not."""
+    """A blank, a <2 or a stray word makes pandas read numbers as text. The command would not."""
     column, codes = encoded
     texts = [level.strip() for level in column.levels]
-    n_numbers = 0
-    for text in texts:
-        end = open_end(text)
-        if as_number(text) is not None:
-            n_numbers += 1
-        elif text not in NUMERIC_GAPS and not (end and as_number(end.bound) is not None):
-            return None
+    n_numbers = sum(as_number(text) is not None for text in texts)
     if column.is_ordered or n_numbers <= FEW_NUMBERS or n_numbers == len(texts):
         return None
     inference = Inference(ReadOptions(), ",")
@@ -154,4 +146,4 @@ def _numbers_hidden_by_text(encoded: ColumnCells, notes: list[Note]) -> ColumnCe
         return None
     text = f"Column {column.name!r} holds numbers as text, and is read as numbers."
     notes += [Note(text, "To keep it as levels, name it in {nominal}."), *inference.notes]
-    return ColumnCells(Column(column.name, open_ends=inferred.open_ends), values)
+    return ColumnCells(inferred, values)

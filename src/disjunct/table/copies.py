@@ -28,8 +28,9 @@ LEAST_COPIED = 0.01  # of either class; fewer copies move no figure by a point
 LARGE_SHARE = 0.01
 LARGE_SHARE_OF_CLASS = 0.1
 # A large set is a block of separate cases, such as applicants without a record, if it is this many
-# times the size of the set that a usual row of its class is in.
+# times the size of the sets that nearly all other rows of its class are in.
 BLOCK_MULTIPLE = 10
+NEARLY_ALL = 0.9  # and not half, since some cases may be copied far more often than most
 
 
 class IdenticalRows(NamedTuple):
@@ -69,7 +70,7 @@ def _stands_out(by_class: Ints) -> Flags:
         is_own = by_class.argmax(axis=1) == label
         # The largest is left out, or a block that is most of its class would be the usual set.
         others = np.sort(sizes[is_own])[:-1]
-        usual = np.median(np.repeat(others, others)) if len(others) else np.median(sizes)
+        usual = np.quantile(np.repeat(others, others) if len(others) else sizes, NEARLY_ALL)
         stands_out[is_own] = sizes[is_own] > BLOCK_MULTIPLE * usual
     return stands_out
 

@@ -20,7 +20,7 @@ from disjunct.table.series import Cells
 from disjunct.table.splits import Splitter
 from disjunct.table.table import Table
 from disjunct.table.target import Target, choose_classes, likely_targets_hint, notes_on_classes
-from disjunct.table.weights import population_weights, require_numbers, require_weights
+from disjunct.table.weights import no_weight, population_weights, require_numbers, require_weights
 
 ROWS_FOR_HINT = 5_000  # enough to tell which columns have only a few values
 LEFT_OUT = -1  # in place of a label, for a class that is neither positive nor negative
@@ -82,6 +82,8 @@ def make_problem(
     rows, notes = _usable_rows(schema, values, roles, sampling)
     target, labels, class_notes = _binary_target(schema, values, rows, roles, sampling)
     rows, labels = rows[labels != LEFT_OUT], labels[labels != LEFT_OUT]
+    if roles.weight is not None:  # only now, since a row that is left out needs no weight
+        require_weights(schema[roles.weight], values[roles.weight][rows])
     # Among all rows, since a counter is hard to know once many are gone.
     features, feature_notes = _features(schema, values, roles, sampling)
     notes += [*class_notes, *feature_notes]
@@ -203,14 +205,15 @@ def _usable_rows(
             Note(f"Dropped {counted(n_unlabelled, 'row')} with no value in the target {name!r}.")
         )
     if roles.weight is not None:
+        require_numbers(schema[roles.weight], "weight")
         name = schema[roles.weight].name
         weights = values[roles.weight]
-        if is_usable.any():
-            require_weights(schema[roles.weight], weights[is_usable])
+        if is_usable.any() and not weights[is_usable].any():
+            raise no_weight(name)
         if n_weightless := int((is_usable & (weights == 0)).sum()):
             text = f"Left out {counted(n_weightless, 'row')} whose {name!r} is 0."
             notes.append(Note(text, kind="format", counts_rows=True))
-        is_usable &= weights > 0
+        is_usable &= weights != 0
     return np.flatnonzero(is_usable), notes
 
 
@@ -226,7 +229,9 @@ def _binary_target(
         cells = coded.values
     codes = cells.astype(np.int64)
     sampling = sampling.take(rows) if sampling else None
-    own_weights = None if roles.weight is None else values[roles.weight][rows]
+    own_weights = None
+    if roles.weight is not None:  # any that is unusable is refused later, unless its class goes
+        own_weights = np.where(values[roles.weight][rows] > 0, values[roles.weight][rows], 1.0)
     weights = population_weights(own_weights, sampling) if len(rows) else None
     some_rows = rows[:: len(rows) // ROWS_FOR_HINT + 1]
     hint = likely_targets_hint(schema, np.array([each[some_rows] for each in values]))

@@ -91,7 +91,7 @@ def _looks_like_code(value: float, largest_amount: float) -> bool:
     digits = number_text(value).replace(".", "")
     if value <= 0 or _CODE_DIGITS.fullmatch(digits):
         return True
-    return value / FAR_MULTIPLE > largest_amount and value % 5 != 0 and value % 1 == 0
+    return value / FAR_MULTIPLE > largest_amount and value % 10 != 0 and value % 1 == 0
 
 
 def _least_rows(counts: Ints) -> float:

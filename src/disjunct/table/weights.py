@@ -16,7 +16,11 @@ def require_weights(column: Column, weights: Floats) -> None:
     name = column.name
     require_usable_weights(name, weights)
     if not weights.any():
-        raise DisjunctError(f"The weight column {name!r} is zero in every row. Name another.")
+        raise no_weight(name)
+
+
+def no_weight(name: str) -> DisjunctError:
+    return DisjunctError(f"The weight column {name!r} is zero in every row. Name another.")
 
 
 def require_usable_weights(name: str, weights: Floats) -> None:

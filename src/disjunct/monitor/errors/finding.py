@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from disjunct._arrays import Floats
+from disjunct._arrays import Floats, Ints
 from disjunct._text import percent
 from disjunct.errors import DisjunctError, Note, counted
 from disjunct.metrics.confusion import Confusion
@@ -20,6 +20,7 @@ from disjunct.monitor.errors.records import (
 )
 from disjunct.rules.conditions import Rule, holds
 from disjunct.table.problem import Problem
+from disjunct.table.splits import Splitter
 from disjunct.table.table import Table
 
 
@@ -45,16 +46,26 @@ def find_segments(
     )
     random = np.random.default_rng(seed)
     notes = []
+    cases = _one_row_per_case(problem.splitter.take(rows), random)
+    if len(cases) < table.n_rows:
+        erring = {
+            kind: rows_that_can_err(table.take(cases), is_wrong[cases], kind) for kind in erring
+        }
+        text = (
+            f"These {table.n_rows:,} rows are copies of {len(cases):,} cases. Each case counts "
+            "once in finding a segment, and in its error rate."
+        )
+        notes.append(Note(text))
     if predicted.scores is None:
         for kind, own in erring.items():
             report.segments += segments_by_class(kind, own, table, report.curves[kind], random)
             report.verdict.append(f"{_count(kind, report)} {_gathering(kind, report)}")
-    elif table.class_counts().min() < LEAST_ERRORS:
+    elif table.take(cases).class_counts().min() < LEAST_ERRORS:
         too_few = "One class has too few rows to look for segments."
         report.verdict = [f"{_count(kind, report)} {too_few}" for kind in erring]
     else:
         probabilities, is_mapped = as_probabilities(predicted.scores[rows], 1.0 * table.labels)
-        rules = surprising_rules(table, probabilities, random)
+        rules = surprising_rules(table.take(cases), probabilities[cases], random)
         _add_surprises(report, rules, probabilities, table, erring)
         report.verdict = [f"{_count(kind, report)} {_surprises(kind, report)}" for kind in erring]
         if is_mapped:
@@ -65,6 +76,15 @@ def find_segments(
             notes.append(Note(text, kind="format"))
     report.segments.sort(key=lambda segment: -segment.excess)
     return report, notes
+
+
+def _one_row_per_case(splitter: Splitter, random: np.random.Generator) -> Ints:
+    """Otherwise the copies of a chance error would confirm each other."""
+    if splitter.copies is None:
+        return np.arange(len(splitter.labels))
+    shuffled = random.permutation(len(splitter.copies))
+    _, firsts = np.unique(splitter.copies[shuffled], return_index=True)
+    return np.sort(shuffled[firsts])
 
 
 def _add_surprises(
@@ -106,7 +126,8 @@ def _count(kind: str, report: ErrorReport) -> str:
 def _gathering(kind: str, report: ErrorReport) -> str:
     spread = report.curves[kind]
     if spread.concentration is None:
-        cause = f"too few {kind}" if spread.errors < LEAST_ERRORS else "too few that it gets right"
+        is_mostly_right = spread.errors < max(LEAST_ERRORS, spread.rows / 2)
+        cause = f"too few {kind}" if is_mostly_right else "too few that it gets right"
         return f"There are {cause} to look for segments."
     n_segments = len(spread.row_shares) - 2  # the curve also has its two ends
     if n_segments == 0:
