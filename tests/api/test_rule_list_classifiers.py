@@ -76,7 +76,7 @@ def test_the_command_gives_the_same_card_on_one_screen(cli, churn):
         pd.read_csv("scored.csv")["reason_1"].fillna("").tolist()
         == told["reason_1"].fillna("").tolist()
     )
-    assert '"version": 3' in Path("m.json").read_text()
+    assert '"version": 4' in Path("m.json").read_text()
 
 
 @pytest.mark.parametrize(

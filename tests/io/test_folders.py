@@ -1,7 +1,10 @@
 """Folders of Parquet and Delta tables: just the rows that they hold, and none of them lost."""
 
+import json
 import shutil
+import struct
 import sys
+import zlib
 from datetime import date, datetime
 from pathlib import Path
 
@@ -186,6 +189,31 @@ def test_both_passes_see_one_version_of_a_delta_table(tmp_path, delta, monkeypat
         DeltaTable(tmp_path / "loans").delete("age < 40")
         assert_frame_equal(pl.DataFrame(raw.reopen().read_all().columns), first)
     assert_frame_equal(first, delta, check_row_order=False)
+
+
+def test_rows_that_a_deletion_vector_marks_are_gone(tmp_path, monkeypatch):
+    """Spark deletes in this way, which the Python writer cannot yet."""
+    write_deltalake(
+        tmp_path, ROWS.to_arrow(), configuration={"delta.enableDeletionVectors": "true"}
+    )
+    deleted = range(0, ROWS.height, 3)
+    # The protocol's magic number, then one roaring bitmap with one container, which is an array.
+    bitmap = struct.pack("<iqi", 1681511377, 1, 0)
+    bitmap += struct.pack(f"<IIHHI{len(deleted)}H", 12346, 1, 0, len(deleted) - 1, 16, *deleted)
+    file = tmp_path / "deleted.bin"
+    file.write_bytes(struct.pack(">Bi", 1, len(bitmap)) + bitmap + zlib.crc32(bitmap).to_bytes(4))
+    vector = {"storageType": "p", "pathOrInlineDv": file.as_uri(), "offset": 1}
+    vector |= {"sizeInBytes": len(bitmap), "cardinality": len(deleted)}
+    log = (tmp_path / f"_delta_log/{0:020}.json").read_text().splitlines()
+    added = next(action["add"] for action in map(json.loads, log) if "add" in action)
+    actions = [
+        {"remove": {"path": added["path"], "dataChange": True}},
+        {"add": added | {"deletionVector": vector}},
+    ]
+    (tmp_path / f"_delta_log/{1:020}.json").write_text("\n".join(map(json.dumps, actions)))
+    monkeypatch.setattr(parquet, "TYPED_BATCH_CELLS", 100)
+    monkeypatch.setattr(parquet, "BATCHES_PER_READ", 1)
+    assert_frame_equal(read_table(tmp_path), ROWS.filter(pl.row_index() % 3 > 0))
 
 
 def test_a_delta_table_is_never_read_as_plain_files_or_written_into(cli, delta):

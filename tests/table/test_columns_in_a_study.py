@@ -54,8 +54,9 @@ def test_a_column_that_gives_the_target_away(leak):
 
 
 def test_numbers_with_units_do_not_become_levels_unannounced():
-    warnings = problem_of(X.assign(age=X.age.astype(str) + " years"), y).notes
-    assert "'age' is read as 62 levels, such as '18 years'" in warnings[0].text
+    order, warning = problem_of(X.assign(age=X.age.astype(str) + " years"), y).notes
+    assert "'age' from '18 years' to '79 years'" in order.text
+    assert "'age' is read as 62 levels, such as '18 years'" in warning.text
 
 
 def test_rows_with_no_target_are_dropped_and_counted(cli, churn):

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from samples import SHARED, needs_shared, noise
+from samples import ROOT, SHARED, needs_shared, noise
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")]
 
@@ -43,9 +43,21 @@ def test_leaks_are_named(cli):
     assert "'copy' alone nearly" in fit_says(
         cli, frame.assign(copy=labels ^ (frame.index % 20 == 0))
     )
-    assert "leans on 'late'" in fit_says(
-        cli, frame.assign(late=frame.x0 * 0.1 + frame.x1[::-1].to_numpy() + 1.3 * labels)
-    )
+
+
+@pytest.mark.parametrize(("shift", "is_too_good"), [(1.0, False), (1.4, False), (2.4, True)])
+def test_a_strong_column_is_questioned_only_if_it_is_too_good_to_be_true(cli, shift, is_too_good):
+    """Alone, it has an AUC of 76, 84 or 96."""
+    data, labels = noise(2_000, 0.2)
+    frame = pd.DataFrame(data).add_prefix("x").assign(y=labels)
+    said = fit_says(cli, frame.assign(x0=frame.x0 + shift * labels))
+    assert ("leans on 'x0'" in said) == is_too_good
+
+
+def test_a_loss_is_a_leak_and_no_group(cli):
+    said = cli("fit --out m.json", ROOT / "tests/cases/loss-leak.csv").err
+    assert "'written_off' alone gives the target away" in said
+    assert "--group" not in said
 
 
 @needs_shared

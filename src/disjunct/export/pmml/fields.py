@@ -167,7 +167,7 @@ class Fields:
     def _with_ends(self, column: Column) -> str:
         """Numbers that arrive as text, since some are written as <2."""
         codes = [repr(code) for code in numeric_codes(self.missing)]
-        text = self._text(column, codes)
+        text = self._text(column, [*NUMERIC_GAPS, *codes])
         cases: list[tuple[Element, Value]] = [
             (apply("equal", field(text), end), number_text(value))
             for end, value in column.open_ends
