@@ -1,6 +1,8 @@
 """Cells that mean more than their type says: years, open ends, scales and codes."""
 
+import calendar
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -162,6 +164,22 @@ def test_ranges_are_cut_in_their_order_at_both_doors(cli):
     assert [score for line in lines for score in line] == list(range(600, 840, 10))
     card = ScorecardClassifier().fit(*split_off(pd.read_csv(CASES / "ranges.csv"), "bad"))
     assert card.export() == cli("rules m.json").out
+
+
+def test_months_stand_in_order_but_their_risk_need_not_follow_it(cli):
+    months = [name.lower() for name in calendar.month_abbr[1:]]
+    random = np.random.default_rng(0)
+    month = random.choice(months, 6_000)
+    rates = {name: 0.3 if name in ("mar", "sep", "oct", "dec") else 0.05 for name in months}
+    bad = 1 * (random.random(6_000) < [rates[name] for name in month])
+    pd.DataFrame({"month": month, "bad": bad}).to_csv("t.csv", index=False)
+    fitted = cli(f"fit t.csv {CARD}")
+    assert "'month' from 'jan' to 'dec'" in fitted.err
+    assert re.findall(rf"\b(?:{'|'.join(months)})\b", fitted.out) == months
+    assert chances(cli, month=months) == pytest.approx(list(rates.values()), abs=0.03)
+    Path("p.toml").write_text(cli("rules m.json --format policy").out)
+    cli(f"fit t.csv --policy p.toml {CARD}")
+    assert chances(cli, month=months) == pytest.approx(list(rates.values()), abs=0.03)
 
 
 def test_the_user_may_give_another_order_or_none(cli):

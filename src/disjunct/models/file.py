@@ -62,6 +62,7 @@ class SavedColumn(Struct):
     open_ends: tuple[tuple[str, float], ...] = ()
     is_ordered: bool = False
     scale_length: Index | None = None
+    is_cycle: bool = False
     label: str = ""
     form: str = ""
     unit: str = ""

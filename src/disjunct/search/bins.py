@@ -115,7 +115,11 @@ def _bin_levels(bins: Bins, column: int, table: Table) -> None:
     rows = np.bincount(codes, minlength=n_levels + 1)[:-1]
     listed = np.flatnonzero(rows)
     bins.n_levels[column] = len(listed)
-    bins.in_order[column] = table.schema[column].is_ordered and len(listed) <= OTHER_BIN
+    described = table.schema[column]
+    # Risk need not rise or fall through a year, so any of a cycle's levels may go together.
+    bins.in_order[column] = (
+        described.is_ordered and not described.is_cycle and len(listed) <= OTHER_BIN
+    )
     if len(listed) > OTHER_BIN:
         excess = np.bincount(codes, table.labels - table.labels.mean())[listed]
         straying = excess**2 / (rows[listed] + IMAGINED_ROWS)
@@ -128,7 +132,7 @@ def _bin_levels(bins: Bins, column: int, table: Table) -> None:
     bins.sizes[column] = len(listed)
     n_ordinary = len(listed)
     if bins.in_order[column]:  # a level that is not on the scale stands apart, as a code does
-        n_ordinary = int(np.count_nonzero(listed < len(table.schema[column].scale)))
+        n_ordinary = int(np.count_nonzero(listed < len(described.scale)))
     bins.ordinary[column] = 0, n_ordinary
     bins.edges[column, : len(listed)] = listed
     bins.counts[column] = np.bincount(bins.by_column[column], minlength=N_BINS)

@@ -79,6 +79,7 @@ class Column:
     is_ordered: bool = False  # whether its levels are a scale, in their order
     # Of a scale that was inferred. Any later levels, such as "unknown", stand apart from it.
     scale_length: int | None = None
+    is_cycle: bool = False  # whether that scale goes round, as weekdays and months do
     label: str = ""  # what to call it in a rule's words, if not by its name
     expression: Expression | None = None  # derived columns stand after all others
 

@@ -11,7 +11,7 @@ import numpy as np
 from disjunct._arrays import Floats
 from disjunct._text import words_in_name
 from disjunct.errors import Note, listing, shortened
-from disjunct.io.inference.scales import scale_among
+from disjunct.io.inference.scales import is_cycle, scale_among
 from disjunct.table.frames import recode
 from disjunct.table.problem import ColumnCells
 from disjunct.table.roles import Roles
@@ -78,7 +78,9 @@ def _as_scale(column: Column, cells: Floats) -> ColumnCells | None:
         return None
     levels = (*scale, *(level for level in column.levels if level not in scale))
     codes = recode(Cells(cells), [levels.index(level) for level in column.levels])
-    ordered = replace(column, levels=levels, is_ordered=True, scale_length=len(scale))
+    ordered = replace(
+        column, levels=levels, is_ordered=True, scale_length=len(scale), is_cycle=is_cycle(scale)
+    )
     return ColumnCells(ordered, codes)
 
 

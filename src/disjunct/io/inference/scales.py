@@ -15,11 +15,13 @@ LEAST_STEPS = 3  # two levels are in order either way
 MOST_OFF_SCALE = 2  # levels such as "unknown" and "none", which stand apart from the order
 
 # Each is lowest first. A slash parts the spellings of one step.
-_WORD_SCALES = (
+_CYCLES = (
     "monday/mon, tuesday/tue/tues, wednesday/wed, thursday/thu/thur/thurs, friday/fri, "
     "saturday/sat, sunday/sun",
     "january/jan, february/feb, march/mar, april/apr, may, june/jun, july/jul, august/aug, "
     "september/sep/sept, october/oct, november/nov, december/dec",
+)
+_DEGREES = (
     "none, very low/vlow, low, medium low, medium/med/mid/middle/moderate/average/normal, "
     "medium high, high, very high/vhigh, critical/extreme",
     "very small, small, medium/med, large/big, very large/extra large",
@@ -52,16 +54,20 @@ _LOWEST, _HIGHEST = _Amount("-inf", "", ""), _Amount("inf", "", "")
 
 def scale_among(levels: tuple[str, ...]) -> list[str]:
     """Those levels that form a scale, lowest first, or none."""
-    for scale in (_in_order_of_words(levels), _in_order_of_numbers(levels)):
+    for scale in (_in_order_of_words(levels, _CYCLES + _DEGREES), _in_order_of_numbers(levels)):
         if len(scale) >= max(LEAST_STEPS, len(levels) - MOST_OFF_SCALE):
             return scale
     return []
 
 
-def _in_order_of_words(levels: tuple[str, ...]) -> list[str]:
+def is_cycle(scale: list[str]) -> bool:
+    return _in_order_of_words(tuple(scale), _CYCLES) == scale
+
+
+def _in_order_of_words(levels: tuple[str, ...], word_scales: tuple[str, ...]) -> list[str]:
     keys = {level: re.sub("[_-]", " ", loose_key(level)) for level in levels}
     scales = []
-    for words in _WORD_SCALES:
+    for words in word_scales:
         steps = [step.split("/") for step in words.split(", ")]
         scales.append([level for step in steps for level in levels if keys[level] in step])
     return max(scales, key=len)

@@ -1,6 +1,6 @@
 """Turn the terms that the search chose for one column into its table of points."""
 
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -109,13 +109,15 @@ def _by_band(sample: Sample, column: int, by_bin: Floats, average: float) -> lis
 
 def _by_level(sample: Sample, column: int, by_bin: Floats, average: float) -> list[_Effect]:
     bins = sample.bins
+    if bins.in_order[column] or sample.table.schema[column].is_cycle:
+        return _by_stretch(sample, column, by_bin, average)
     whole_column = int(sample.columns[column])
     groups: dict[float, set[float]] = {}
     for index in range(bins.sizes[column]):
         groups.setdefault(float(by_bin[index]), set()).add(int(bins.edges[column, index]))
 
     rest = float(by_bin[OTHER_BIN])
-    is_rest_listed = not bins.in_order[column] and (
+    is_rest_listed = (
         bool(bins.counts[column, OTHER_BIN]) or len(groups.get(rest, ())) > MOST_NAMED_LEVELS
     )
     if is_rest_listed:
@@ -128,9 +130,19 @@ def _by_level(sample: Sample, column: int, by_bin: Floats, average: float) -> li
     ]
     named = frozenset(code for codes in groups.values() for code in codes)
     effects.append(_Effect(Levels(whole_column, named, excluded=True), rest, rest, is_rest_listed))
-    if not bins.in_order[column]:
-        effects.sort(key=lambda effect: effect.start)
-    return effects
+    return sorted(effects, key=lambda effect: effect.start)
+
+
+def _by_stretch(sample: Sample, column: int, by_bin: Floats, average: float) -> list[_Effect]:
+    """Only neighbours on the scale share a line, even where others have the same points."""
+    whole_column = int(sample.columns[column])
+    codes = sample.bins.edges[column, : sample.bins.sizes[column]].astype(int).tolist()
+    effects = []
+    for effect, stretch in groupby(range(len(codes)), key=lambda index: float(by_bin[index])):
+        levels = Levels(whole_column, frozenset(codes[index] for index in stretch))
+        effects.append(_Effect(levels, effect, effect))
+    others = Levels(whole_column, frozenset(codes), excluded=True)
+    return [*effects, _Effect(others, average, average, is_listed=False)]
 
 
 def _by_number(
