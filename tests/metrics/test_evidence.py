@@ -30,6 +30,20 @@ def test_copies_count_in_the_rate_but_are_one_case():
     assert counts.rates[0] == pytest.approx(10 / 60)
 
 
+@pytest.mark.parametrize("relabelled", [0, 0.05, 0.3])
+def test_relabelled_copies_are_worth_the_rows_that_vary_as_much(relabelled):
+    random = np.random.default_rng(0)
+    cases = np.arange(3_000) // 10
+    tables = (random.random((1_000, 300)) < 0.2)[:, cases] ^ (
+        random.random((1_000, 3_000)) < relabelled
+    )
+    true_rows = tables.var() / tables.mean(axis=1).var()
+    stated_rows = [
+        WeightedRows.of(1 * labels, copies=cases).total().rows[0] for labels in tables[:20]
+    ]
+    assert np.mean(stated_rows) == pytest.approx(true_rows, rel=0.15)
+
+
 @given(st.integers(0, 1_000), st.floats(1e-3, 1e3))
 def test_rates_are_weighted_means_and_evidence_ignores_the_scale(seed, factor):
     labels, weights, covered = random_rows(seed)

@@ -80,6 +80,15 @@ def test_separate_cases_that_look_alike_count_in_full_and_draw_no_advice(cli):
     assert not re.search("duplicate|remove", cli("fit t.csv --out m.json").err)
 
 
+def test_separate_cases_are_no_copies_where_related_columns_make_them_alike():
+    random = np.random.default_rng(0)
+    kind = random.integers(8, size=4_000)
+    X = pd.DataFrame((random.random((8, 25)) < 0.5)[kind] ^ (random.random((4_000, 25)) < 0.1))
+    y = 1 * (random.random(4_000) < 0.05 + 0.03 * kind)
+    assert X.duplicated().mean() > 0.15
+    assert splitter_of(X, y).copies is None
+
+
 def test_the_order_of_copies_does_not_matter():
     table = pd.read_csv(COPIED_NOISE)
     cards = [
