@@ -81,7 +81,8 @@ class ScorecardClassifier(RuleListClassifier):
     positive : optional
         The positive class; by default the rarer.
     nominal, keep : list of str or int, optional
-        Numeric columns to treat as levels, and columns to use although they look like identifiers.
+        Columns to treat as plain levels, although they look like numbers or a scale; and columns
+        to use as they are, although they look like identifiers or codes.
     random_state : int, default=0
     n_jobs : int, optional
 

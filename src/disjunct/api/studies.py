@@ -100,9 +100,9 @@ def run_study(
     cost_ratio : float, optional
         How many false alarms one missed positive costs, for the decision threshold.
     nominal : list of str or int, optional
-        Numeric columns to treat as levels.
+        Columns to treat as plain levels, although they look like numbers or a scale.
     keep : list of str or int, optional
-        Columns to use even though they look like identifiers.
+        Columns to use as they are, although they look like identifiers or codes.
     random_state : int, default=0
     n_jobs : int, optional
         Folds run side by side: on threads or, with outside estimators, in processes.
