@@ -24,7 +24,8 @@ def is_url(text: str) -> bool:
 
 
 def shown(url: str) -> str:
-    """
+    """The URL with its password and its options' values masked.
+
     >>> shown("postgresql://ann:p@ss@host:5432/loans?token=abc")
     'postgresql://ann:***@host:5432/loans?token=***'
     """

@@ -104,9 +104,13 @@ def shortened(text: str) -> str:
 
 def listing(names: Iterable[object], most: int = 8) -> str:
     """Quote the first few names and count the rest."""
-    quoted = [repr(shortened(str(name))) for name in names]
-    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
-    return ", ".join(quoted[:most]) + rest
+    return first_few([repr(shortened(str(name))) for name in names], most)
+
+
+def first_few(phrases: list[str], most: int = 8) -> str:
+    """Join the first few as they are, and count the rest."""
+    rest = f" and {len(phrases) - most:,} more" if len(phrases) > most else ""
+    return ", ".join(phrases[:most]) + rest
 
 
 def unknown(what: str, name: str, choices: Iterable[str]) -> DisjunctError:

@@ -155,7 +155,7 @@ def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
         }
         reading = ReadOptions(**options)
         if reading.query is not None:
-            _require_one_use(arguments.get("data"), arguments.get("test"))
+            _require_database_for_query(arguments.get("data"), arguments.get("test"))
         command(**arguments, reading=reading)
 
     keyword = inspect.Parameter.KEYWORD_ONLY
@@ -169,8 +169,8 @@ def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
     return wrapper
 
 
-def _require_one_use(data: str | None, test: str | None) -> None:
-    """Of a query. It goes to whichever of the two is a database."""
+def _require_database_for_query(data: str | None, test: str | None) -> None:
+    """The query is run on whichever of the two tables is a URL, so they may not be the same."""
     if not is_url(data or "") and not is_url(test or ""):
         raise DisjunctError(
             "A query needs a database.",

@@ -137,8 +137,9 @@ def study(
     target_flags = _flags(target=problem.target.name)
     for each in problem.target.positive_classes:
         target_flags += _flags(positive=each)
-    for each in problem.target.others if negative else ():
-        target_flags += _flags(negative=each)
+    if negative:
+        for each in problem.target.others:
+            target_flags += _flags(negative=each)
     role_flags = _flags(group=group, time=time, weight=weight, amount=amount)
     for column in problem.roles.protected:
         role_flags += _flags(protected=column)

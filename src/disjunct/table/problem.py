@@ -84,7 +84,7 @@ def make_problem(
     rows, labels = rows[labels != LEFT_OUT], labels[labels != LEFT_OUT]
     if roles.weight is not None:  # only now, since a row that is left out needs no weight
         require_weights(schema[roles.weight], values[roles.weight][rows])
-    # Among all rows, since a counter is hard to know once many are gone.
+    # On all rows, since an identifier that counts up is hard to spot once many are left out.
     features, feature_notes = _features(schema, values, roles, sampling)
     notes += [*class_notes, *feature_notes]
     if len(rows) < len(values[0]):
@@ -230,8 +230,10 @@ def _binary_target(
     codes = cells.astype(np.int64)
     sampling = sampling.take(rows) if sampling else None
     own_weights = None
-    if roles.weight is not None:  # any that is unusable is refused later, unless its class goes
-        own_weights = np.where(values[roles.weight][rows] > 0, values[roles.weight][rows], 1.0)
+    if roles.weight is not None:
+        given = values[roles.weight][rows]
+        # A missing or negative weight is refused later, unless its row's class is left out.
+        own_weights = np.where(given > 0, given, 1.0)
     weights = population_weights(own_weights, sampling) if len(rows) else None
     some_rows = rows[:: len(rows) // ROWS_FOR_HINT + 1]
     hint = likely_targets_hint(schema, np.array([each[some_rows] for each in values]))

@@ -6,11 +6,18 @@ import numpy as np
 
 from disjunct import limits
 from disjunct._arrays import Floats, Ints
-from disjunct.errors import DisjunctError, Note, counted, listing, literal, shortened, unknown
+from disjunct.errors import (
+    DisjunctError,
+    Note,
+    counted,
+    first_few,
+    listing,
+    literal,
+    shortened,
+    unknown,
+)
 from disjunct.table.schema import Column, Schema, loose_key
 from disjunct.table.table import Table, rarest
-
-MOST_LISTED = 8  # classes in a note
 
 
 @dataclass(frozen=True)
@@ -109,8 +116,7 @@ def left_out_note(rows: dict[str, int]) -> Note:
 
 def _with_rows(rows: dict[str, int]) -> str:
     parts = [f"{shortened(name)!r} ({counted(count, 'row')})" for name, count in rows.items()]
-    rest = f" and {len(parts) - MOST_LISTED:,} more" if len(parts) > MOST_LISTED else ""
-    return ", ".join(parts[:MOST_LISTED]) + rest
+    return first_few(parts)
 
 
 def _all_named(texts: tuple[str, ...], target: str, present: list[str]) -> tuple[str, ...]:

@@ -220,8 +220,11 @@ def _how_to_read(column: Column, model: Model) -> dict[str, Any]:
     if column.is_date:
         order = model.reading.date_order or column.notation
         return {"kind": "date", "order": order, "first year": column.first_year}
-    number = {"kind": "number", "decimal mark": model.reading.decimal or column.notation or "."}
-    return number | {"open ends": dict(column.open_ends)} if column.open_ends else number
+    mark = model.reading.decimal or column.notation or "."
+    how: dict[str, Any] = {"kind": "number", "decimal mark": mark}
+    if column.open_ends:
+        how["open ends"] = dict(column.open_ends)
+    return how
 
 
 def _function(signature: str, lines: list[str], about: str = "") -> str:

@@ -34,7 +34,7 @@ def read_arff(source: Source, options: ReadOptions) -> RawTable:
     names = [column.name for column in columns]
     return RawTable(
         header=names,
-        batches=in_batches(_with_iso_dates(_rows(lines, columns), columns), len(columns)),
+        batches=in_batches(_with_usual_dates(_rows(lines, columns), columns), len(columns)),
         notes=notes,
         declared={p: replace(c, notation="dmy") if c.is_date else c for p, c in enumerate(columns)},
         target=names.index(outputs) if outputs in names else None,
@@ -152,7 +152,7 @@ def _column(line: str, number: int) -> Column:
     )
 
 
-def _with_iso_dates(rows: Iterator[Row], columns: list[Column]) -> Iterator[Row]:
+def _with_usual_dates(rows: Iterator[Row], columns: list[Column]) -> Iterator[Row]:
     """Here, a date column's notation is the pattern that it declares."""
     patterns = {
         p: column.notation for p, column in enumerate(columns) if column.is_date and column.notation

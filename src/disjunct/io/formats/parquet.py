@@ -27,7 +27,7 @@ def is_parquet(source: Source) -> bool:
 def read_parquet(source: Source, _: ReadOptions) -> RawTable:
     with reporting_failure(source.file, source.named):
         scan = pl.scan_parquet(source.file, glob=False)
-        scan.collect_schema()
+        scan.collect_schema()  # so that any damage is reported under the name that the user gave
         index = pandas_index(source.file)
     return scanned_table([scan], source.named, index, [])
 
@@ -54,7 +54,8 @@ def scanned_table(
             for position, (name, kind) in enumerate(types.items())
         ]
         empty = scans[0].head(0).select(columns).collect()
-    declared = declared_kinds(map(pl.Series.alias, empty.get_columns(), header), notes)
+    named = [column.alias(name) for column, name in zip(empty.get_columns(), header, strict=True)]
+    declared = declared_kinds(named, notes)
     size = max(256, TYPED_BATCH_CELLS // max(1, len(types)))
 
     def frames() -> Iterator[pl.DataFrame]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from disjunct._arrays import Floats
-from disjunct.errors import DisjunctError, Note, NoteKind, counted, listing
+from disjunct.errors import DisjunctError, Note, NoteKind, counted, first_few, listing
 from disjunct.io.inference import dates
 from disjunct.io.inference.cells import TextColumn
 from disjunct.io.inference.gaps import GAPS
@@ -25,7 +25,6 @@ _USUAL_DATE = (
     r"^(\d{4}-\d\d|(\d{4}[-/]\d\d[-/]\d\d|\d\d[-/.]\d\d[-/.]\d{4})([ T]\d\d:[-+:.Z\d]+)?)$"
 )
 _FULL_YEAR = r"^[^:]*\d{4}"  # before any time
-_DATES = Column("", is_date=True)
 
 
 @dataclass
@@ -64,8 +63,7 @@ class Inference:
         ends = open_ends_in(cells.filled, values, mark)
         if ends:
             readings = [f"{text!r} as {number_text(value)}" for text, value in ends.items()]
-            more = f" and {len(ends) - 3:,} more" if len(ends) > 3 else ""
-            self._note(f"In {cells.name!r}, read {', '.join(readings[:3])}{more}.")
+            self._note(f"In {cells.name!r}, read {first_few(readings, 3)}.")
             values = cells.with_ends(values, ends)
         self._warn_of_strays(cells, values, "number")
         open_ends = tuple(ends.items())
@@ -112,20 +110,22 @@ class Inference:
         """`values` have any two-digit years in the usual century."""
         is_read = ~np.isnan(values)
         is_short = is_read & ~cells.filled.str.contains(_FULL_YEAR).fill_null(True).to_numpy()
-        first_year = first_year_around(values)
         if is_short.any():
             first_year = first_year_of(cells.name, values[is_short], values[is_read & ~is_short])
             values, _ = cells.as_dates(order, first_year=first_year)
+        else:
+            first_year = first_year_around(values)
+        form = _unusual_form(cells, values, _USUAL_DATE)
+        column = Column(cells.name, is_date=True, notation=order, form=form, first_year=first_year)
+        if is_short.any():
             row = int(np.argmin(np.where(is_short, values, np.inf)))
             self._note(
                 f"Two-digit years in {cells.name!r} are read as {first_year} to {first_year + 99}, "
-                f"so the earliest, {cells.text[row]!r}, is {_DATES.show(values[row])}.",
+                f"so the earliest, {cells.text[row]!r}, is {column.show(values[row])}.",
                 "If that is wrong, write the years in full.",
                 "format" if first_year == USUAL_FIRST_YEAR else "note",
             )
         self._warn_of_strays(cells, values, "date")
-        form = _unusual_form(cells, values, _USUAL_DATE)
-        column = Column(cells.name, is_date=True, notation=order, form=form, first_year=first_year)
         return column, values
 
     def _is_numeric(self, cells: TextColumn) -> bool:
@@ -133,8 +133,10 @@ class Inference:
             return False
         mark = self.options.decimal or cells.numbers.evident_mark()
         values = cells.numbers.under(mark)
-        if len(np.unique(values[~np.isnan(values)])) > FEW_NUMBERS:  # 1, 2 and 3+ are levels
-            values = cells.with_ends(values, open_ends_in(cells.filled, values, mark))
+        ends = open_ends_in(cells.filled, values, mark)
+        # Among only a few numbers, as in 1, 2 and 3+, an end is one more level.
+        if ends and len(np.unique(values[~np.isnan(values)])) > FEW_NUMBERS:
+            values = cells.with_ends(values, ends)
         if example := _lettered_code(cells, values):
             self._note(
                 f"Column {cells.name!r} holds codes such as {example!r} among its numbers, so it "

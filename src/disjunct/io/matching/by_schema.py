@@ -49,10 +49,12 @@ class SchemaReader:
         self.plain_places: list[int] = []  # in the latest batch, those with only numbers and gaps
 
     def __iter__(self) -> Iterator[tuple[Batch, Floats]]:
+        # Each batch comes with the next, or None after the last. The reader has no variable of its
+        # own, which would keep its thread alive after Ctrl-C.
         for batch, following in pairwise(chain(read_ahead(self.raw.batches), [None])):
             assert batch is not None
             values = self.values_of(batch)
-            if following is None:  # before a short table's first answer is out
+            if following is None:  # so that a short table is refused before any answer is out
                 self.require_fit()
             yield batch, values
         if not self._has_begun:
@@ -79,7 +81,7 @@ class SchemaReader:
         return values
 
     def require_fit(self) -> None:
-        """Of all rows that have been read."""
+        """Refuse a column that mostly does not fit the model, among the rows read so far."""
         self.matcher.require_fit(self.schema[column] for column in sorted(self.needed))
 
     def other_column(self, batch: Batch, column: Column) -> Floats:

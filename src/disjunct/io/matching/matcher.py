@@ -94,7 +94,7 @@ class Matcher:
         return values
 
     def require_fit(self, columns: Iterable[Column]) -> None:
-        """Call it after the last row, so that their order does not matter.
+        """Refuse a column that mostly does not fit. Call it last, so that no order of rows matters.
 
         As in training, a few words such as "unknown" are gaps, even in most of the rows.
         """

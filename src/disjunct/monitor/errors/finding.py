@@ -47,10 +47,10 @@ def find_segments(
     random = np.random.default_rng(seed)
     notes = []
     cases = _one_row_per_case(problem.splitter.take(rows), random)
+    by_case = table
     if len(cases) < table.n_rows:
-        erring = {
-            kind: rows_that_can_err(table.take(cases), is_wrong[cases], kind) for kind in erring
-        }
+        by_case = table.take(cases)
+        erring = {kind: rows_that_can_err(by_case, is_wrong[cases], kind) for kind in erring}
         text = (
             f"These {table.n_rows:,} rows are copies of {len(cases):,} cases. Each case counts "
             "once in finding a segment, and in its error rate."
@@ -60,12 +60,12 @@ def find_segments(
         for kind, own in erring.items():
             report.segments += segments_by_class(kind, own, table, report.curves[kind], random)
             report.verdict.append(f"{_count(kind, report)} {_gathering(kind, report)}")
-    elif table.take(cases).class_counts().min() < LEAST_ERRORS:
+    elif by_case.class_counts().min() < LEAST_ERRORS:
         too_few = "One class has too few rows to look for segments."
         report.verdict = [f"{_count(kind, report)} {too_few}" for kind in erring]
     else:
         probabilities, is_mapped = as_probabilities(predicted.scores[rows], 1.0 * table.labels)
-        rules = surprising_rules(table.take(cases), probabilities[cases], random)
+        rules = surprising_rules(by_case, probabilities[cases], random)
         _add_surprises(report, rules, probabilities, table, erring)
         report.verdict = [f"{_count(kind, report)} {_surprises(kind, report)}" for kind in erring]
         if is_mapped:
