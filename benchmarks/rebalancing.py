@@ -13,8 +13,8 @@ from timing import heading, row
 
 from disjunct.api.problems import python_problem
 from disjunct.datasets.catalogue import BUNDLED
-from disjunct.metrics.gains import DEFAULT_BUDGET
-from disjunct.models.learner import make_treatment, with_learners
+from disjunct.metrics.cuts import DEFAULT_BUDGET
+from disjunct.models.registry import make_treatment, with_learners
 from disjunct.models.spec import FitSpec
 from disjunct.models.treatments import REBALANCERS
 from disjunct.study.plan import Design, make_plan

@@ -18,8 +18,8 @@ from disjunct import (
     load_model,
     run_study,
 )
-from disjunct.models.review.amounts import amount_result
-from disjunct.models.review.scored import Scored
+from disjunct.assess.amounts import amount_result
+from disjunct.assess.scored import Scored
 
 pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
 

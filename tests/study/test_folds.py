@@ -13,7 +13,7 @@ from disjunct import (
     run_study,
 )
 from disjunct.api.problems import python_problem
-from disjunct.models.learner import make_treatment
+from disjunct.models.registry import make_treatment
 from disjunct.models.spec import FitSpec
 from disjunct.models.training import Training
 from disjunct.models.treatments import TREES

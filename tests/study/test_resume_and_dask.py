@@ -14,7 +14,7 @@ from samples import customers, payments, split_off
 
 from disjunct import run_study
 from disjunct.api.problems import python_problem
-from disjunct.models.learner import make_treatment
+from disjunct.models.registry import make_treatment
 from disjunct.models.spec import FitSpec
 from disjunct.models.treatments import PAPER
 from disjunct.study.plan import Design, make_plan

@@ -11,6 +11,7 @@ from sklearn.exceptions import NotFittedError
 from disjunct._arrays import Array, Ints
 from disjunct.api.arguments import as_vector, encode_labels, require_same_length, seed_from
 from disjunct.api.fitting import BinaryClassifier
+from disjunct.api.new_rows import rows_to_check
 from disjunct.api.problems import role_column
 from disjunct.api.tables import rules_frame
 from disjunct.errors import DisjunctError, DisjunctWarning, listing, require_whole, warn_of
@@ -22,8 +23,8 @@ from disjunct.models.treatments import TREES
 from disjunct.models.tree.audit import Leaves, audit_leaves
 from disjunct.models.tree.model import TreeModel
 from disjunct.models.tree.scorer import Nodes, TreeScorer
+from disjunct.monitor.tested import TestRows, with_test_figures
 from disjunct.rules.trust import Audit
-from disjunct.scoring.python_rows import python_rows
 from disjunct.table.frames import as_tabular, column_names
 from disjunct.table.problem import make_splitter
 from disjunct.table.schema import level_text
@@ -144,9 +145,10 @@ def _overlapping_rules(
     model = classifier._model
     if X_test is not None:
         require_same_length(len(X_test), y_test, "y_test")
-        rows = python_rows(transformed(steps, X_test), model, "the model", as_vector(y_test))
-        warn_of(rows.notes)
-        model = model.tested_on(rows.labelled(model))
+        rows, roles = rows_to_check(model, "the model", transformed(steps, X_test), y_test)
+        test = TestRows.of(model, rows, roles, "your test rows")
+        warn_of(test.rows.notes)
+        model = with_test_figures(model, test)
     return rules_frame(model, classifier._labels(np.arange(2)), is_pandas(X))
 
 

@@ -18,7 +18,7 @@ from disjunct.export.choice import Choice
 from disjunct.export.formats import Request, export
 from disjunct.models.model import AVERAGE_ROW, Model
 from disjunct.models.tree.model import TreeModel
-from disjunct.monitor.tested import try_on_test_rows
+from disjunct.monitor.tested import Tested, TestRows
 from disjunct.scoring.answers import answers
 from disjunct.scoring.budgets import budget_notes
 from disjunct.scoring.python_rows import python_rows
@@ -126,8 +126,9 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
         if X is None or y is None:
             raise DisjunctError("Test rows need both X and y. Give both, or neither.")
         rows, roles = rows_to_check(self._model, type(self).__name__, X, y)
-        warn_of(rows.notes)
-        return model_page(self._model, try_on_test_rows(self._model, rows, roles, "your test rows"))
+        test = TestRows.of(self._model, rows, roles, "your test rows")
+        warn_of(test.rows.notes)
+        return model_page(self._model, Tested.of(self._model, test))
 
     @property
     def rules_(self) -> Any:

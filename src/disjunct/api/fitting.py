@@ -18,7 +18,7 @@ from disjunct.api.new_rows import column_to_group_by, rows_to_check
 from disjunct.api.problems import python_problem
 from disjunct.errors import DisjunctError, Note, among_rows, listing, warn_of
 from disjunct.models.fit import fit_model
-from disjunct.models.spec import FitSpec
+from disjunct.models.spec import FitSpec, checked_flag_means
 from disjunct.models.treatments import STREAMED, TREES, require_fittable
 from disjunct.table.frames import ColumnChoice, as_tabular, column_names, encode, has_names
 from disjunct.table.long_tables import place_of
@@ -100,9 +100,16 @@ class BinaryClassifier(ModelClassifier):
         raise NotImplementedError
 
     def _fit(
-        self, X: Any, y: Any, sample_weight: Any, groups: Any, time: Any, amount: str | None
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any,
+        groups: Any,
+        time: Any,
+        amount: str | None,
+        flag_means: str | None,
     ) -> Self:
-        spec = self._spec()
+        spec = replace(self._spec(), flag_means=checked_flag_means(flag_means))
         require_fittable(spec)
         jobs = thread_count(self.n_jobs)
         frame = None

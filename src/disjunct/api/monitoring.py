@@ -29,6 +29,7 @@ from disjunct.api.problems import python_problem
 from disjunct.errors import DisjunctError, among_rows, warn_of
 from disjunct.io.inference.cells import TextColumn
 from disjunct.models.model import Model
+from disjunct.models.spec import checked_flag_means
 from disjunct.monitor.against import Rival, require_same_class
 from disjunct.monitor.errors.finding import find_segments
 from disjunct.monitor.errors.predictions import read_predictions
@@ -78,6 +79,7 @@ def evaluate_model(
     groups: Any = None,
     sample_weight: Any = None,
     protected: Any = None,
+    flag_means: str | None = None,
 ) -> Findings:
     """Check a fitted model on new rows, as `disjunct evaluate` does.
 
@@ -101,6 +103,8 @@ def evaluate_model(
     protected : column name, list of them or array-like, optional
         Give the results by its groups, in ``fairness``. The model's own protected columns are
         used too, if X has them.
+    flag_means : {"harm", "benefit"}, optional
+        What being flagged is for the people in those groups. By default, as in training.
 
     Returns
     -------
@@ -116,6 +120,7 @@ def evaluate_model(
     >>> evaluate_model(card, X[1::2], y[1::2])["alarm"]
     False
     """
+    means = checked_flag_means(flag_means)
     owner, fitted = _fitted(model)
     frame = Frame(X, y, is_training=False)
     X = frame.X
@@ -128,6 +133,7 @@ def evaluate_model(
     groups = frame.sampled(groups, "groups")
     with among_rows(place_of(frame.sampling)):
         rows, roles = rows_to_check(fitted, owner, X, frame.y, weights, protected, groups)
+    roles = roles._replace(flag_means=means)
     if frame.sampling:
         rows = rows.as_sample(frame.sampling)
     warn_of(rows.notes)

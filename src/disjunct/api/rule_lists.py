@@ -23,6 +23,7 @@ class RuleListClassifier(BinaryClassifier):
         groups: Any = None,
         time: Any = None,
         amount: str | None = None,
+        flag_means: str | None = None,
     ) -> Self:
         """Find the rules, and audit them by repeating the search on folds.
 
@@ -39,8 +40,10 @@ class RuleListClassifier(BinaryClassifier):
         amount : column name, optional
             What is at stake in each row. A card then flags by probability times amount, and
             alerts are searched for the amount that they catch.
+        flag_means : {"harm", "benefit"}, optional
+            What being flagged is for the people in a protected group.
         """
-        return self._fit(X, y, sample_weight, groups, time, amount)
+        return self._fit(X, y, sample_weight, groups, time, amount, flag_means)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         return {"text/plain": repr(self), "text/html": self._repr_html_()}

@@ -36,9 +36,9 @@ class Study:
     Examples
     --------
     >>> from disjunct import load_dataset, run_study
-    >>> study = run_study(*load_dataset("haberman"), treatments=["pruned", "smote"], repeats=1)
+    >>> study = run_study(*load_dataset("haberman"), ["unpruned", "smote"], repeats=1)
     >>> study.summary()["treatment"].to_list()
-    ['pruned', 'smote']
+    ['unpruned', 'smote']
     """
 
     def __init__(self, document: Json) -> None:

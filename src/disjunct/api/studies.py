@@ -15,7 +15,7 @@ from disjunct.api.problems import python_problem
 from disjunct.api.saved_study import Study
 from disjunct.errors import DisjunctError, Note, in_python, listing, warn_of
 from disjunct.io.writers import unused_name
-from disjunct.models.learner import Treatment, make_treatment, with_learners
+from disjunct.models.registry import Treatment, make_treatment, with_learners
 from disjunct.models.sklearn.estimators import takes_any_labels, unwrap, weight_argument
 from disjunct.models.sklearn.learner import (
     EncodedEstimatorLearner,
@@ -48,6 +48,7 @@ def run_study(
     ramps: bool | None = None,
     policy: GivenPolicy = None,
     derive: bool = False,
+    flag_means: str | None = None,
     positive: Any = None,
     negative: Any = None,
     folds: int = 10,
@@ -84,6 +85,8 @@ def run_study(
     max_rules, max_conditions, ramps, policy, derive : optional
         As in `ScorecardClassifier`, for each treatment that takes them. The policy's protected
         columns are kept from all of them.
+    flag_means : {"harm", "benefit"}, optional
+        What being flagged is for the people in a protected group.
     positive : optional
         The positive class; by default the rarest. The others are merged.
     negative : optional
@@ -133,6 +136,7 @@ def run_study(
         ramps=ramps,
         policy=policy,
         derive=derive,
+        flag_means=flag_means,
     )
     X, y = held_whole(X, y, STUDY)
     problem = python_problem(

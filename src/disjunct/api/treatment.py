@@ -78,6 +78,7 @@ class TreatmentClassifier(BinaryClassifier, TreeClassifier):
         time: Any = None,
         sample_weight: Any = None,
         amount: str | None = None,
+        flag_means: str | None = None,
     ) -> Self:
         """Fit the treatment, choose its threshold and audit its rules.
 
@@ -91,8 +92,10 @@ class TreatmentClassifier(BinaryClassifier, TreeClassifier):
             How much of the population each row stands for. Only their ratios matter.
         amount : column name, optional
             What is at stake in each row. The model then flags by probability times amount.
+        flag_means : {"harm", "benefit"}, optional
+            What being flagged is for the people in a protected group.
         """
-        return self._fit(X, y, sample_weight, groups, time, amount)
+        return self._fit(X, y, sample_weight, groups, time, amount, flag_means)
 
     @property
     def _treatment(self) -> str:

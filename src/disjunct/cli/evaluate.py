@@ -61,6 +61,7 @@ def evaluate(
         list[str] | None,
         Option(metavar="A,B", help="Give the results by these columns, beside the model's own."),
     ] = None,
+    flag_means: options.FlagMeans = None,
     strict: Annotated[
         bool, Option("--strict", help="Exit with 3 if anything needs attention.")
     ] = False,
@@ -75,10 +76,12 @@ def evaluate(
     from disjunct.cli.new_rows import open_rows_to_check
     from disjunct.errors import Note
     from disjunct.io.loading import NamedRoles
+    from disjunct.models.spec import checked_flag_means
     from disjunct.monitor.against import require_same_class
     from disjunct.monitor.evaluation import check_model
     from disjunct.storage.model_file import read_model
 
+    means = checked_flag_means(flag_means)
     inputs.protect_inputs([out], [model_file, against], data)
     if out:
         require_writable(out)
@@ -97,7 +100,8 @@ def evaluate(
             )
             notes.append(Note(text, "If it has another name, give {target}.", "warning"))
         terminal.tell(notes)
-        found = check_model(model, *checked)
+        roles = checked.roles._replace(flag_means=means)
+        found = check_model(model, *checked._replace(roles=roles))
     if checked.all_rows:
         terminal.tell(checked.all_rows.warnings())
         notes += checked.all_rows.warnings()
@@ -131,7 +135,7 @@ def _print(found: "Evaluation", everything: bool) -> None:
         terminal.show(tables.group_table(found))
     for table in tables.measure_tables(found):
         terminal.show(table)
-    terminal.show_fairness(found.fairness, found.fairness_gaps, "these rows")
+    terminal.show_fairness(found.fairness, found.fairness_gaps, found.rows_words)
     rules = found.rules
     caption = "`disjunct rules` gives their conditions."
     if len(rules) > MOST_RULES and not everything:

@@ -66,6 +66,7 @@ def fit(
     weight: options.Weight = None,
     amount: options.Amount = None,
     protected: options.Protected = None,
+    flag_means: options.FlagMeans = None,
     cost_ratio: options.CostRatio = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
@@ -84,6 +85,7 @@ def fit(
     from disjunct.io.loading import NamedRoles
     from disjunct.models.fit import fit_model
     from disjunct.models.user_settings import make_spec
+    from disjunct.monitor.tested import with_test_figures
     from disjunct.storage.model_file import write_model
 
     spec = make_spec(
@@ -99,6 +101,7 @@ def fit(
         extend=extend,
         policy=policy,
         derive=derive,
+        flag_means=flag_means,
     )
     n_jobs = thread_count(jobs)
     named = NamedRoles(
@@ -128,7 +131,7 @@ def fit(
         _, problem, _ = inputs.read_problem(data, reading, named, spec, TREE)
         model = fit_model(problem, spec, n_jobs, terminal.tell)
     if test:
-        model = model.tested_on(read_test_rows(test, reading, model, problem.table))
+        model = with_test_figures(model, read_test_rows(test, reading, model, problem.table))
     write_model(model, out)
 
     _print(model)
@@ -150,10 +153,8 @@ def _print(model: "Model") -> None:
         terminal.say_lines(rules_text)
     for sentence in fit_summary(model):
         terminal.say(sentence)
-    if model.review and model.review.folds:
-        folds = model.review.folds
-        source = "held-out folds of the sample" if model.review.sample_rows else "held-out folds"
-        terminal.show_fairness(folds.fairness, folds.gaps, source)
+    for results in model.review.results() if model.review else []:
+        terminal.show_fairness(results.fairness, results.gaps, results.source.words)
     if model.refresh:
         terminal.say_pairs(model.refresh.summary, change_lines(model.refresh))
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from disjunct._memory import WHOLE_TABLE, require_memory
 from disjunct.cli import terminal
-from disjunct.cli.inputs import open_data
+from disjunct.cli.inputs import file_name, open_data
 from disjunct.errors import among_rows
 from disjunct.io.loading import NamedRoles, sample_of_file
 from disjunct.io.raw import RawTable
@@ -15,11 +15,11 @@ from disjunct.io.read_options import ReadOptions
 from disjunct.models.all_rows import AllRows
 from disjunct.models.model import Model
 from disjunct.monitor.against import Rival
+from disjunct.monitor.tested import TestRows
 from disjunct.scoring.file_parts import FileParts
 from disjunct.scoring.file_rows import FileRows
 from disjunct.scoring.new_rows import NewRows
 from disjunct.scoring.roles import NewRoles, role_names
-from disjunct.scoring.seen_rows import seen_warnings
 from disjunct.table.long_tables import place_of
 from disjunct.table.problem import ColumnCells
 from disjunct.table.schema import Column, underived
@@ -90,15 +90,10 @@ def read_whole_rows(
 
 def read_test_rows(
     data: str, reading: ReadOptions, model: Model, training: Table | None = None
-) -> Table:
-    """With the `training` rows at hand, any that are among them are noticed."""
-    with open_for(model, data, reading, model.target.name) as raw:
-        require_memory(WHOLE_TABLE, raw.n_rows, len(model.schema), is_file=False)
-        reader = FileRows(raw, model, reading, every_column=training is not None)
-        rows, _ = reader.whole(model.target.name, [])
-    terminal.tell(rows.notes)
-    test = rows.labelled(model)
-    terminal.tell(seen_warnings(model, test, rows.present, training))
+) -> TestRows:
+    rows, roles = read_whole_rows(data, reading, model, NamedRoles())
+    test = TestRows.of(model, rows, roles, file_name(data), training)
+    terminal.tell(test.rows.notes)
     return test
 
 

@@ -61,6 +61,14 @@ Protected = Annotated[
     list[str] | None,
     Option(metavar="A,B", help="Never learn from these columns, and give the results by them."),
 ]
+FlagMeans = Annotated[
+    str | None,
+    Option(
+        metavar="harm|benefit",
+        help="What being flagged is for the people in a protected group.",
+        show_default="give both ratios",
+    ),
+]
 ReasonsFrom = Annotated[
     str,
     Option(

@@ -61,17 +61,11 @@ def report(
 
 
 def _model_page(path: Path, test: str | None, reading: ReadOptions) -> str:
-    from disjunct.cli import inputs, terminal
-    from disjunct.cli.new_rows import read_whole_rows
-    from disjunct.io.loading import NamedRoles
-    from disjunct.monitor.tested import try_on_test_rows
+    from disjunct.cli.new_rows import read_test_rows
+    from disjunct.monitor.tested import Tested
     from disjunct.report.model_page import model_page
     from disjunct.storage.model_file import read_model
 
     model = read_model(path)
-    tested = None
-    if test:
-        rows, roles = read_whole_rows(test, reading, model, NamedRoles())
-        tested = try_on_test_rows(model, rows, roles, inputs.file_name(test))
-        terminal.tell(tested.notes)
+    tested = Tested.of(model, read_test_rows(test, reading, model)) if test else None
     return model_page(model, tested, path.name)

@@ -74,7 +74,6 @@ def rules(
 ) -> None:
     """List a model's rules and how far to trust each, or export it to be deployed or edited."""
     from disjunct.cli import inputs, terminal
-    from disjunct.cli.new_rows import read_test_rows
     from disjunct.export.choice import Choice
     from disjunct.export.formats import Request, export
     from disjunct.export.text import layout_of
@@ -84,7 +83,10 @@ def rules(
     inputs.protect_inputs([out], [model_file], test)
     model = read_model(model_file).with_reasons_from(reasons_from)
     if test:
-        model = model.tested_on(read_test_rows(test, reading, model))
+        from disjunct.cli.new_rows import read_test_rows
+        from disjunct.monitor.tested import with_test_figures
+
+        model = with_test_figures(model, read_test_rows(test, reading, model))
 
     # A long list that nobody has narrowed gets advice and, on a screen, is cut short.
     choice = Choice(label, trust, top)

@@ -61,6 +61,7 @@ def study(
     weight: options.Weight = None,
     amount: options.Amount = None,
     protected: options.Protected = None,
+    flag_means: options.FlagMeans = None,
     cost_ratio: options.CostRatio = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
@@ -83,7 +84,7 @@ def study(
     from disjunct.cli.precompile import helped_to_compile
     from disjunct.cli.progress import progress_bar
     from disjunct.io.loading import NamedRoles
-    from disjunct.models.learner import make_treatment, with_learners
+    from disjunct.models.registry import make_treatment, with_learners
     from disjunct.models.user_settings import make_spec
     from disjunct.storage.results_file import STUDY_FILES, as_document, write_study
     from disjunct.study.compare import compare_treatments
@@ -106,6 +107,7 @@ def study(
         ramps=False if no_ramps else None,
         policy=policy,
         derive=derive,
+        flag_means=flag_means,
     )
     name = inputs.name_of(data)
     out = out or Path(f"{name}-study")
@@ -172,6 +174,7 @@ def _spec_flags(spec: FitSpec, policy: Path | None) -> list[str]:
         max_rules=spec.max_rules,
         max_conditions=spec.max_conditions,
         policy=spec.policy and policy,
+        flag_means=spec.flag_means,
     )
     if spec.ramps is False:
         flags.append("--no-ramps")

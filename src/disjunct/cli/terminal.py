@@ -13,7 +13,7 @@ from disjunct.errors import Note
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from disjunct.models.review.records import Gap, GroupResult
+    from disjunct.assess.records import Gap, GroupResult
     from disjunct.report.tables import TextTable
 
 

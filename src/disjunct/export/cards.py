@@ -20,11 +20,6 @@ RAMP = (
     "A ramp gives none of its points where it starts, and evenly more up to all of them at its end."
 )
 SLOPE = "Where a line has two points, they change evenly from its low end to its high end."
-# The ladder runs from this many doublings below even odds to this many above: 0.4% to 98%. It
-# reaches further where it must, to show a step or two on both sides of the cut.
-LADDER_BELOW = 8
-LADDER_ABOVE = 6
-AROUND_CUT = 3
 MOST_LADDER_STEPS = 11  # which fit one line
 
 
@@ -114,22 +109,17 @@ class PointsLayout(CardLayout):
         return notes + super().footnotes()
 
     def ladder(self) -> list[tuple[int, float]]:
-        """Round totals that a row can reach, on both sides of the cut."""
+        """Round totals over all that the training rows had, and on both sides of the cut."""
         lowest, highest = self.formula.total_range()
-        even_odds = -self.formula.base
-        cut = self.formula.total_at(self.model.threshold or 0.5)
-        doubling = self.formula.double
-        ends = [even_odds - LADDER_BELOW * doubling, even_odds + LADDER_ABOVE * doubling]
-        around_cut = AROUND_CUT * abs(doubling)
-        low = max(lowest, min(*ends, cut - around_cut))
-        high = max(low, min(highest, max(*ends, cut + around_cut)))
-        step = _round_step((high - low) / MOST_LADDER_STEPS)
-        first = math.ceil(low / step)
-        last = math.floor(high / step)
-        if low <= cut <= high:
-            first = min(first, math.floor(cut / step))
-            last = max(last, math.ceil(cut / step))
-        totals = (np.arange(first, last + 1) * step).clip(int(lowest), int(highest))
+        # Each threshold but the first and the last lies between two totals that some rows had.
+        thresholds = [*self.model.cuts().thresholds[1:-1], self.model.threshold or 0.5]
+        ends = [self.formula.total_at(each) for each in (min(thresholds), max(thresholds))]
+        low, high = np.clip(sorted(ends), lowest, highest)
+        if len(thresholds) < MOST_LADDER_STEPS:  # so few totals that the outer two may lie far out
+            low, high = lowest, highest
+        step = _round_step((high - low) / (MOST_LADDER_STEPS - 1))
+        steps = np.arange(math.floor(low / step), math.ceil(high / step) + 1)
+        totals = np.unique((steps * step).clip(int(lowest), int(highest)))
         probabilities = self.formula.probability(1.0 * totals)
         return list(zip(totals.tolist(), probabilities.tolist(), strict=True))
 

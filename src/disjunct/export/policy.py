@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from disjunct.errors import DisjunctError
 from disjunct.models.grades import band_starts
+from disjunct.models.known_tables import known_tables
 from disjunct.models.model import Model
 from disjunct.policy.records import ColumnPolicy, Level, Policy, RulePolicy
 from disjunct.policy.writing import policy_text
@@ -19,6 +20,7 @@ HEADING = """\
 # A whole card. Fitted again as it is, it gives the same scores.
 # Remove a rule's points to have them learned. Remove base after any change to the points.
 # With search = true, the search may add rules, and cut any column that has no cuts here.
+# Keep learned_from: it tells which rows these rules have seen, and so cannot be judged on.
 
 """
 
@@ -52,7 +54,8 @@ def card_as_policy(model: Model) -> str:
         double=card.double if given.card.max_points else None,
     )
     derived = given.derived | model.found_columns()
-    return HEADING + policy_text(Policy(given.scale, options, columns, tuple(rules), derived))
+    policy = Policy(given.scale, options, columns, tuple(rules), derived, known_tables(model))
+    return HEADING + policy_text(policy)
 
 
 def _rule(factor: Flat | Ramp, where: Where) -> RulePolicy:

@@ -1,13 +1,15 @@
 """Choose a model's layout, and sum the model up in sentences."""
 
 from disjunct._text import fine_percent, percent, points
+from disjunct.assess.records import Results, value_of
+from disjunct.assess.sentences import amount_sentence
 from disjunct.errors import counted
 from disjunct.export.cards import AlertsLayout, PointsLayout
 from disjunct.export.layout import Layout
 from disjunct.export.tree_text import TreeLayout
 from disjunct.models.changes import Refresh
 from disjunct.models.model import Model
-from disjunct.models.review.sentences import amount_sentence, cost_sentence
+from disjunct.models.review.sentences import cost_sentence
 from disjunct.rules.formulas import FirstMatch, LeafScores, SumOfPoints
 from disjunct.rules.records import TrustShare, trust_by_class
 from disjunct.rules.words import quoted
@@ -29,20 +31,24 @@ def fit_summary(model: Model) -> list[str]:
     sentences = [f"Fitted {model.treatment}, with {trust_sentence(by_class)}"]
     if decision := layout_of(model).decision():
         sentences.append(decision)
-    promise = model.baseline.promise if model.baseline else None
-    if promise:
-        text = (
-            f"On held-out folds it flagged {points(promise.flagged)}% of rows, with precision "
-            f"{fine_percent(promise.precision)} and recall {fine_percent(promise.recall)}"
-        )
-        if "auc" in model.headline_measures:
-            text += f"; AUC {percent(promise.auc)}"
-        sentences.append(f"{text}.")
-    if model.review and model.review.folds and model.review.folds.amount:
-        sentences.append(amount_sentence(model.review.folds.amount))
+    for results in model.review.results() if model.review else []:
+        sentences.append(_results_sentence(results, model.headline_measures))
+        if results.amount:
+            sentences.append(amount_sentence(results.amount))
     if model.review and model.review.policy_cost:
         sentences.append(cost_sentence(model.review.policy_cost, model.headline_measures))
     return sentences
+
+
+def _results_sentence(results: Results, measures: tuple[str, ...]) -> str:
+    text = (
+        f"On {results.source.words} it flagged {points(value_of(results.flagged))}% of rows, with "
+        f"precision {fine_percent(value_of(results.precision))} and recall "
+        f"{fine_percent(value_of(results.recall))}"
+    )
+    if results.ranking and "auc" in measures:
+        text += f"; AUC {percent(results.ranking.auc.value)}"
+    return f"{text}."
 
 
 def trust_sentence(by_class: dict[str, dict[str, TrustShare]]) -> str:

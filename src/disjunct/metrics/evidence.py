@@ -298,6 +298,11 @@ def scale_odds(rates: Floats, factors: Floats | float) -> Floats:
     return np.asarray(rates * factors / (1 + rates * (factors - 1)))
 
 
+def short_of_certain(rates: Floats, n_rows: Floats, base_rate: float) -> Floats:
+    """No rate is taken to be nearer 0 or 1 than one more row, an average one, would leave it."""
+    return np.clip(rates, base_rate / (n_rows + 1), 1 - (1 - base_rate) / (n_rows + 1))
+
+
 def effective_rows(weights: Floats, clusters: Ints | None = None) -> float:
     """Kish's number: the equal rows that would give a share of the rows as surely.
 

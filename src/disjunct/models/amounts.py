@@ -4,8 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from disjunct._arrays import Floats
-from disjunct.metrics.amounts import at_stake
-from disjunct.metrics.gains import Cuts
+from disjunct.metrics.cuts import Cuts
 
 
 class AmountCut(Struct, frozen=True):
@@ -28,3 +27,8 @@ class AmountCut(Struct, frozen=True):
 
     def amounts(self, values: Floats) -> Floats:
         return at_stake(values[self.column])
+
+
+def at_stake(cells: Floats) -> Floats:
+    """A negative or a missing amount is taken for 0: nothing is known to be at stake there."""
+    return np.where(cells > 0, cells, 0.0)

@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from disjunct.policy.records import KnownTable
+
 Keep = Literal["points", "rules"]
 ChangeKind = Literal[
     "retired", "added", "redrawn", "points", "reversed", "recalibrated", "threshold"
@@ -25,3 +27,4 @@ class Refresh(Struct):
     keep: Keep | None
     summary: str
     changes: list[Change]
+    learned_from: tuple[KnownTable, ...] = ()  # the tables that shaped the earlier model

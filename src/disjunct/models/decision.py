@@ -1,58 +1,41 @@
-"""The steps from scores to decisions: fit on inner folds, calibrate, and choose a threshold.
+"""The steps from scores to decisions: calibrate, and choose a threshold.
 
-Each learner's `train` calls those that it needs.
+Each learner's `decided` calls those that it needs.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
-from disjunct._arrays import Flags, Floats, sums_by
+from disjunct._arrays import Floats, sums_by
 from disjunct.metrics.calibration import PlattPrior, fit_platt
 from disjunct.metrics.confusion import choose_threshold
-from disjunct.metrics.gains import Cuts, shares_above
+from disjunct.metrics.cuts import Cuts, shares_above
 from disjunct.models.recency import find_latest
-from disjunct.models.scorer import CalibratableScorer, Fitted, HeldOut, OwnScorer, Scorer
+from disjunct.models.scorer import CalibratableScorer, Fitted, Scorer
 from disjunct.models.spec import FitSpec
 from disjunct.models.training import Training
 from disjunct.sampling.steps import Chain
 from disjunct.table.table import Table, Unlabelled, sampled
 
+AnyScorer = TypeVar("AnyScorer", bound=Scorer)
 Calibratable = TypeVar("Calibratable", bound=CalibratableScorer)
 
 BALANCED_SLOPE = 0.5  # copied or invented rows make scores about twice as sure as they should be
-ALIKE_SHARE = 0.2  # a fold that flags a fifth more or fewer rows is at another point of the curve
 ROWS_FOR_CUTS = 100_000  # enough to place a budget of 1% within a twentieth of itself
 
 
-def fit_with_folds(
-    fit: Callable[[Training, Chain], OwnScorer], training: Training, chain: Chain
-) -> Fitted[OwnScorer]:
-    """Fit on all of the rows and on each inner fold, and score the folds' held-out rows."""
-    scorer = fit(training, chain)
-    inner = tuple(fit(fold.training, chain) for fold in training.inner)
+def with_folds(
+    training: Training, chain: Chain, on_all_rows: AnyScorer, on_folds: list[AnyScorer]
+) -> Fitted[AnyScorer]:
+    """The scorers together, before any choice is made."""
     latest = None
     if training.splitter.times is not None:
-        segments = scorer.segments(training.table.values)
+        segments = on_all_rows.segments(training.table.values)
         latest = find_latest(segments, training.evidence, training.splitter.times)
-    return score_held_out(Fitted(training, chain, scorer, inner, latest=latest))
-
-
-def score_held_out(fitted: Fitted[OwnScorer]) -> Fitted[OwnScorer]:
-    folds = fitted.training.inner
-    if not folds:
-        return fitted
-    pairs = zip(fitted.inner, folds, strict=True)
-    scores = np.concatenate([scorer.scores(fold.held_out) for scorer, fold in pairs])
-    rows = np.concatenate([fold.held_out_rows for fold in folds])
-    is_deciding = fitted.deciding_held_out()
-    scores = scores[is_deciding]
-    rows = rows[is_deciding]
-    evidence = fitted.training.evidence
-    held_out = HeldOut(evidence.labels[rows] == 1, scores, evidence.effective_weights[rows])
-    return replace(fitted, held_out=held_out)
+    folds = tuple(training.inner)
+    return Fitted(training, chain, on_all_rows, tuple(on_folds), folds, latest=latest)
 
 
 def learned_another_balance(fitted: Fitted[Scorer]) -> bool:
@@ -79,7 +62,7 @@ def calibrate(
         prior = prior._replace(neutral_score=0.5, slope=BALANCED_SLOPE)
     if keeps_slope:
         prior = prior._replace(slope=1.0, keeps_slope=True)
-    positive, scores, weights = fitted.held_out
+    positive, scores, weights = fitted.held_out()
     platt = fit_platt(positive, scores, weights, fitted.scorer.span, prior)
     inner = tuple(scorer.calibrated(platt) for scorer in fitted.inner)
     return replace(fitted, scorer=fitted.scorer.calibrated(platt), inner=inner)
@@ -92,7 +75,7 @@ def threshold_by_costs(fitted: Fitted[Scorer], spec: FitSpec) -> float:
 
 def threshold_by_held_out(fitted: Fitted[Scorer], spec: FitSpec) -> float:
     """The threshold that cost least on the held-out rows, for probabilities that are coarse."""
-    positive, scores, weights = fitted.held_out
+    positive, scores, weights = fitted.held_out()
     if not positive.any():
         return threshold_by_costs(fitted, spec)
     probabilities = fitted.scorer.probabilities(scores)
@@ -111,12 +94,13 @@ def cuts_for_new_rows(fitted: Fitted[Scorer]) -> Cuts:
     is_ordinary = (
         not fitted.chain and training.evidence.is_plain and training.splitter.groups is None
     )
-    if is_ordinary or not fitted.inner:
+    pairs = fitted.scorers_with_folds()
+    if is_ordinary or not pairs:
         return cuts
     shares = []
-    for index, fold in enumerate(training.inner):
-        own = _cuts_on_own_rows(fitted.inner[index], fold.training)
-        probabilities = fitted.fold_probabilities(index)
+    for scorer, fold in pairs:
+        own = _cuts_on_own_rows(scorer, fold.training)
+        probabilities = scorer.probabilities(scorer.scores(fold.held_out))
         weights = training.evidence.weights[fold.held_out_rows]
         held_out_shares = shares_above(own.thresholds, probabilities, weights)
         shares.append(np.interp(cuts.shares, own.shares, held_out_shares))
@@ -125,27 +109,21 @@ def cuts_for_new_rows(fitted: Fitted[Scorer]) -> Cuts:
 
 def cuts_on_held_out_rows(fitted: Fitted[Scorer]) -> Cuts:
     """The same, for a scorer that recognises its own training rows."""
-    if not fitted.inner:
+    _, scores, weights = fitted.held_out()
+    if not len(scores):
         return _cuts_on_own_rows(fitted.scorer, fitted.training)
-    return Cuts.of(fitted.scorer.probabilities(fitted.held_out.scores), fitted.held_out.weights)
+    return Cuts.of(fitted.scorer.probabilities(scores), weights)
 
 
-def flags_at_same_share(fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:
-    """Cut each fold to flag about as many of its rows as the final scorer does.
-
-    A fold that has no such cut says little of the final scorer, and is left out if others have one.
-    """
+def thresholds_at_same_share(fitted: Fitted[Scorer], folds: list[int]) -> dict[int, float]:
+    """Cut each fold to flag about as many of its rows as the final scorer does."""
     probabilities, weights = _own_probabilities(fitted.scorer, fitted.training)
     wanted = np.average(probabilities > fitted.threshold, weights=weights)
-    flags = {}
-    alike = {}
+    thresholds = {}
     for index in folds:
-        own = _cuts_on_own_rows(fitted.inner[index], fitted.training.inner[index].training)
-        nearest = np.abs(own.shares - wanted).argmin()
-        flags[index] = fitted.fold_probabilities(index) > own.thresholds[nearest]
-        if abs(own.shares[nearest] - wanted) <= ALIKE_SHARE * wanted:
-            alike[index] = flags[index]
-    return alike or flags
+        own = _cuts_on_own_rows(fitted.inner[index], fitted.folds[index].training)
+        thresholds[index] = float(own.thresholds[np.abs(own.shares - wanted).argmin()])
+    return thresholds
 
 
 def _cuts_on_own_rows(scorer: Scorer, training: Training) -> Cuts:

@@ -59,7 +59,7 @@ def with_recency(
         )
     source = (
         f"Rates changed over time, so the figures are from the latest "
-        f"{counted(n_latest, 'row')}: {column.name} >= {column.show(latest.since)}."
+        f"{counted(n_latest, 'row')}: {training.splitter.since_text(latest.since)}."
     )
     trust = np.where(has_stopped, np.minimum(model.audit.trust, FRAGILE), model.audit.trust)
     recency = Recency(float(latest.since), source, faded)

@@ -19,7 +19,7 @@ from disjunct.models.amounts import AmountCut
 from disjunct.models.baseline import Baseline, RowEvidence
 from disjunct.models.changes import Refresh
 from disjunct.models.model import CommonFields, Label, Model, Recency
-from disjunct.models.review.records import Review
+from disjunct.models.saved_review import Review
 from disjunct.models.spec import FitSpec
 from disjunct.rules.trust import Audit
 from disjunct.table.cell_options import CellOptions

@@ -8,31 +8,29 @@ from msgspec import structs
 from threadpoolctl import threadpool_limits
 
 from disjunct._arrays import sums_by
+from disjunct.assess.records import Source
+from disjunct.assess.sentences import low_ratio_notes
 from disjunct.errors import Note
 from disjunct.models.all_rows import AllRows, RealRows
-from disjunct.models.baseline import (
-    SUMMARISED_ROWS,
-    Baseline,
-    Promise,
-    RowEvidence,
-    summarise_columns,
-)
+from disjunct.models.baseline import SUMMARISED_ROWS, Baseline, RowEvidence, summarise_columns
 from disjunct.models.contributions import column_contributions
 from disjunct.models.fading import with_recency
-from disjunct.models.learner import ModelLearner, make_treatment
+from disjunct.models.known_tables import recognised, seen_sentence
+from disjunct.models.learner import ModelLearner
 from disjunct.models.model import CommonFields, Model
-from disjunct.models.promise import measure_promise
-from disjunct.models.review.on_folds import held_out_answers, review_of
-from disjunct.models.review.records import Remark
-from disjunct.models.review.sentences import low_ratio_notes, sensitive_notes
+from disjunct.models.registry import make_treatment
+from disjunct.models.review.held_out import held_out_rows
+from disjunct.models.review.on_folds import promise_of, review_of
+from disjunct.models.review.sentences import sensitive_notes
 from disjunct.models.review.trials import Trials
-from disjunct.models.rule_list.totals import Totals
+from disjunct.models.saved_review import Remark
 from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
+from disjunct.models.totals import Totals
 from disjunct.models.training import AUDIT_FOLDS, Training
 from disjunct.models.treatments import require_fittable
 from disjunct.policy.binding import labelled
-from disjunct.policy.records import NO_POLICY
+from disjunct.policy.records import NO_POLICY, KnownTable
 from disjunct.sampling.forecast import search_forecast
 from disjunct.sampling.steps import Chain
 from disjunct.table.hashes import digest_of
@@ -70,6 +68,7 @@ def fit_model(
         tell,
         tries_others=True,
         all_rows=all_rows,
+        known=(spec.policy or NO_POLICY).learned_from,
     )
 
 
@@ -81,16 +80,68 @@ def fit_with(
     tell: Callable[[list[Note]], None] | None,
     tries_others: bool,
     all_rows: AllRows | None = None,
+    known: tuple[KnownTable, ...] = (),
 ) -> Model:
-    """With `tries_others`, further fits tell what the policy costs and what each column does."""
+    """With `tries_others`, further fits tell what the policy costs and what each column does.
+
+    `known` are the tables that shaped the rules which the learner starts from.
+    """
+    with threadpool_limits(1, "blas"):  # so that sums, and the rules, do not depend on the cores
+        problem, prepared, training = _ready(learner, chain, problem, jobs)
+
+        # 1. Search: all rows, and each fold's.
+        fitted = learner.fit_with_folds(training, chain, jobs)
+
+        # 2. Make the model of all rows, with choices and an audit from the folds.
+        real = RealRows(problem.table, all_rows, known)
+        model, notes, totals = _model_of(learner, fitted, problem, real, jobs)
+
+        # 3. Judge it by the folds, with each row's choices made on other rows.
+        seen = totals.seen if totals else seen_sentence(recognised(known, problem.table))
+        source = Source("folds", problem.name, is_sample=problem.sampling is not None, seen=seen)
+        held_out = held_out_rows(learner, fitted, source)
+        review = review_of(model, held_out, prepared, totals.period if totals else None)
+        if tell and tries_others and held_out and review.folds:
+            trials = Trials(learner, fitted, held_out.speaking, prepared, jobs)
+            trials.try_without_stand_ins(review.folds.gaps)
+            if model.policy.steers and not seen:
+                review.policy_cost = trials.policy_cost()
+
+    assert model.baseline is not None
+    baseline = structs.replace(model.baseline, promise=promise_of(review.folds))
+    model = replace(model, baseline=baseline, review=review)
+    if seen:
+        model = model.unproven()
+        text = f"{seen} So no rule is called solid, and no precision or recall is promised."
+        notes.append(Note(text, "Judge them on other rows, with {test}.", "warning"))
+    if tell:
+        notes = [*training.resampling.rows(chain).notes, *notes, *sensitive_notes(model)]
+        notes += all_rows.warnings() if all_rows else []
+        notes += low_ratio_notes(review.folds.gaps) if review.folds else [_why_no_folds(problem)]
+        questions = column_contributions(problem)[1] if tries_others else []
+        tell([*notes, *questions])
+        told = [*problem.notes, *notes, *questions]
+        review.remarks = [Remark(note.text, note.kind) for note in told if note.kind != "format"]
+    return model
+
+
+def _ready(
+    learner: ModelLearner, chain: Chain, problem: Problem, jobs: int
+) -> tuple[Problem, Problem, Training]:
+    """The problem with any columns that are found; as it is trained on; and its folds."""
     prepared = problem if chain else learner.prepared(problem)
     training = _training_on(prepared, learner, jobs)
-    with threadpool_limits(1, "blas"):
-        found = learner.found_in(training)
-    if found.columns:
-        problem = replace(problem, table=found.in_table(problem.table))
-        prepared = replace(prepared, table=found.in_table(prepared.table))
-        training = _training_on(prepared, learner, jobs)
+    found = learner.found_in(training)
+    if not found.columns:
+        return problem, prepared, training
+    problem = replace(problem, table=found.in_table(problem.table))
+    prepared = replace(prepared, table=found.in_table(prepared.table))
+    return problem, prepared, _training_on(prepared, learner, jobs)
+
+
+def _model_of(
+    learner: ModelLearner, fitted: Fitted[Scorer], problem: Problem, real: RealRows, jobs: int
+) -> tuple[Model, list[Note], Totals | None]:
     fields = CommonFields(
         schema=labelled(problem.table.schema, learner.spec.policy or NO_POLICY),
         classes=(problem.target.negative, problem.target.positive),
@@ -100,33 +151,15 @@ def fit_with(
         left_out=problem.left_out,
         reading=problem.reading,
     )
-    with threadpool_limits(1, "blas"):  # so that sums, and the rules, do not depend on the cores
-        learner.fit_side_by_side(training, chain, jobs)
-        finished = learner.finish(training, chain, RealRows(problem.table, all_rows), fields, jobs)
-        model, fitted, notes, fold_probabilities, totals = finished
-        if fitted.latest is not None:
-            n_latest = totals.n_deciding_rows if totals else len(fitted.latest.rows)
-            model, time_notes = with_recency(model, training, fitted.latest, n_latest)
-            notes += time_notes
-        held_out = held_out_answers(fitted, learner, fold_probabilities) if training.inner else None
-        promise = measure_promise(held_out.take(fitted.deciding_held_out())) if held_out else None
-        baseline = _baseline(model, fitted, learner, promise, problem)
-        model = replace(model, baseline=_of_all_rows(baseline, totals) if totals else baseline)
-        review = review_of(model, fitted, held_out, prepared, totals.period if totals else None)
-        if tell and tries_others and held_out and review.folds:
-            trials = Trials(learner, fitted, prepared, jobs)
-            trials.try_without_stand_ins(review.folds.gaps, held_out)
-            review.policy_cost = trials.policy_cost(held_out) if model.policy.steers else None
-
-    if tell:
-        notes = [*training.resampling.rows(chain).notes, *notes, *sensitive_notes(model)]
-        notes += all_rows.warnings() if all_rows else []
-        notes += low_ratio_notes(review.folds.gaps) if review.folds else [_why_no_folds(problem)]
-        questions = column_contributions(problem)[1] if tries_others else []
-        tell([*notes, *questions])
-        told = [*problem.notes, *notes, *questions]
-        review.remarks = [Remark(note.text, note.kind) for note in told if note.kind != "format"]
-    return replace(model, review=review)
+    model, decided, notes, totals = learner.finish(learner.tuned(fitted), real, fields, jobs)
+    if fitted.latest is not None:
+        n_latest = totals.n_deciding_rows if totals else len(fitted.latest.rows)
+        model, time_notes = with_recency(model, fitted.training, fitted.latest, n_latest)
+        notes += time_notes
+    baseline = _baseline(model, decided, learner, problem)
+    if totals is not None:
+        baseline = _of_all_rows(baseline, totals)
+    return replace(model, baseline=baseline), notes, totals
 
 
 def _training_on(problem: Problem, learner: ModelLearner, jobs: int) -> Training:
@@ -142,11 +175,7 @@ def _training_on(problem: Problem, learner: ModelLearner, jobs: int) -> Training
 
 
 def _baseline(
-    model: Model,
-    fitted: Fitted[Scorer],
-    learner: ModelLearner,
-    promise: Promise | None,
-    problem: Problem,
+    model: Model, fitted: Fitted[Scorer], learner: ModelLearner, problem: Problem
 ) -> Baseline:
     real = problem.table
     rows = sampled(real.n_rows, SUMMARISED_ROWS)
@@ -158,7 +187,7 @@ def _baseline(
     return Baseline(
         rows=real.n_rows,
         base_rate=fitted.deciding_rows.base_rate,
-        promise=promise,
+        promise=None,  # until it is judged
         thresholds=cuts.thresholds.tolist(),
         flagged=cuts.shares.tolist(),
         rule_shares=(rule_weights / weights.sum()).round(7).tolist(),

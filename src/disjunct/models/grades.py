@@ -2,27 +2,22 @@
 
 import math
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from disjunct._arrays import Floats, Ints
 from disjunct._text import fine_percent
+from disjunct.assess.records import Gain
+from disjunct.assess.segments import Grade
 from disjunct.errors import DisjunctError
-from disjunct.metrics.gains import Cuts, Gain
+from disjunct.metrics.cuts import Cuts
 from disjunct.models.model import Model
 from disjunct.rules.factors import activations_of
 from disjunct.rules.formulas import SumOfPoints
 
 TENTHS = np.arange(1, 10) / 10
 SLACK = 1e-9  # a total that misses the start of a band by a last bit is in it
-
-
-class Grade(NamedTuple):
-    name: str
-    above: float  # the probabilities that it takes
-    up_to: float
 
 
 def card_of(model: Model) -> SumOfPoints:
@@ -56,9 +51,9 @@ def bands_of(totals: Floats, starts: list[float]) -> Ints:
 
 
 def with_totals(gains: list[Gain], model: Model) -> list[Gain]:
-    """For a scorecard, each threshold is given as a total too."""
+    """For a scorecard, each threshold is given as a total too, unless it is an amount."""
     card = model.formula()
-    if not isinstance(card, SumOfPoints):
+    if model.amount or not isinstance(card, SumOfPoints):
         return gains
     return [
         replace(
@@ -68,11 +63,11 @@ def with_totals(gains: list[Gain], model: Model) -> list[Gain]:
     ]
 
 
-def grades_of(model: Model, cuts: Cuts) -> list[Grade]:
+def grades_of(model: Model) -> list[Grade]:
     """The safest first."""
     card = model.formula()
     if not isinstance(card, SumOfPoints):
-        edges = [-np.inf, *_tenths(cuts), np.inf]
+        edges = [-np.inf, *_tenths(model.cuts()), np.inf]
         return [
             Grade(f"{fine_percent(max(0, low))} to {fine_percent(min(1, high))}", low, high)
             for low, high in pairwise(edges)

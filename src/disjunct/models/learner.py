@@ -1,24 +1,22 @@
-"""What every learner offers, and the treatment that pairs one with resamplers."""
+"""What every learner offers: a search on one set of rows, and choices made on held-out ones."""
 
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
 from disjunct._arrays import Flags, Floats
 from disjunct._threads import map_on_threads
 from disjunct.errors import Note
-from disjunct.metrics.gains import Cuts
+from disjunct.metrics.cuts import Cuts
 from disjunct.models.all_rows import RealRows
-from disjunct.models.decision import cuts_for_new_rows
+from disjunct.models.decision import cuts_for_new_rows, with_folds
 from disjunct.models.model import CommonFields, Model
-from disjunct.models.rule_list.totals import Totals
 from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
+from disjunct.models.totals import Totals
 from disjunct.models.training import Training
-from disjunct.models.treatments import REBALANCERS, SAMPLERS, for_treatment, recipe_of
-from disjunct.policy.binding import with_own_names
-from disjunct.sampling.resamplers import RESAMPLERS
+from disjunct.models.treatments import REBALANCERS
 from disjunct.sampling.steps import Chain
 from disjunct.search.found import AS_GIVEN, Found
 from disjunct.table.problem import Problem
@@ -34,7 +32,7 @@ class LearnerError(Exception):
 
 @dataclass(frozen=True)
 class Learner(ABC):
-    """Turns training rows into a scorer. Learners are values, so equal ones share their work."""
+    """Turns training rows into a scorer. Only `fit` searches, and it sees no held-out row."""
 
     spec: FitSpec
     amount: int | None = field(default=None, kw_only=True)  # the column that is at stake
@@ -48,9 +46,19 @@ class Learner(ABC):
     def fit(self, training: Training, chain: Chain) -> Scorer:
         """One scorer, fitted on the rows that the chain of resamplers gives."""
 
+    def tuned(self, fitted: Fitted[Any]) -> Fitted[Any]:
+        """With any settings that it chooses by how they rank the held-out rows."""
+        return fitted
+
     @abstractmethod
+    def decided(self, tuned: Fitted[Any]) -> Fitted[Any]:
+        """With its calibration and its threshold, which are chosen on those rows too."""
+
     def train(self, training: Training, chain: Chain) -> Fitted[Scorer]:
-        """Fit, with every choice made on the inner folds: settings, calibration and threshold."""
+        """All three, for a study's fold. Its treatments share the resampled rows, so those stay."""
+        on_folds = [self.fit(fold.training, chain) for fold in training.inner]
+        on_all_rows = self.fit(training, chain)
+        return self.decided(self.tuned(with_folds(training, chain, on_all_rows, on_folds)))
 
     def cuts(self, fitted: Fitted[Scorer]) -> Cuts:
         """The share of new rows to expect above each probability."""
@@ -81,8 +89,6 @@ class Finished(NamedTuple):
     model: Model
     fitted: Fitted[Scorer]
     notes: list[Note]  # what the user should know of the model
-    # What each inner fold gives its held-out rows, where that is not its scorer's own figure.
-    fold_probabilities: list[Floats] | None = None
     totals: Totals | None = None  # of a long table
 
 
@@ -102,68 +108,29 @@ class ModelLearner(Learner):
         """The columns that it derives from these rows."""
         return AS_GIVEN
 
-    def fit_side_by_side(self, training: Training, chain: Chain, jobs: int) -> None:
-        """Fit all rows and every fold on threads. Each `Training` keeps the result for `train`."""
+    def fit_with_folds(self, training: Training, chain: Chain, jobs: int) -> Fitted[Scorer]:
+        """Fit all rows and each fold's. None needs another, so they run side by side."""
 
-        def fit(rows: Training) -> None:
-            self.fit(rows, chain)
+        def fit(rows: Training) -> Scorer:
+            scorer = self.fit(rows, chain)
             if rows.is_inner:
                 rows.keep_only([])
+            return scorer
 
-        map_on_threads(fit, [training, *(fold.training for fold in training.inner)], jobs)
+        folds = [fold.training for fold in training.inner]
+        on_all_rows, *on_folds = map_on_threads(fit, [training, *folds], jobs)
+        return with_folds(training, chain, on_all_rows, on_folds)
 
-    def held_out_flags(self, fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:
-        """The held-out rows that each of these inner folds flags, if it speaks for the model."""
-        return {index: fitted.fold_probabilities(index) > fitted.threshold for index in folds}
+    def decided_folds(self, tuned: Fitted[Any]) -> Fitted[Any]:
+        """As `decided`, where only the folds' scorers are wanted."""
+        return self.decided(tuned)
+
+    def fold_thresholds(self, decided: Fitted[Scorer], folds: list[int]) -> dict[int, float]:
+        """Where to cut each of these folds' scorers, so that it stands for the final one."""
+        return dict.fromkeys(folds, decided.threshold)
 
     @abstractmethod
     def finish(
-        self, training: Training, chain: Chain, real: RealRows, fields: CommonFields, jobs: int
+        self, tuned: Fitted[Any], real: RealRows, fields: CommonFields, jobs: int
     ) -> Finished:
-        """Train, and audit the result."""
-
-
-@dataclass(frozen=True)
-class Treatment:
-    name: str
-    summary: str
-    chain: Chain
-    learner: Learner
-    family: str  # the learner's name in a verdict
-
-    @property
-    def search_passes(self) -> float:
-        return sum(step.search for step in self.chain) + self.learner.search_passes()
-
-    def after(self, sampler: str) -> "Treatment":
-        """The same learner, on the rows that this sampler gives."""
-        name = f"{self.name}+{sampler}"
-        return replace(
-            self,
-            name=name,
-            summary=f"{SAMPLERS[sampler]}; {self.summary}",
-            chain=RESAMPLERS[sampler],
-            learner=replace(self.learner, spec=replace(self.learner.spec, treatment=name)),
-        )
-
-
-def make_treatment(name: str, spec: FitSpec, problem: Problem) -> Treatment:
-    """The treatment of this name, with whichever of the spec's settings it takes."""
-    recipe = recipe_of(name)
-    if spec.policy is not None:
-        policy = with_own_names(spec.policy, problem.table.schema, problem.not_features)
-        spec = replace(spec, policy=policy)
-    make_learner = recipe.kind.load_learner()
-    learner = make_learner(recipe.learner, for_treatment(spec, name), problem)
-    learner = replace(learner, amount=problem.amount)
-    chain = RESAMPLERS[recipe.sampler] if recipe.sampler else ()
-    return Treatment(name, recipe.summary, chain, learner, recipe.kind.family or recipe.learner)
-
-
-def with_learners(chosen: list[Treatment], learners: list[Treatment]) -> list[Treatment]:
-    """Add each learner, alone and after each way of rebalancing that it can take."""
-    by_name = {treatment.name: treatment for treatment in chosen}
-    for alone in learners:
-        rebalanced = [alone.after(sampler) for sampler in alone.learner.rebalancers()]
-        by_name |= {treatment.name: treatment for treatment in (alone, *rebalanced)}
-    return list(by_name.values())
+        """Decide, and audit the rules."""

@@ -11,27 +11,28 @@ from msgspec import Struct, structs
 
 from disjunct._arrays import Flags, Floats, Ints, none_if_nan
 from disjunct._files import Json
+from disjunct.assess.records import FlagMeans
 from disjunct.errors import DisjunctError, unknown
 from disjunct.expressions.sources import Sources
-from disjunct.metrics.gains import Cuts
+from disjunct.metrics.cuts import Cuts
+from disjunct.metrics.evidence import WeightedRows
 from disjunct.models.amounts import AmountCut
 from disjunct.models.baseline import Baseline, RowEvidence
 from disjunct.models.changes import Refresh
-from disjunct.models.review.records import Review
+from disjunct.models.saved_review import Review
 from disjunct.models.spec import FitSpec
 from disjunct.policy.records import NO_POLICY, Policy
 from disjunct.rules.conditions import Rule, columns_of
 from disjunct.rules.formulas import Formula
 from disjunct.rules.reasons import Reasons
 from disjunct.rules.records import LineRecord, OutlineNode, RuleRecord
-from disjunct.rules.trust import TRUST_WORDS, Audit
+from disjunct.rules.trust import TRUST_WORDS, UNPROVEN, Audit
 from disjunct.rules.where import Where
 from disjunct.rules.words import Words
 from disjunct.table.cell_options import CellOptions
 from disjunct.table.roles import RoleNames
 from disjunct.table.schema import Schema, level_text
 from disjunct.table.shares import as_share
-from disjunct.table.table import Table
 from disjunct.table.target import Target
 
 AVERAGE_ROW = "average"
@@ -145,7 +146,7 @@ class Model(ABC):
     refresh: Refresh | None = None  # how it came from an earlier model, if it did
     reads_all: bool = False  # whether new rows are read whole, to be learned from; never saved
 
-    kind: ClassVar[str]  # its key in `KINDS`
+    kind: ClassVar[str]  # its name in `KINDS`
     # What to report first about its result, by the names of a promise's fields.
     headline_measures: ClassVar[tuple[str, ...]] = ("auc", "precision", "recall")
 
@@ -179,8 +180,13 @@ class Model(ABC):
     def members(self, values: Floats, predictions: Predictions) -> Members: ...
 
     @abstractmethod
-    def tested_on(self, test: Table) -> Self:
-        """The same model, its rules judged on rows that it never saw. Label 1 is positive."""
+    def tested_on(self, values: Floats, rows: WeightedRows) -> Self:
+        """The same model, its rules judged on rows that it never saw."""
+
+    def unproven(self) -> Self:
+        """The same model, where the rows that judged its rules had also shaped them."""
+        trust = np.full_like(self.audit.trust, UNPROVEN)
+        return replace(self, audit=self.audit._replace(trust=trust))
 
     @property
     def treatment(self) -> str | None:
@@ -189,6 +195,15 @@ class Model(ABC):
     @property
     def policy(self) -> Policy:
         return self.spec.policy if self.spec and self.spec.policy else NO_POLICY
+
+    @property
+    def n_given(self) -> int:
+        """Its first rules, which are the user's own."""
+        return 0
+
+    @property
+    def flag_means(self) -> FlagMeans | None:
+        return self.spec.settled_flag_means if self.spec else None
 
     @property
     def class_names(self) -> list[str]:
@@ -304,20 +319,6 @@ class Model(ABC):
     def reasons_by_column(self) -> Reasons | None:
         """How it finds its reasons, if they are points lost against a reference."""
         return None
-
-    def risk_by_column(self, values: Floats) -> dict[int, Floats]:
-        """For each column in use, [row]: its part in the row's risk. The parts add up to that.
-
-        Here, a flagged row counts 1, shared among the columns of its rule.
-        """
-        predictions = self.predict(values)
-        shares = {column: np.zeros(len(self.rules) + 1) for column in sorted(self.used_columns())}
-        for number, rule in enumerate(self.rules, start=1):
-            columns = columns_of([rule])
-            for column in columns:
-                shares[column][number] = 1 / len(columns)
-        is_flagged = predictions.classes == self.positive
-        return {column: own[predictions.rules] * is_flagged for column, own in shares.items()}
 
     def rule_texts(self) -> list[str]:
         words = Words(self.schema)

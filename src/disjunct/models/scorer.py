@@ -1,6 +1,7 @@
 """What a learner makes of one set of rows, before it is audited and becomes a `Model`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
@@ -12,7 +13,7 @@ from disjunct.table.table import Unlabelled
 
 if TYPE_CHECKING:  # slow to import, and not needed to score rows
     from disjunct.models.recency import Latest
-    from disjunct.models.training import Training
+    from disjunct.models.training import InnerFold, Training
     from disjunct.sampling.steps import Chain
 
 
@@ -52,7 +53,7 @@ class CalibratableScorer(Scorer, Protocol):
 
 
 class HeldOut(NamedTuple):
-    """The inner folds' held-out rows, pooled, each scored by the fold that did not train on it.
+    """The deciding rows of the inner folds, each scored by a fold that did not train on it.
 
     The weights are the population's, scaled to the evidence that they hold.
     """
@@ -61,8 +62,6 @@ class HeldOut(NamedTuple):
     scores: Floats
     weights: Floats
 
-
-NONE_HELD_OUT = HeldOut(np.empty(0, np.bool_), np.empty(0), np.empty(0))
 
 OwnScorer = TypeVar("OwnScorer", bound=Scorer, covariant=True)
 
@@ -74,36 +73,55 @@ class Fitted(Generic[OwnScorer]):
     training: "Training"
     chain: "Chain"
     scorer: OwnScorer
-    inner: tuple[OwnScorer, ...] = ()  # one for each of `training.inner`
-    held_out: HeldOut = NONE_HELD_OUT
+    inner: tuple[OwnScorer, ...] = ()
+    folds: "tuple[InnerFold, ...]" = ()  # one for each of those
     threshold: float = 0.5
     latest: "Latest | None" = None  # the rows that decide its figures, if rates changed over time
+    hidden: Flags | None = None  # [row]: whether no choice may look at its label
+
+    def without(self, part: Flags) -> "Fitted[OwnScorer]":
+        """The same, with these rows hidden from every choice that is still to be made."""
+        return replace(self, folds=tuple(fold.among(~part) for fold in self.folds), hidden=part)
+
+    def scorers_with_folds(self) -> "list[tuple[OwnScorer, InnerFold]]":
+        """Those that have held-out rows."""
+        pairs = zip(self.inner, self.folds, strict=True)
+        return [(scorer, fold) for scorer, fold in pairs if len(fold.held_out_rows)]
+
+    @cached_property
+    def is_deciding(self) -> Flags:
+        """[row]"""
+        is_deciding = np.full(self.training.table.n_rows, self.latest is None)
+        if self.latest is not None:
+            is_deciding[self.latest.rows] = True
+        return is_deciding if self.hidden is None else is_deciding & ~self.hidden
 
     @property
     def deciding_rows(self) -> WeightedRows:
         rows = self.training.evidence
-        return rows if self.latest is None else rows.take(self.latest.rows)
+        return rows if self.is_deciding.all() else rows.take(np.flatnonzero(self.is_deciding))
 
-    def fold_probabilities(self, index: int) -> Floats:
-        """What one inner fold's scorer gives its held-out rows."""
-        scorer = self.inner[index]
-        return scorer.probabilities(scorer.scores(self.training.inner[index].held_out))
-
-    def deciding_held_out(self) -> Flags:
-        """For the inner folds' held-out rows, pooled: whether each is among the deciding rows."""
-        rows = np.concatenate([fold.held_out_rows for fold in self.training.inner])
-        if self.latest is None:
-            return np.ones(len(rows), np.bool_)
-        return np.isin(rows, self.latest.rows)
+    def held_out(self) -> HeldOut:
+        scores: list[Floats] = [np.empty(0)]
+        rows = [np.empty(0, np.int64)]
+        for scorer, fold in self.scorers_with_folds():
+            deciding = fold.among(self.is_deciding)
+            if len(deciding.held_out_rows):
+                scores.append(scorer.scores(deciding.held_out))
+                rows.append(deciding.held_out_rows)
+        evidence = self.training.evidence
+        pooled = np.concatenate(rows)
+        weights = evidence.effective_weights[pooled]
+        return HeldOut(evidence.labels[pooled] == 1, np.concatenate(scores), weights)
 
     def steady_folds(self) -> list[int]:
-        """The inner folds that end before any change, so that they show optimism and not fading."""
-        folds = self.training.inner
+        """Those that end before any change, so that they show optimism and not fading."""
+        filled = [index for index, fold in enumerate(self.folds) if len(fold.held_out_rows)]
         times = self.training.splitter.times
         if self.latest is None or times is None:
-            return list(range(len(folds)))
+            return filled
         return [
             index
-            for index, fold in enumerate(folds)
-            if times[fold.held_out_rows].max() < self.latest.changed_at
+            for index in filled
+            if times[self.folds[index].held_out_rows].max() < self.latest.changed_at
         ]

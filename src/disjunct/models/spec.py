@@ -5,9 +5,12 @@ This module loads nothing heavy, so that the command's help can show the default
 
 import math
 from dataclasses import dataclass
+from typing import Literal, cast, get_args
 
-from disjunct.errors import DisjunctError, require_whole
+from disjunct.errors import DisjunctError, require_whole, unknown
 from disjunct.policy.records import Policy
+
+FlagMeans = Literal["harm", "benefit"]
 
 DEFAULT_TREATMENT = "pruned"
 CARD_RULES = 12  # fits one screen; 30 gain about half a point of AUC
@@ -34,6 +37,7 @@ class FitSpec:
     extend: bool | None = None  # whether to search for more rules beside those
     policy: Policy | None = None
     derive: bool | None = None  # whether to look for ratios, differences and totals
+    flag_means: FlagMeans | None = None  # to the person whose row is flagged
 
     def __post_init__(self) -> None:
         if self.cost_ratio is not None and not 0 < self.cost_ratio < math.inf:
@@ -48,3 +52,16 @@ class FitSpec:
             require_whole("The most conditions in a rule", self.max_conditions, 1)
         if self.extend and self.rules is None:
             raise DisjunctError("There are no rules to extend.", "Give {rules} with {extend}.")
+
+    @property
+    def settled_flag_means(self) -> FlagMeans | None:
+        """On a lender's scale, the flagged rows are those that are declined."""
+        if self.flag_means is None and self.policy is not None and self.policy.scale is not None:
+            return "harm"
+        return self.flag_means
+
+
+def checked_flag_means(given: str | None) -> FlagMeans | None:
+    if given is not None and given not in get_args(FlagMeans):
+        raise unknown("meaning of a flag", str(given), get_args(FlagMeans))
+    return cast(FlagMeans | None, given)

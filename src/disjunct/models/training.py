@@ -44,6 +44,16 @@ class InnerFold(NamedTuple):
     training_rows: Ints  # as numbered in the `Training` that this is a fold of
     held_out_rows: Ints
 
+    def among(self, is_kept: Flags) -> "InnerFold":
+        """With only some of its held-out rows. `is_kept` is by row of the whole."""
+        kept = np.flatnonzero(is_kept[self.held_out_rows])
+        if len(kept) == len(self.held_out_rows):
+            return self
+        held_out = Unlabelled(self.held_out.values.take(kept, axis=1), self.held_out.rows[kept])
+        return self._replace(
+            held_out=held_out, positive=self.positive[kept], held_out_rows=self.held_out_rows[kept]
+        )
+
 
 class Weighing(NamedTuple):
     """The rows as evidence: each by itself, as C4.5 takes them, and with copies as one case."""
@@ -54,7 +64,7 @@ class Weighing(NamedTuple):
     @classmethod
     def of(cls, table: Table, splitter: Splitter) -> "Weighing":
         by_row = WeightedRows.of(table.labels, table.weights, groups=splitter.groups)
-        if splitter.copies is None:
+        if splitter.copies is None or splitter.groups is not None:
             return cls(by_row, by_row)
         return cls(by_row, WeightedRows.of(table.labels, table.weights, splitter.copies))
 
@@ -119,8 +129,14 @@ class Training:
             self._inner = [self._fold(number, split) for number, split in enumerate(self._splits())]
         return self._inner
 
+    def parts(self) -> list[Flags]:
+        """The rows, dealt out as the first folds are, but never forward in time."""
+        dealer = replace(self.splitter, times=None)
+        splits = dealer.repeated(AUDIT_FOLDS, 1, self.resampling.random("inner"))
+        return [np.bincount(rows, minlength=self.table.n_rows) > 0 for _, rows in splits]
+
     def once(self, key: Hashable, make: Callable[[], Value]) -> Value:
-        """Make something small, such as a tree, once for every learner that asks for it."""
+        """Make something small, such as a tree, once for all treatments that share it."""
         if key not in self._results:
             self._results[key] = make()
         return cast(Value, self._results[key])

@@ -11,8 +11,8 @@ from disjunct.errors import DisjunctError, unknown
 from disjunct.models.kinds import KINDS, Kind
 from disjunct.models.spec import FitSpec
 
-KIND_OF_LEARNER = {learner: kind for kind in KINDS.values() for learner in kind.learners}
-BASELINES = tuple(KINDS["sklearn"].learners)
+KIND_OF_LEARNER = {learner: kind for kind in KINDS for learner in kind.learners}
+BASELINES = tuple(name for name, kind in KIND_OF_LEARNER.items() if kind.name == "sklearn")
 SAMPLERS = {
     "weighted": "both classes given equal weight",
     "random_over": "copies of rare rows",
@@ -64,7 +64,7 @@ TREATMENTS = {
     **_alone(*KIND_OF_LEARNER),
 }
 FITTABLE = tuple(name for name in TREATMENTS if name not in BASELINES)
-TREES = tuple(name for name, recipe in TREATMENTS.items() if recipe.kind is KINDS["tree"])
+TREES = tuple(name for name, recipe in TREATMENTS.items() if recipe.kind.name == "tree")
 STREAMED = ("scorecard", "alerts")  # which never hold the whole of a long table
 PAPER = ("pruned", "unpruned", "random_over", "smote", "smote_enn", "smote_tomek")
 DEFAULT = (*PAPER, "weighted", "shrunk", "soft", "scorecard", "boosting")

@@ -6,7 +6,7 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from disjunct.io.formats.source import open_source, text_lines
-from disjunct.models.spec import DEFAULT_TREATMENT, FitSpec
+from disjunct.models.spec import DEFAULT_TREATMENT, FitSpec, checked_flag_means
 from disjunct.policy.reading import GivenPolicy, read_policy
 from disjunct.table.shares import as_share
 
@@ -29,6 +29,7 @@ def make_spec(
     extend: bool | None = None,
     policy: GivenPolicy = None,
     derive: bool | None = None,
+    flag_means: str | None = None,
 ) -> FitSpec:
     """Shares such as "5%" become fractions, and files are read."""
     return FitSpec(
@@ -44,6 +45,7 @@ def make_spec(
         extend=True if extend else None,
         policy=read_policy(policy),
         derive=True if derive else None,
+        flag_means=checked_flag_means(flag_means),
     )
 
 

@@ -8,7 +8,7 @@ from disjunct.metrics.evidence import Pairs
 from disjunct.metrics.shares import Share, odds_ratio, with_odds_times
 from disjunct.metrics.sums import ClassSums
 from disjunct.models.model import Model
-from disjunct.monitor.measures import Measured, as_evidence
+from disjunct.monitor.measures import Measured
 from disjunct.monitor.records import (
     DECAYED,
     HOLDS,
@@ -156,7 +156,7 @@ def _seen(
 ) -> list[_Seen]:
     """If the `members` are a sample's, `sums` are those of the same segments on all rows."""
     scored = measured.scored
-    counts = as_evidence(measured.labelled).independent_counts(members)
+    counts = measured.labelled.evidence().independent_counts(members)
     n_rows = np.bincount(members.segments, minlength=members.n_segments).tolist()
     if sums is not None:
         is_clustered = measured.labelled.clusters is not None

@@ -1,16 +1,18 @@
 """Check a model on new rows. The headline, `alarm` and the exit code all come from `troubles`."""
 
+from disjunct.assess.fairness import divided
 from disjunct.models.all_rows import AllRows
+from disjunct.models.known_tables import Recogniser, known_tables, seen_sentence, tested_table
 from disjunct.models.model import Model
-from disjunct.models.review.results import fairness_of
+from disjunct.models.review.results import explained_fairness
 from disjunct.monitor import outcomes, records
 from disjunct.monitor.against import Rival, compare
 from disjunct.monitor.decay import judge_rules
 from disjunct.monitor.drift import find_drift
 from disjunct.monitor.groups import check_groups
 from disjunct.monitor.measures import Measured, measure
-from disjunct.monitor.records import Evaluation
-from disjunct.monitor.totals import Totals
+from disjunct.monitor.records import Evaluation, ScoredBand, ScoredRule
+from disjunct.monitor.second_pass import SecondPass, Watched
 from disjunct.monitor.verdict import group_verdict, verdict
 from disjunct.scoring.new_rows import NewRows
 from disjunct.scoring.roles import NewRoles, scored_rows
@@ -35,10 +37,17 @@ def check_model(
     all_rows: AllRows | None = None,
 ) -> Evaluation:
     """What either front door gives. If the others are a sample, `all_rows` is the long table."""
+    own = _watched(model)
+    other = _watched(rival.model) if rival else None
     totals = None
     if all_rows is not None:
-        totals = Totals(model, new, by, roles.protected, rival.model if rival else None)
+        totals = SecondPass(own, other, new, by, roles.protected)
         totals.read(all_rows)
+    elif new.has_labels:
+        own.recogniser.add(new.labelled(model))
+        if rival and other:
+            other.recogniser.add(new._replace(values=rival.values).labelled(rival.model))
+
     rows = new.with_some_weight()
     measured = measure(model, model.records(), rows, totals.of() if totals else None)
     found = measured.found
@@ -51,31 +60,57 @@ def check_model(
         check_groups(model, found, new, groups_of(*by), totals)
     if found.groups_with(records.CHANGED):
         found.raise_alarm(records.GROUPS)
+    found.seen = new.source.seen or _seen(own, "The model's rules")
+    found.is_fits_test = tested_table(model) in own.recogniser.matches()
+    if found.seen or found.is_fits_test:
+        _withhold_approval(found)
 
-    if rival is not None:
-        found.against = compare(model, new, rival, totals)
+    if rival and other:
+        seen = found.seen or _seen(other, "The other model's rules")
+        found.against = compare(model, new, rival, totals, seen)
     if roles.protected:
-        scored = scored_rows(model, new)
-        source = roles.source(new)
-        of_all_rows = totals.by_protected() if totals else None
-        found.fairness, found.fairness_gaps = fairness_of(model, scored, source, of_all_rows)
+        by_column = divided(scored_rows(model, new), roles.groups())
+        if totals is not None:
+            by_column = totals.by_protected(by_column)
+        flag_means = roles.flag_means or model.flag_means
+        found.fairness, found.fairness_gaps = explained_fairness(
+            model, by_column, new.values, flag_means
+        )
     found.verdict = verdict(found, model)
     for group in found.groups:
         group.verdict = group_verdict(group)
     return found
 
 
+def _watched(model: Model) -> Watched:
+    tables = [*known_tables(model), *filter(None, [tested_table(model)])]
+    return Watched(model, Recogniser(tables, model.schema))
+
+
+def _seen(watched: Watched, subject: str) -> str:
+    known = known_tables(watched.model)
+    return seen_sentence([each for each in watched.recogniser.matches() if each in known], subject)
+
+
+def _withhold_approval(found: Evaluation) -> None:
+    """Such rows can only flatter a rule. So one that has decayed on them still has."""
+    for each in (found, *found.groups):
+        for rule in each.rules:
+            judged: list[ScoredRule | ScoredBand] = [rule, *rule.bands]
+            for claim in judged:
+                if claim.status != records.DECAYED:
+                    claim.status = records.NOT_JUDGED
+
+
 def _judge_outcomes(model: Model, measured: Measured) -> None:
     found = measured.found
     judge_rules(model, measured, RULES_ALPHA)
-    slope = outcomes.slope_of(measured.scored)
-    found.calibration_slope = slope.value if slope else None
     checks = {
         records.RULES: bool(found.decayed()),
         records.RANKING: outcomes.ranks_worse(model, measured, RANKING_ALPHA),
         records.BASE_RATE: outcomes.base_rate_moved(found, LEVEL_ALPHA),
         records.LEVEL: outcomes.level_is_off(model, found, LEVEL_ALPHA),
-        records.SLOPE: outcomes.is_too_sure(model, slope, SLOPE_ALPHA),
+        records.SLOPE: outcomes.is_too_sure(model, measured, SLOPE_ALPHA),
     }
     for trouble, is_found in checks.items():
         if is_found:

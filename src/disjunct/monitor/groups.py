@@ -10,15 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._text import words_in_name
+from disjunct.assess.ranking import auc_share
 from disjunct.metrics.shares import Share, with_odds_times
 from disjunct.models.model import Model
 from disjunct.monitor import records
 from disjunct.monitor.decay import LEAST_ROWS, judge_rules
 from disjunct.monitor.drift import find_drift
 from disjunct.monitor.measures import Measured, measure
-from disjunct.monitor.outcomes import CHANCE, LEAST_LOST_LEAD, auc_as_share, promised_auc
+from disjunct.monitor.outcomes import CHANCE, LEAST_LOST_LEAD, promised_auc
 from disjunct.monitor.records import Evaluation
-from disjunct.monitor.totals import Totals
+from disjunct.monitor.second_pass import SecondPass
 from disjunct.scoring.new_rows import NewRows
 from disjunct.table.groups import Groups
 from disjunct.table.schema import loose_key
@@ -53,7 +54,7 @@ class _Grouping(NamedTuple):
 
 
 def check_groups(
-    model: Model, whole: Evaluation, new: NewRows, groups: Groups, totals: Totals | None
+    model: Model, whole: Evaluation, new: NewRows, groups: Groups, totals: SecondPass | None
 ) -> None:
     """Fill in the `whole`'s groups. If the rows are a sample, `totals` are the table's."""
     whole.by = groups.column
@@ -184,7 +185,8 @@ def _ranks_worse(model: Model, measured: Measured, grouping: _Grouping) -> bool:
     whole = grouping.whole
     if found.auc is None or found.expected_auc is None or whole.auc is None:
         return False
-    if not measured.scored.has_both_classes:  # the sample of a long table may lack one
+    observed = auc_share(measured.scored, if_calibrated=True)
+    if observed is None:  # the sample of a long table may lack a class
         return False
     promised = promised_auc(model, whole) or Share(whole.auc, whole.positive_share().rows)
     lead = min(found.expected_auc, promised.value) - CHANCE
@@ -193,5 +195,4 @@ def _ranks_worse(model: Model, measured: Measured, grouping: _Grouping) -> bool:
     if found.auc > CHANCE + (1 - LEAST_LOST_LEAD) * lead:
         return False
     expected = Share(CHANCE + lead, grouping.rows_in_training(found, promised.rows))
-    observed = auc_as_share(measured.scored, if_calibrated=True)
     return observed.chance_of_so_low(expected) < RANKING_ALPHA / grouping.n_groups

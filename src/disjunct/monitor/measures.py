@@ -3,21 +3,21 @@
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import asdict, astuple, replace
+from msgspec.structs import asdict, replace
 
 from disjunct._arrays import Flags, none_if_nan
+from disjunct.assess import measures
+from disjunct.assess.ranking import auc_of
+from disjunct.assess.records import Results, ends_of, value_of
+from disjunct.assess.scored import Scored
 from disjunct.metrics.calibration import brier_score
 from disjunct.metrics.concentration import weighted_concentration
-from disjunct.metrics.confusion import Confusion
-from disjunct.metrics.evidence import Pairs, WeightedRows, effective_rows
-from disjunct.metrics.gains import gains
-from disjunct.metrics.ranking import auc, average_precision
+from disjunct.metrics.evidence import Pairs, effective_rows
 from disjunct.models.baseline import RowEvidence
 from disjunct.models.model import Members, Model, Predictions
-from disjunct.models.review.scored import Scored
-from disjunct.monitor.amounts import with_amount_results
+from disjunct.models.review.results import results_of
 from disjunct.monitor.records import Evaluation, ScoredRule
-from disjunct.monitor.totals import GroupTotals
+from disjunct.monitor.second_pass import GroupTotals
 from disjunct.rules.records import RuleRecord
 from disjunct.scoring.new_rows import NewRows
 from disjunct.scoring.roles import scored_rows
@@ -31,6 +31,7 @@ class Measured(NamedTuple):
     scored: Scored  # the same rows
     members: Pairs  # of each rule, among them
     totals: GroupTotals | None  # if those rows are a sample
+    results: Results | None = None  # of them, or of all that they are a sample of
 
 
 class _RuleCounts(NamedTuple):
@@ -51,7 +52,7 @@ def measure(
     pairs = Pairs(members.rules, members.rows, len(records), len(scored.rows))
     rows = np.flatnonzero(~np.isnan(scored.labels))
     has_labels = len(rows) > 0
-    whole = totals.scored if totals else scored
+    whole = totals.tally.scored(scored, totals.group) if totals else scored
     counted = whole.labelled() if has_labels else whole
     counts = _from_totals(totals, has_labels) if totals else _rule_counts(members, pairs, scored)
     trained = model.training_facts()
@@ -66,25 +67,22 @@ def measure(
         )
         for index, record in enumerate(records)
     ]
-    as_predicted = _as_predicted(counted)
-    expected_rates = Confusion.of(
-        as_predicted.positive, as_predicted.flagged == 1, as_predicted.weights
-    ).rates()
+    as_predicted = measures.as_predicted(counted)
     found = Evaluation(
         rows=counted.n_rows,
+        all_rows=whole.n_rows,
+        flagged_of_all=float(np.average(whole.flagged, weights=whole.weights)),
         positive=model.target.positive,
         negative=model.target.negative,
         threshold=model.threshold if model.amount_threshold is None else None,
         amount_threshold=model.amount_threshold,
         expected_base_rate=counted.expected,
-        expected_precision=none_if_nan(expected_rates["precision"]),
-        expected_recall=none_if_nan(expected_rates["tp_rate"]),
-        expected_auc=none_if_nan(
-            auc(as_predicted.positive, as_predicted.scores, as_predicted.weights)
-        ),
+        expected_precision=value_of(measures.precision(as_predicted)),
+        expected_recall=value_of(measures.recall(as_predicted)),
+        expected_auc=auc_of(as_predicted),
         rules=rules,
         kind=model.kind,
-        flagged=float(np.average(whole.flagged, weights=whole.weights)),
+        flagged=float(np.average(counted.flagged, weights=counted.weights)),
         promised=model.baseline.promise if model.baseline else None,
         trained_base_rate=trained.base_rate,
         trained_rows=trained.rows,
@@ -97,31 +95,14 @@ def measure(
     if not has_labels:
         return measured
 
-    found = _with_results(found, counted)
+    results = results_of(model, counted)
+    found = _with_results(found, results)
+    found.brier = brier_score(counted.positive, counted.probabilities, counted.weights)
     found = _with_concentration(
         found, measured, Predictions._make(each[rows] for each in predictions)
     )
-    found.evidence = RowEvidence.of(as_evidence(measured.labelled))
-    if model.amount:
-        found = with_amount_results(found, measured.scored, totals, model)
-    return measured._replace(found=found)
-
-
-def as_evidence(labelled: NewRows) -> WeightedRows:
-    assert labelled.labels is not None
-    labels = labelled.labels.astype(np.int64)
-    return WeightedRows.of(labels, labelled.weights, groups=labelled.clusters)
-
-
-def _as_predicted(scored: Scored) -> Scored:
-    """Each row twice: as a positive by its probability, and as a negative by the rest."""
-    n_rows = len(scored.rows)
-    twice = scored.take(np.tile(np.arange(n_rows), 2))
-    twice.labels[:n_rows] = 1
-    twice.labels[n_rows:] = 0
-    twice.weights[:n_rows] *= scored.probabilities
-    twice.weights[n_rows:] *= 1 - scored.probabilities
-    return twice
+    found.evidence = RowEvidence.of(measured.labelled.evidence())
+    return measured._replace(found=found, results=results)
 
 
 def _rule_counts(members: Members, pairs: Pairs, scored: Scored) -> _RuleCounts:
@@ -146,26 +127,34 @@ def _from_totals(totals: GroupTotals, has_labels: bool) -> _RuleCounts:
     )
 
 
-def _with_results(found: Evaluation, scored: Scored) -> Evaluation:
-    """The rows are all labelled."""
-    positive = scored.positive
-    weights = scored.weights * (found.rows / scored.weights.sum())
-    confusion = Confusion.of(positive, scored.flagged == 1, weights)
-    if not found.weighted:
-        confusion = Confusion(*(round(count) for count in astuple(confusion)))
-    measures = confusion.rates() | {
-        "auc": auc(positive, scored.scores, weights),
-        "average_precision": average_precision(positive, scored.scores, weights),
-        "brier": brier_score(positive, scored.probabilities, weights),
-        "base_rate": float(np.average(scored.labels, weights=scored.weights)),
+def _with_results(found: Evaluation, results: Results) -> Evaluation:
+    """Under the keys that `evaluate --json` has for them."""
+    assert results.confusion is not None
+    ranking = results.ranking
+    amount = results.amount
+    estimates = {
+        "auc": ranking.auc if ranking else None,
+        "average_precision": ranking.average_precision if ranking else None,
+        "flagged": results.flagged,
+        "precision": results.precision,
+        "recall": results.recall,
+        "calibration_slope": results.calibration.slope if results.calibration else None,
+        "amount_caught": amount.caught if amount else None,
     }
-    return replace(
+    figures = {name: none_if_nan(rate) for name, rate in results.confusion.rates().items()}
+    figures |= {name: value_of(estimate) for name, estimate in estimates.items()}
+    found = replace(
         found,
-        positives=scored.take(positive).n_rows,
-        confusion=confusion,
-        gains=gains(positive, scored.scores, weights),
-        **{name: none_if_nan(value) for name, value in measures.items()},
+        positives=results.positives,
+        base_rate=results.base_rate,
+        confusion=results.confusion,
+        gains=results.cuts,
+        intervals={name: (each.low, each.high) for name, each in estimates.items() if each},
+        largest_amounts_caught=amount.largest if amount else None,
+        **figures,
     )
+    found.amount_caught_low, found.amount_caught_high = ends_of(estimates["amount_caught"])
+    return found
 
 
 def _with_concentration(

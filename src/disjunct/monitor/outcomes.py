@@ -1,18 +1,14 @@
 """Whether the outcomes bear the model out as a whole: its ranking, and its probabilities."""
 
 from statistics import NormalDist
-from typing import NamedTuple, Self
 
 import numpy as np
 
-from disjunct._arrays import Floats, sums_by
-from disjunct.metrics.evidence import design_effect, effective_rows
+from disjunct.assess.ranking import ROWS_PER_RARE_ROW, auc_share
+from disjunct.assess.records import Results
 from disjunct.metrics.shares import Share, with_odds_times
 from disjunct.models.baseline import RowEvidence
 from disjunct.models.model import Model
-from disjunct.models.review.calibration import calibration_of
-from disjunct.models.review.records import Estimate, Results
-from disjunct.models.review.scored import Scored
 from disjunct.monitor.measures import Measured
 from disjunct.monitor.records import Evaluation
 from disjunct.rules.trust import Z_95
@@ -24,8 +20,6 @@ LEAST_AUC_FALL = 0.02
 LEAST_LOST_LEAD = 0.2
 LEAST_ODDS_RATIO = 1.2  # of the base rate, or of the outcomes to the probabilities
 LOWEST_SLOPE = 0.7  # of the outcomes' log-odds on the model's; 1 is right
-# An AUC is about as sure as a share of so many rows for each row of the rarer class, at most.
-ROWS_PER_RARE_ROW = 5
 # The folds' models are not the final one, which about doubles the variance of their promise.
 FOLDS_VARIANCE = 2
 
@@ -38,13 +32,13 @@ def base_rate_moved(found: Evaluation, alpha: float) -> bool:
 def ranks_worse(model: Model, measured: Measured, alpha: float) -> bool:
     """Than was promised or, if nothing was, than a guess."""
     found = measured.found
-    if found.auc is None:
+    observed = auc_share(measured.scored)
+    if found.auc is None or observed is None:
         return False
     promised = promised_auc(model, found) or Share(CHANCE, found.trained_rows)
     least_fall = min(LEAST_AUC_FALL, LEAST_LOST_LEAD * abs(promised.value - CHANCE))
     if promised.value - found.auc < least_fall:
         return False
-    observed = auc_as_share(measured.scored)
     # Training rows that happened to rank well also understate how much an AUC varies.
     as_sure_as_now = observed.rows * _n_rare(found.trained_evidence) / _n_rare(found.evidence)
     promised = promised._replace(rows=min(promised.rows, as_sure_as_now) / FOLDS_VARIANCE)
@@ -65,50 +59,6 @@ def promised_auc(model: Model, found: Evaluation) -> Share | None:
     return Share(found.promised.auc, ROWS_PER_RARE_ROW * _n_rare(found.trained_evidence))
 
 
-class _Placements(NamedTuple):
-    """DeLong's: each row's share of the other class that it is rightly ranked against."""
-
-    auc: float
-    if_negative: Floats  # [row], less the AUC
-    if_positive: Floats
-
-    @classmethod
-    def of(cls, scores: Floats, negative_weights: Floats, positive_weights: Floats) -> Self:
-        _, rank = np.unique(scores, return_inverse=True)
-        negatives = sums_by(rank, negative_weights) / negative_weights.sum()
-        positives = sums_by(rank, positive_weights) / positive_weights.sum()
-        negatives_below = np.cumsum(negatives) - negatives / 2
-        positives_above = 1 - np.cumsum(positives) + positives / 2
-        auc = float(np.clip(positives @ negatives_below, 0, 1))
-        return cls(auc, positives_above[rank] - auc, negatives_below[rank] - auc)
-
-
-def auc_as_share(scored: Scored, if_calibrated: bool = False) -> Share:
-    """Allowing for weights and clusters. The rows are of both classes.
-
-    `if_calibrated`, it is as sure as it would be if the probabilities were right. That shows a
-    collapse in fewer rows.
-    """
-    negatives, positives = (scored.weights * (scored.labels == label) for label in (0, 1))
-    n_negatives = effective_rows(negatives)
-    n_positives = effective_rows(positives)
-    seen = _Placements.of(scored.scores, negatives, positives)
-    influences = positives / positives.sum() * seen.if_positive
-    influences += negatives / negatives.sum() * seen.if_negative
-
-    if if_calibrated:
-        positives = scored.weights * scored.probabilities
-        negatives = scored.weights - positives
-    assumed = _Placements.of(scored.scores, negatives, positives)
-    variance = np.average(assumed.if_positive**2, weights=positives) / n_positives
-    variance += np.average(assumed.if_negative**2, weights=negatives) / n_negatives
-    # A few rare rows that happen to rank alike would make the variance seem too small.
-    n_rows = ROWS_PER_RARE_ROW * min(n_negatives, n_positives)
-    if variance:
-        n_rows = min(n_rows, assumed.auc * (1 - assumed.auc) / float(variance))
-    return Share(seen.auc, n_rows / design_effect(influences, scored.clusters))
-
-
 def level_is_off(model: Model, found: Evaluation, alpha: float) -> bool:
     """Whether there are more or fewer positives than the probabilities said."""
     if found.promised is None:  # a plain tree's probabilities were never calibrated
@@ -126,12 +76,10 @@ def level_is_off(model: Model, found: Evaluation, alpha: float) -> bool:
     return observed.differs_from(as_in_folds, LEAST_ODDS_RATIO, alpha)
 
 
-def slope_of(scored: Scored) -> Estimate | None:
-    return calibration_of(scored).slope if scored.has_both_classes else None
-
-
-def is_too_sure(model: Model, slope: Estimate | None, alpha: float) -> bool:
+def is_too_sure(model: Model, measured: Measured, alpha: float) -> bool:
     """Whether the outcomes follow the probabilities much less than they did in the folds."""
+    calibration = measured.results.calibration if measured.results else None
+    slope = calibration.slope if calibration else None
     folds = _folds(model)
     if slope is None or folds is None or folds.calibration is None:
         return False
@@ -143,4 +91,6 @@ def is_too_sure(model: Model, slope: Estimate | None, alpha: float) -> bool:
 
 
 def _folds(model: Model) -> Results | None:
-    return model.review.folds if model.review else None
+    """Folds of rows that had shaped the rules promise nothing."""
+    folds = model.review.folds if model.review else None
+    return folds if folds and not folds.source.seen else None

@@ -2,11 +2,10 @@
 
 from msgspec import Struct, field
 
+from disjunct.assess.records import Gain, Gap, GroupResult
 from disjunct.metrics.confusion import Confusion
-from disjunct.metrics.gains import Gain
 from disjunct.metrics.shares import Share
 from disjunct.models.baseline import Promise, RowEvidence
-from disjunct.models.review.records import Gap, GroupResult
 from disjunct.rules.records import RuleRecord
 
 # The status of a rule, or of one of its bands.
@@ -14,6 +13,7 @@ HOLDS = "holds"
 DECAYED = "decayed"
 UNCLEAR = "unclear"
 TOO_FEW = "too few rows"
+NOT_JUDGED = "not judged"  # on rows that its promise is from
 
 # The status of a group. It may also have too few rows.
 STEADY = "no clear change"
@@ -79,18 +79,24 @@ class Comparison(Struct, kw_only=True):
     newly_flagged_rate: float | None  # of the positive class among them
     no_longer_flagged: int
     no_longer_flagged_rate: float | None
+    seen: str = ""  # a sentence, if these rows shaped either model. Then there is no gain
 
 
 class Evaluation(Struct, kw_only=True):
     """A measure that needs labels is None without them."""
 
-    rows: int  # the labelled ones, if there are any
+    rows: int  # the labelled ones, if there are any. All figures but two are of these
+    all_rows: int  # labelled or not, as are `flagged_of_all` and `fairness`
+    flagged_of_all: float
+    seen: str = ""  # a sentence, if these rows shaped the model. Then nothing is said to hold
+    is_fits_test: bool = False  # whether the rules' promises were measured on these very rows
     positives: int | None = None
     positive: str
     negative: str
     threshold: float | None
     confusion: Confusion | None = None
-    tp_rate: float | None = None
+    recall: float | None = None
+    tp_rate: float | None = None  # the same, by the paper's name
     fn_rate: float | None = None
     fp_rate: float | None = None
     tn_rate: float | None = None
@@ -102,6 +108,7 @@ class Evaluation(Struct, kw_only=True):
     ec: float | None = None
     ec_real: float | None = None
     calibration_slope: float | None = None
+    intervals: dict[str, tuple[float, float]] = {}  # of 95%, by the key of their figure
     # What the model's own probabilities say of these rows, which is right if it is calibrated.
     expected_base_rate: float
     expected_precision: float | None
@@ -138,6 +145,11 @@ class Evaluation(Struct, kw_only=True):
     groups: "list[Evaluation]" = []
     group: str | None = None
     status: str | None = None  # of a group
+
+    @property
+    def rows_words(self) -> str:
+        """Those that `fairness` is of."""
+        return "these rows" if self.all_rows == self.rows else "all rows, labelled or not"
 
     def positive_share(self) -> Share:
         assert self.base_rate is not None

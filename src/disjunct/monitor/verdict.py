@@ -1,11 +1,11 @@
 """An evaluation in a few sentences. The first says whether anything needs attention."""
 
 from disjunct._text import fine_percent, in_words, percent, points
+from disjunct.assess.records import AmountResult, Estimate
+from disjunct.assess.sentences import amount_sentence
 from disjunct.errors import counted, listing
 from disjunct.metrics.shares import Share
 from disjunct.models.model import Model
-from disjunct.models.review.records import AmountResult, Estimate
-from disjunct.models.review.sentences import amount_sentence
 from disjunct.monitor import records
 from disjunct.monitor.records import Comparison, Evaluation, ScoredRule
 
@@ -24,6 +24,7 @@ def verdict(found: Evaluation, model: Model) -> list[str]:
         sentences = [
             _headline(found),
             _result(found, model.headline_measures),
+            *_partly_labelled(found),
             *_amount(found, model),
             _base_rate(found),
             _calibration(found),
@@ -88,7 +89,9 @@ def moved_rules(found: Evaluation) -> list[ScoredRule]:
 
 def _headline(found: Evaluation) -> str:
     if found.alarm:
-        return f"Needs attention: {in_words(_troubles(found))}."
+        return f"Needs attention: {in_words(_troubles(found))}. {found.seen}".strip()
+    if found.seen:
+        return f"No verdict. {found.seen}"
     if found.base_rate is None:
         return "No column that the model uses has drifted."
     if found.rows < FEW_ROWS:
@@ -99,12 +102,13 @@ def _headline(found: Evaluation) -> str:
 def _troubles(found: Evaluation) -> list[str]:
     changed = [group.group for group in found.groups_with(records.CHANGED)]
     n_drifted = sum(drift.used for drift in found.drift)
+    is_promised = found.promised is not None and found.promised.auc is not None
     texts = {
         records.GROUPS: f"{found.by} {listing(changed, MOST_NAMED)} changed",
         records.RULES: f"{counted(len(found.decayed()), 'rule')} decayed",
         records.COLUMNS: f"{counted(n_drifted, 'column')} that the model uses drifted",
         records.BASE_RATE: "the base rate moved",
-        records.RANKING: f"it ranks worse than {'promised' if found.promised else 'a guess'}",
+        records.RANKING: f"it ranks worse than {'promised' if is_promised else 'a guess'}",
         records.LEVEL: f"its probabilities are too {_way_off(found)}",
         records.SLOPE: "its probabilities are too sure",
     }
@@ -120,7 +124,7 @@ def _result(found: Evaluation, measures: tuple[str, ...]) -> str:
     labels_and_values = {
         "auc": ("AUC", found.auc),
         "precision": ("precision", found.precision),
-        "recall": ("recall", found.tp_rate),
+        "recall": ("recall", found.recall),
         "flagged": ("rows flagged", found.flagged),
     }
     if records.RANKING in found.troubles and "auc" not in measures:
@@ -144,6 +148,15 @@ def _result(found: Evaluation, measures: tuple[str, ...]) -> str:
 
 def _shown(measure: str, value: float) -> str:
     return percent(value) if measure == "auc" else fine_percent(value)
+
+
+def _partly_labelled(found: Evaluation) -> list[str]:
+    if found.all_rows == found.rows:
+        return []
+    return [
+        f"Of all {found.all_rows:,} rows, labelled or not, it flags "
+        f"{fine_percent(found.flagged_of_all)}."
+    ]
 
 
 def _amount(found: Evaluation, model: Model) -> list[str]:
@@ -181,6 +194,13 @@ def _calibration(found: Evaluation) -> str:
 
 
 def _rules(found: Evaluation) -> str:
+    if found.seen:
+        return "No rule can be shown to hold on these rows."
+    if found.is_fits_test:
+        return (
+            "The rules are not judged: their promises are from these very rows, which the fit "
+            "was given as its test file."
+        )
     statuses = [rule.status for rule in found.rules]
     counts = [
         f"{statuses.count(records.DECAYED):,} decayed",
@@ -253,6 +273,8 @@ def _groups(found: Evaluation) -> list[str]:
 
 def _against(other: Comparison) -> list[str]:
     sentences = []
+    if other.seen:
+        sentences.append(f"No verdict on which model is better. {other.seen}")
     if other.auc_gain_low is not None and other.auc_gain_high is not None:
         finding = "no clear difference"
         if other.auc_gain_low > 0:

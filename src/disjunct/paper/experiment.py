@@ -9,7 +9,7 @@ import joblib
 from disjunct._version import __version__
 from disjunct.datasets.catalogue import Entry, read_catalogue
 from disjunct.errors import DisjunctError, Note, Wording, unknown
-from disjunct.models.learner import Treatment, make_treatment
+from disjunct.models.registry import Treatment, make_treatment
 from disjunct.models.spec import FitSpec
 from disjunct.models.treatments import PAPER
 from disjunct.paper.conclusions import agreement, friedman_ranks, judge_claims

@@ -15,6 +15,7 @@ from disjunct.policy.records import (
     MOST_POCKET_POINTS,
     CardPolicy,
     ColumnPolicy,
+    KnownTable,
     Policy,
     Record,
     RulePolicy,
@@ -58,6 +59,7 @@ _TAKES: dict[type[Record], dict[str, str]] = {
         "protected": _TRUTH,
     },
     RulePolicy: {"where": _TEXT, "points": _WHOLE, "ramp_to": _NUMBER, "missing": _WHOLE},
+    KnownTable: {"columns": "a list of names", "digest": _TEXT, "name": _TEXT},
 }
 
 
@@ -85,15 +87,23 @@ def read_policy(given: GivenPolicy) -> Policy | None:
             columns[name] = _record(ColumnPolicy, table)
             check_column(columns[name], card)
 
-    rule_tables = document.get("rules", [])
-    if not isinstance(rule_tables, list):
-        raise DisjunctError("In the policy, start each rule with [[rules]], in double brackets.")
     rules = []
-    for index, table in enumerate(rule_tables):
+    for index, table in enumerate(_repeated(document, "rules", "rule")):
         with at(rule_place(index)):
             rules.append(_record(RulePolicy, table))
             check_rule(rules[-1], card)
-    return Policy(scale, card, columns, tuple(rules), _derived(document.get("derived", {})))
+    known_tables = _repeated(document, "learned_from", "table")
+    with at("[[learned_from]]"):
+        known = tuple(_record(KnownTable, table) for table in known_tables)
+    derived = _derived(document.get("derived", {}))
+    return Policy(scale, card, columns, tuple(rules), derived, known)
+
+
+def _repeated(document: dict[str, Any], key: str, noun: str) -> list[object]:
+    tables = document.get(key, [])
+    if not isinstance(tables, list):
+        raise DisjunctError(f"In the policy, start each {noun} with [[{key}]], in double brackets.")
+    return tables
 
 
 def _derived(value: object) -> dict[str, str]:

@@ -72,17 +72,26 @@ class RulePolicy(Record, frozen=True):
     missing: int | None = None  # the points of a gap, on a ramp
 
 
+class KnownTable(Record, frozen=True):
+    """Rows that rules were learned from. It holds nothing of any one row."""
+
+    columns: tuple[str, ...]
+    digest: str  # of those columns and the classes, in any order of the rows
+    name: str = ""
+
+
 class Policy(Record, frozen=True):
     scale: Scale | None = None
     card: CardPolicy = CardPolicy()
     columns: dict[str, ColumnPolicy] = {}
     rules: tuple[RulePolicy, ...] = ()
     derived: dict[str, str] = {}  # the SQL of each further column, by its name
+    learned_from: tuple[KnownTable, ...] = ()  # of a card that was exported
 
     def __hash__(self) -> int:
         """A learner is a key, and holds its policy."""
         tables = (frozenset(self.columns.items()), frozenset(self.derived.items()))
-        return hash((self.scale, self.card, self.rules, *tables))
+        return hash((self.scale, self.card, self.rules, self.learned_from, *tables))
 
     @property
     def protected(self) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ def policy_text(policy: Policy) -> str:
         tables.append(["[derived]", *(derived_line(*each) for each in policy.derived.items())])
     tables += [[column_place(name), *_lines(own)] for name, own in policy.columns.items()]
     tables += [["[[rules]]", *_lines(rule)] for rule in policy.rules]
+    tables += [["[[learned_from]]", *_lines(table)] for table in policy.learned_from]
     return "\n\n".join("\n".join(table) for table in tables) + "\n"
 
 

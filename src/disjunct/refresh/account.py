@@ -4,10 +4,10 @@ import numpy as np
 
 from disjunct._arrays import Floats
 from disjunct._text import amount_text, fine_percent, in_words, points
+from disjunct.assess.records import Estimate
 from disjunct.errors import counted
 from disjunct.models.changes import Change, ChangeKind
 from disjunct.models.model import Model
-from disjunct.models.review.records import Estimate
 from disjunct.models.rule_list.model import RuleListModel
 from disjunct.refresh.alerts import RevisedAlerts
 from disjunct.refresh.cards import RevisedCard

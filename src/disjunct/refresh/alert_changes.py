@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from disjunct._arrays import Flags
-from disjunct.metrics.gains import DEFAULT_BUDGET
+from disjunct.metrics.cuts import DEFAULT_BUDGET
 from disjunct.metrics.shares import Share, odds_ratio, with_odds_times
 from disjunct.models.alerts.model import AlertModel
 from disjunct.models.training import Training

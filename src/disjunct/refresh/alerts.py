@@ -9,7 +9,6 @@ from disjunct._arrays import Flags, Floats
 from disjunct.errors import Note
 from disjunct.metrics.evidence import Covered
 from disjunct.metrics.shares import Share
-from disjunct.models import decision
 from disjunct.models.alerts.alert_list import AlertList, first_to_take
 from disjunct.models.alerts.learner import AlertLearner
 from disjunct.models.alerts.model import AlertModel
@@ -57,19 +56,15 @@ class AlertRefresher(AlertLearner):
         return []
 
     def fit(self, training: Training, chain: Chain) -> AlertList:
-        return training.once(self, partial(self._revised, training))
+        return self._revised(training)
 
-    def train_and_audit(
-        self, training: Training, chain: Chain
-    ) -> tuple[Fitted[AlertList], Auditor]:
-        fitted = decision.fit_with_folds(self.fit, training, chain)
-        auditor = Auditor(fitted)
-        revised = fitted.scorer
-        if fitted.latest is not None or not is_same_list(revised, self.old.scorer):
+    def decided_by(self, auditor: Auditor, tuned: Fitted[AlertList]) -> Fitted[AlertList]:
+        revised = tuned.scorer
+        if tuned.latest is not None or not is_same_list(revised, self.old.scorer):
             taken = first_to_take(revised.activations(auditor.values))
             counts, rates = auditor.estimates(taken, 1.0 * revised.is_learned)
             revised = replace(revised, rates=self.rated(revised.rules, counts, rates).rates)
-        return replace(fitted, scorer=revised, threshold=revised.threshold()), auditor
+        return replace(tuned, scorer=revised, threshold=revised.threshold())
 
     def _revised(self, training: Training) -> RevisedAlerts:
         alerts = [Alert(rule, index) for index, rule in enumerate(self.old.rules)]

@@ -12,7 +12,6 @@ from disjunct.errors import Note
 from disjunct.metrics.calibration import sigmoid
 from disjunct.metrics.evidence import WeightedRows
 from disjunct.metrics.shares import Share
-from disjunct.models import decision
 from disjunct.models.all_rows import RealRows
 from disjunct.models.changes import Keep
 from disjunct.models.learner import Finished
@@ -22,7 +21,6 @@ from disjunct.models.rule_list.model import RuleListModel
 from disjunct.models.scorecard.card import Card
 from disjunct.models.scorecard.learner import ScorecardLearner
 from disjunct.models.scorecard.model import ScorecardModel
-from disjunct.models.scorecard.search import search_factors, search_items
 from disjunct.models.scorer import Fitted
 from disjunct.models.training import Training
 from disjunct.policy.constraints import Constraints
@@ -71,25 +69,26 @@ class CardRefresher(ScorecardLearner):
         return []
 
     def fit(self, training: Training, chain: Chain) -> Card:
-        return training.once(self, partial(self._revised, training))
+        return self._revised(training)
 
-    def train(self, training: Training, chain: Chain) -> Fitted[Card]:
-        fitted = decision.fit_with_folds(self.fit, training, chain)
-        if fitted.latest is not None:
-            latest = training.table.take(fitted.latest.rows)
-            card = self._recalibrated(fitted.scorer, latest, fitted.deciding_rows)
-            fitted = replace(fitted, scorer=card)
+    def decided(self, tuned: Fitted[Card]) -> Fitted[Card]:
+        fitted = tuned
+        training = tuned.training
+        if tuned.latest is not None:
+            latest = training.table.take(np.flatnonzero(tuned.is_deciding))
+            card = self._recalibrated(tuned.scorer, latest, tuned.deciding_rows)
+            fitted = replace(tuned, scorer=card)
         if self._stays_as_it_was(fitted.scorer, training):
             return replace(fitted, threshold=self.old.threshold or 0.0)
         return self.with_threshold(fitted)
 
     def finish(
-        self, training: Training, chain: Chain, real: RealRows, fields: CommonFields, jobs: int
+        self, tuned: Fitted[Card], real: RealRows, fields: CommonFields, jobs: int
     ) -> Finished:
-        finished = super().finish(training, chain, real, fields, jobs)
+        finished = super().finish(tuned, real, fields, jobs)
         model = finished.model
         assert isinstance(model, ScorecardModel)
-        if not self._stays_as_it_was(model.scorer, training):
+        if not self._stays_as_it_was(model.scorer, tuned.training):
             return finished
         # Every row keeps its class and its reasons too.
         model = replace(model, amount=self.old.amount, references=self.old.references)
@@ -176,11 +175,7 @@ class CardRefresher(ScorecardLearner):
     def _offers(self, training: Training, fits: Regressions, slots: list[Slot]) -> list[Slot]:
         sample = sample_of(training, (), _already_met(self.constraints), AS_GIVEN)
         given = [slot.factor for slot in slots]
-        if self.pocket_points:
-            choices = search_items(sample, fits.table, MOST_OFFERS, self.depth, given)
-        else:
-            ramps = bool(self.spec.ramps)
-            choices = search_factors(sample, fits.table, MOST_OFFERS, self.depth, given, ramps)
+        choices = self.searched(sample, fits.table, given, MOST_OFFERS)
         return [
             Slot(
                 structs.replace(each.factor, points=each.factor.points / fits.per_point),

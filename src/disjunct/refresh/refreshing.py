@@ -8,16 +8,23 @@ from disjunct.errors import DisjunctError, Note, unknown
 from disjunct.models.alerts.model import AlertModel
 from disjunct.models.changes import Keep, Refresh
 from disjunct.models.fit import fit_with
-from disjunct.models.learner import ModelLearner, make_treatment
+from disjunct.models.known_tables import known_tables
+from disjunct.models.learner import ModelLearner
 from disjunct.models.model import Model
+from disjunct.models.registry import make_treatment
 from disjunct.models.rule_list.model import RuleListModel
 from disjunct.models.scorecard.model import ScorecardModel
 from disjunct.refresh.account import changes_between, summary_of
 from disjunct.refresh.alerts import AlertRefresher
 from disjunct.refresh.cards import CardRefresher
-from disjunct.table.hashes import digest_of
 from disjunct.table.problem import Problem
 from disjunct.table.target import require_two_of_each
+
+TAKEN_AS_NEW = Note(
+    "The figures take these rows to be new to the earlier model. Any that it was fitted on "
+    "flatter them.",
+    kind="format",
+)
 
 
 def ready_to_refresh(model: Model, keep: str | None) -> RuleListModel:
@@ -44,10 +51,11 @@ def refresh_model(
     """`source` is the name of the earlier model's file."""
     require_two_of_each(problem.target, problem.table)
     own_keep = cast(Keep | None, keep)
-    problem = replace(problem, notes=(*problem.notes, _on_seen_rows(old, problem)))
+    problem = replace(problem, notes=(*problem.notes, TAKEN_AS_NEW))
     tell(list(problem.notes))
     learner = _refresher(old, problem, own_keep)
-    model = fit_with(learner, (), problem, jobs, tell, tries_others=False)
+    known = known_tables(old)
+    model = fit_with(learner, (), problem, jobs, tell, tries_others=False, known=known)
     assert isinstance(model, RuleListModel)
     changes = changes_between(old, model, problem.table)
     return replace(
@@ -57,7 +65,7 @@ def refresh_model(
         inputs=old.inputs,
         settings=old.settings,
         from_pandas=old.from_pandas,
-        refresh=Refresh(source, own_keep, summary_of(changes, len(old.rules)), changes),
+        refresh=Refresh(source, own_keep, summary_of(changes, len(old.rules)), changes, known),
     )
 
 
@@ -68,14 +76,3 @@ def _refresher(old: RuleListModel, problem: Problem, keep: Keep | None) -> Model
         return CardRefresher(**vars(learner), old=old, keep=keep)
     assert isinstance(old, AlertModel)
     return AlertRefresher(**vars(learner), old=old, keep=keep)
-
-
-def _on_seen_rows(old: Model, problem: Problem) -> Note:
-    if old.baseline and old.baseline.digest == digest_of(problem.table, old.used_columns()):
-        text = "These are the earlier model's own training rows, so they flatter its rules."
-        return Note(text, "Refresh it on later rows.", "warning")
-    return Note(
-        "The figures take these rows to be new to the earlier model. Any that it was fitted on "
-        "flatter them.",
-        kind="format",
-    )

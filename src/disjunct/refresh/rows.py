@@ -108,7 +108,8 @@ def _splitter(
 ) -> tuple[Splitter, list[Note]]:
     if new.group_name and new.clusters is not None:
         groups = ColumnCells(Column(new.group_name), 1.0 * new.clusters)
-        return make_splitter(table.labels, groups, time), []
+        splitter = make_splitter(table.labels, groups, time)
+        return splitter.with_identical_rows(find_identical_rows(table)), []
     notes = []
     if time is not None and len(np.unique(time.cells)) < LEAST_TIMES:
         text = f"These rows have too few values of {time.column.name!r} for folds that run forward."

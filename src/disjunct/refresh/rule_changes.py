@@ -7,7 +7,7 @@ something has changed, the others clear a lower one.
 import numpy as np
 from scipy.special import chdtri
 
-from disjunct.models.review.records import Estimate
+from disjunct.assess.records import Estimate
 from disjunct.refresh.before import Before
 from disjunct.refresh.evidence import Evidence
 from disjunct.refresh.slots import Regressions, Slot, freed, without

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from disjunct._arrays import Floats
-from disjunct.models.review.records import Estimate
+from disjunct.assess.records import Estimate
 from disjunct.models.scorecard.points import TOLERANCE
 from disjunct.rules.factors import Factor
 from disjunct.search.regression import BASE_RIDGE, Regression, regress

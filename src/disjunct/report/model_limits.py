@@ -1,15 +1,16 @@
 """What a model's page cannot vouch for."""
 
 from disjunct._text import in_words
+from disjunct.assess.records import Results
 from disjunct.errors import counted
 from disjunct.models.model import Model
-from disjunct.monitor.tested import Tested
 from disjunct.rules.trust import SOLID
 
 FEW_POSITIVES = 100  # the usual least for checking a prediction model
 
 
-def limits_of(model: Model, tested: Tested | None) -> list[str]:
+def limits_of(model: Model, every: list[Results]) -> list[str]:
+    """`every` has the results that the page shows."""
     limits = [
         "The figures hold for new rows like those that they are from. The rules describe what goes "
         "with the outcome, and not what causes it.",
@@ -21,9 +22,14 @@ def limits_of(model: Model, tested: Tested | None) -> list[str]:
             "This model was saved without the results of its folds, its warnings or its date. Fit "
             "it again to have them."
         )
-    if tested is None:
+    if not model.observed and all(each.source.kind == "folds" for each in every):
         limits.append(
             "No test file was given, so nothing here is from rows gathered apart from training."
+        )
+    if model.n_given and not model.policy.learned_from:
+        limits.append(
+            "The rules that you gave are taken to be new to the training rows. If they were drawn "
+            "from those rows, the folds flatter them."
         )
     if model.roles.time is None:
         limits.append(
@@ -41,18 +47,8 @@ def limits_of(model: Model, tested: Tested | None) -> list[str]:
             f"Not shown to hold on new rows alone: {n_weak:,} of "
             f"{counted(len(model.audit.trust), 'rule')}."
         )
-    if few := _sources_with_few_positives(model, tested):
+    if few := in_words([each.source.brief for each in every if each.positives < FEW_POSITIVES]):
         limits.append(
             f"There are under {FEW_POSITIVES} positive rows in {few}, so go by the intervals."
         )
     return limits
-
-
-def _sources_with_few_positives(model: Model, tested: Tested | None) -> str:
-    sources = {
-        "the folds": model.review.folds if model.review else None,
-        "the test file": tested.results if tested else None,
-    }
-    return in_words(
-        [name for name, results in sources.items() if results and results.positives < FEW_POSITIVES]
-    )

@@ -2,31 +2,32 @@
 
 from typing import NamedTuple
 
+import numpy as np
+from msgspec import structs
+
 from disjunct._text import fine_percent, percent
+from disjunct.assess.records import Results
 from disjunct.export.text import change_lines, layout_of
 from disjunct.models.model import Model
-from disjunct.models.review.records import Remark, Results
 from disjunct.models.review.sentences import cost_sentence
+from disjunct.models.saved_review import Remark
 from disjunct.monitor.tested import Tested
 from disjunct.report import model_tables as tables
-from disjunct.report.fairness import FairnessSection, fairness_sections
+from disjunct.report.fairness import fairness_sections
 from disjunct.report.lines import Chart
 from disjunct.report.model_limits import limits_of
 from disjunct.report.pages import render
-from disjunct.report.policy_words import card_sentences, column_table
+from disjunct.report.policy_words import card_sentences, column_table, origin_sentence
 from disjunct.report.tables import TextTable, gains_table
 from disjunct.rules.records import by_importance
 from disjunct.study.audited import audited_model
 
-FOLDS = "the folds"
-TEST = "the test file"
 MOST_RULES = 60  # of a tree; they fill about two sheets, and `disjunct rules` lists the rest
 
 
 class _Figures(NamedTuple):
-    """What is shown of one source of results."""
+    """What is shown of the leading results."""
 
-    source: str
     calibration: tuple[Chart, str] | None
     decision_curve: Chart
     grades: TextTable
@@ -35,18 +36,13 @@ class _Figures(NamedTuple):
 
 def model_page(model: Model, tested: Tested | None, name: str = "") -> str:
     review = model.review
-    sources = {}
-    if review and review.folds:
-        sources[FOLDS] = review.folds
-    if tested:
-        sources[TEST] = tested.results
-    # Where only one source is shown, it is the test file: training has not touched it at all.
-    leading = TEST if tested else FOLDS
-
+    every = _every_result(model, tested)
+    leading = _leading(every)
     audited = audited_model(model)
     rules = audited.rules
     if audited.outline:
         rules = by_importance(rules, model.target.positive)[:MOST_RULES]
+    rates_from = _source_of_rates(model, every)
     cost = review.policy_cost if review else None
     return render(
         "model.html",
@@ -55,6 +51,7 @@ def model_page(model: Model, tested: Tested | None, name: str = "") -> str:
         facts=model.training_facts(),
         audited=audited,
         rules=rules,
+        rates_from=rates_from,
         target={
             "target": model.target.name,
             "positive": model.target.positive,
@@ -65,38 +62,71 @@ def model_page(model: Model, tested: Tested | None, name: str = "") -> str:
         review=review,
         changes=change_lines(model.refresh) if model.refresh else [],
         tested=tested,
-        leading=leading,
-        results=sources.get(leading),
+        tests=[each for each in every if each.source.kind != "folds"],
+        results=leading,
         remarks=_remarks(model, tested),
+        origin=origin_sentence(model),
         policy_sentences=card_sentences(model.policy),
         policy_table=column_table(model.policy),
         policy_cost=cost_sentence(cost, model.headline_measures) if cost else "",
-        measures=tables.measure_table({f"From {key}": each for key, each in sources.items()})
-        if sources
-        else None,
+        measures=tables.measure_table(every) if every else None,
         old_promise=_old_promise(model),
-        figures=_figures(leading, sources[leading]) if sources else None,
-        periods={
-            key: tables.segment_table(each.periods, "Period")
-            for key, each in sources.items()
+        figures=_figures(leading) if leading else None,
+        periods=[
+            (structs.replace(each.source, since=""), tables.segment_table(each.periods, "Period"))
+            for each in every
             if each.periods
-        },
-        fairness=_fairness(sources),
-        stability=tables.stability_table(rules, tested.check if tested else None),
-        limits=limits_of(model, tested),
+        ],
+        fairness=[
+            section
+            for each in every
+            for section in fairness_sections(each.fairness, each.gaps, each.source.brief)
+        ],
+        stability=tables.stability_table(rules, rates_from, tested.check if tested else None),
+        limits=limits_of(model, every),
     )
 
 
-def _figures(source: str, results: Results) -> _Figures:
+def _every_result(model: Model, tested: Tested | None) -> list[Results]:
+    """Of the folds, the fit's test file and this one. A file that was given twice stands once."""
+    review = model.review
+    if tested is None:
+        return review.results() if review else []
+    every = [review.folds] if review and review.folds else []
+    if review and review.test and not tested.check.is_fits_test:
+        source = structs.replace(review.test.source, kind="earlier test")
+        every.append(structs.replace(review.test, source=source))
+    return [*every, tested.results]
+
+
+def _leading(every: list[Results]) -> Results | None:
+    """The sternest: a test file, since training has not touched it at all, unless it has."""
+    unseen = [each for each in every if not each.source.seen]
+    return (unseen or every)[-1] if every else None
+
+
+def _source_of_rates(model: Model, every: list[Results]) -> str:
+    """Those of the rules."""
+    review = model.review
+    if model.observed:
+        if review is None or review.test is None or len(every) > len(review.results()):
+            return "the fit's test file"
+        return review.test.source.brief
+    if review is None or review.folds is None:
+        return "the training rows" if np.isnan(model.audit.stability).all() else "the folds"
+    # Unless rates changed over time, a rule's rate is from the early rows too.
+    since = review.folds.source.since if model.recency else ""
+    # The rules of a long table are counted on all of it.
+    return structs.replace(review.folds.source, since=since, is_sample=False).brief
+
+
+def _figures(results: Results) -> _Figures:
     calibration = None
     if results.calibration:
         sentence = tables.calibration_sentence(results.calibration)
-        if source == FOLDS:
-            sentence += " These folds also set the probabilities, so a test file is sterner."
         calibration = tables.calibration_chart(results.calibration), sentence
     cuts = gains_table(results.cuts, "")
     return _Figures(
-        source=source,
         calibration=calibration,
         decision_curve=tables.decision_chart(results),
         grades=tables.segment_table(results.grades, "Grade"),
@@ -104,20 +134,10 @@ def _figures(source: str, results: Results) -> _Figures:
     )
 
 
-def _fairness(sources: dict[str, Results]) -> list[FairnessSection]:
-    return [
-        section
-        for source, results in sources.items()
-        for section in fairness_sections(results.fairness, results.gaps, source)
-    ]
-
-
 def _remarks(model: Model, tested: Tested | None) -> list[Remark]:
-    remarks = list(model.review.remarks) if model.review else []
-    for note in tested.notes if tested else []:
-        if note.kind != "format":
-            remarks.append(Remark(f"In the test file: {note.text}", note.kind))
-    return remarks
+    saved = model.review.remarks if model.review else []
+    later = tested.test.remarks() if tested else []
+    return [*saved, *(remark for remark in later if remark not in saved)]
 
 
 def _old_promise(model: Model) -> str:

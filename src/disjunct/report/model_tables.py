@@ -3,23 +3,24 @@
 import numpy as np
 
 from disjunct._text import fine_percent, percent, points, with_interval
-from disjunct.models.review.records import Calibration, Estimate, Results, Segment
+from disjunct.assess.records import Calibration, Estimate, Results, Segment
 from disjunct.monitor.records import Evaluation
 from disjunct.report.lines import OWN, PLAIN, Chart, CurveKind, share_ticks
 from disjunct.report.tables import TextTable, number
 from disjunct.rules.records import RuleRecord
 
 
-def measure_table(sources: dict[str, Results]) -> TextTable:
-    """A column for each source of results, by its name."""
-    columns = [_measures(results) for results in sources.values()]
+def measure_table(every: list[Results]) -> TextTable:
+    """A column for each source of results."""
+    sources = [f"From {results.source.brief}" for results in every]
+    columns = [_measures(results) for results in every]
     names = dict.fromkeys(name for column in columns for name in column)
     rows = [[name, *(column.get(name, "-") for column in columns)] for name in names]
     caption = (
         "With 95% intervals. AUC is the chance that a positive row ranks above a negative one, and "
         "Gini is twice its lead over 50. KS is the widest gap between the two classes' shares "
         "above any cut. Average precision is the precision over all cuts; a guess gets the "
-        "positive rate. Those below it are at the model's own cut."
+        "positive rate. The share flagged and those below it are at the model's own cut."
     )
     return TextTable("", ["Measure", *sources], rows, caption)
 
@@ -45,9 +46,9 @@ def segment_table(segments: list[Segment], heading: str) -> TextTable:
     return TextTable("", list(columns), rows, caption)
 
 
-def stability_table(rules: list[RuleRecord], check: Evaluation | None) -> TextTable:
-    """For these of the model's rules."""
-    header = ["Rule", "Trust", "Recurs in the folds", "Precision, from the folds"]
+def stability_table(rules: list[RuleRecord], source: str, check: Evaluation | None) -> TextTable:
+    """For these of the model's rules, whose precision is from that `source`."""
+    header = ["Rule", "Trust", "Recurs in the folds", f"Precision, from {source}"]
     rows = []
     for rule in rules:
         stated = with_interval(rule.precision, rule.precision_low, rule.precision_high)
@@ -57,7 +58,7 @@ def stability_table(rules: list[RuleRecord], check: Evaluation | None) -> TextTa
         "A rule recurs in so far as the folds, each fitted afresh, have one that selects the same "
         "rows. Precision is how often the rule's rows are of the class that it speaks for."
     )
-    if check is not None:
+    if check is not None and not check.is_fits_test:
         header += ["On the test file", "Status"]
         for row, rule in zip(rows, rules, strict=True):
             tested = check.rules[rule.rule - 1]
@@ -108,6 +109,8 @@ def _measures(results: Results) -> dict[str, str]:
         measures["Gini"] = _in_percent(gini)
         measures["KS"] = _in_percent(ranking.ks)
         measures["Average precision"] = _in_percent(ranking.average_precision)
+    if results.calibration and results.calibration.slope:
+        measures["Calibration slope"] = _signed(results.calibration.slope)
     measures["Rows flagged"] = _in_percent(results.flagged, "%")
     measures["Precision"] = _in_percent(results.precision, "%")
     measures["Recall"] = _in_percent(results.recall, "%")

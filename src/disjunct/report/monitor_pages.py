@@ -43,7 +43,7 @@ def evaluation_page(found: Evaluation, model: Model, subject: Subject) -> str:
         groups=tables.group_table(found),
         charts=period_charts(found),
         measures=tables.measure_tables(found),
-        fairness=fairness_sections(found.fairness, found.fairness_gaps, "these rows"),
+        fairness=fairness_sections(found.fairness, found.fairness_gaps, found.rows_words),
         rules=rules,
         most_printed=MOST_PRINTED_RULES,
     )

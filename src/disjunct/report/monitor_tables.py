@@ -14,8 +14,9 @@ _MEASURES = {
     "brier": "Brier score",
     "ec": "EC",
     "ec_real": "EC by real size",
+    "flagged": "rows flagged",
     "precision": "precision",
-    "tp_rate": "TP rate",
+    "recall": "recall (TP rate)",
     "fn_rate": "FN rate",
     "fp_rate": "FP rate",
     "tn_rate": "TN rate",
@@ -87,11 +88,14 @@ def _promise(rule: ScoredRule) -> str:
 def measure_tables(found: Evaluation) -> list[TextTable]:
     if found.confusion is None:
         return []
-    measures = [[name, points(getattr(found, key))] for key, name in _MEASURES.items()]
+    measures = []
+    for key, name in _MEASURES.items():
+        interval = " to ".join(map(points, found.intervals.get(key, ())))
+        measures.append([name, points(getattr(found, key)), interval])
     return [
         confusion_table(found.confusion, found.positive, found.negative),
-        TextTable("Measures, in percent", ["measure", "value"], measures),
-        gains_table(found.gains, "Where to cut, in percent"),
+        TextTable("Measures, in percent", ["measure", "value", "95% interval"], measures),
+        gains_table(found.gains, "The model's cut-offs on these rows, in percent"),
     ]
 
 
@@ -168,7 +172,7 @@ def group_table(found: Evaluation) -> TextTable:
             "predicted": "expected_base_rate",
             "AUC": "auc",
             "precision": "precision",
-            "recall": "tp_rate",
+            "recall": "recall",
         }
         caption = "Each one's outcomes are judged against what the model predicted for its rows."
     figures = {"rows": [number(each.rows) for each in groups]}

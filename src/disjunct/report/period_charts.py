@@ -19,7 +19,7 @@ def period_charts(found: Evaluation) -> list[Chart]:
         "Positive rows": ("base_rate", "expected_base_rate"),
         "AUC": ("auc", "expected_auc"),
         "Precision": ("precision", "expected_precision"),
-        "Recall": ("tp_rate", "expected_recall"),
+        "Recall": ("recall", "expected_recall"),
     }
     charts = [
         _chart(title, found, periods, {"observed": observed, "predicted": predicted})

@@ -2,12 +2,27 @@
 
 from disjunct._text import in_words
 from disjunct.errors import counted
-from disjunct.policy.records import ColumnPolicy, Policy
+from disjunct.models.model import Model
+from disjunct.policy.records import NO_POLICY, ColumnPolicy, Policy
 from disjunct.report.tables import TextTable
 from disjunct.table.schema import level_text
 
 _DIRECTIONS = {"up": "risk never falls as it rises", "down": "risk never rises as it rises"}
 _GAPS = {"worst": "a gap gets the worst points", "average": "a gap gets an average row's points"}
+
+
+def origin_sentence(model: Model) -> str:
+    """Who chose the rules."""
+    n_found = len(model.rules) - model.n_given
+    opening = "No policy was given. " if model.policy == NO_POLICY else ""
+    if model.n_given and n_found:
+        own = counted(model.n_given, "rule")
+        return f"{opening}You gave the first {own}, and the data chose {n_found:,} more."
+    if model.n_given:
+        return f"{opening}You gave every rule, and the data chose none."
+    if opening:
+        return "None was given, so the data alone chose the rules."
+    return "The data chose the rules, under this policy."
 
 
 def card_sentences(policy: Policy) -> list[str]:
@@ -28,6 +43,12 @@ def card_sentences(policy: Policy) -> list[str]:
         sentences.append(f"Grades start at totals of {_listed(card.bands)}.")
     if policy.rules:
         sentences.append(f"It gives {counted(len(policy.rules), 'rule')} beside the tables.")
+    if card.base is not None:
+        sentences.append(f"It gives a base of {card.base:g}.")
+    sentences += [f"It derives {name} as {sql}." for name, sql in policy.derived.items()]
+    if policy.learned_from:
+        names = in_words([each.name or "rows from Python" for each in policy.learned_from])
+        sentences.append(f"It is an exported card, whose rules were learned from {names}.")
     if not card.search:
         sentences.append("No rule was added to those that it names.")
     return sentences

@@ -94,8 +94,14 @@ def _slider_stops(study: StudyResults, name: str) -> list[Json]:
         for key in ("flagged", "precision", "recall"):
             share = getattr(cut, key)
             stop[key] = "-" if share is None else f"{points(share)}%"
+        stop["precision_ends"] = _ends(cut.precision_low, cut.precision_high)
+        stop["recall_ends"] = _ends(cut.recall_low, cut.recall_high)
         stops.append(stop)
     return stops
+
+
+def _ends(low: float | None, high: float | None) -> str:
+    return "" if low is None else f"{points(low)} to {points(high)}"
 
 
 def _rules_that_fit(model: AuditedModel, positive: str, n_models: int) -> Iterator[RuleRecord]:

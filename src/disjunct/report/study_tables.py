@@ -2,7 +2,7 @@
 
 from disjunct._text import percent, points
 from disjunct.metrics.comparison import widened
-from disjunct.metrics.gains import DEFAULT_BUDGET
+from disjunct.metrics.cuts import DEFAULT_BUDGET
 from disjunct.report.tables import TextTable, gains_table, mean_sd, number
 from disjunct.study.results import Figure, StudyResults
 
@@ -64,15 +64,16 @@ def cut_table(study: StudyResults, name: str) -> TextTable:
     title = f"Where to cut {name}, in percent"
     table = gains_table(result.gains, title, shows_thresholds(study, name))
     if result.is_fitted:
-        source = (
-            "The thresholds are for the model fitted on all rows. Precision and recall are from "
-            "the same share of each fold's held-out rows."
+        source = "The thresholds are for the model fitted on all rows."
+    else:
+        source = "One model fitted on all rows needs thresholds of its own."
+    if result.cuts_source is not None:
+        source += (
+            f" The other figures are from {result.cuts_rows:,} rows of "
+            f"{result.cuts_source.words}, with each fold cut at the same share."
         )
     else:
-        source = (
-            "These figures are from the folds' models. One fitted on all rows needs thresholds "
-            "of its own."
-        )
+        source += " The other figures are from held-out rows."
     return table._replace(caption=f"{source} {table.caption}")
 
 

@@ -1,6 +1,7 @@
 """A table of text, and its forms for the terminal, CSV and LaTeX."""
 
 import re
+from itertools import groupby
 from typing import NamedTuple
 
 from rich import box
@@ -8,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from disjunct._text import amount_text, csv_text, exact_percent, percent, points, visible
-from disjunct.metrics.gains import Gain
+from disjunct.assess.records import Gain
 from disjunct.study.results import Figure
 
 _LATEX_COMMANDS = {"\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum"}
@@ -90,8 +91,11 @@ def _latex(text: str) -> str:
 
 
 def gains_table(gains: list[Gain], title: str, with_thresholds: bool = True) -> TextTable:
+    """Budgets that come to the same cut share a line."""
+    runs = [list(run) for _, run in groupby(gains, key=lambda gain: gain.threshold)]
+    gains = [run[0] for run in runs]
     columns = {
-        "budget": [f"{100 * gain.budget:g}" for gain in gains],
+        "budget": [_budgets_text(run) for run in runs],
         "flagged": [points(gain.flagged) for gain in gains],
     }
     if with_thresholds:
@@ -103,9 +107,21 @@ def gains_table(gains: list[Gain], title: str, with_thresholds: bool = True) -> 
     if any(gain.total is not None for gain in gains):
         columns["total"] = [f"{gain.total:g}" for gain in gains]
         caption += f" A row is flagged at that total of points or {gains[0].flagged_side}."
-    columns["precision"] = [points(gain.precision) for gain in gains]
-    columns["recall"] = [points(gain.recall) for gain in gains]
+    columns["precision"] = [
+        _with_ends(gain.precision, gain.precision_low, gain.precision_high) for gain in gains
+    ]
+    columns["recall"] = [
+        _with_ends(gain.recall, gain.recall_low, gain.recall_high) for gain in gains
+    ]
     columns["lift"] = [number(gain.lift, 1) for gain in gains]
+    if any(gain.precision_low is not None for gain in gains):
+        caption += " The intervals are of 95%."
+    if any(gain.unflagged_rate is not None for gain in gains):
+        is_lending = gains[0].higher_is_safer
+        share, rate = ("approved", "bad rate") if is_lending else ("passed", "their rate")
+        columns[share] = [points(1 - gain.flagged) for gain in gains]
+        columns[rate] = [points(gain.unflagged_rate) for gain in gains]
+        caption += f" The rows not flagged are {share}, and beside them is their positive rate."
     if any(gain.by_amount for gain in gains):
         columns["amount caught"] = [points(gain.amount_caught) for gain in gains]
         columns["by largest"] = [points(gain.largest_amounts_caught) for gain in gains]
@@ -116,6 +132,17 @@ def gains_table(gains: list[Gain], title: str, with_thresholds: bool = True) -> 
         )
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     return TextTable(title, list(columns), rows, caption, 0)
+
+
+def _budgets_text(run: list[Gain]) -> str:
+    ends = dict.fromkeys(f"{100 * gain.budget:g}" for gain in (run[0], run[-1]))
+    return " to ".join(ends)
+
+
+def _with_ends(value: float | None, low: float | None, high: float | None) -> str:
+    if low is None:
+        return points(value)
+    return f"{points(value)} ({points(low)}-{points(high)})"
 
 
 def threshold_text(gain: Gain, percent_sign: str = "") -> str:

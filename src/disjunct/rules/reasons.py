@@ -57,7 +57,7 @@ class Reasons:
 
     def columns(self, values: Floats, count: int) -> tuple[list[pl.Series], list[pl.Series]]:
         """Each row's first reason, its second and so on; and their codes."""
-        by_column = losses_by_column(self.formula, self.reference, values)
+        by_column = _losses_by_column(self.formula, self.reference, values)
         unused = np.array([by_column[each.position] for each in self.citations])
         unused = np.floor(unused * FINE + 0.5)
         rows = np.arange(values.shape[1])
@@ -86,7 +86,7 @@ class Reasons:
         return pl.concat(parts).gather(place_of_row)
 
 
-def losses_by_column(
+def _losses_by_column(
     formula: SumOfPoints, reference: list[float], values: Floats
 ) -> dict[int, Floats]:
     """For each column in use, [row]: the points of risk that it adds, beyond the reference's."""

@@ -87,9 +87,9 @@ def _precision_with_interval(
     )
 
 
-def wilson_interval(share: Floats, rows: Floats) -> tuple[Floats, Floats]:
-    """The 95% interval of a share seen in this many rows."""
-    extra = Z_95**2
+def wilson_interval(share: Floats, rows: Floats, z: float = Z_95) -> tuple[Floats, Floats]:
+    """The interval of a share seen in this many rows; by default, of 95%."""
+    extra = z**2
     centre = (share * rows + extra / 2) / (rows + extra)
-    radius = Z_95 * np.sqrt(share * (1 - share) * rows + extra / 4) / (rows + extra)
+    radius = z * np.sqrt(share * (1 - share) * rows + extra / 4) / (rows + extra)
     return np.clip(centre - radius, 0, share), np.clip(centre + radius, share, 1)

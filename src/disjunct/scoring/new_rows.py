@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Floats, Ints
+from disjunct.assess.records import Source
 from disjunct.errors import DisjunctError, Note
 from disjunct.io.inference.cells import TextColumn
 from disjunct.io.matching.labels import Labels
+from disjunct.metrics.evidence import WeightedRows
 from disjunct.models.model import Model
 from disjunct.table.copies import find_identical_rows
 from disjunct.table.long_tables import Sampling, place_of
@@ -28,6 +30,7 @@ class NewRows(NamedTuple):
     weight_name: str | None = None
     group_name: str | None = None
     texts: Mapping[int, TextColumn] = {}  # of the nominal columns, for a model that `reads_all`
+    source: Source = Source("new")
 
     def row_weights(self) -> Floats:
         return np.ones(self.values.shape[1]) if self.weights is None else self.weights
@@ -102,17 +105,31 @@ class NewRows(NamedTuple):
             return self
         return self.take(np.flatnonzero(self.weights))
 
+    @property
+    def has_labels(self) -> bool:
+        """Whether any row that has some weight has one."""
+        return self.labels is not None and not np.isnan(self.labels[self.row_weights() > 0]).all()
+
+    def only_labelled(self) -> "NewRows":
+        """Those that have a label, and some weight."""
+        assert self.labels is not None
+        is_kept = ~np.isnan(self.labels) & (self.row_weights() > 0)
+        return self if is_kept.all() else self.take(np.flatnonzero(is_kept))
+
+    def evidence(self) -> WeightedRows:
+        """Of rows that all have a label."""
+        assert self.labels is not None
+        return WeightedRows.of(self.labels.astype(np.int64), self.weights, groups=self.clusters)
+
     def labelled(self, model: Model) -> Table:
         """Those that have a label."""
-        new = self.with_some_weight()
-        if new.labels is None or np.isnan(new.labels).all():
+        if not self.has_labels:
             raise DisjunctError(
                 f"The target {model.target.name!r} has no values. Give labelled rows."
             )
-        rows = np.flatnonzero(~np.isnan(new.labels))
-        labels = np.nan_to_num(new.labels).astype(np.int64)
-        table = Table(model.schema, new.values, labels, weights=new.weights)
-        return table if len(rows) == table.n_rows else table.take(rows)
+        new = self.only_labelled()
+        assert new.labels is not None
+        return Table(model.schema, new.values, new.labels.astype(np.int64), weights=new.weights)
 
 
 def summarised_columns(model: Model) -> list[int]:

@@ -1,22 +1,22 @@
 """The columns of new rows that have a role, and those rows as a model scores them."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from disjunct.assess.records import FlagMeans
+from disjunct.assess.scored import Answers, Scored
 from disjunct.models.model import Model, Predictions
-from disjunct.models.review.results import Source
-from disjunct.models.review.scored import Scored
 from disjunct.scoring.new_rows import NewRows
-from disjunct.table.groups import groups_of
+from disjunct.table.groups import Groups, groups_of
 from disjunct.table.problem import ColumnCells
 
 
 class NewRoles(NamedTuple):
     protected: tuple[ColumnCells, ...] = ()
     time: ColumnCells | None = None
+    flag_means: FlagMeans | None = None  # if the user says so now
 
     @classmethod
     def of(
@@ -35,9 +35,8 @@ class NewRoles(NamedTuple):
             time=time if time and time.column.kind == "numeric" else None,
         )
 
-    def source(self, new: NewRows) -> Source:
-        protected = [groups_of(column, cells) for column, cells in self.protected]
-        return Source(new.values, new.row_weights(), protected, is_training=False)
+    def groups(self) -> list[Groups]:
+        return [groups_of(column, cells) for column, cells in self.protected]
 
 
 def role_names(model: Model) -> list[str]:
@@ -50,16 +49,11 @@ def scored_rows(model: Model, new: NewRows, predictions: Predictions | None = No
     n_rows = new.values.shape[1]
     predictions = predictions or model.predict(new.values)
     probabilities = predictions.probabilities[:, model.positive]
-    scored = Scored(
-        rows=np.arange(n_rows),
-        labels=np.full(n_rows, np.nan) if new.labels is None else new.labels,
-        scores=probabilities,
-        probabilities=probabilities,
-        flagged=1.0 * (predictions.classes == model.positive),
-        weights=new.row_weights(),
-        clusters=np.arange(n_rows) if new.clusters is None else new.clusters,
-    )
+    answers = Answers(probabilities, probabilities, predictions.classes == model.positive)
     if model.amount:
         queue = model.queue(new.values, predictions.probabilities)
-        scored = replace(scored, amounts=model.amount.amounts(new.values), queue=queue)
-    return scored.take(scored.weights > 0)
+        answers = answers._replace(amounts=model.amount.amounts(new.values), queue=queue)
+    labels = np.full(n_rows, np.nan) if new.labels is None else new.labels
+    rows = np.arange(n_rows)
+    scored = Scored.of(answers, new.source, rows, labels, new.row_weights(), new.clusters)
+    return scored if scored.weights.all() else scored.take(scored.weights > 0)

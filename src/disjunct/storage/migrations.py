@@ -15,6 +15,8 @@ def migrated(document: Json) -> Json:
         document = _from_version_1(document)
     if document["version"] < 3:
         document = _from_version_2(document)
+    if document["version"] < 4:
+        document = _from_version_3(document)
     optional: Json = {"review": None, "amount": None, "refresh": None, "from_pandas": False}
     return optional | document
 
@@ -54,6 +56,30 @@ def _from_version_2(document: Json) -> Json:
         pairs = zip(document["rules"], document["points"], strict=True)
         document["factors"] = [_factor(rule, points) for rule, points in pairs]
     return document
+
+
+def _from_version_3(document: Json) -> Json:
+    """Its folds did not say where they were from, and two of their figures were wrong."""
+    review = document.get("review")
+    if not review or not review["folds"]:
+        return document
+    folds = review["folds"]
+    source = {"kind": "folds", "is_sample": review.get("sample_rows") is not None}
+    if document["recency"]:
+        source["since"] = document["recency"]["source"].partition(": ")[2].removesuffix(".")
+
+    # A row was counted in every grade that some repeat of the folds gave it.
+    rows_so_far = np.cumsum([0, *(grade["rows"] for grade in folds["grades"])])
+    counts = np.diff((rows_so_far * folds["rows"] / rows_so_far[-1]).round()).astype(int).tolist()
+    grades = [grade | {"rows": n} for grade, n in zip(folds["grades"], counts, strict=True)]
+
+    text = (
+        "The release that saved this model judged its calibration on the rows that set it, so the "
+        "folds' slope and intercept prove nothing. Go by a test file, or fit it again."
+    )
+    remarks = [*review.get("remarks", []), {"text": text, "kind": "warning"}]
+    folds = folds | {"source": source, "grades": grades}
+    return document | {"review": review | {"folds": folds, "remarks": remarks}}
 
 
 def _factor(rule: list[Json], points: float) -> Json:

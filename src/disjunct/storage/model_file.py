@@ -8,7 +8,6 @@ import msgspec
 
 from disjunct._files import Json, PathLike, json_text, jsonable, reporting_damage, write_together
 from disjunct.models.file import SavedModel, require
-from disjunct.models.kinds import KINDS
 from disjunct.models.model import Model
 from disjunct.storage.migrations import migrated
 from disjunct.storage.versions import MODEL, read_versioned, stamp
@@ -39,11 +38,20 @@ def checksum(document: Json) -> str:
 
 
 def _schema_of(kind: str) -> type[SavedModel]:
-    load_saved = KINDS[kind].load_saved if kind in KINDS else None
-    schema = load_saved() if load_saved else None
-    if schema is None:
-        raise ValueError(f"there is no kind of model called {kind!r}")
-    return schema
+    """Each is imported only when it is used, so that scoring rows waits for no other."""
+    if kind == "tree":
+        from disjunct.models.tree.file import SavedTree
+
+        return SavedTree
+    if kind == "scorecard":
+        from disjunct.models.scorecard.file import SavedScorecard
+
+        return SavedScorecard
+    if kind == "alerts":
+        from disjunct.models.alerts.file import SavedAlerts
+
+        return SavedAlerts
+    raise ValueError(f"there is no kind of model called {kind!r}")
 
 
 def _check_sizes(model: Model) -> None:

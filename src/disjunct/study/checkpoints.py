@@ -12,9 +12,9 @@ import numpy as np
 
 from disjunct._files import replacing, write_together
 from disjunct._version import __version__
+from disjunct.assess.scored import Answers
 from disjunct.errors import Note
 from disjunct.models.scorer import Disjuncts
-from disjunct.models.stakes import Stakes
 from disjunct.study.outcome import FoldResult, Outcome
 from disjunct.study.plan import Plan
 
@@ -56,8 +56,7 @@ class Checkpoints:
         }
         # Few arrays and not one per field: on a small table, each costs as much as a tree.
         flat = [
-            (each.scores, each.probabilities, each.threshold, *each.disjuncts, *each.stakes)
-            for each in result.outcomes.values()
+            (*each.answers, each.threshold, *each.disjuncts) for each in result.outcomes.values()
         ]
         fields = [np.asarray(field) for outcome in flat for field in outcome]
         facts["fields"] = [(field.dtype.str, field.shape) for field in fields]
@@ -94,10 +93,10 @@ def _unpack(arrays: Any) -> FoldResult:
         start = stop
     parts, outcomes = iter(fields), {}
     for name in facts["outcomes"]:
-        scores, probabilities, threshold = islice(parts, 3)
+        answers = Answers._make(islice(parts, len(Answers._fields)))
+        threshold = next(parts)
         disjuncts = Disjuncts._make(islice(parts, len(Disjuncts._fields)))
-        stakes = Stakes._make(islice(parts, len(Stakes._fields)))
-        outcomes[name] = Outcome(scores, probabilities, threshold, disjuncts, stakes)
+        outcomes[name] = Outcome(answers, threshold, disjuncts)
     notes = {name: [Note(*note) for note in each] for name, each in facts["notes"].items()}
     rows = {"positive": arrays["positive"], "weights": arrays.get("weights")}
     return FoldResult(**facts | rows | {"outcomes": outcomes, "notes": notes})

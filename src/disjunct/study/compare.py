@@ -5,18 +5,23 @@ import numpy as np
 from disjunct._text import in_words
 from disjunct._threads import map_on_threads
 from disjunct._version import __version__
+from disjunct.assess.fairness import divided, fairness_of
+from disjunct.assess.records import Gap, GroupResult
+from disjunct.assess.scored import Scored
 from disjunct.errors import DisjunctError, Note, Wording, unknown
-from disjunct.metrics.gains import DEFAULT_BUDGET
+from disjunct.metrics.cuts import DEFAULT_BUDGET
 from disjunct.models.contributions import column_contributions
 from disjunct.models.fit import fit_model
-from disjunct.models.learner import ModelLearner, Treatment
+from disjunct.models.learner import ModelLearner
 from disjunct.models.model import Model
+from disjunct.models.registry import Treatment, make_treatment
+from disjunct.models.review.on_folds import protected_groups
+from disjunct.models.review.results import explained_fairness
 from disjunct.models.review.sentences import sensitive_notes
 from disjunct.models.spec import FitSpec
 from disjunct.sampling.forecast import search_forecast
 from disjunct.study.audited import audited_model
-from disjunct.study.cuts import fitted_gains, slider_budgets, table_budgets
-from disjunct.study.fairness import study_fairness
+from disjunct.study.cuts import add_cut_offs, held_out
 from disjunct.study.outcome import FoldResult
 from disjunct.study.plan import Design, make_plan
 from disjunct.study.profile import minority_profile
@@ -49,7 +54,9 @@ def compare_treatments(
     if metric not in METRICS:
         raise unknown("metric", metric, METRICS)
     jobs = execution.jobs
+    treatments, added = _with_learners_alone(treatments, spec, problem)
     plan = make_plan(problem, treatments, design, spec, jobs)
+    plan.notes.extend(added)
     passes = len(plan.folds) * sum({t.chain: t.search_passes for t in treatments}.values())
     forecast = [
         note._replace(kind="warning") for note in search_forecast(problem.table, passes, jobs)
@@ -62,20 +69,16 @@ def compare_treatments(
         :5
     ]
     execution.tell([Note(f"In some folds: {note.text}") for note in fold_notes])
-    summaries = map_on_threads(lambda each: summarise(each, folds, spec.budget), treatments, jobs)
+    summaries = map_on_threads(lambda each: summarise(each, folds), treatments, jobs)
     results = {each.name: summary for each, summary in zip(treatments, summaries, strict=True)}
     for measure in ("auc", "ec"):
         rank_as_the_paper({n: getattr(result, measure) for n, result in results.items()}, measure)
     eligible, policy_notes = _keeping_to_policy(treatments, spec)
     verdict = reach_verdict(results, folds, metric, spec.budget or DEFAULT_BUDGET, eligible)
     featured = _featured(problem, treatments, verdict, jobs)
-    models = {}
-    for treatment, model in featured.items():
-        models[treatment] = audited_model(model, problem.table.n_rows)
-        result = results[treatment]
-        result.gains = fitted_gains(model, treatment, plan, folds, table_budgets(spec.budget))
-        result.cuts = fitted_gains(model, treatment, plan, folds, slider_budgets(spec.budget))
-        result.is_fitted = True
+    models = {each: audited_model(model, problem.table.n_rows) for each, model in featured.items()}
+    for each, result in results.items():
+        add_cut_offs(result, held_out(each, plan, folds), featured.get(each), plan)
     cards = [each for each in treatments if each.name == "scorecard"]
     contributions, questions = column_contributions(problem)
     chosen = verdict.use or verdict.best or verdict.baseline
@@ -90,7 +93,7 @@ def compare_treatments(
         *model_notes,
         *questions,
     ]
-    fairness, gaps = study_fairness(chosen, featured.get(chosen), problem, plan, folds)
+    fairness, gaps = _fairness(held_out(chosen, plan, folds), featured.get(chosen), problem, spec)
     profile, ran = minority_profile(problem.table, design.seed, jobs), plan.design
     return StudyResults(
         data=_data_facts(problem, name, notes, wording, profile, contributions),
@@ -119,6 +122,30 @@ def compare_treatments(
     )
 
 
+def _with_learners_alone(
+    treatments: list[Treatment], spec: FitSpec, problem: Problem
+) -> tuple[list[Treatment], list[Note]]:
+    """Rebalancing can be judged only against the same learner without it."""
+    names = [each.name for each in treatments]
+    needed = [each.alone for each in treatments if each.alone and each.alone not in names]
+    absent = list(dict.fromkeys(needed))
+    if not absent:
+        return treatments, []
+    added = [make_treatment(name, spec, problem) for name in absent]
+    text = f"Added {in_words(absent)}, to judge rebalancing against the same learner without it."
+    return [*treatments, *added], [Note(text)]
+
+
+def _fairness(
+    scored: Scored, model: Model | None, problem: Problem, spec: FitSpec
+) -> tuple[list[GroupResult], list[Gap]]:
+    """Only a `model` of ours, fitted on all rows, can say which columns make a gap."""
+    by_column = divided(scored, protected_groups(problem))
+    if model is None:
+        return fairness_of(by_column, spec.settled_flag_means)
+    return explained_fairness(model, by_column, problem.table.values, spec.settled_flag_means)
+
+
 def _without_failed(
     treatments: list[Treatment], folds: list[FoldResult]
 ) -> tuple[list[Treatment], list[Note]]:
@@ -132,7 +159,7 @@ def _without_failed(
     kept = []
     notes = []
     for each in treatments:
-        if each.name != each.family and each.family in failures:
+        if each.alone in failures:
             continue  # the note on its learner stands for it too
         if each.name in failures:
             notes.append(failures[each.name])

@@ -1,40 +1,31 @@
 """What one treatment did on one fold's test rows, and the measures of it."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from disjunct._arrays import Flags, Floats
+from disjunct.assess import measures
+from disjunct.assess.amounts import amount_caught, largest_amounts_caught
+from disjunct.assess.cuts import places_in_queue
+from disjunct.assess.records import value_of
+from disjunct.assess.scored import Answers, Scored
 from disjunct.errors import Note
-from disjunct.metrics.amounts import amount_caught_at
-from disjunct.metrics.calibration import brier_score, calibration_error
 from disjunct.metrics.concentration import weighted_concentration
-from disjunct.metrics.confusion import Confusion
-from disjunct.metrics.gains import recall_at
-from disjunct.metrics.ranking import auc, average_precision
 from disjunct.models.scorer import Disjuncts
-from disjunct.models.stakes import NO_STAKES, Stakes
+
+# Of folds.csv, which has always had them in this order.
+FIRST_COLUMNS = (
+    *("auc", "ec", "ec_real", "leaves", "rules", "average_precision", "brier", "calibration_error"),
+    *("threshold", "tp_rate", "fn_rate", "fp_rate", "tn_rate", "precision", "balanced_accuracy"),
+)
 
 
 class Outcome(NamedTuple):
-    scores: Floats  # [row]: for ranking; above 0.5, the learner's own vote is positive
-    probabilities: Floats  # [row]: at the real class balance
+    answers: Answers
     threshold: float  # on the probabilities, chosen inside the training rows
     disjuncts: Disjuncts
-    stakes: Stakes = NO_STAKES
-
-    @property
-    def has_amounts(self) -> bool:
-        return len(self.stakes.amounts) > 0
-
-    @property
-    def flagged(self) -> Flags:
-        return self.stakes.flagged if self.has_amounts else self.probabilities > self.threshold
-
-    @property
-    def queue(self) -> Floats:
-        """[row]: what a budget takes the rows by."""
-        return self.stakes.queue if self.has_amounts else self.scores
 
     @property
     def has_rules(self) -> bool:
@@ -67,33 +58,30 @@ class FoldResult(NamedTuple):
         )
 
 
-def measure(
-    outcome: Outcome, positive: Flags, weights: Floats | None, budget: float
-) -> dict[str, float]:
+def measure(outcome: Outcome, scored: Scored, budget: float) -> dict[str, float]:
+    """`scored` are the fold's test rows, with the outcome's answers. NaN is undefined."""
     disjuncts = outcome.disjuncts
     ec = np.nan
     ec_real = np.nan
     if outcome.has_rules:
-        ec = weighted_concentration(disjuncts.size, outcome.correct(positive), weights)
-        ec_real = weighted_concentration(disjuncts.real_size, outcome.correct(positive), weights)
-    measures = {
-        "auc": auc(positive, outcome.scores, weights),
+        is_correct = outcome.correct(scored.positive)
+        weights = None if (scored.weights == 1).all() else scored.weights
+        ec = weighted_concentration(disjuncts.size, is_correct, weights)
+        ec_real = weighted_concentration(disjuncts.real_size, is_correct, weights)
+    at_budget = replace(scored, flagged=places_in_queue(scored).within(budget))
+    figures: dict[str, float | None] = {
+        **measures.without_intervals(scored),
         "ec": ec,
         "ec_real": ec_real,
-        "leaves": float(disjuncts.leaves),
-        "rules": float(disjuncts.rules),
-        "average_precision": average_precision(positive, outcome.scores, weights),
-        "brier": brier_score(positive, outcome.probabilities, weights),
-        "calibration_error": calibration_error(positive, outcome.probabilities, weights),
-        "threshold": float(outcome.threshold),
-        **Confusion.of(positive, outcome.flagged, weights).rates(),
-        "conditions": float(disjuncts.conditions),
-        "recall": recall_at(positive, outcome.queue, budget, weights),
+        "leaves": disjuncts.leaves,
+        "rules": disjuncts.rules,
+        "conditions": disjuncts.conditions,
+        "threshold": outcome.threshold,
+        "recall": value_of(measures.recall(at_budget)),
     }
-    if outcome.has_amounts:
-        amounts = outcome.stakes.amounts
-        measures["threshold"] = np.nan  # no one probability decides
-        for key, queue in (("amount_caught", outcome.queue), ("largest_amounts_caught", amounts)):
-            caught = amount_caught_at(np.array([budget]), queue, positive, amounts, weights)
-            measures[key] = float(caught[0])
-    return measures
+    if scored.amounts is not None:
+        figures["threshold"] = None  # no one probability decides
+        figures["amount_caught"] = value_of(amount_caught(at_budget))
+        figures["largest_amounts_caught"] = largest_amounts_caught(scored)(budget)
+    in_order = dict.fromkeys(FIRST_COLUMNS) | figures
+    return {name: np.nan if each is None else float(each) for name, each in in_order.items()}

@@ -7,14 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Ints
+from disjunct.assess.records import Source
+from disjunct.assess.scored import Answers, Scored
 from disjunct.errors import DisjunctError, Note, require_whole
-from disjunct.metrics.gains import DEFAULT_BUDGET
-from disjunct.models.learner import LearnerError, Treatment, make_treatment
+from disjunct.metrics.cuts import DEFAULT_BUDGET
+from disjunct.models.answers import amount_cut, answers_of
+from disjunct.models.known_tables import recognised, seen_sentence
+from disjunct.models.learner import LearnerError
+from disjunct.models.registry import Treatment, make_treatment
 from disjunct.models.scorer import Fitted
 from disjunct.models.spec import FitSpec
-from disjunct.models.stakes import NO_STAKES, amount_cut, stakes_of
 from disjunct.models.training import Training
 from disjunct.models.treatments import require_rule_settings_used
+from disjunct.policy.records import NO_POLICY
 from disjunct.study.outcome import FoldResult, Outcome, measure
 from disjunct.table.problem import Problem
 from disjunct.table.splits import Splitter
@@ -26,6 +31,7 @@ from disjunct.tree.sorting import SortedTable, sort_table
 SMALL_TABLE_ROWS = 5_000
 SMALL_TABLE_REPEATS = 5
 OTHER_SIZES = (3, 6, 25)  # of the scorecard: halvings and a doubling of its usual twelve rules
+FOLDS = Source("folds")
 
 
 @dataclass(frozen=True)
@@ -66,6 +72,13 @@ class Plan:
             return self.treatments
         return [*self.treatments, *self.sizes]
 
+    def scored(self, index: int, answers: Answers) -> Scored:
+        """A fold's test rows, with one treatment's answers."""
+        table = self.data.table
+        rows = self.folds[index].test
+        clusters = self.splitter.clusters
+        return Scored.of(answers, FOLDS, rows, table.labels, table.row_weights(), clusters, index)
+
     @property
     def needs_processes(self) -> bool:
         n_rows = self.data.table.n_rows
@@ -82,6 +95,11 @@ def make_plan(
 ) -> Plan:
     require_rule_settings_used(spec, [treatment.learner.spec for treatment in treatments])
     require_two_of_each(problem.target, problem.table)
+    if known := recognised((spec.policy or NO_POLICY).learned_from, problem.table):
+        raise DisjunctError(
+            f"{seen_sentence(known, 'The rules of the policy')} So no fold could judge them.",
+            "Study other rows, or the {policy} that the card was first fitted with.",
+        )
     n_folds, notes = _fold_count(problem, asked.folds)
     repeats, reason = _repeat_count(problem, asked.repeats)
     folds = [
@@ -147,7 +165,7 @@ def run_fold(plan: Plan, index: int, done: Collection[str] = ()) -> FoldResult:
         decides = plan.decides and treatment.name not in (each.name for each in plan.sizes)
         try:
             with treatment.learner.at_work():
-                outcomes[treatment.name] = _outcome(treatment, training, test, decides, plan.amount)
+                outcomes[treatment.name] = _outcome(treatment, training, test, decides)
             notes[treatment.name] = list(training.resampling.rows(treatment.chain).notes)
         except LearnerError as error:
             text = f"{treatment.name!r} failed, and is left out. {error}"
@@ -156,27 +174,24 @@ def run_fold(plan: Plan, index: int, done: Collection[str] = ()) -> FoldResult:
     positive = table.labels[fold.test] == 1
     budget = plan.spec.budget or DEFAULT_BUDGET
     weights = None if table.weights is None else table.weights[fold.test]
-    measures = {name: measure(each, positive, weights, budget) for name, each in outcomes.items()}
+    measures = {
+        name: measure(outcome, plan.scored(index, outcome.answers), budget)
+        for name, outcome in outcomes.items()
+    }
     return FoldResult(
         fold.repeat, fold.number, len(fold.training), positive, outcomes, measures, notes, weights
     )
 
 
-def _outcome(
-    treatment: Treatment, training: Training, test: Unlabelled, decides: bool, amount: int | None
-) -> Outcome:
+def _outcome(treatment: Treatment, training: Training, test: Unlabelled, decides: bool) -> Outcome:
     learner, chain = treatment.learner, treatment.chain
     if decides:
         fitted = learner.train(training, chain)
     else:
-        fitted = Fitted(training, chain, learner.fit(training, chain))
-    scores = fitted.scorer.scores(test)
-    probabilities = fitted.scorer.probabilities(scores)
-    disjuncts = fitted.scorer.disjuncts(fitted, test)
-    stakes = NO_STAKES
-    if cut := amount_cut(learner, fitted, amount):
-        stakes = stakes_of(learner, fitted.scorer, test.values, probabilities, cut)
-    return Outcome(scores, probabilities, fitted.threshold, disjuncts, stakes)
+        fitted = learner.tuned(Fitted(training, chain, learner.fit(training, chain)))
+    cut = amount_cut(learner, fitted)
+    answers = answers_of(learner, fitted.scorer, test, fitted.threshold, cut)
+    return Outcome(answers, fitted.threshold, fitted.scorer.disjuncts(fitted, test))
 
 
 def _fold_count(problem: Problem, asked: int) -> tuple[int, list[str]]:

@@ -5,9 +5,8 @@ So no field may be renamed, and a new one needs a default. Measures are fraction
 
 from msgspec import UNSET, Struct, UnsetType, field
 
+from disjunct.assess.records import Gain, Gap, GroupResult, Source
 from disjunct.metrics.confusion import Confusion
-from disjunct.metrics.gains import Gain
-from disjunct.models.review.records import Gap, GroupResult
 from disjunct.rules.records import LineRecord, OutlineNode, RuleRecord, TrustShare
 
 FEW_FOLDS = 5  # with fewer, an interval can be wider than the whole scale
@@ -75,6 +74,9 @@ class TreatmentResult(Struct):
     cuts: list[Gain] = []  # the same, in finer steps
     # Whether those thresholds are a model's that was fitted on all rows, and not the folds' own.
     is_fitted: bool = False
+    cuts_source: Source | None = None  # the held-out rows that their figures are from
+    cuts_rows: int | None = None
+    alone: str | None = None  # if it rebalances: the treatment that is the same but for that
     # With an amount: the share of the positives' that the budget catches, and that its rival does.
     amount_caught: Figure | None = None
     largest_amounts_caught: Figure | None = None

@@ -7,16 +7,13 @@ from typing import Any
 import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints
-from disjunct.metrics.amounts import with_amounts
 from disjunct.metrics.calibration import calibration_curve
 from disjunct.metrics.comparison import paper_ranks
 from disjunct.metrics.concentration import weighted_concentration_curve
 from disjunct.metrics.confusion import Confusion
-from disjunct.metrics.gains import Gain, gains
 from disjunct.metrics.ranking import Curve, precision_recall_curve, roc_curve
-from disjunct.models.learner import Treatment
-from disjunct.study.cuts import slider_budgets, table_budgets
-from disjunct.study.outcome import FoldResult, Outcome
+from disjunct.models.registry import Treatment
+from disjunct.study.outcome import FoldResult
 from disjunct.study.results import Errors, Figure, Points, SizeBand, SizePoint, TreatmentResult
 
 CURVE_POINTS = 120
@@ -29,9 +26,7 @@ def mean_and_sd(values: Iterable[float]) -> Figure:
     return Figure(mean, float(defined.std(ddof=1)) if len(defined) > 1 else None, len(defined))
 
 
-def summarise(
-    treatment: Treatment, folds: list[FoldResult], budget: float | None = None
-) -> TreatmentResult:
+def summarise(treatment: Treatment, folds: list[FoldResult]) -> TreatmentResult:
     name = treatment.name
     figures: dict[str, Any] = {
         key: mean_and_sd(fold.measures[name][key] for fold in folds)
@@ -40,9 +35,9 @@ def summarise(
     outcomes = [fold.outcomes[name] for fold in folds]
     positive = np.concatenate([fold.positive for fold in folds])
     weights = _pooled_weights(folds)
-    scores = np.concatenate([outcome.scores for outcome in outcomes])
-    probabilities = np.concatenate([outcome.probabilities for outcome in outcomes])
-    decided = np.concatenate([outcome.flagged for outcome in outcomes])
+    scores = np.concatenate([outcome.answers.scores for outcome in outcomes])
+    probabilities = np.concatenate([outcome.answers.probabilities for outcome in outcomes])
+    decided = np.concatenate([outcome.answers.flagged for outcome in outcomes])
     curves = {
         "roc": thinned(roc_curve(positive, scores, weights)),
         "precision_recall": thinned(precision_recall_curve(positive, scores, weights)),
@@ -67,8 +62,7 @@ def summarise(
         curves=curves,
         errors=errors,
         learner=treatment.family,
-        gains=_pooled_gains(outcomes, positive, weights, table_budgets(budget)),
-        cuts=_pooled_gains(outcomes, positive, weights, slider_budgets(budget)),
+        alone=treatment.alone,
     )
 
 
@@ -102,17 +96,6 @@ def thinned(curve: Curve) -> Points | None:
         kept = np.unique(np.clip([*after, *(after - 1), len(x)], 0, len(x) - 1))
         x, y = x[kept], y[kept]
     return Points(x.round(5).tolist(), y.round(5).tolist())
-
-
-def _pooled_gains(
-    outcomes: list[Outcome], positive: Flags, weights: Floats | None, budgets: list[float]
-) -> list[Gain]:
-    if not outcomes[0].has_amounts:
-        probabilities = np.concatenate([outcome.probabilities for outcome in outcomes])
-        return gains(positive, probabilities, weights, budgets)
-    queue = np.concatenate([outcome.queue for outcome in outcomes])
-    amounts = np.concatenate([outcome.stakes.amounts for outcome in outcomes])
-    return with_amounts(gains(positive, queue, weights, budgets), queue, positive, amounts, weights)
 
 
 def _pooled_weights(folds: list[FoldResult]) -> Floats | None:

@@ -65,7 +65,8 @@ def reach_verdict(
     """`eligible` names those that may be advised, if not all."""
     judge = Judge(treatments, folds, metric, budget)
     trees = [name for name, each in treatments.items() if each.is_c45]
-    baseline = BASELINE if BASELINE in trees else next(iter(trees or treatments))
+    plain = [name for name in trees or treatments if not treatments[name].rebalances]
+    baseline = BASELINE if BASELINE in trees else plain[0]
     differences = {
         name: judge.difference(name, baseline) for name in treatments if name != baseline
     }
@@ -79,7 +80,13 @@ def reach_verdict(
     best_readable, simplest = _readable(judge, rebalancing, eligible or treatments)
     cost = None if simplest is None else judge.means[best] - judge.means[simplest]
     is_far = (cost or 0) > max(FAR, FAR_SHARE * (judge.means[best] - judge.chance))
-    has_signal = judge.beats_chance(best)
+    # Models of noise are all alike, so a model that is shown to beat another has found something.
+    winners = [*better, *(each.best for each in rebalancing.values() if each.best)]
+    if len(better) < len(shown):
+        winners.append(baseline)
+    has_signal = any(map(judge.beats_chance, treatments)) or any(
+        judge.means[name] > judge.chance for name in winners
+    )
     # The default study has tried the best readable models that there are, so it always names one.
     is_withheld = is_far and set(treatments) != set(DEFAULT)
     verdict = Verdict(
@@ -135,12 +142,8 @@ def _readable(
 
 def _rebalancing(judge: Judge) -> dict[str, Rebalancing]:
     """Holm's adjustment runs over every learner's comparisons together."""
-    plain = {
-        name: _without_rebalancing(name, judge.treatments)
-        for name, each in judge.treatments.items()
-        if each.rebalances
-    }
-    gains = {name: judge.difference(name, other) for name, other in plain.items() if other}
+    plain = {name: each.alone for name, each in judge.treatments.items() if each.alone}
+    gains = {name: judge.difference(name, alone) for name, alone in plain.items()}
     is_shown = {name: p < ALPHA for name, p in holm({n: g.p for n, g in gains.items()}).items()}
     n_open, found = list(is_shown.values()).count(False), {}
     for learner in dict.fromkeys(judge.treatments[name].learner for name in gains):
@@ -155,15 +158,6 @@ def _rebalancing(judge: Judge) -> dict[str, Rebalancing]:
         settled = bool(helping) or all(gains[each].high < CLOSE for each in own)
         best = name if helping else None
         found[learner] = Rebalancing(
-            bool(helping), best, name, plain[name] or "", gains[name].mean, low, high, settled
+            bool(helping), best, name, plain[name], gains[name].mean, low, high, settled
         )
     return found
-
-
-def _without_rebalancing(name: str, treatments: Results) -> str | None:
-    """The same learner alone. A tree makes do with the other plain tree, if only that was run."""
-    learner = treatments[name].learner
-    trees = ["pruned", "unpruned"] if name == "smote_pruned" else ["unpruned", "pruned"]
-    return next(
-        (each for each in (trees if learner == "c45" else [learner]) if each in treatments), None
-    )

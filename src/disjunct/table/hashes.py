@@ -24,7 +24,7 @@ def row_hashes(table: Table) -> Array:
 class Digest:
     """A text by which to know the same rows again, in any order, from some of their columns."""
 
-    def __init__(self, columns: set[int]) -> None:
+    def __init__(self, columns: list[int]) -> None:
         self.columns = columns
         self.n_rows = 0
         self._total = 0
@@ -38,15 +38,14 @@ class Digest:
 
 
 def digest_of(table: Table, columns: set[int]) -> str:
-    digest = Digest(columns)
+    digest = Digest(sorted(columns))
     digest.add(table)
     return str(digest)
 
 
-def only_columns(table: Table, columns: set[int]) -> Table:
-    kept = sorted(columns)
-    schema = tuple(table.schema[each] for each in kept)
-    return replace(table, schema=schema, values=table.values[kept])
+def only_columns(table: Table, columns: list[int]) -> Table:
+    schema = tuple(table.schema[each] for each in columns)
+    return replace(table, schema=schema, values=table.values[columns])
 
 
 def cell_hashes(column: Column, cells: Floats) -> Array:

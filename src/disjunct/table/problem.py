@@ -108,7 +108,7 @@ def make_problem(
         _, copies = np.unique(feature_hashes(table), return_inverse=True)
         groups = ColumnCells(Column(DUPLICATES), 1.0 * copies)
     splitter = make_splitter(labels, groups, in_role(roles.time))
-    if groups is None:
+    if not roles.groups_duplicates:
         splitter = splitter.with_identical_rows(find_identical_rows(table))
     if roles.warns:
         notes += find_warnings(table, splitter, sampling)

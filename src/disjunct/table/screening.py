@@ -86,7 +86,7 @@ def find_warnings(table: Table, splitter: Splitter, sampling: Sampling | None) -
         if len(column.levels) > max(MANY_LEVELS, table.n_rows / 20)
     ]
     warnings = [note._replace(kind="warning") for note in notes]
-    if splitter.copies is None:
+    if splitter.copies is None or is_grouped:
         return warnings
     return [*warnings, _copies_note(table, splitter.copies, splitter.times is not None)]
 
@@ -100,13 +100,9 @@ def _copies_note(table: Table, copies: Ints, is_by_time: bool) -> Note:
         f"{n_positives - table.labels[first_rows].sum():,} of the {n_positives:,} positive ones. "
         "They count in every rate, but not as further evidence."
     )
-    if is_by_time:
-        advice = (
-            "Folds follow {time}, so a later copy is tested on what its original taught. If it is "
-            "the same case, give it the same time."
-        )
-        return Note(text, advice, "warning", counts_rows=True)
     advice = "They stay in one fold, as with {group=duplicates}."
+    if is_by_time:
+        advice = "No fold learns from a copy of a row that it is tested on."
     are_many = n_copies > MANY_DUPLICATES * table.n_rows
     return Note(text, advice, "warning" if are_many else "note", counts_rows=True)
 

@@ -37,6 +37,11 @@ class Splitter:
     def _undivided(self) -> Ints | None:
         return self.together if self.groups is None else self.groups
 
+    def since_text(self, time: float) -> str:
+        """The rows from this time on, as a condition."""
+        assert self.time_column is not None
+        return f"{self.time_column.name} >= {self.time_column.show(time)}"
+
     def with_identical_rows(self, found: IdenticalRows) -> "Splitter":
         return replace(self, together=found.together, copies=found.copies)
 
@@ -79,6 +84,11 @@ class Splitter:
             else:
                 block = _deal_rows(self.labels, n_folds, random)
             masks = [(block != fold, block == fold) for fold in range(n_folds)]
+        if self.copies is not None and self.kind != "stratified":
+            # A case may recur in another group or at another time, and would then not be new.
+            masks = [
+                (train & ~np.isin(self.copies, self.copies[test]), test) for train, test in masks
+            ]
         return [
             (np.flatnonzero(train).astype(np.int32), np.flatnonzero(test).astype(np.int32))
             for train, test in masks

@@ -7,10 +7,10 @@ from scipy.stats import ks_2samp
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from disjunct.models.review.calibration import calibration_of
-from disjunct.models.review.fairness import group_results
-from disjunct.models.review.ranking import ranking_of
-from disjunct.models.review.scored import Scored
+from disjunct.assess.calibration import calibration_of
+from disjunct.assess.fairness import group_results
+from disjunct.assess.ranking import ranking_of
+from disjunct.assess.scored import Scored
 from disjunct.table.groups import Groups
 
 TRUE_SLOPE = 0.8

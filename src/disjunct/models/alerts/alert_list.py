@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints
-from disjunct.metrics.evidence import Counts
+from disjunct.metrics.evidence import Counts, short_of_certain
 from disjunct.models.rule_list.scorer import RuleScorer
 from disjunct.rules.conditions import Rule, coverage, first_rules
 from disjunct.search.found import AS_GIVEN, Found
@@ -78,5 +78,11 @@ def rated(rules: tuple[Rule, ...], n_given: int, counts: Counts, rates: Floats) 
     """
     unflagged_share = 1 - counts.shares.sum()
     unflagged_positives = counts.base_rate - rates @ counts.shares
-    unflagged_rate = unflagged_positives / unflagged_share if unflagged_share > 1e-12 else 0.0
-    return AlertList(rules, np.append(unflagged_rate, rates).clip(0, 1), n_given)
+    unflagged_rate = counts.base_rate
+    if unflagged_share > 1e-12:
+        unflagged_rate = unflagged_positives / unflagged_share
+    # The unflagged rows are taken to be as much evidence, for their share, as the flagged ones.
+    rows_per_share = counts.rows_for(rates).sum() / max(1e-12, counts.shares.sum())
+    n_unflagged = rows_per_share * max(0.0, unflagged_share)
+    unflagged = short_of_certain(np.array([unflagged_rate]), n_unflagged, counts.base_rate)
+    return AlertList(rules, np.append(unflagged, rates), n_given)

@@ -7,23 +7,23 @@ import numpy as np
 from disjunct._arrays import Flags, Floats
 from disjunct._text import in_words, percent
 from disjunct.errors import Note
+from disjunct.metrics.cuts import DEFAULT_BUDGET
 from disjunct.metrics.evidence import Counts, Covered
-from disjunct.metrics.gains import DEFAULT_BUDGET
-from disjunct.models import decision
 from disjunct.models.alerts.alert_list import AlertList, first_to_take, rated
 from disjunct.models.alerts.model import AlertModel
 from disjunct.models.alerts.retiring import retiring_notes
 from disjunct.models.alerts.search import search_alerts
 from disjunct.models.all_rows import RealRows
+from disjunct.models.answers import amount_cut
 from disjunct.models.derived import parser_for
 from disjunct.models.learner import Finished
 from disjunct.models.model import CommonFields
-from disjunct.models.rule_list.audit import Auditor, Trial
+from disjunct.models.rule_list.audit import Auditor
+from disjunct.models.rule_list.counting import count_rules
 from disjunct.models.rule_list.learner import RuleListLearner, sample_of
-from disjunct.models.rule_list.totals import AllCounts, count_rules
 from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
-from disjunct.models.stakes import amount_cut
+from disjunct.models.totals import AllCounts
 from disjunct.models.training import Training
 from disjunct.policy.binding import constraints_of
 from disjunct.policy.constraints import RAISES
@@ -47,55 +47,6 @@ class AlertLearner(RuleListLearner):
         return AlertModel.kind
 
     def fit(self, training: Training, chain: Chain) -> AlertList:
-        return training.once(self, lambda: self._alert_list(training))
-
-    def train(self, training: Training, chain: Chain) -> Fitted[AlertList]:
-        fitted, _ = self.train_and_audit(training, chain)
-        return fitted
-
-    def finish(
-        self, training: Training, chain: Chain, real: RealRows, fields: CommonFields, jobs: int
-    ) -> Finished:
-        fitted, auditor = self.train_and_audit(training, chain)
-        model = _model_of(fitted, fields)
-        census, totals = count_rules(model, fitted, real)
-        if totals is not None:  # the rules stay, and get the rates of all rows
-            rated_again = self._corrected(model.rules, auditor, totals=totals.credited)
-            fitted = replace(fitted, scorer=rated_again, threshold=rated_again.threshold())
-            model = _model_of(fitted, fields)
-        alerts = model.scorer
-        model = replace(model, amount=amount_cut(self, fitted, self.amount))
-        model = model.audited(auditor, census, totals)
-        notes = [*self._precision_notes(alerts), *self._budget_notes(alerts, training.table)]
-        notes += [*self.code_notes(training, chain, model), *self.found_notes(model)]
-        notes += [*self.direction_notes(training, model), *self._unused_policy_notes()]
-        by_fold = [self._fold_probabilities(trial, auditor) for trial in auditor.trials]
-        notes += model.notes(census)
-        if self.given and self.spec.budget and not self.spec.extend:
-            covered = coverage(self.given, training.table.values)
-            notes += retiring_notes(covered, fitted, self.spec.budget)
-        return Finished(model, fitted, notes, by_fold, totals)
-
-    def rule_flags(self, scorer: Scorer, values: Floats) -> Flags:
-        """A row is flagged if any rule holds, whatever rate that rule was given."""
-        assert isinstance(scorer, AlertList)
-        return np.asarray(scorer.activations(values).any(axis=0))
-
-    def held_out_flags(self, fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:
-        inner = fitted.training.inner
-        return {i: self.rule_flags(fitted.inner[i], inner[i].held_out.values) for i in folds}
-
-    def train_and_audit(
-        self, training: Training, chain: Chain
-    ) -> tuple[Fitted[AlertList], Auditor]:
-        fitted = decision.fit_with_folds(self.fit, training, chain)
-        auditor = Auditor(fitted)
-        # A rule that has faded stays, with its latest figures, so that the user hears of it.
-        rules = self._without_weak_rules(fitted.scorer.rules, auditor)
-        alerts = self._corrected(rules, auditor)
-        return replace(fitted, scorer=alerts, threshold=alerts.threshold()), auditor
-
-    def _alert_list(self, training: Training) -> AlertList:
         rules = self.given
         found = self.found_in(training)
         if n_wanted := self.rules_to_find(len(rules)):
@@ -106,6 +57,55 @@ class AlertLearner(RuleListLearner):
         taken = first_to_take(coverage(rules, found.in_values(training.table.values)))
         counts = training.evidence.counts(Covered(taken))
         return replace(self.rated(rules, counts, counts.rates), found=found)
+
+    def decided(self, tuned: Fitted[AlertList]) -> Fitted[AlertList]:
+        return self.decided_by(Auditor(tuned), tuned)
+
+    def decided_by(self, auditor: Auditor, tuned: Fitted[AlertList]) -> Fitted[AlertList]:
+        # A rule that has faded stays, with its latest figures, so that the user hears of it.
+        rules = self._without_weak_rules(tuned.scorer.rules, auditor)
+        alerts = self._corrected(rules, auditor)
+        return replace(tuned, scorer=alerts, threshold=alerts.threshold())
+
+    def decided_folds(self, tuned: Fitted[AlertList]) -> Fitted[AlertList]:
+        """With the optimism taken off their rates, as it is off the model's."""
+        auditor = Auditor(tuned)
+        inner = []
+        for alerts, trial in zip(tuned.inner, auditor.trials, strict=True):
+            taken = first_to_take(trial.activations[:, trial.training_rows])
+            counts = auditor.rows.take(trial.training_rows).counts(Covered(taken))
+            rates = auditor.optimism.corrected_rates(counts, 1.0 * alerts.is_learned)
+            inner.append(replace(alerts, rates=self.rated(alerts.rules, counts, rates).rates))
+        return replace(tuned, inner=tuple(inner))
+
+    def finish(
+        self, tuned: Fitted[AlertList], real: RealRows, fields: CommonFields, jobs: int
+    ) -> Finished:
+        training = tuned.training
+        auditor = Auditor(tuned)
+        fitted = self.decided_by(auditor, tuned)
+        model = _model_of(fitted, fields)
+        census, totals = count_rules(model, fitted, real)
+        if totals is not None:  # the rules stay, and get the rates of all rows
+            rated_again = self._corrected(model.rules, auditor, totals=totals.credited)
+            fitted = replace(fitted, scorer=rated_again, threshold=rated_again.threshold())
+            model = _model_of(fitted, fields)
+        alerts = model.scorer
+        model = replace(model, amount=amount_cut(self, fitted))
+        model = model.audited(auditor, census, totals)
+        notes = [*self._precision_notes(alerts), *self._budget_notes(alerts, training.table)]
+        notes += [*self.code_notes(training, (), model), *self.found_notes(model)]
+        notes += [*self.direction_notes(training, model), *self._unused_policy_notes()]
+        notes += model.notes(census)
+        if self.given and self.spec.budget and not self.spec.extend:
+            covered = coverage(self.given, training.table.values)
+            notes += retiring_notes(covered, fitted, self.spec.budget)
+        return Finished(model, fitted, notes, totals)
+
+    def rule_flags(self, scorer: Scorer, values: Floats) -> Flags:
+        """A row is flagged if any rule holds, whatever rate that rule was given."""
+        assert isinstance(scorer, AlertList)
+        return np.asarray(scorer.activations(values).any(axis=0))
 
     def _corrected(
         self,
@@ -120,14 +120,6 @@ class AlertLearner(RuleListLearner):
         taken = first_to_take(coverage(rules, found.in_values(auditor.values)))
         counts, rates = auditor.estimates(taken, signs, on_all_rows, totals=totals)
         return replace(self.rated(rules, counts, rates), found=found)
-
-    def _fold_probabilities(self, trial: Trial, auditor: Auditor) -> Floats:
-        """For a fold's held-out rows, with the optimism taken off its rates as off the model's."""
-        taken = first_to_take(trial.activations[:, trial.training_rows])
-        counts = auditor.rows.take(trial.training_rows).counts(Covered(taken))
-        rates = auditor.optimism.corrected_rates(counts, 1.0 * trial.scorer.is_learned)
-        alerts = self.rated(trial.scorer.rules, counts, rates)
-        return alerts.from_activations(trial.activations[:, trial.held_out_rows])
 
     def rated(self, rules: tuple[Rule, ...], counts: Counts, rates: Floats) -> AlertList:
         alerts = rated(rules, len(self.given), counts, rates)

@@ -15,7 +15,7 @@ from disjunct.models.model import Predictions, RuleFacts, WordedReasons
 from disjunct.models.rule_list.audit import Auditor
 from disjunct.models.rule_list.model import RuleListModel
 from disjunct.models.rule_list.overlaps import Overlaps
-from disjunct.models.rule_list.totals import Totals
+from disjunct.models.totals import Totals
 from disjunct.rules.conditions import first_rules
 from disjunct.rules.formulas import FirstMatch
 from disjunct.rules.trust import FRAGILE

@@ -3,10 +3,10 @@
 import numpy as np
 
 from disjunct._arrays import Floats
-from disjunct.metrics.amounts import at_stake
 from disjunct.metrics.calibration import logit, sigmoid
+from disjunct.metrics.cuts import DEFAULT_BUDGET
 from disjunct.metrics.evidence import scale_odds
-from disjunct.metrics.gains import DEFAULT_BUDGET
+from disjunct.models.amounts import at_stake
 from disjunct.models.spec import RULE_CONDITIONS, FitSpec
 from disjunct.models.training import Training
 from disjunct.rules.conditions import Rule, coverage, first_rules

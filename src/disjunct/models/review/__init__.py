@@ -1,1 +1,1 @@
-"""What a validator asks of a model: its results on unseen rows, as a whole and by group."""
+"""Hand a model's rows to the judge in `assess`, and add what only the model can tell."""

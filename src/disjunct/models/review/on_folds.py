@@ -1,74 +1,25 @@
-"""The review that a model is saved with: its results on the held-out rows of its folds."""
+"""The review that a model is saved with, and its promise: the results of its folds."""
 
-from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
 
-from disjunct._arrays import Floats
 from disjunct._version import __version__
-from disjunct.metrics.ranking import auc
-from disjunct.models.learner import ModelLearner
+from disjunct.assess.fairness import divided
+from disjunct.assess.ranking import auc_of
+from disjunct.assess.records import Results, value_of
+from disjunct.assess.segments import by_period
+from disjunct.models.baseline import Promise
 from disjunct.models.model import Model
-from disjunct.models.review.records import Review
-from disjunct.models.review.results import Source, periods_of, results_of
-from disjunct.models.review.scored import Scored
-from disjunct.models.scorer import Fitted, Scorer
-from disjunct.models.stakes import amount_cut, stakes_of
+from disjunct.models.review.held_out import HeldOutRows
+from disjunct.models.review.results import explained_fairness, results_of
+from disjunct.models.saved_review import Review
 from disjunct.table.groups import Groups, groups_of
 from disjunct.table.problem import ColumnCells, Problem
 
-# Forward in time, the first folds train on few rows and would understate the final model.
-LEAST_TRAINED_SHARE = 0.45
-
-
-def held_out_answers(
-    fitted: Fitted[Scorer], learner: ModelLearner, probabilities: list[Floats] | None = None
-) -> Scored:
-    """Of every fold. `probabilities` are by fold, if they are not its scorer's own."""
-    folds = fitted.training.inner
-    pairs = list(zip(fitted.inner, folds, strict=True))
-    scores = [scorer.scores(fold.held_out) for scorer, fold in pairs]
-    if probabilities is None:
-        probabilities = [fitted.inner[index].probabilities(own) for index, own in enumerate(scores)]
-    speaking = _speaking_folds(fitted)
-    flags = learner.held_out_flags(fitted, speaking)
-    flagged = [flags.get(index, np.full(len(own), np.nan)) for index, own in enumerate(scores)]
-
-    rows = np.concatenate([fold.held_out_rows for fold in folds])
-    evidence = fitted.training.evidence
-    scored = Scored(
-        rows=rows,
-        labels=1.0 * evidence.labels[rows],
-        scores=np.concatenate(scores),
-        probabilities=np.concatenate(probabilities),
-        flagged=np.concatenate(flagged, dtype=np.float64),
-        weights=evidence.weights[rows],
-        clusters=rows if evidence.clusters is None else evidence.clusters[rows],
-    )
-    cut = amount_cut(learner, fitted, learner.amount)
-    if cut is None:
-        return scored
-    stakes = []
-    by_amount = []
-    for index, (scorer, fold) in enumerate(pairs):
-        own = stakes_of(learner, scorer, fold.held_out.values, probabilities[index], cut)
-        stakes.append(own)
-        by_amount.append(own.flagged if index in speaking else np.full(len(own.flagged), np.nan))
-    return replace(
-        scored,
-        flagged=np.concatenate(by_amount, dtype=np.float64),
-        amounts=np.concatenate([each.amounts for each in stakes]),
-        queue=np.concatenate([each.queue for each in stakes]),
-    )
-
 
 def review_of(
-    model: Model,
-    fitted: Fitted[Scorer],
-    held_out: Scored | None,
-    problem: Problem,
-    ends: tuple[float, float] | None,
+    model: Model, held_out: HeldOutRows | None, problem: Problem, ends: tuple[float, float] | None
 ) -> Review:
     """`problem` has the rows in the order in which they were trained on.
 
@@ -93,28 +44,33 @@ def review_of(
     if held_out is None:
         return review
 
-    table = problem.table
-    source = Source(table.values, table.row_weights(), protected_groups(problem), is_training=True)
-    deciding = held_out.take(fitted.deciding_held_out())
-    review.folds = results_of(model, deciding, source, periods_of(held_out, time))
-    fold_ends = np.cumsum([len(fold.held_out_rows) for fold in fitted.training.inner])
-    for entries in np.split(np.arange(len(held_out.rows)), fold_ends[:-1]):
-        fold = held_out.take(entries)
-        if fold.has_both_classes:
-            review.fold_aucs.append(auc(fold.positive, fold.scores, fold.weights))
+    every, speaking = held_out
+    results = results_of(model, speaking)
+    results.periods = by_period(every, time)
+    by_column = divided(speaking, protected_groups(problem))
+    results.fairness, results.gaps = explained_fairness(
+        model, by_column, problem.table.values, model.flag_means
+    )
+    review.folds = results
+    aucs = [auc_of(every.take(every.folds == fold)) for fold in np.unique(every.folds)]
+    review.fold_aucs = [each for each in aucs if each is not None]
     return review
+
+
+def promise_of(folds: Results | None) -> Promise | None:
+    """It needs both classes. Rows that shaped the rules can show only the share flagged."""
+    if folds is None or folds.ranking is None or folds.flagged is None:
+        return None
+    if folds.source.seen:
+        return Promise(None, None, None, None, folds.flagged.value)
+    return Promise(
+        auc=folds.ranking.auc.value,
+        average_precision=folds.ranking.average_precision.value,
+        precision=value_of(folds.precision),
+        recall=value_of(folds.recall),
+        flagged=folds.flagged.value,
+    )
 
 
 def protected_groups(problem: Problem) -> list[Groups]:
     return [groups_of(column, cells) for column, cells in problem.protected]
-
-
-def _speaking_folds(fitted: Fitted[Scorer]) -> list[int]:
-    """Those whose decisions may speak for the model."""
-    inner = fitted.training.inner
-    folds = list(range(len(inner)))
-    if latest := fitted.latest:
-        folds = [each for each in folds if np.isin(inner[each].held_out_rows, latest.rows).any()]
-    least_rows = LEAST_TRAINED_SHARE * fitted.training.table.n_rows
-    well_trained = [each for each in folds if len(inner[each].training_rows) >= least_rows]
-    return well_trained or folds

@@ -1,12 +1,11 @@
-"""A review's findings in words. They state facts, and give no legal verdict."""
+"""What a review says of the model's columns and of its policy."""
 
 import re
 
-from disjunct._text import fine_percent, in_words, percent, words_in_name
+from disjunct._text import fine_percent, percent, words_in_name
 from disjunct.errors import Note, listing
 from disjunct.models.model import Model
-from disjunct.models.review.fairness import LOW_RATIO
-from disjunct.models.review.records import AmountResult, Estimate, Gap, PolicyCost
+from disjunct.models.saved_review import PolicyCost
 
 # Age is left out: it is an honest cause in most medical tables, and the law treats it apart.
 _SENSITIVE = re.compile(
@@ -27,61 +26,20 @@ def sensitive_notes(model: Model) -> list[Note]:
     return [Note(text, "To keep a column out and see the results by it, name it in {protected}.")]
 
 
-def low_ratio_notes(gaps: list[Gap]) -> list[Note]:
-    low = [gap for gap in gaps if gap.impact_ratio.value < LOW_RATIO]
-    return [Note(_ratio_sentence(gap), kind="warning") for gap in low]
-
-
-def gap_sentence(gap: Gap) -> str:
-    if gap.impact_ratio.high >= 1:
-        return f"{_ratio_sentence(gap)} That gap could be chance."
-    if not gap.stand_ins:
-        return f"{_ratio_sentence(gap)} No single column clearly makes that gap."
-    parts = [f"{each.column!r} makes {percent(each.share, 0)}%" for each in gap.stand_ins]
-    text = f"{_ratio_sentence(gap)} These columns stand in for it: {in_words(parts)} of the gap."
-    if sum(each.share for each in gap.stand_ins) > 1.005:
-        text += " Others narrow it."
-    return text
-
-
-def ratio_text(ratio: Estimate) -> str:
-    return f"{ratio_figure(ratio.value)} ({ratio.low:.2f}-{ratio.high:.2f})"
-
-
-def ratio_figure(ratio: float) -> str:
-    """Rounding must not carry a low ratio up to the mark."""
-    if ratio < LOW_RATIO <= round(ratio, 2):
-        return f"{min(ratio, LOW_RATIO - 0.001):.3f}"
-    return f"{ratio:.2f}"
-
-
 def cost_sentence(cost: PolicyCost, measures: tuple[str, ...]) -> str:
     """`measures` are those that the model is judged by."""
     lost = cost.auc_lost
     free = f"AUC {percent(cost.auc)}"
     if "auc" not in measures:
         free += f" and recall {fine_percent(cost.recall)}"
-    interval = f"{percent(lost.low)} to {percent(lost.high)}"
-    amount = f"{percent(lost.value)} points of held-out AUC ({interval})"
-    if lost.low <= 0:
-        amount = f"nothing that is clear, at {amount}"
-    return f"The policy cost {amount}. Without it, the same folds give {free}."
+    if lost.high < 0:
+        finding = f"gained {_points(-lost.value, -lost.high, -lost.low)}"
+    elif lost.low > 0:
+        finding = f"cost {_points(lost.value, lost.low, lost.high)}"
+    else:
+        finding = f"cost nothing that is clear, at {_points(lost.value, lost.low, lost.high)}"
+    return f"The policy {finding}. Without it, the same folds give {free}."
 
 
-def amount_sentence(result: AmountResult, promised: AmountResult | None = None) -> str:
-    caught = result.caught
-    text = (
-        f"It caught {percent(caught.value)}% ({percent(caught.low)} to {percent(caught.high)}) of "
-        f"the positive rows' {result.column!r}"
-    )
-    if promised:
-        text += f", and promised {percent(promised.caught.value)}%"
-    return f"{text}. As many of the largest amounts hold {percent(result.largest)}%."
-
-
-def _ratio_sentence(gap: Gap) -> str:
-    side = f", which is under {LOW_RATIO}" if gap.impact_ratio.value < LOW_RATIO else ""
-    return (
-        f"By {gap.column!r}, the lowest impact ratio is {ratio_text(gap.impact_ratio)}{side}: "
-        f"group {gap.group!r} against group {gap.reference!r}."
-    )
+def _points(value: float, low: float, high: float) -> str:
+    return f"{percent(value)} points of held-out AUC ({percent(low)} to {percent(high)})"

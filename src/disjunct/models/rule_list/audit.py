@@ -9,12 +9,20 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Array, Flags, Floats, Ints
-from disjunct.metrics.evidence import Counts, Covered, Pairs, WeightedRows
+from disjunct.metrics.evidence import (
+    Counts,
+    Covered,
+    Pairs,
+    WeightedRows,
+    scale_odds,
+    short_of_certain,
+)
+from disjunct.metrics.shares import Share, odds_ratio
 from disjunct.models.rule_list.optimism import FoldCounts, Optimism, measure_optimism
 from disjunct.models.rule_list.score_tests import Z_BEATS_CHANCE, ranking_z
 from disjunct.models.rule_list.scorer import RuleScorer
-from disjunct.models.rule_list.totals import AllCounts
 from disjunct.models.scorer import Fitted
+from disjunct.models.totals import AllCounts
 from disjunct.rules.trust import Audit, judge
 
 ROWS_FOR_CORRELATIONS = 100_000  # gives them to two decimals
@@ -24,6 +32,9 @@ CORRECTION_SPREAD = 0.7
 LUCK = 2.5
 # Even a real rule's cuts were chosen to fit its rows, which adds this share to its variance.
 CUT_SCATTER = 0.3
+# So many of a rule's latest rows give its rate by themselves. Fewer must differ beyond chance.
+ENOUGH_LATEST_ROWS = 30
+FALSE_CHANGE = 0.005  # for each of about ten rules
 
 
 class Trial(NamedTuple):
@@ -48,7 +59,7 @@ class Auditor:
         self.rows = fitted.training.evidence
         self.values = fitted.training.table.values
         self.trials = []
-        for scorer, fold in zip(fitted.inner, fitted.training.inner, strict=True):
+        for scorer, fold in zip(fitted.inner, fitted.folds, strict=True):
             activations = scorer.activations(self.values).astype(np.float32)  # halves the memory
             self.trials.append(Trial(scorer, activations, fold.training_rows, fold.held_out_rows))
 
@@ -94,16 +105,24 @@ class Auditor:
         rates = self.optimism.corrected_rates(counts, signs, rule_of_line)
         latest = self.fitted.latest
         if latest is None or on_all_rows:
-            return Estimates(counts, rates)
-        # The search saw all rows, so it flatters the latest ones by as much as the rest.
-        correction = signs * (counts.rates - rates)
-        counts = self._best_counts(
+            return Estimates(
+                counts, short_of_certain(rates, counts.rows_for(rates), counts.base_rate)
+            )
+        lately = self._best_counts(
             self.rows.take(latest.rows),
             covered[:, latest.rows],
             totals.deciding if totals else None,
         )
-        leads = np.maximum(0, signs * (counts.rates - counts.base_rate))
-        return Estimates(counts, counts.rates - signs * np.minimum(leads, correction))
+        # The search saw all rows, so it flatters the latest ones by as much as the rest.
+        correction = signs * (counts.rates - rates)
+        leads = np.maximum(0, signs * (lately.rates - lately.base_rate))
+        latest_rates = lately.rates - signs * np.minimum(leads, correction)
+        unchanged = scale_odds(rates, odds_ratio(lately.base_rate, counts.base_rate))
+        weights = _weight_of_latest(counts, lately, unchanged)
+        blended = weights * latest_rates + (1 - weights) * unchanged
+        return Estimates(
+            lately, short_of_certain(blended, counts.rows_for(blended), lately.base_rate)
+        )
 
     @staticmethod
     def _best_counts(rows: WeightedRows, covered: Flags, of_all_rows: Counts | None) -> Counts:
@@ -160,6 +179,18 @@ class Auditor:
         rates = np.where(counts.rows > 0, rates, np.nan)
         no_bar = np.zeros(len(rates))
         return judge(rates, signs > 0, counts, sure_rows, stability, no_bar), counts
+
+
+def _weight_of_latest(overall: Counts, lately: Counts, unchanged: Floats) -> Floats:
+    """[rule]: how far its latest rows decide its rate. A few are no evidence that it changed."""
+    n_rows = lately.rows_for(unchanged)
+    n_earlier = overall.rows_for(unchanged)
+    weights = np.minimum(1, n_rows / ENOUGH_LATEST_ROWS)
+    for rule in np.flatnonzero((weights < 1) & (n_rows > 0)):
+        now = Share(lately.rates[rule], n_rows[rule])
+        if now.differs_from(Share(unchanged[rule], n_earlier[rule]), 1, FALSE_CHANGE):
+            weights[rule] = 1
+    return weights
 
 
 def correlations(ours: Floats, theirs: Floats) -> Floats:

@@ -8,13 +8,13 @@ import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints, none_if_nan
 from disjunct.errors import Note, counted
-from disjunct.metrics.evidence import Covered, WeightedRows
+from disjunct.metrics.evidence import Pairs, WeightedRows
 from disjunct.models.model import Members, Model, Predictions, RuleFacts
 from disjunct.models.rule_list.audit import Auditor
 from disjunct.models.rule_list.census import Census, caught_alone, within_others
 from disjunct.models.rule_list.overlaps import Overlaps
 from disjunct.models.rule_list.scorer import RuleScorer
-from disjunct.models.rule_list.totals import Totals
+from disjunct.models.totals import Totals
 from disjunct.rules.conditions import Rule, columns_of
 from disjunct.rules.trust import SOLID, UNPROVEN, Audit, judge_on_test_rows
 from disjunct.table.table import Table
@@ -47,6 +47,10 @@ class RuleListModel(Model):
     @property
     def rules(self) -> tuple[Rule, ...]:
         return self.scorer.rules
+
+    @property
+    def n_given(self) -> int:
+        return self.scorer.n_given
 
     @property
     def is_positive(self) -> Flags:
@@ -136,10 +140,9 @@ class RuleListModel(Model):
         model = replace(self, audit=audit, coverage=coverage, base_rate=counts.base_rate)
         return model._judged_by_folds(auditor, activations, similar, totals)
 
-    def tested_on(self, test: Table) -> Self:
-        activations = self.scorer.activations(test.values)
-        rows = WeightedRows.of(test.labels, test.weights)
-        counts = rows.counts(Covered(activations > 0))
+    def tested_on(self, values: Floats, rows: WeightedRows) -> Self:
+        activations = self.scorer.activations(values)
+        counts = rows.independent_counts(Pairs.of(activations > 0))
         no_bar = np.zeros(len(self.rules))
         model = replace(
             self,

@@ -5,17 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints, none_if_nan
-from disjunct.metrics.evidence import Covered, WeightedRows
+from disjunct.metrics.evidence import Covered, Pairs, WeightedRows
 from disjunct.models.rule_list.audit import Auditor
-from disjunct.models.rule_list.totals import AllCounts
 from disjunct.models.scorecard.card import Card
+from disjunct.models.totals import AllCounts
 from disjunct.rules.conditions import Range, coverage
 from disjunct.rules.records import LineRecord
 from disjunct.rules.tables import Line, PointsTable
 from disjunct.rules.trust import Audit, judge_on_test_rows
 from disjunct.rules.words import Words
 from disjunct.table.schema import Schema
-from disjunct.table.table import Table
 
 
 class ListedLine(NamedTuple):
@@ -54,9 +53,9 @@ class LineFigures(NamedTuple):
             highs=np.where(is_above, audit.precision_high, 1 - audit.precision_low),
         )
 
-    def tested_on(self, card: Card, test: Table) -> "LineFigures":
-        covered = covered_by(listed_lines(card), test.values)
-        counts = WeightedRows.of(test.labels, test.weights).counts(Covered(covered))
+    def tested_on(self, card: Card, values: Floats, rows: WeightedRows) -> "LineFigures":
+        covered = covered_by(listed_lines(card), values)
+        counts = rows.independent_counts(Pairs.of(covered))
         n_lines = len(covered)
         all_positive = np.ones(n_lines, np.bool_)
         audit = judge_on_test_rows(Audit.absent(n_lines), all_positive, counts, np.zeros(n_lines))

@@ -13,7 +13,6 @@ from disjunct.models.rule_list.audit import Auditor
 from disjunct.models.rule_list.census import Census
 from disjunct.models.rule_list.model import RuleListModel
 from disjunct.models.rule_list.overlaps import Overlaps, rules_named
-from disjunct.models.rule_list.totals import Totals
 from disjunct.models.scorecard.audit import shown_by_folds, shown_by_test_rows
 from disjunct.models.scorecard.card import Card
 from disjunct.models.scorecard.citations import citations_of
@@ -25,14 +24,14 @@ from disjunct.models.scorecard.lines import (
     listed_lines,
 )
 from disjunct.models.scorecard.references import References
+from disjunct.models.totals import Totals
 from disjunct.rules.conditions import column_conditions
 from disjunct.rules.formulas import SumOfPoints
-from disjunct.rules.reasons import Reasons, losses_by_column
+from disjunct.rules.reasons import Reasons
 from disjunct.rules.records import LineRecord
 from disjunct.rules.tables import PointsTable
 from disjunct.rules.trust import FRAGILE, SOLID, UNPROVEN
 from disjunct.rules.words import Words
-from disjunct.table.table import Table
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -79,11 +78,6 @@ class ScorecardModel(RuleListModel):
             reference = self.references.at_cut(self.threshold or 0.0)
         return Reasons(self.scorer, reference, citations_of(self.scorer, self.schema, self.policy))
 
-    def risk_by_column(self, values: Floats) -> dict[int, Floats]:
-        """In points."""
-        average = self.references.average if self.references else [0.0] * len(self.rules)
-        return losses_by_column(self.scorer, average, values)
-
     def audited(self, auditor: Auditor, census: Census, totals: Totals | None) -> Self:
         model = super().audited(auditor, census, totals)
         stability = model.audit.stability
@@ -93,9 +87,9 @@ class ScorecardModel(RuleListModel):
         )
         return replace(model, line_figures=figures)
 
-    def tested_on(self, test: Table) -> Self:
-        figures = self.line_figures.tested_on(self.scorer, test)
-        return replace(super().tested_on(test), line_figures=figures)
+    def tested_on(self, values: Floats, rows: WeightedRows) -> Self:
+        figures = self.line_figures.tested_on(self.scorer, values, rows)
+        return replace(super().tested_on(values, rows), line_figures=figures)
 
     def _with_reasons_from_cut(self) -> Self:
         if self.references is None:

@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from disjunct._arrays import Floats
 from disjunct.metrics.calibration import logit
-from disjunct.metrics.gains import Cuts
+from disjunct.metrics.cuts import Cuts
 from disjunct.models.scorecard.card import Card
 from disjunct.table.table import Table, sampled
 

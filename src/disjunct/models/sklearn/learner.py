@@ -14,8 +14,8 @@ from sklearn.utils import get_tags
 
 from disjunct._arrays import Floats
 from disjunct.metrics.calibration import Platt, sigmoid
+from disjunct.metrics.cuts import Cuts
 from disjunct.metrics.evidence import Covered
-from disjunct.metrics.gains import Cuts
 from disjunct.models import decision
 from disjunct.models.learner import Learner, LearnerError, Workers
 from disjunct.models.scorer import Disjuncts, Fitted, Scorer
@@ -65,8 +65,8 @@ class EstimatorLearner(Learner):
             return EstimatorScorer(self, estimator.fit(X, y))
         return EstimatorScorer(self, estimator.fit(X, y, **{argument: table.weights}))
 
-    def train(self, training: Training, chain: Chain) -> Fitted["EstimatorScorer"]:
-        fitted = self._calibrated(decision.fit_with_folds(self.fit, training, chain))
+    def decided(self, tuned: Fitted["EstimatorScorer"]) -> Fitted["EstimatorScorer"]:
+        fitted = self._calibrated(tuned)
         if self.spec.budget:
             return replace(fitted, threshold=self.cuts(fitted).threshold_for(self.spec.budget))
         return replace(fitted, threshold=decision.threshold_by_held_out(fitted, self.spec))

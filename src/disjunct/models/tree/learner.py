@@ -1,21 +1,21 @@
 """C4.5 as a learner: how it grows, how its leaves score, and its choices on the inner folds."""
 
-from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
-from disjunct._arrays import Flags, Floats, Ints
+from disjunct._arrays import Floats, Ints
 from disjunct._threads import map_on_threads
 from disjunct.errors import Note
-from disjunct.metrics.gains import Cuts
+from disjunct.metrics.cuts import Cuts
 from disjunct.models import decision
 from disjunct.models.all_rows import RealRows
+from disjunct.models.answers import amount_cut
 from disjunct.models.learner import Finished, ModelLearner
 from disjunct.models.model import CommonFields
 from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
-from disjunct.models.stakes import amount_cut
 from disjunct.models.training import Training
 from disjunct.models.tree.audit import Leaves, audit_leaves
 from disjunct.models.tree.model import ONE_RULE, TreeModel
@@ -52,15 +52,16 @@ class TreeLearner(ModelLearner):
         tree = self._tree(training, chain)
         return TreeScorer(tree, leaf_scores(tree))
 
-    def train(self, training: Training, chain: Chain) -> Fitted[TreeScorer]:
-        fitted = decision.fit_with_folds(self._tuned(training, chain).fit, training, chain)
-        fitted = self._calibrated(fitted)
+    def decided(self, tuned: Fitted[TreeScorer]) -> Fitted[TreeScorer]:
+        fitted = self._calibrated(tuned)
         return replace(fitted, threshold=self._threshold(fitted))
 
     def finish(
-        self, training: Training, chain: Chain, real: RealRows, fields: CommonFields, jobs: int
+        self, tuned: Fitted[TreeScorer], real: RealRows, fields: CommonFields, jobs: int
     ) -> Finished:
-        fitted = self.train(training, chain)
+        fitted = self.decided(tuned)
+        training = fitted.training
+        chain = fitted.chain
         tree = fitted.scorer.tree
         table = training.table
         counts = real_rows(tree, table, chain)
@@ -77,16 +78,12 @@ class TreeLearner(ModelLearner):
             audit=_audit(fitted, jobs),
             **fields,
         )
-        model = replace(model, amount=amount_cut(self, fitted, self.amount))
+        model = replace(model, amount=amount_cut(self, fitted))
         return Finished(model, fitted, self._notes(tree))
 
-    def held_out_flags(self, fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:
+    def fold_thresholds(self, decided: Fitted[Scorer], folds: list[int]) -> dict[int, float]:
         """One large leaf near the threshold would make a fold flag all rows, or none."""
-        return decision.flags_at_same_share(fitted, folds)
-
-    def _tuned(self, training: Training, chain: Chain) -> Self:
-        """The learner with any settings that it chooses on the inner folds."""
-        return self
+        return decision.thresholds_at_same_share(decided, folds)
 
     def _min_cases(self, training: Training) -> float:
         return C45_MIN_CASES
@@ -129,25 +126,10 @@ class TreeLearner(ModelLearner):
 class ShrunkTreeLearner(TreeLearner):
     """Each node's score is drawn toward its parent's."""
 
-    smoothing: Smoothing = field(default_factory=Smoothing)
-
-    def fit(self, training: Training, chain: Chain) -> TreeScorer:
-        tree = self._tree(training, chain)
-        return TreeScorer(tree, shrunk_scores(tree.parent, tree.weights, self.smoothing.strength))
-
-    def _tuned(self, training: Training, chain: Chain) -> Self:
-        folds = [fold for fold in training.inner if 0 < fold.positive.sum() < len(fold.positive)]
-        if not folds:
-            return self
-        at_unit_softness = replace(self, smoothing=Smoothing(softness=1.0))
-        aucs = []
-        for fold in folds:
-            scorer = at_unit_softness.fit(fold.training, chain)
-            weights = training.evidence.weights[fold.held_out_rows]
-            aucs.append(fold_aucs(scorer.tree, scorer.gates, fold, weights))
-        # Repeated folds hold out the same rows again, which is no further evidence.
-        n_positives = min(sum(fold.positive.sum() for fold in folds), training.table.labels.sum())
-        return replace(self, smoothing=best_smoothing(np.mean(aucs, axis=0), n_positives))
+    def tuned(self, fitted: Fitted[TreeScorer]) -> Fitted[TreeScorer]:
+        smoothing = _best_smoothing(fitted)
+        inner = tuple(_smoothed(scorer, smoothing) for scorer in fitted.inner)
+        return replace(fitted, scorer=_smoothed(fitted.scorer, smoothing), inner=inner)
 
 
 @dataclass(frozen=True)
@@ -155,10 +137,9 @@ class SoftTreeLearner(ShrunkTreeLearner):
     """A row near a threshold also goes down both of its branches."""
 
     def fit(self, training: Training, chain: Chain) -> TreeScorer:
-        crisp = super().fit(training, chain)
-        tree = training.once(("centred", chain), lambda: centred(crisp.tree, training))
-        gates = self.smoothing.softness * unit_gates(tree, training.table)
-        return TreeScorer(tree, crisp.node_scores, gates)
+        """Its gates are those of a softness of 1, until it is tuned."""
+        tree = centred(self._tree(training, chain), training)
+        return TreeScorer(tree, leaf_scores(tree), unit_gates(tree, training.table))
 
     def _min_cases(self, training: Training) -> float:
         """The leaves grow with the rare class, which keeps a large table's tree readable."""
@@ -189,9 +170,9 @@ class HybridLearner(TreeLearner):
         """A training row is its own nearest neighbour, so its score is unlike a new row's."""
         return decision.cuts_on_held_out_rows(fitted)
 
-    def held_out_flags(self, fitted: Fitted[Scorer], folds: list[int]) -> dict[int, Flags]:
+    def fold_thresholds(self, decided: Fitted[Scorer], folds: list[int]) -> dict[int, float]:
         """For the same reason, its folds are cut at its threshold and not at its share."""
-        return ModelLearner.held_out_flags(self, fitted, folds)
+        return ModelLearner.fold_thresholds(self, decided, folds)
 
     def search_passes(self) -> float:
         return HYBRID_SEARCH_PASSES
@@ -211,6 +192,27 @@ def make_learner(name: str, spec: FitSpec, problem: Problem) -> TreeLearner:
         "hybrid": HybridLearner(spec),
     }
     return learners[name]
+
+
+def _best_smoothing(fitted: Fitted[TreeScorer]) -> Smoothing:
+    aucs = []
+    n_positives = 0
+    for scorer, fold in fitted.scorers_with_folds():
+        if 0 < fold.positive.sum() < len(fold.positive):
+            weights = fitted.training.evidence.weights[fold.held_out_rows]
+            aucs.append(fold_aucs(scorer.tree, scorer.gates, fold, weights))
+            n_positives += int(fold.positive.sum())
+    if not aucs:
+        return Smoothing()
+    # Repeated folds hold out the same rows again, which is no further evidence.
+    n_positives = min(n_positives, int(fitted.training.table.labels.sum()))
+    return best_smoothing(np.mean(aucs, axis=0), n_positives)
+
+
+def _smoothed(scorer: TreeScorer, smoothing: Smoothing) -> TreeScorer:
+    tree = scorer.tree
+    gates = None if scorer.gates is None else smoothing.softness * scorer.gates
+    return TreeScorer(tree, shrunk_scores(tree.parent, tree.weights, smoothing.strength), gates)
 
 
 def _audit(fitted: Fitted[TreeScorer], jobs: int) -> Audit:

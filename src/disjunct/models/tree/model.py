@@ -8,8 +8,8 @@ import numpy as np
 from msgspec import structs
 
 from disjunct._arrays import Floats, Ints, none_if_nan
+from disjunct.metrics.cuts import Cuts
 from disjunct.metrics.evidence import Pairs, WeightedRows
-from disjunct.metrics.gains import Cuts
 from disjunct.models.baseline import RowEvidence
 from disjunct.models.model import (
     Members,
@@ -27,7 +27,6 @@ from disjunct.rules.formulas import LeafScores
 from disjunct.rules.records import OutlineNode
 from disjunct.rules.trust import FRAGILE, SOLID, TRUST_WORDS, UNPROVEN, bars, judge_on_test_rows
 from disjunct.rules.words import Words
-from disjunct.table.table import Table
 from disjunct.tree.route import own_leaves
 from disjunct.tree.structure import NONE, Tree
 
@@ -188,15 +187,15 @@ class TreeModel(Model):
             lines.append(line)
         return lines
 
-    def tested_on(self, test: Table) -> Self:
-        rows = WeightedRows.of(test.labels, test.weights)
-        return self.tested_in(own_leaves(self.tree, test.values), rows)
+    def tested_on(self, values: Floats, rows: WeightedRows) -> Self:
+        return self.tested_in(own_leaves(self.tree, values), rows)
 
     def tested_in(self, leaves: Ints, rows: WeightedRows) -> Self:
         """The same as `tested_on`, given each test row's leaf."""
         rule_of_row = self.rule_numbers[leaves] - 1
         has_rule = np.flatnonzero(rule_of_row >= 0)
-        counts = rows.counts(Pairs(rule_of_row[has_rule], has_rule, len(self.leaves), len(leaves)))
+        members = Pairs(rule_of_row[has_rule], has_rule, len(self.leaves), len(leaves))
+        counts = rows.independent_counts(members)
         is_positive = self.node_classes[self.leaves] == self.positive
         bar = bars(is_positive, self.threshold or 0.5, rows.base_rate)
         audit = judge_on_test_rows(self.audit, is_positive, counts, bar)

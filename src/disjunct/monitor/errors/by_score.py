@@ -11,9 +11,9 @@ import numpy as np
 from scipy.special import xlogy
 
 from disjunct._arrays import Flags, Floats
+from disjunct.assess.calibration import HELD, LOOSE
 from disjunct.metrics.calibration import fit_logistic, logit, sigmoid
 from disjunct.metrics.shares import odds_ratio
-from disjunct.models.review.calibration import HELD, LOOSE
 from disjunct.monitor.errors.beams import (
     LARGEST_SEGMENT,
     LEAST_ODDS_RATIO,

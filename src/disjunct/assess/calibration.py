@@ -3,18 +3,20 @@
 import numpy as np
 
 from disjunct._arrays import Floats, sums_by
+from disjunct.assess.records import Calibration, Estimate
+from disjunct.assess.scored import Scored
 from disjunct.metrics.calibration import calibration_curve, fit_logistic, logit, sigmoid
-from disjunct.models.review.records import Calibration, Estimate
-from disjunct.models.review.scored import Scored
 from disjunct.rules.trust import Z_95
 
-SUREST = 1e-5  # a rule may state 0 or 1, whose log-odds would decide the whole line
+SUREST = 1e-5  # the log-odds of one surer row could decide the whole line
 LOOSE = 1e-3  # a pull toward a perfect line, only enough to keep the fit finite
 HELD = 1e12
 
 
-def calibration_of(scored: Scored) -> Calibration:
-    """The rows are all labelled, and of both classes."""
+def calibration_of(scored: Scored) -> Calibration | None:
+    """The rows are all labelled. It needs both classes."""
+    if not scored.has_both_classes:
+        return None
     expected, observed = calibration_curve(scored.positive, scored.probabilities, scored.weights)
     # Rounding leaves few distinct values to fit, and moves no figure that is shown.
     log_odds = logit(scored.probabilities.clip(SUREST, 1 - SUREST)).round(3)
