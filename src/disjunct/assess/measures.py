@@ -14,15 +14,18 @@ def base_rate(scored: Scored) -> Share | None:
 
 
 def flagged_share(scored: Scored) -> Share | None:
-    return scored.share(scored.flagged)
+    decided = scored.decided()
+    return decided.share(decided.flagged)
 
 
 def precision(scored: Scored) -> Share | None:
-    return scored.share(scored.labels, among=scored.flagged)
+    decided = scored.decided()
+    return decided.share(decided.labels, among=decided.flagged)
 
 
 def unflagged_rate(scored: Scored) -> Share | None:
-    return scored.share(scored.labels, among=1 - scored.flagged)
+    decided = scored.decided()
+    return decided.share(decided.labels, among=1 - decided.flagged)
 
 
 def recall(scored: Scored) -> Share | None:
@@ -35,7 +38,9 @@ def fp_rate(scored: Scored) -> Share | None:
 
 def confusion_of(scored: Scored) -> Confusion:
     """Of labelled rows, weighted so as to add up to their number."""
-    weights = scored.weights * (scored.counts.sum() / scored.weights.sum())
+    n_rows = scored.counts.sum()
+    scored = scored.decided()
+    weights = scored.weights * (n_rows / scored.weights.sum())
     flagged = weights * scored.flagged
     passed = weights - flagged
     negative = 1 - scored.labels

@@ -32,7 +32,8 @@ class Scored:
     labels: Floats  # 1 is positive, and NaN is unknown
     scores: Floats
     probabilities: Floats
-    flagged: Floats  # 1 or 0; or a part, for rows that tie at a cut
+    # 1 or 0; a part, for rows that tie at a cut; or NaN, from a fold that cuts unlike the model.
+    flagged: Floats
     weights: Floats  # the population that it stands for
     counts: Floats  # the real rows that it stands for
     clusters: Ints  # entries that share one are not independent: a row, its copies, or its group
@@ -100,6 +101,21 @@ class Scored:
             return self
         labelled = self.changed(lambda each: each.take(~np.isnan(each.labels)))
         return replace(labelled, by_amount=self.by_amount and self.by_amount.labelled())
+
+    def decided(self) -> "Scored":
+        """The entries that have a flag, each class's standing for all of that class.
+
+        So the share flagged, the precision and the recall always fit the base rate of all entries.
+        """
+        has_flag = ~np.isnan(self.flagged)
+        if has_flag.all():
+            return self
+        classes = self.positive.astype(np.int64)
+        of_all = sums_by(classes, self.weights, 2)
+        with_flag = sums_by(classes, self.weights * has_flag, 2)
+        kept = self.take(has_flag)
+        classes = classes[has_flag]
+        return replace(kept, weights=kept.weights * of_all[classes] / with_flag[classes])
 
     @property
     def real_rows(self) -> "Scored":

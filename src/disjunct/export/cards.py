@@ -21,6 +21,7 @@ RAMP = (
 )
 SLOPE = "Where a line has two points, they change evenly from its low end to its high end."
 MOST_LADDER_STEPS = 11  # which fit one line
+SUREST_STEP = 0.99  # beyond this probability, all steps would read alike
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +114,8 @@ class PointsLayout(CardLayout):
         lowest, highest = self.formula.total_range()
         # Each threshold but the first and the last lies between two totals that some rows had.
         thresholds = [*self.model.cuts().thresholds[1:-1], self.model.threshold or 0.5]
-        ends = [self.formula.total_at(each) for each in (min(thresholds), max(thresholds))]
+        riskiest = max(min(max(thresholds), SUREST_STEP), thresholds[-1])
+        ends = [self.formula.total_at(each) for each in (min(thresholds), riskiest)]
         low, high = np.clip(sorted(ends), lowest, highest)
         if len(thresholds) < MOST_LADDER_STEPS:  # so few totals that the outer two may lie far out
             low, high = lowest, highest

@@ -115,15 +115,17 @@ def cuts_on_held_out_rows(fitted: Fitted[Scorer]) -> Cuts:
     return Cuts.of(fitted.scorer.probabilities(scores), weights)
 
 
-def thresholds_at_same_share(fitted: Fitted[Scorer], folds: list[int]) -> dict[int, float]:
-    """Cut each fold to flag about as many of its rows as the final scorer does."""
+def own_share(fitted: Fitted[Scorer]) -> float:
+    """Of its training rows, those above its threshold."""
     probabilities, weights = _own_probabilities(fitted.scorer, fitted.training)
-    wanted = np.average(probabilities > fitted.threshold, weights=weights)
-    thresholds = {}
-    for index in folds:
-        own = _cuts_on_own_rows(fitted.inner[index], fitted.folds[index].training)
-        thresholds[index] = float(own.thresholds[np.abs(own.shares - wanted).argmin()])
-    return thresholds
+    return float(np.average(probabilities > fitted.threshold, weights=weights))
+
+
+def nearest_cut(scorer: Scorer, training: Training, share: float) -> tuple[float, float]:
+    """The threshold that flags most nearly this share of its training rows, and its true share."""
+    own = _cuts_on_own_rows(scorer, training)
+    nearest = np.abs(own.shares - share).argmin()
+    return float(own.thresholds[nearest]), float(own.shares[nearest])
 
 
 def _cuts_on_own_rows(scorer: Scorer, training: Training) -> Cuts:

@@ -16,7 +16,7 @@ from disjunct.models.baseline import SUMMARISED_ROWS, Baseline, RowEvidence, sum
 from disjunct.models.contributions import column_contributions
 from disjunct.models.fading import with_recency
 from disjunct.models.known_tables import recognised, seen_sentence
-from disjunct.models.learner import ModelLearner
+from disjunct.models.learner import Finished, ModelLearner
 from disjunct.models.model import CommonFields, Model
 from disjunct.models.registry import make_treatment
 from disjunct.models.review.held_out import held_out_rows
@@ -94,12 +94,12 @@ def fit_with(
 
         # 2. Make the model of all rows, with choices and an audit from the folds.
         real = RealRows(problem.table, all_rows, known)
-        model, notes, totals = _model_of(learner, fitted, problem, real, jobs)
+        model, final, notes, totals = _model_of(learner, fitted, problem, real, jobs)
 
         # 3. Judge it by the folds, with each row's choices made on other rows.
         seen = totals.seen if totals else seen_sentence(recognised(known, problem.table))
         source = Source("folds", problem.name, is_sample=problem.sampling is not None, seen=seen)
-        held_out = held_out_rows(learner, fitted, source)
+        held_out = held_out_rows(learner, fitted, final, source)
         review = review_of(model, held_out, prepared, totals.period if totals else None)
         if tell and tries_others and held_out and review.folds:
             trials = Trials(learner, fitted, held_out.speaking, prepared, jobs)
@@ -141,7 +141,7 @@ def _ready(
 
 def _model_of(
     learner: ModelLearner, fitted: Fitted[Scorer], problem: Problem, real: RealRows, jobs: int
-) -> tuple[Model, list[Note], Totals | None]:
+) -> Finished:
     fields = CommonFields(
         schema=labelled(problem.table.schema, learner.spec.policy or NO_POLICY),
         classes=(problem.target.negative, problem.target.positive),
@@ -159,7 +159,7 @@ def _model_of(
     baseline = _baseline(model, decided, learner, problem)
     if totals is not None:
         baseline = _of_all_rows(baseline, totals)
-    return replace(model, baseline=baseline), notes, totals
+    return Finished(replace(model, baseline=baseline), decided, notes, totals)
 
 
 def _training_on(problem: Problem, learner: ModelLearner, jobs: int) -> Training:

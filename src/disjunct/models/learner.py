@@ -125,9 +125,9 @@ class ModelLearner(Learner):
         """As `decided`, where only the folds' scorers are wanted."""
         return self.decided(tuned)
 
-    def fold_thresholds(self, decided: Fitted[Scorer], folds: list[int]) -> dict[int, float]:
-        """Where to cut each of these folds' scorers, so that it stands for the final one."""
-        return dict.fromkeys(folds, decided.threshold)
+    def is_coarse(self, decided: Fitted[Scorer]) -> bool:
+        """Whether the same threshold could flag quite another share of the rows in each fold."""
+        return False
 
     @abstractmethod
     def finish(

@@ -6,6 +6,7 @@ So the rows are dealt into parts, and each part is answered with choices made on
 """
 
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -15,11 +16,13 @@ from disjunct._arrays import Flags
 from disjunct.assess.records import Source
 from disjunct.assess.scored import Scored
 from disjunct.models.answers import amount_cut, answers_of
+from disjunct.models.decision import nearest_cut, own_share
 from disjunct.models.learner import ModelLearner
 from disjunct.models.scorer import Fitted, Scorer
 
 # Forward in time, the first folds train on few rows and would understate the final model.
 LEAST_TRAINED_SHARE = 0.45
+ALIKE_SHARE = 0.2  # a fold that flags a fifth more or fewer rows is at another point of the curve
 
 
 class HeldOutRows(NamedTuple):
@@ -27,30 +30,42 @@ class HeldOutRows(NamedTuple):
     speaking: Scored  # those that stand for new rows: all or, forward in time, the latest
 
 
+class _Answered(NamedTuple):
+    scored: Scored
+    share: float | None  # of its fold's training rows that were flagged, if it was cut by share
+
+
 def held_out_rows(
-    learner: ModelLearner, fitted: Fitted[Scorer], source: Source
+    learner: ModelLearner, fitted: Fitted[Scorer], final: Fitted[Scorer], source: Source
 ) -> HeldOutRows | None:
-    """`fitted` has made no choice yet. None where the rows are too few for folds."""
+    """`fitted` has made no choice yet, and `final` all. None where the rows are too few."""
+    by_share = learner.amount is None and learner.is_coarse(final)
     answered = []
     for part in fitted.training.parts():
-        answered += _answered(learner, fitted, part, source)
+        answered += _answered(learner, fitted, part, by_share, source)
     if not answered:
         return None
-    every = Scored.pooled(answered)
+    since = _speaking_since(fitted)
+    scored = [each.scored for each in answered]
+    if by_share:
+        scored = _without_unlike_flags(answered, own_share(final), fitted, since)
+    every = Scored.pooled(scored)
 
     splitter = fitted.training.splitter
     if splitter.times is None:
         return HeldOutRows(every, every)
-    since = _speaking_since(fitted)
     speaking = every.take(splitter.times[every.rows] >= since)
     latest = structs.replace(source, since=splitter.since_text(since))
     return HeldOutRows(every, replace(speaking, source=latest))
 
 
 def _answered(
-    learner: ModelLearner, fitted: Fitted[Scorer], part: Flags, source: Source
-) -> list[Scored]:
-    """The part's rows, by each fold that holds out some of them."""
+    learner: ModelLearner, fitted: Fitted[Scorer], part: Flags, by_share: bool, source: Source
+) -> list[_Answered]:
+    """The part's rows, by each fold that holds out some of them.
+
+    `by_share`, a fold is cut where it flags as large a share as the threshold does of all rows.
+    """
     folds = {
         index: fold.among(part)
         for index, fold in enumerate(fitted.folds)
@@ -60,27 +75,48 @@ def _answered(
         return []
     tuned = learner.tuned(fitted.without(part))
     decided = learner.decided_folds(tuned)
-    thresholds = learner.fold_thresholds(decided, list(folds))
+    wanted = own_share(decided) if by_share else None
     cut = amount_cut(learner, decided)
     evidence = fitted.training.evidence
     answered = []
     for index, fold in folds.items():
-        answers = answers_of(learner, decided.inner[index], fold.held_out, thresholds[index], cut)
+        scorer = decided.inner[index]
+        threshold, share = decided.threshold, None
+        if wanted is not None:
+            threshold, share = nearest_cut(scorer, fold.training, wanted)
+        answers = answers_of(learner, scorer, fold.held_out, threshold, cut)
         # Each part has its own calibration, which must not reorder the rows of one fold.
         answers = answers._replace(scores=tuned.inner[index].scores(fold.held_out))
         rows = fold.held_out_rows
-        answered.append(
-            Scored.of(
-                answers, source, rows, evidence.labels, evidence.weights, evidence.clusters, index
-            )
+        scored = Scored.of(
+            answers, source, rows, evidence.labels, evidence.weights, evidence.clusters, index
         )
+        answered.append(_Answered(scored, share))
     return answered
+
+
+def _without_unlike_flags(
+    answered: list[_Answered], share: float, fitted: Fitted[Scorer], since: float
+) -> list[Scored]:
+    """Flags at quite another share say little of the model, unless there are no others."""
+    times = fitted.training.splitter.times
+    is_alike = [abs((each.share or 0.0) - share) <= ALIKE_SHARE * share for each in answered]
+    alike = [each.scored for each in compress(answered, is_alike)]
+    if times is not None:
+        alike = [each.take(times[each.rows] >= since) for each in alike]
+    if not alike or not Scored.pooled(alike).has_both_classes:
+        return [each.scored for each in answered]
+    return [
+        scored if is_kept else replace(scored, flagged=np.full(len(scored.rows), np.nan))
+        for (scored, _), is_kept in zip(answered, is_alike, strict=True)
+    ]
 
 
 def _speaking_since(fitted: Fitted[Scorer]) -> float:
     """The first time of the well-trained folds, or of the latest rows if that is later."""
     training = fitted.training
-    assert training.splitter.times is not None
+    if training.splitter.times is None:
+        return -np.inf
     least_rows = LEAST_TRAINED_SHARE * training.table.n_rows
     well_trained = [fold for fold in fitted.folds if len(fold.training_rows) >= least_rows]
     first = (well_trained or fitted.folds)[0]

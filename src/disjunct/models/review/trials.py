@@ -76,7 +76,8 @@ class Trials:
     def _held_out(self, learner: ModelLearner, training: Training) -> Scored:
         fitted = learner.fit_with_folds(training, self.fitted.chain, self.jobs)
         fitted = replace(fitted, latest=self.fitted.latest)
-        held_out = held_out_rows(learner, fitted, self.as_fitted.source)
+        final = learner.decided(learner.tuned(fitted))
+        held_out = held_out_rows(learner, fitted, final, self.as_fitted.source)
         assert held_out is not None  # the model had the same folds
         return held_out.speaking
 

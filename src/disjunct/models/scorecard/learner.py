@@ -116,15 +116,13 @@ class ScorecardLearner(RuleListLearner):
         notes += fixed_points_notes(self.policy, self.has_fixed_base, model, table)
         return Finished(model, fitted, notes + model.notes(census), totals)
 
-    def fold_thresholds(self, decided: Fitted[Scorer], folds: list[int]) -> dict[int, float]:
+    def is_coarse(self, decided: Fitted[Scorer]) -> bool:
         """A card of noise is so flat that chance decides which side of its rule is flagged."""
         held_out = [
             (scorer.scores(fold.held_out), fold.held_out_rows)
             for scorer, fold in decided.scorers_with_folds()
         ]
-        if ranking_z(held_out, decided.training.evidence, robust=False) < Z_FINDS_SOMETHING:
-            return decision.thresholds_at_same_share(decided, folds)
-        return super().fold_thresholds(decided, folds)
+        return ranking_z(held_out, decided.training.evidence, robust=False) < Z_FINDS_SOMETHING
 
     def workers(self, n_rows: int, n_folds: int) -> Workers:
         if n_rows <= SMALL_TABLE_ROWS and n_folds >= MANY_FOLDS:

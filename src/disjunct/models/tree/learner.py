@@ -81,9 +81,9 @@ class TreeLearner(ModelLearner):
         model = replace(model, amount=amount_cut(self, fitted))
         return Finished(model, fitted, self._notes(tree))
 
-    def fold_thresholds(self, decided: Fitted[Scorer], folds: list[int]) -> dict[int, float]:
+    def is_coarse(self, decided: Fitted[Scorer]) -> bool:
         """One large leaf near the threshold would make a fold flag all rows, or none."""
-        return decision.thresholds_at_same_share(decided, folds)
+        return True
 
     def _min_cases(self, training: Training) -> float:
         return C45_MIN_CASES
@@ -170,9 +170,9 @@ class HybridLearner(TreeLearner):
         """A training row is its own nearest neighbour, so its score is unlike a new row's."""
         return decision.cuts_on_held_out_rows(fitted)
 
-    def fold_thresholds(self, decided: Fitted[Scorer], folds: list[int]) -> dict[int, float]:
-        """For the same reason, its folds are cut at its threshold and not at its share."""
-        return ModelLearner.fold_thresholds(self, decided, folds)
+    def is_coarse(self, decided: Fitted[Scorer]) -> bool:
+        """For the same reason, its folds cannot be cut at a share of their training rows."""
+        return False
 
     def search_passes(self) -> float:
         return HYBRID_SEARCH_PASSES
