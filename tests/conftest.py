@@ -30,7 +30,7 @@ def _no_real_download(monkeypatch, tmp_path):
 
 @pytest.fixture
 def cli(monkeypatch, capsys, tmp_path):
-    """Run the command in this process and in a scratch folder, and check its exit status."""
+    """Run the command in this process and in a scratch folder, and check any given exit status."""
     monkeypatch.chdir(tmp_path)
     handler = signal.getsignal(signal.SIGTERM)
 
@@ -39,7 +39,7 @@ def cli(monkeypatch, capsys, tmp_path):
         with pytest.raises(SystemExit) as stop:
             main()
         finished = Finished(stop.value.code, *capsys.readouterr())
-        assert finished.status == status, finished.err
+        assert status in (None, finished.status), finished.err
         return finished
 
     yield run

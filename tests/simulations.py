@@ -12,6 +12,9 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
+from disjunct.assess.fairness import fairness_of
+from disjunct.assess.records import Source
+from disjunct.assess.scored import Answers, Scored
 from disjunct.models.scorecard.lines import listed_lines
 from disjunct.rules.conditions import holds
 from disjunct.rules.formulas import SumOfPoints
@@ -246,6 +249,18 @@ class Comparison(NamedTuple):
     rules: pd.DataFrame  # `rules_`, with `truth`, `is_covered` and `is_wrong`
     lines: pd.DataFrame  # of a card's tables: `rate`, `truth`, `is_covered` and the rule's `trust`
     queue_ratio: float  # the share that a budget's threshold flags, over the stated one
+
+
+def has_gap_by_chance(seed, n_groups, flagged_share, n_rows=3_000):
+    """Whether a gap is shown between groups of uneven size, to which rows belong at random."""
+    random = np.random.default_rng(seed)
+    group = random.choice(n_groups, n_rows, p=random.dirichlet(np.full(n_groups, 5)))
+    ones = np.ones(n_rows)
+    answers = Answers(ones, ones / 2, random.random(n_rows) < flagged_share)
+    scored = Scored.of(answers, Source("new"), np.arange(n_rows), ones, ones)
+    groups = {str(number): scored.take(group == number) for number in np.unique(group)}
+    _, gaps = fairness_of({"group": groups}, flag_means=None)
+    return any(not gap.could_be_chance for gap in gaps)
 
 
 def compare(classifier, drawn):

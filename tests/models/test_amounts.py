@@ -19,7 +19,8 @@ from disjunct import (
     run_study,
 )
 from disjunct.assess.amounts import amount_result
-from disjunct.assess.scored import Scored
+from disjunct.assess.records import Source
+from disjunct.assess.scored import Answers, Scored
 
 pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
 
@@ -121,7 +122,8 @@ def test_the_interval_covers_the_true_share(spread):
         flagged = 1.0 * (amounts * random.random(n_rows) > np.exp(spread))
         ones = np.ones(n_rows)
         rows = np.arange(n_rows)
-        return amount_result(Scored(rows, ones, ones, ones, flagged, ones, rows, amounts), "sum")
+        answers = Answers(ones, ones, flagged, amounts, amounts)
+        return amount_result(Scored.of(answers, Source("new"), rows, ones, ones), "sum")
 
     random = np.random.default_rng(0)
     truth = scored(2_000_000, random).caught.value

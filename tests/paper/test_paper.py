@@ -82,9 +82,7 @@ def test_a_researchers_own_folder(cli):
 def test_test_fold_scoring_by_hand():
     leaf, positive = np.array([0, 0, 1, 1, 1, 2]), np.array([1, 0, 1, 1, 0, 0]) == 1
     classes = np.array([1, 0, 0])
-    found = score_on_test_fold(
-        Outcome(classes[leaf] * 1.0, np.empty(0), 0.5, Disjuncts(leaf, classes[leaf])), positive
-    )
+    found = score_on_test_fold(Outcome(None, 0.5, Disjuncts(leaf, classes[leaf])), positive)
     # The leaves rank 0, 1, 2, and each classifies one test row correctly.
     assert (found["auc"], found["ec"]) == pytest.approx((5.5 / 9, 0))
 

@@ -100,13 +100,13 @@ def test_the_free_card_would_break_the_direction():
 @pytest.mark.parametrize("treatment", ["scorecard", "alerts"])
 def test_every_fold_keeps_to_the_policy(monkeypatch, treatment):
     seen = []
-    review_of = fit.review_of
+    held_out_rows = fit.held_out_rows
 
-    def spy(model, fitted, *others):
+    def spy(learner, fitted, *others):
         seen.append(fitted)
-        return review_of(model, fitted, *others)
+        return held_out_rows(learner, fitted, *others)
 
-    monkeypatch.setattr(fit, "review_of", spy)
+    monkeypatch.setattr(fit, "held_out_rows", spy)
     policy = {"columns": {"zone": {"direction": "down"}}}
     kind = ScorecardClassifier if treatment == "scorecard" else AlertClassifier
     kind(policy=policy).fit(*loans())

@@ -202,7 +202,8 @@ def test_gaps_and_special_codes_keep_their_lines():
     rows, labels = split_off(applicants(3_000, seed=1), "bad")
     new = old.refresh(rows, labels, keep="rules")
     assert list(new.rules_["where"]) == list(old.rules_["where"])
-    assert evaluate_model(new, rows, labels, against=old).against["auc_gain"] > 0
+    found = evaluate_model(new, rows, labels, against=old)
+    assert found.auc > found.against["auc"]
 
 
 def test_alerts_that_stopped_working_are_replaced(alerts):
@@ -254,7 +255,7 @@ def test_the_command_gives_the_same_and_the_model_keeps_its_changes(cli):
     assert "CHANGED SIGN" in saved.to_html()
     again = cli("fit new.csv --from n.json --out o.json")
     assert "Nothing changed" in again.out
-    assert "own training rows" in again.err
+    assert "they trained it" in again.err
     assert json.loads(cli("evaluate n.json new.csv --against m.json --json").out)["against"]
 
 

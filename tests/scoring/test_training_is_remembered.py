@@ -61,7 +61,7 @@ def test_test_rows_that_training_saw_get_a_warning(cli, churn):
     fresh.to_csv("fresh.csv", index=False)
     pd.concat([fresh, churn[:100]]).to_csv("mixed.csv", index=False)
     fit = "fit churn.csv --target churn --treatment scorecard --out m.json --test"
-    assert "flattered" not in cli(fit, "fresh.csv").err
+    assert "flatter" not in cli(fit, "fresh.csv").err
     assert "100 of the 400 test rows are training rows" in cli(fit, "mixed.csv").err
-    assert "The test rows are the training rows" in cli(fit, "churn.csv").err
-    assert "The test rows are the training rows" in cli("rules m.json --test churn.csv").err
+    assert "they trained it" in cli(fit, "churn.csv").err
+    assert "they trained it" in cli("rules m.json --test churn.csv").err

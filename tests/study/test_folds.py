@@ -35,7 +35,7 @@ def saved(folder="churn-study"):
 
 def flattened(outcome):
     own = outcome._asdict()
-    return own.pop("disjuncts")._asdict() | own.pop("stakes")._asdict() | own
+    return own.pop("disjuncts")._asdict() | own.pop("answers")._asdict() | own
 
 
 @pytest.mark.parametrize("amount", [None, "income"])
@@ -58,7 +58,7 @@ def test_nothing_from_a_test_fold_reaches_training(amount):
     before, after = run_fold(plan, 0), run_fold(wrecked, 0)
     for name, outcome in before.outcomes.items():
         other = after.outcomes[name]
-        assert (outcome.scores[5:] != other.scores[5:]).any()
+        assert (outcome.answers.scores[5:] != other.answers.scores[5:]).any()
         for field, mine in flattened(outcome).items():
             theirs = flattened(other)[field]
             rows = slice(5) if np.ndim(mine) else ...

@@ -19,8 +19,9 @@ from disjunct.assess.records import Gain, ends_of, value_of
 from disjunct.assess.scored import Scored
 from disjunct.metrics.cuts import Cuts
 
-# A review team looks at the first few, and a lender may decline most applicants.
-BUDGETS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+REVIEW_BUDGETS = (0.01, 0.02, 0.05, 0.1, 0.2)
+# A lender may decline most applicants.
+BUDGETS = (*REVIEW_BUDGETS, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 # The decision curve runs to the first of these that is so many times the base rate.
 CURVE_ENDS = (0.002, 0.004, 0.01, 0.02, 0.04, 0.1, 0.2, 0.4, 0.6, 0.8)
 CURVE_REACH = 5

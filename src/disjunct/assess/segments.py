@@ -25,10 +25,10 @@ class Grade(NamedTuple):
 def by_grade(scored: Scored, grades: Sequence[Grade]) -> list[Segment]:
     """The rows are all labelled."""
     probabilities = scored.probabilities
-    members = {
-        each.name: (probabilities > each.above) & (probabilities <= each.up_to) for each in grades
-    }
-    return _segments(scored, list(members.items()))
+    members = [
+        (each.name, (probabilities > each.above) & (probabilities <= each.up_to)) for each in grades
+    ]
+    return _segments(scored, members)
 
 
 def by_period(scored: Scored, time: ColumnCells | None) -> list[Segment]:

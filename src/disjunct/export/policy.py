@@ -54,7 +54,10 @@ def card_as_policy(model: Model) -> str:
         double=card.double if given.card.max_points else None,
     )
     derived = given.derived | model.found_columns()
-    policy = Policy(given.scale, options, columns, tuple(rules), derived, known_tables(model))
+    policy = Policy(given.scale, options, columns, tuple(rules), derived, given.learned_from)
+    has_learned = set(policy_text(policy).splitlines()) != set(policy_text(given).splitlines())
+    if has_learned:
+        policy = replace(policy, learned_from=known_tables(model))
     return HEADING + policy_text(policy)
 
 

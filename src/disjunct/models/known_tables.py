@@ -62,9 +62,8 @@ def recognised(known: Iterable[KnownTable], rows: Table) -> list[KnownTable]:
     return recogniser.matches()
 
 
-def seen_sentence(matches: list[KnownTable], subject: str = "The model's rules") -> str:
+def seen_sentence(matches: list[KnownTable], subject: str = "the model") -> str:
     """Empty if there are none."""
     if not matches:
         return ""
-    name = f" ({matches[0].name})" if matches[0].name else ""
-    return f"{subject} were learned from these very rows{name}, which flatter them."
+    return f"These rows flatter {subject}: they trained it, or one that it came from."

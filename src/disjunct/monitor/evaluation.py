@@ -60,13 +60,13 @@ def check_model(
         check_groups(model, found, new, groups_of(*by), totals)
     if found.groups_with(records.CHANGED):
         found.raise_alarm(records.GROUPS)
-    found.seen = new.source.seen or _seen(own, "The model's rules")
+    found.seen = new.source.seen or _seen(own, "the model")
     found.is_fits_test = tested_table(model) in own.recogniser.matches()
     if found.seen or found.is_fits_test:
         _withhold_approval(found)
 
     if rival and other:
-        seen = found.seen or _seen(other, "The other model's rules")
+        seen = found.seen or _seen(other, "the other model")
         found.against = compare(model, new, rival, totals, seen)
     if roles.protected:
         by_column = divided(scored_rows(model, new), roles.groups())

@@ -7,6 +7,7 @@ from msgspec.structs import asdict, replace
 
 from disjunct._arrays import Flags, none_if_nan
 from disjunct.assess import measures
+from disjunct.assess.cuts import REVIEW_BUDGETS
 from disjunct.assess.ranking import auc_of
 from disjunct.assess.records import Results, ends_of, value_of
 from disjunct.assess.scored import Scored
@@ -141,6 +142,7 @@ def _with_results(found: Evaluation, results: Results) -> Evaluation:
         "calibration_slope": results.calibration.slope if results.calibration else None,
         "amount_caught": amount.caught if amount else None,
     }
+    gains = [each for each in results.cuts if each.higher_is_safer or each.budget in REVIEW_BUDGETS]
     figures = {name: none_if_nan(rate) for name, rate in results.confusion.rates().items()}
     figures |= {name: value_of(estimate) for name, estimate in estimates.items()}
     found = replace(
@@ -148,7 +150,7 @@ def _with_results(found: Evaluation, results: Results) -> Evaluation:
         positives=results.positives,
         base_rate=results.base_rate,
         confusion=results.confusion,
-        gains=results.cuts,
+        gains=gains,
         intervals={name: (each.low, each.high) for name, each in estimates.items() if each},
         largest_amounts_caught=amount.largest if amount else None,
         **figures,

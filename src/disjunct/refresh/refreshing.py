@@ -8,7 +8,7 @@ from disjunct.errors import DisjunctError, Note, unknown
 from disjunct.models.alerts.model import AlertModel
 from disjunct.models.changes import Keep, Refresh
 from disjunct.models.fit import fit_with
-from disjunct.models.known_tables import known_tables
+from disjunct.models.known_tables import known_tables, recognised
 from disjunct.models.learner import ModelLearner
 from disjunct.models.model import Model
 from disjunct.models.registry import make_treatment
@@ -51,10 +51,11 @@ def refresh_model(
     """`source` is the name of the earlier model's file."""
     require_two_of_each(problem.target, problem.table)
     own_keep = cast(Keep | None, keep)
-    problem = replace(problem, notes=(*problem.notes, TAKEN_AS_NEW))
+    known = known_tables(old)
+    if not recognised(known, problem.table):
+        problem = replace(problem, notes=(*problem.notes, TAKEN_AS_NEW))
     tell(list(problem.notes))
     learner = _refresher(old, problem, own_keep)
-    known = known_tables(old)
     model = fit_with(learner, (), problem, jobs, tell, tries_others=False, known=known)
     assert isinstance(model, RuleListModel)
     changes = changes_between(old, model, problem.table)

@@ -93,7 +93,7 @@ def _every_result(model: Model, tested: Tested | None) -> list[Results]:
     if tested is None:
         return review.results() if review else []
     every = [review.folds] if review and review.folds else []
-    if review and review.test and not tested.check.is_fits_test:
+    if review and review.test and review.test_digest != tested.test.digest:
         source = structs.replace(review.test.source, kind="earlier test")
         every.append(structs.replace(review.test, source=source))
     return [*every, tested.results]

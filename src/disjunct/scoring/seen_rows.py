@@ -28,7 +28,4 @@ def how_seen(model: Model, test: Table, columns: set[int], training: Table | Non
     n_seen = int(np.isin(distinct, row_hashes(training)).sum())
     if n_seen < MANY_SEEN * len(distinct):
         return ""
-    return (
-        f"{n_seen:,} of the {test.n_rows:,} test rows are training rows too, which flatter the "
-        "model's rules."
-    )
+    return f"{n_seen:,} of the {test.n_rows:,} test rows are training rows, and flatter the model."

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from disjunct.assess.cuts import cut_offs
+from disjunct.assess.cuts import REVIEW_BUDGETS, cut_offs
 from disjunct.assess.records import Gain
 from disjunct.assess.scored import Scored
 from disjunct.metrics.cuts import Cuts
@@ -14,7 +14,6 @@ from disjunct.study.outcome import FoldResult
 from disjunct.study.plan import Plan
 from disjunct.study.results import TreatmentResult
 
-TABLE_BUDGETS = (0.01, 0.02, 0.05, 0.1, 0.2)
 SLIDER_BUDGETS = (0.005, *(percent / 100 for percent in range(1, 51)))
 
 
@@ -34,7 +33,7 @@ def add_cut_offs(result: TreatmentResult, scored: Scored, model: Model | None, p
         scored = _speaking(scored, model, plan)
     slider_budgets = _with_own(SLIDER_BUDGETS, plan.spec.budget)
     gains: list[Gain] = cut_offs(scored, cuts, slider_budgets)
-    table_budgets = _with_own(TABLE_BUDGETS, plan.spec.budget)
+    table_budgets = _with_own(REVIEW_BUDGETS, plan.spec.budget)
     result.cuts = with_totals(gains, model) if model else gains
     result.gains = [gain for gain in result.cuts if gain.budget in table_budgets]
     result.cuts_source = scored.source
