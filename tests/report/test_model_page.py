@@ -1,7 +1,10 @@
 """A model's page, in headless Chromium."""
 
+import re
+import subprocess
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from pages import (
@@ -91,9 +94,63 @@ def test_in_print_nothing_is_cut_off_and_no_sheet_is_blank(visit, card):
     *sheets, _ = printed_sheets(visit(card.to_html(NEW_X, NEW_Y)))
     assert all(len(sheet.split()) > 40 for sheet in sheets)
     text = " ".join(" ".join(sheets).split())
-    for last_column in ("Shape", "Reason given", "From the test file", "Lift", "Status", "Limits"):
+    for last_column in (
+        "Trust",
+        "Reason given",
+        "From the test file",
+        "Bad rate",
+        "Status",
+        "Limits",
+    ):
         assert last_column in text
     assert "Scroll" not in text
+
+
+@needs_poppler
+@pytest.mark.parametrize("n_columns", [3, 12])
+def test_in_print_a_card_has_one_sheet_and_no_small_type(visit, n_columns):
+    """Each column has five lines."""
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.random((1_000, n_columns)).round(2)).add_prefix("column ")
+    columns = {name: {"cuts": [0.2, 0.4, 0.6, 0.8]} for name in table}
+    labels = random.random(1_000) < table.mean(axis=1) ** 2
+    card = ScorecardClassifier(policy={"scale": {}, "columns": columns}).fit(table, labels)
+    page = visit(card.to_html())
+    (sheet,) = (each for each in printed_sheets(page) if "Start from" in each)
+    assert all(name in sheet for name in table)
+    assert "held-out rows." in " ".join(sheet.split())  # the end of its footnote
+    words = subprocess.check_output(["pdftotext", "-bbox", "-", "-"], input=page.pdf()).decode()
+    tops_and_bottoms = re.findall(r'yMin="(.*?)".*?yMax="(.*?)">[^<]{4}', words)
+    assert min(float(bottom) - float(top) for top, bottom in tops_and_bottoms) > 7
+
+
+def test_a_lender_sees_the_share_approved_and_its_bad_rate_over_the_whole_range(visit, card):
+    page = visit(card.to_html(NEW_X, NEW_Y))
+    totals = card.points(NEW_X)
+    assert page.locator("#cuts th").all_inner_texts()[-2:] == ["Approved", "Bad rate"]
+    lines = list(zip(*(map(figure, column(page, "#cuts", n)) for n in (4, 8, 9)), strict=True))
+    assert (lines[0][1] > 98, lines[-1][1] < 15) == (True, True)
+    for total, approved, bad_rate in lines:
+        assert approved == pytest.approx(100 * (totals > total).mean(), abs=0.11)
+        assert bad_rate == pytest.approx(100 * NEW_Y[totals > total].mean(), abs=0.11)
+    ladder = [int(text) for text in page.locator(".ladder b").all_inner_texts()[1:]]
+    assert max(ladder) >= np.quantile(totals, 0.999)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({}, "None was given, so the data alone chose the rules."),
+        ({"rules": ["debt > 40"]}, "You gave every rule, and the data chose none."),
+        ({"rules": ["debt > 40"], "extend": True}, "You gave the first rule, and the data chose"),
+        ({"policy": {"derived": {"ratio": "debt / income"}}}, "It derives ratio as debt / income."),
+    ],
+)
+def test_it_says_who_chose_the_rules(visit, options, words):
+    card = ScorecardClassifier(**options).fit(X[:1_000], y[:1_000])
+    text = visit(card.to_html()).inner_text("#policy")
+    assert words in text
+    assert ("None was given" in text) == (not options)
 
 
 @pytest.mark.parametrize(

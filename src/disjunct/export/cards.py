@@ -106,6 +106,8 @@ class PointsLayout(CardLayout):
         if self._tables():
             notes.append(self._average_points())
         notes.append(f"The rates {self._source()}, with 95% intervals. {self._overall()}")
+        if self.model.observed:
+            notes.append("Rows counts the training rows.")
         notes += self._points_against_rates()
         return notes + super().footnotes()
 

@@ -99,6 +99,5 @@ def _trial_table(gap: Gap) -> TextTable | None:
         f"Without each column that stands in for {gap.column}, on held-out folds",
         ["dropped", *(f"lowest {RATIO_NAMES[means]}" for means in meanings), "AUC", "flagged"],
         rows,
-        "Each is the whole fit again with that column left out, so others may take its place. "
-        "Without an amount, rows are flagged by their probability alone.",
+        "Each is the whole fit again with that column left out, so others may take its place.",
     )

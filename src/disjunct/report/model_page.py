@@ -124,6 +124,11 @@ def _figures(results: Results) -> _Figures:
     calibration = None
     if results.calibration:
         sentence = tables.calibration_sentence(results.calibration)
+        if results.source.kind == "folds":
+            sentence += (
+                " Each row's calibration was set on other rows of the same table, so a test file "
+                "is sterner."
+            )
         calibration = tables.calibration_chart(results.calibration), sentence
     cuts = gains_table(results.cuts, "")
     return _Figures(

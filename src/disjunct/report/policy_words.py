@@ -16,7 +16,7 @@ def origin_sentence(model: Model) -> str:
     n_found = len(model.rules) - model.n_given
     opening = "No policy was given. " if model.policy == NO_POLICY else ""
     if model.n_given and n_found:
-        own = counted(model.n_given, "rule")
+        own = "rule" if model.n_given == 1 else counted(model.n_given, "rule")
         return f"{opening}You gave the first {own}, and the data chose {n_found:,} more."
     if model.n_given:
         return f"{opening}You gave every rule, and the data chose none."

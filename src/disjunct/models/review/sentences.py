@@ -7,6 +7,7 @@ from disjunct.errors import Note, listing
 from disjunct.models.model import Model
 from disjunct.models.saved_review import PolicyCost
 
+LEAST_SHOWN = 0.0005  # of AUC; an interval whose end prints as 0.0 shows no difference
 # Age is left out: it is an honest cause in most medical tables, and the law treats it apart.
 _SENSITIVE = re.compile(
     r"\b(sex|sexual\w*|gender|male|female|race|racial|ethnic\w*|hispanic|caste|religio\w+|"
@@ -32,9 +33,9 @@ def cost_sentence(cost: PolicyCost, measures: tuple[str, ...]) -> str:
     free = f"AUC {percent(cost.auc)}"
     if "auc" not in measures:
         free += f" and recall {fine_percent(cost.recall)}"
-    if lost.high < 0:
+    if lost.high < -LEAST_SHOWN:
         finding = f"gained {_points(-lost.value, -lost.high, -lost.low)}"
-    elif lost.low > 0:
+    elif lost.low > LEAST_SHOWN:
         finding = f"cost {_points(lost.value, lost.low, lost.high)}"
     else:
         finding = f"cost nothing that is clear, at {_points(lost.value, lost.low, lost.high)}"
