@@ -49,10 +49,12 @@ def summary(comparisons):
     wrong = rules["is_wrong"][rules["trust"] == "solid"]
     lines_covered = pd.concat([each.lines for each in comparisons])["is_covered"].mean()
     ratio = pd.Series([each.queue_ratio for each in comparisons]).mean()
+    slopes_covered = pd.Series([each.covers_slope for each in comparisons]).mean()
     return [
         *(mean_error(errors[name]) for name in ("precision", "recall", "flagged")),
         marked(f"{covered:.0%}", covered >= 0.9),
         "-" if pd.isna(lines_covered) else marked(f"{lines_covered:.0%}", lines_covered >= 0.9),
+        "-" if pd.isna(slopes_covered) else f"{slopes_covered:.0%}",
         marked(f"{wrong.sum()} of {len(wrong)}", wrong.sum() <= 0.02 * len(wrong)),
         "-" if np.isnan(ratio) else marked(f"{ratio:.2f}", abs(ratio - 1) <= 0.1),
     ]
@@ -60,7 +62,7 @@ def summary(comparisons):
 
 def main(settings, models, seeds):
     errors = ("Precision", "Recall", "Flagged")
-    covered = ("Rules covered", "Lines covered")
+    covered = ("Rules covered", "Lines covered", "Slopes covered")
     heading("Setting", "Model", *errors, *covered, "Solid but wrong", "Queue, over stated")
     for setting in settings:
         tables = Parallel(-1)(delayed(one_table)(setting, seed, models) for seed in seeds)

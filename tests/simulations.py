@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
@@ -249,6 +249,7 @@ class Comparison(NamedTuple):
     rules: pd.DataFrame  # `rules_`, with `truth`, `is_covered` and `is_wrong`
     lines: pd.DataFrame  # of a card's tables: `rate`, `truth`, `is_covered` and the rule's `trust`
     queue_ratio: float  # the share that a budget's threshold flags, over the stated one
+    covers_slope: float  # 1 if the folds' interval holds the true calibration slope; NaN if none
 
 
 def has_gap_by_chance(seed, n_groups, flagged_share, n_rows=3_000):
@@ -284,7 +285,16 @@ def compare(classifier, drawn):
     queued = (predictions.probabilities[:, 1] > cuts.threshold_for(QUEUE)).mean()
     rules = _rules_with_truth(classifier, values, predictions, positive)
     lines = _lines_with_truth(classifier, values, positive)
-    return Comparison(errors, rules, lines, queued / stated if stated else np.nan)
+    covers_slope = _covers_slope(model, predictions.probabilities[:, 1], positive)
+    return Comparison(errors, rules, lines, queued / stated if stated else np.nan, covers_slope)
+
+
+def _covers_slope(model, probabilities, positive):
+    stated = model.review.folds.calibration.slope
+    if stated is None or not np.ptp(probabilities):
+        return np.nan
+    line = LogisticRegression(C=1e6).fit(logit(probabilities)[:, None], positive)
+    return float(stated.low <= line.coef_.item() <= stated.high)
 
 
 def _lines_with_truth(classifier, values, positive):
