@@ -90,7 +90,7 @@ def test_rows_without_a_flag_leave_one_confusion_matrix():
     assert caught == pytest.approx(results.recall.value * results.base_rate)
 
 
-def test_folds_are_cut_apart_so_that_their_base_rates_give_no_lift():
+def test_the_folds_base_rates_give_no_lift_and_no_auc():
     """Each fold's model knows nothing, and gives every row that fold's own base rate."""
     folds = []
     for fold, rate in enumerate([0.05, 0.1, 0.4]):
@@ -98,4 +98,6 @@ def test_folds_are_cut_apart_so_that_their_base_rates_give_no_lift():
         answers = Answers(np.full(100, rate), np.full(100, rate), np.zeros(100, bool))
         rows = 100 * fold + np.arange(100)
         folds.append(Scored.of(answers, Source("folds"), rows, labels, np.ones(300), fold=fold))
-    assert [cut.lift for cut in assess(Scored.pooled(folds), CUTS).cuts] == pytest.approx([1] * 12)
+    results = assess(Scored.pooled(folds), CUTS)
+    assert [cut.lift for cut in results.cuts] == pytest.approx([1] * 12)
+    assert results.ranking.auc.value == pytest.approx(0.5)

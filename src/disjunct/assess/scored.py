@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints, sums_by
+from disjunct.assess.places import Places
 from disjunct.assess.records import Estimate, Source
 from disjunct.metrics.evidence import effective_rows
 from disjunct.metrics.shares import Share
@@ -74,7 +75,11 @@ class Scored:
 
     @classmethod
     def pooled(cls, folds: Sequence["Scored"]) -> "Scored":
-        """A row that was held out three times counts a third each time, so that counts add up."""
+        """A row that was held out three times counts a third each time, so that counts add up.
+
+        A score becomes its rank within its fold. Otherwise a model that knows nothing would seem to
+        rank rows, wherever the base rate differs from fold to fold.
+        """
         arrays = {
             name: np.concatenate([getattr(fold, name) for fold in folds])
             for name in folds[0]._arrays()
@@ -82,6 +87,8 @@ class Scored:
         times = np.bincount(arrays["rows"])[arrays["rows"]]
         arrays["weights"] = arrays["weights"] / times
         arrays["counts"] = arrays["counts"] / times
+        places = Places.of(arrays["scores"], arrays["weights"], arrays["folds"])
+        arrays["scores"] = (1 - places.ahead - places.tied / 2).round(12)  # so that ties stay
         return cls(source=folds[0].source, **arrays)  # type: ignore[arg-type]
 
     def take(self, entries: Ints | Flags) -> "Scored":

@@ -99,7 +99,7 @@ def fit_with(
         # 3. Judge it by the folds, with each row's choices made on other rows.
         seen = totals.seen if totals else seen_sentence(recognised(known, problem.table))
         source = Source("folds", problem.name, is_sample=problem.sampling is not None, seen=seen)
-        held_out = held_out_rows(learner, fitted, final, source)
+        held_out = held_out_rows(learner, fitted, final, source, jobs)
         review = review_of(model, held_out, prepared, totals.period if totals else None)
         if tell and tries_others and held_out and review.folds:
             trials = Trials(learner, fitted, held_out.speaking, prepared, jobs)

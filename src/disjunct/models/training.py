@@ -136,7 +136,7 @@ class Training:
         return [np.bincount(rows, minlength=self.table.n_rows) > 0 for _, rows in splits]
 
     def once(self, key: Hashable, make: Callable[[], Value]) -> Value:
-        """Make something small, such as a tree, once for all treatments that share it."""
+        """Make something small, such as a tree, once for all who share it."""
         if key not in self._results:
             self._results[key] = make()
         return cast(Value, self._results[key])

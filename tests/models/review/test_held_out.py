@@ -48,11 +48,10 @@ def test_a_parts_own_labels_do_not_reach_its_answers(name, time):
     part = training.parts()[0]
 
     before, after = (
-        held_out_rows(learner, each, final, Source("folds")).every
+        held_out_rows(learner, each, final, Source("folds"), jobs=1).every
         for each in (fitted, with_other_labels(fitted, part))
     )
     is_own = part[before.rows]
-    np.testing.assert_array_equal(before.scores[is_own], after.scores[is_own])
     np.testing.assert_array_equal(before.probabilities[is_own], after.probabilities[is_own])
     has_flags = is_own & ~np.isnan(before.flagged + after.flagged)
     assert has_flags.sum() > 100

@@ -6,13 +6,15 @@ So the rows are dealt into parts, and each part is answered with choices made on
 """
 
 from dataclasses import replace
-from itertools import compress
+from functools import partial
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
 
 from disjunct._arrays import Flags
+from disjunct._threads import map_on_threads
 from disjunct.assess.records import Source
 from disjunct.assess.scored import Scored
 from disjunct.models.answers import amount_cut, answers_of
@@ -36,13 +38,12 @@ class _Answered(NamedTuple):
 
 
 def held_out_rows(
-    learner: ModelLearner, fitted: Fitted[Scorer], final: Fitted[Scorer], source: Source
+    learner: ModelLearner, fitted: Fitted[Scorer], final: Fitted[Scorer], source: Source, jobs: int
 ) -> HeldOutRows | None:
     """`fitted` has made no choice yet, and `final` all. None where the rows are too few."""
     by_share = learner.amount is None and learner.is_coarse(final)
-    answered = []
-    for part in fitted.training.parts():
-        answered += _answered(learner, fitted, part, by_share, source)
+    answer = partial(_answered, learner, fitted, by_share, source)
+    answered = list(chain(*map_on_threads(answer, fitted.training.parts(), jobs)))
     if not answered:
         return None
     since = _speaking_since(fitted)
@@ -60,7 +61,7 @@ def held_out_rows(
 
 
 def _answered(
-    learner: ModelLearner, fitted: Fitted[Scorer], part: Flags, by_share: bool, source: Source
+    learner: ModelLearner, fitted: Fitted[Scorer], by_share: bool, source: Source, part: Flags
 ) -> list[_Answered]:
     """The part's rows, by each fold that holds out some of them.
 

@@ -77,7 +77,7 @@ class Trials:
         fitted = learner.fit_with_folds(training, self.fitted.chain, self.jobs)
         fitted = replace(fitted, latest=self.fitted.latest)
         final = learner.decided(learner.tuned(fitted))
-        held_out = held_out_rows(learner, fitted, final, self.as_fitted.source)
+        held_out = held_out_rows(learner, fitted, final, self.as_fitted.source, self.jobs)
         assert held_out is not None  # the model had the same folds
         return held_out.speaking
 

@@ -1,6 +1,7 @@
 """C4.5 as a learner: how it grows, how its leaves score, and its choices on the inner folds."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -200,7 +201,9 @@ def _best_smoothing(fitted: Fitted[TreeScorer]) -> Smoothing:
     for scorer, fold in fitted.scorers_with_folds():
         if 0 < fold.positive.sum() < len(fold.positive):
             weights = fitted.training.evidence.weights[fold.held_out_rows]
-            aucs.append(fold_aucs(scorer.tree, scorer.gates, fold, weights))
+            measure = partial(fold_aucs, scorer.tree, scorer.gates, fold, weights)
+            # The choice is made again without each part of the rows, and most folds stay whole.
+            aucs.append(fold.training.once((scorer, fold.held_out_rows.tobytes()), measure))
             n_positives += int(fold.positive.sum())
     if not aucs:
         return Smoothing()
