@@ -38,7 +38,7 @@ def estimates(scored):
     found = [ranking.auc, ranking.ks, ranking.average_precision]
     found += [results.calibration.slope, results.calibration.intercept]
     found += [results.flagged, results.precision, results.recall]
-    found.append(auc_difference(scored, replace(scored, scores=scored.scores // 1.5)))
+    found.append(auc_difference(scored, replace(scored, scores=scored.probabilities // 0.2)))
     cut = results.cuts[0]
     at_cut = cut.precision, cut.precision_low, cut.precision_high
     return np.array([*((each.value, each.low, each.high) for each in found), at_cut])

@@ -46,7 +46,7 @@ def test_a_refreshed_card_knows_the_rows_of_all_before_it(cli, card):
     assert "solid" not in cli("rules new.json --test first.csv").out
     cli("report new.json --test first.csv")
     page = Path("new.html").read_text("utf-8")
-    assert "From the test file (not unseen)" in page
+    assert "From the test file (already seen)" in page
     assert 'Grades, the safest first <span class="tag source">from the folds<' in page
 
 
@@ -66,8 +66,8 @@ def test_a_card_exported_as_a_policy_is_not_new_to_its_own_rows(cli, card):
     cli("rules old.json --format policy --out card.toml")
     said = cli("fit shuffled.csv --policy card.toml --out again.json")
     assert FLATTER in said.err
-    assert "(not unseen)" in said.out
-    assert "held-out" not in said.out
+    assert "On folds of rows already seen" in said.out
+    assert not any(words in said.out for words in ("held-out", "estimates for new rows"))
     again = load_model("again.json")
     assert set(again.rules_["trust"]) == {"unproven"}
     assert evaluate_model(again, pd.read_csv("last.csv"), "left").promised["auc"] is None

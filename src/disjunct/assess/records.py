@@ -33,23 +33,19 @@ class Source(Struct, frozen=True):
             "earlier test": "the fit's test file",
             "new": "these rows",
         }
-        marks = {"a sample": self.is_sample, "latest rows": self.since, "not unseen": self.seen}
-        return _qualified(nouns[self.kind], [mark for mark, applies in marks.items() if applies])
+        marks = {"a sample": self.is_sample, "latest rows": self.since, "already seen": self.seen}
+        applying = ", ".join(mark for mark, applies in marks.items() if applies)
+        return f"{nouns[self.kind]} ({applying})" if applying else nouns[self.kind]
 
     @property
     def words(self) -> str:
         """For a sentence."""
         if self.kind != "folds":
             return self.brief
-        noun = "folds" if self.seen else "held-out folds"
+        text = "folds of rows already seen" if self.seen else "held-out folds"
         if self.is_sample:
-            noun += " of the sample"
-        marks = [self.since, "not unseen" if self.seen else ""]
-        return _qualified(noun, [mark for mark in marks if mark])
-
-
-def _qualified(noun: str, marks: list[str]) -> str:
-    return f"{noun} ({', '.join(marks)})" if marks else noun
+            text += " of the sample"
+        return f"{text} ({self.since})" if self.since else text
 
 
 class Estimate(Struct):

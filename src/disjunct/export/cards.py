@@ -43,6 +43,9 @@ class CardLayout(Layout):
     def _source(self) -> str:
         if self.model.observed:
             return "were observed on the test rows"
+        review = self.model.review
+        if review and review.folds and review.folds.source.seen:
+            return "are of rows that shaped the rules, and so flatter them"
         return "are estimates for new rows"
 
     def _overall(self) -> str:
