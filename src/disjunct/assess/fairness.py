@@ -57,6 +57,7 @@ def _is_large(group: Scored) -> bool:
 
 
 def _compared(column: str, groups: ByGroup, z: float) -> tuple[list[GroupResult], Gap | None]:
+    groups = {name: group for name, group in groups.items() if len(group.rows)}
     measured = {name: group.measured(measures.flagged_share) for name, group in groups.items()}
     flagged = {name: share for name, share in measured.items() if share}
     passed = {name: share.complement() for name, share in flagged.items()}
@@ -67,7 +68,7 @@ def _compared(column: str, groups: ByGroup, z: float) -> tuple[list[GroupResult]
 
     results = [
         _group_result(column, name, groups[name], share, impact.get(name), selection.get(name))
-        for name, share in flagged.items()
+        for name, share in measured.items()
     ]
     if len(large) < 2 or not impact:
         return results, None
@@ -79,7 +80,7 @@ def _group_result(
     column: str,
     name: str,
     group: Scored,
-    flagged: Share,
+    flagged: Share | None,
     impact: Estimate | None,
     selection: Estimate | None,
 ) -> GroupResult:
@@ -88,7 +89,7 @@ def _group_result(
         column=column,
         group=name,
         rows=group.n_rows,
-        flagged=flagged.value,
+        flagged=value_of(flagged),
         impact_ratio=value_of(impact),
         impact_ratio_low=None,
         impact_ratio_high=None,

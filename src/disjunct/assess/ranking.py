@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from disjunct._arrays import Floats, sums_by
+from disjunct._arrays import Floats, none_if_nan, sums_by
 from disjunct.assess.records import Estimate, Ranking
 from disjunct.assess.scored import Scored, ordinary_rows
 from disjunct.metrics.evidence import design_effect, effective_rows
@@ -55,7 +55,7 @@ def ranking_of(scored: Scored) -> Ranking | None:
 def auc_of(scored: Scored) -> float | None:
     if not scored.has_both_classes:
         return None
-    return auc(scored.positive, scored.scores, scored.weights)
+    return none_if_nan(auc(scored.positive, scored.scores, scored.weights))
 
 
 def auc_share(scored: Scored, if_calibrated: bool = False) -> Share | None:

@@ -125,7 +125,7 @@ class GroupResult(Struct):
     column: str
     group: str
     rows: int
-    flagged: float
+    flagged: float | None  # None if its few rows were all in folds that cut unlike the model
     # Its share of rows not flagged, over that of the group where it is highest.
     impact_ratio: float | None
     impact_ratio_low: float | None

@@ -102,10 +102,11 @@ def _without_unlike_flags(
     """Flags at quite another share say little of the model, unless there are no others."""
     times = fitted.training.splitter.times
     is_alike = [abs((each.share or 0.0) - share) <= ALIKE_SHARE * share for each in answered]
-    alike = [each.scored for each in compress(answered, is_alike)]
-    if times is not None:
-        alike = [each.take(times[each.rows] >= since) for each in alike]
-    if not alike or not Scored.pooled(alike).has_both_classes:
+    classes: set[float] = set()
+    for scored, _ in compress(answered, is_alike):
+        labels = scored.labels if times is None else scored.labels[times[scored.rows] >= since]
+        classes.update(np.unique(labels).tolist())
+    if len(classes) < 2:
         return [each.scored for each in answered]
     return [
         scored if is_kept else replace(scored, flagged=np.full(len(scored.rows), np.nan))

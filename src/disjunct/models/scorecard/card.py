@@ -68,12 +68,8 @@ class Card(SumOfPoints, RuleScorer):
         base = self.base + shift
         return replace(self, base=float(round(base)) if is_whole else base)
 
-    @property
-    def policy_base(self) -> float:
-        """What a policy calls `base`."""
-        return self.start if self.risk_sign < 0 else self.base
-
     def with_policy_base(self, base: float) -> Self:
+        """With what a policy calls `base`."""
         return replace(self, start=base) if self.risk_sign < 0 else replace(self, base=base)
 
     def calibrated(self, platt: Platt) -> Self:
