@@ -5,9 +5,10 @@ are all chosen on held-out rows, and a calibration that is judged on its own row
 So the rows are dealt into parts, and each part is answered with choices made on the other parts.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import chain, compress
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,8 @@ from disjunct.models.scorer import Fitted, Scorer
 LEAST_TRAINED_SHARE = 0.45
 ALIKE_SHARE = 0.2  # a fold that flags a fifth more or fewer rows is at another point of the curve
 
+ShareFor = Callable[[Fitted[Scorer]], float]
+
 
 class HeldOutRows(NamedTuple):
     every: Scored
@@ -36,20 +39,32 @@ class _Answered(NamedTuple):
     scored: Scored
     share: float | None  # of its fold's training rows that were flagged, if it was cut by share
 
+    def distance_from(self, share: float) -> float:
+        return abs((self.share or 0.0) - share)
+
 
 def held_out_rows(
     learner: ModelLearner, fitted: Fitted[Scorer], final: Fitted[Scorer], source: Source, jobs: int
 ) -> HeldOutRows | None:
     """`fitted` has made no choice yet, and `final` all. None where the rows are too few."""
+    parts = fitted.training.parts()
+
+    def answer(share_for: ShareFor | None) -> list[_Answered]:
+        work = partial(_answered, learner, fitted, share_for, source)
+        return list(chain(*map_on_threads(work, parts, jobs)))
+
     by_share = learner.amount is None and learner.is_coarse(final)
-    answer = partial(_answered, learner, fitted, by_share, source)
-    answered = list(chain(*map_on_threads(answer, fitted.training.parts(), jobs)))
+    answered = answer(own_share if by_share else None)
     if not answered:
         return None
     since = _speaking_since(fitted)
     scored = [each.scored for each in answered]
     if by_share:
-        scored = _without_unlike_flags(answered, own_share(final), fitted, since)
+        share = own_share(final)
+        if min(each.distance_from(share) for each in answered) > ALIKE_SHARE * share:
+            # Its threshold lies on an edge that no part finds again, so only its share will do.
+            answered = answer(lambda _: share)
+        scored = _without_unlike_flags(answered, share, fitted, since)
     every = Scored.pooled(scored)
 
     splitter = fitted.training.splitter
@@ -61,11 +76,15 @@ def held_out_rows(
 
 
 def _answered(
-    learner: ModelLearner, fitted: Fitted[Scorer], by_share: bool, source: Source, part: Flags
+    learner: ModelLearner,
+    fitted: Fitted[Scorer],
+    share_for: ShareFor | None,
+    source: Source,
+    part: Flags,
 ) -> list[_Answered]:
     """The part's rows, by each fold that holds out some of them.
 
-    `by_share`, a fold is cut where it flags as large a share as the threshold does of all rows.
+    With `share_for`, a fold is cut to flag that share of its rows, and not at the threshold.
     """
     folds = {
         index: fold.among(part)
@@ -76,7 +95,7 @@ def _answered(
         return []
     tuned = learner.tuned(fitted.without(part))
     decided = learner.decided_folds(tuned)
-    wanted = own_share(decided) if by_share else None
+    wanted = share_for(decided) if share_for else None
     cut = amount_cut(learner, decided)
     evidence = fitted.training.evidence
     answered = []
@@ -99,18 +118,17 @@ def _answered(
 def _without_unlike_flags(
     answered: list[_Answered], share: float, fitted: Fitted[Scorer], since: float
 ) -> list[Scored]:
-    """Flags at quite another share say little of the model, unless there are no others."""
+    """Flags at quite another share say little of the model. If all are such, the nearest stay."""
     times = fitted.training.splitter.times
-    is_alike = [abs((each.share or 0.0) - share) <= ALIKE_SHARE * share for each in answered]
-    classes: set[float] = set()
-    for scored, _ in compress(answered, is_alike):
+    distances = [each.distance_from(share) for each in answered]
+    nearest = np.full(2, np.inf)  # [class]: of the flags on its rows that speak for the model
+    for (scored, _), distance in zip(answered, distances, strict=True):
         labels = scored.labels if times is None else scored.labels[times[scored.rows] >= since]
-        classes.update(np.unique(labels).tolist())
-    if len(classes) < 2:
-        return [each.scored for each in answered]
+        np.minimum.at(nearest, labels.astype(np.int64), distance)
+    furthest = max(ALIKE_SHARE * share, nearest.max())
     return [
-        scored if is_kept else replace(scored, flagged=np.full(len(scored.rows), np.nan))
-        for (scored, _), is_kept in zip(answered, is_alike, strict=True)
+        scored if distance <= furthest else replace(scored, flagged=scored.flagged * np.nan)
+        for (scored, _), distance in zip(answered, distances, strict=True)
     ]
 
 
