@@ -148,7 +148,7 @@ def study(
     shown_data = shown(data) if is_url(data) else data
     shared = [shown_data, *target_flags, *role_flags, *options.as_arguments(reading)]
     again = _flags(
-        treatments=",".join(found.treatments),
+        treatments=",".join(each.name for each in chosen if each.name in found.treatments),
         folds=found.settings.folds,
         repeats=found.settings.repeats,
         metric=None if metric == "auc" else metric,
