@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from samples import accounts
 from scipy.special import expit
+from simulations import compare, draw
 
 from disjunct import AlertClassifier, ScorecardClassifier, TreatmentClassifier
 from disjunct.api.problems import python_problem
@@ -111,20 +112,22 @@ def test_a_case_that_recurs_in_other_groups_or_times_is_not_new_there(role):
     assert folds_of(model).ranking.auc.value < 0.6
 
 
-def test_a_few_recent_rows_are_no_evidence_of_change():
-    """Rates change elsewhere. The strong rule has three recent rows, all negative by chance."""
+@pytest.mark.parametrize(("n_recent", "lowest", "highest"), [(3, 0.4, 0.7), (12, 0, 0.05)])
+def test_a_rules_recent_rows_undo_it_only_if_they_are_enough(n_recent, lowest, highest):
+    """Rates change elsewhere. The strong rule's few recent rows are all negative."""
     random = np.random.default_rng(0)
     day = np.arange(6_000) // 60
     table = pd.DataFrame({"fee": random.random(6_000).round(2), "vip": 0})
-    table.loc[[*range(0, 4_500, 50), 5_700, 5_800, 5_900], "vip"] = 1
+    table.loc[[*range(0, 4_500, 50), *range(6_000 - n_recent, 6_000)], "vip"] = 1
     risk = np.where(table["fee"] > 0.8, np.where(day < 60, 0.5, 0.1), 0.04)
     labels = random.random(6_000) < np.where(table["vip"], 0.66 * (day < 90), risk)
     alerts = AlertClassifier(rules=["vip = 1", "fee > 0.8"]).fit(table, labels, time=day)
     assert alerts._model.recency is not None
     strong, faded = alerts.rules_.to_dict("records")
-    assert strong["precision_low"] < 0.1 < 0.4 < strong["precision"]
+    assert strong["precision_low"] < 0.1
+    assert lowest < strong["precision"] < highest
     assert faded["precision"] == pytest.approx(0.1, abs=0.05)
-    assert alerts.predict_proba(table[table["vip"] == 1])[:, 1].min() > 0.4
+    assert alerts.predict_proba(table[table["vip"] == 1])[:, 1].min() > lowest
 
 
 @pytest.mark.parametrize("name", ["scorecard", "alerts", "pruned", "smote", "soft", "hybrid"])
@@ -135,9 +138,16 @@ def test_no_probability_is_0_or_1_even_where_a_column_tells_all(name):
     assert 0 < probabilities.min() <= probabilities.max() < 1
 
 
-def test_an_alert_of_yours_with_no_positive_row_is_not_impossible():
+def test_alerts_of_yours_that_are_always_or_never_right_are_not_certain():
     alerts = AlertClassifier(rules=["calls >= 4", "calls = 0 AND age = 20"]).fit(X, X["calls"] >= 4)
     assert alerts.predict_proba(X).min() > 0
+
+
+@pytest.mark.slow
+def test_a_threshold_that_no_part_finds_again_still_promises_its_own_share():
+    """The tree's largest leaf lies a hair under its threshold, and over that of every part."""
+    found = compare(TreatmentClassifier(positive=1), draw("a pattern that stops", 2_053))
+    assert abs(found.errors["flagged"]) < 0.05
 
 
 @pytest.mark.parametrize(
