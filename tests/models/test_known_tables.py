@@ -87,6 +87,7 @@ def test_the_fits_test_file_is_not_compared_with_itself(cli, card):
     assert {rule["status"] for rule in found["rules"]} == {"not judged"}
     assert found["promised"] == checked(cli, "old.json later.csv")["promised"]  # still the folds'
     assert "holds" in {rule["status"] for rule in checked(cli, "m.json last.csv")["rules"]}
+    assert "% in the fit's test file" in cli("evaluate m.json last.csv --all").out
     cli("report m.json --test last.csv")
     page = Path("m.html").read_text("utf-8")
     for words in ("From the fit&#39;s test file", "Precision, from the fit&#39;s", "From the test"):

@@ -10,7 +10,7 @@ from typing import Literal, cast, get_args
 from disjunct.errors import DisjunctError, require_whole, unknown
 from disjunct.policy.records import Policy
 
-FlagMeans = Literal["harm", "benefit"]
+FlagMeans = Literal["harm", "benefit"]  # as in `assess`, which is too heavy to import here
 
 DEFAULT_TREATMENT = "pruned"
 CARD_RULES = 12  # fits one screen; 30 gain about half a point of AUC

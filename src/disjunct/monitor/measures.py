@@ -82,6 +82,7 @@ def measure(
         expected_recall=value_of(measures.recall(as_predicted)),
         expected_auc=auc_of(as_predicted),
         rules=rules,
+        rules_promised_in="the fit's test file" if model.observed else "training",
         kind=model.kind,
         flagged=float(np.average(counted.flagged, weights=counted.weights)),
         promised=model.baseline.promise if model.baseline else None,

@@ -85,11 +85,12 @@ class Comparison(Struct, kw_only=True):
 class Evaluation(Struct, kw_only=True):
     """A measure that needs labels is None without them."""
 
-    rows: int  # the labelled ones, if there are any. All figures but two are of these
-    all_rows: int  # labelled or not, as are `flagged_of_all` and `fairness`
+    rows: int  # the labelled ones, if there are any
+    all_rows: int  # labelled or not. Only `flagged_of_all`, `fairness` and drift are of these
     flagged_of_all: float
     seen: str = ""  # a sentence, if these rows shaped the model. Then nothing is said to hold
-    is_fits_test: bool = False  # whether the rules' promises were measured on these very rows
+    rules_promised_in: str = "training"  # or the fit's test file
+    is_fits_test: bool = False  # whether these rows are that file
     positives: int | None = None
     positive: str
     negative: str

@@ -64,7 +64,7 @@ def _rule_name(rule: ScoredRule) -> str:
 def _how_it_decayed(rule: ScoredRule, found: Evaluation) -> str:
     bands = [
         f"Where {band.conditions}, {_rate(band.rate)}% of {counted(band.rows, 'row')} are "
-        f"{found.positive!r}, against {chance(band.trained_rate)}% in training."
+        f"{found.positive!r}, against {chance(band.trained_rate)}% in {found.rules_promised_in}."
         for band in rule.bands
         if band.status == records.DECAYED
     ]
@@ -146,7 +146,7 @@ def band_table(found: Evaluation) -> TextTable:
     figures = {
         "points": [band.points for _, band in bands],
         "rows": [number(band.rows) for _, band in bands],
-        "% in training": [chance(band.trained_rate) for _, band in bands],
+        f"% in {found.rules_promised_in}": [chance(band.trained_rate) for _, band in bands],
         "% now": [_rate(band.rate) for _, band in bands],
     }
     return TextTable.of(f"Each band's rate of {found.positive!r}", words, figures)

@@ -77,7 +77,9 @@ def _from_version_3(document: Json) -> Json:
         "The release that saved this model judged its calibration on the rows that set it, so the "
         "folds' slope and intercept prove nothing. Go by a test file, or fit it again."
     )
-    remarks = [*review.get("remarks", []), {"text": text, "kind": "warning"}]
+    remarks = review.get("remarks", [])
+    if document["kind"] != "tree" or document["knots"]:  # a plain tree has no calibration
+        remarks = [*remarks, {"text": text, "kind": "warning"}]
     folds = folds | {"source": source, "grades": grades}
     return document | {"review": review | {"folds": folds, "remarks": remarks}}
 

@@ -50,7 +50,13 @@ class Judge:
     def difference(self, name: str, other: str) -> Difference:
         return corrected_difference(self.scores[name] - self.scores[other], self.ratio)
 
-    def beats_chance(self, name: str) -> bool:
+    def has_signal(self, winners: list[str]) -> bool:
+        """Models of noise are all alike, so any `winners` over another found something."""
+        if any(self.means[name] > self.chance for name in winners):
+            return True
+        return any(self._beats_chance(name) for name in self.treatments)
+
+    def _beats_chance(self, name: str) -> bool:
         lead = corrected_difference(self.scores[name] - self.chance, self.ratio)
         return lead.mean > 0 and lead.p * len(self.treatments) < 2 * ALPHA
 
@@ -80,13 +86,10 @@ def reach_verdict(
     best_readable, simplest = _readable(judge, rebalancing, eligible or treatments)
     cost = None if simplest is None else judge.means[best] - judge.means[simplest]
     is_far = (cost or 0) > max(FAR, FAR_SHARE * (judge.means[best] - judge.chance))
-    # Models of noise are all alike, so a model that is shown to beat another has found something.
     winners = [*better, *(each.best for each in rebalancing.values() if each.best)]
     if len(better) < len(shown):
         winners.append(baseline)
-    has_signal = any(map(judge.beats_chance, treatments)) or any(
-        judge.means[name] > judge.chance for name in winners
-    )
+    has_signal = judge.has_signal(winners)
     # The default study has tried the best readable models that there are, so it always names one.
     is_withheld = is_far and set(treatments) != set(DEFAULT)
     verdict = Verdict(

@@ -105,24 +105,14 @@ class Auditor:
         rates = self.optimism.corrected_rates(counts, signs, rule_of_line)
         latest = self.fitted.latest
         if latest is None or on_all_rows:
-            return Estimates(
-                counts, short_of_certain(rates, counts.rows_for(rates), counts.base_rate)
-            )
+            n_rows = counts.rows_for(rates)
+            return Estimates(counts, short_of_certain(rates, n_rows, counts.base_rate))
         lately = self._best_counts(
             self.rows.take(latest.rows),
             covered[:, latest.rows],
             totals.deciding if totals else None,
         )
-        # The search saw all rows, so it flatters the latest ones by as much as the rest.
-        correction = signs * (counts.rates - rates)
-        leads = np.maximum(0, signs * (lately.rates - lately.base_rate))
-        latest_rates = lately.rates - signs * np.minimum(leads, correction)
-        unchanged = scale_odds(rates, odds_ratio(lately.base_rate, counts.base_rate))
-        weights = _weight_of_latest(counts, lately, unchanged)
-        blended = weights * latest_rates + (1 - weights) * unchanged
-        return Estimates(
-            lately, short_of_certain(blended, counts.rows_for(blended), lately.base_rate)
-        )
+        return Estimates(lately, _latest_rates(counts, lately, rates, signs))
 
     @staticmethod
     def _best_counts(rows: WeightedRows, covered: Flags, of_all_rows: Counts | None) -> Counts:
@@ -179,6 +169,18 @@ class Auditor:
         rates = np.where(counts.rows > 0, rates, np.nan)
         no_bar = np.zeros(len(rates))
         return judge(rates, signs > 0, counts, sure_rows, stability, no_bar), counts
+
+
+def _latest_rates(overall: Counts, lately: Counts, rates: Floats, signs: Floats) -> Floats:
+    """[rule]: the rate to expect now. `rates` are those of all rows, with the optimism off."""
+    # The search saw all rows, so it flatters the latest ones by as much as the rest.
+    correction = signs * (overall.rates - rates)
+    leads = np.maximum(0, signs * (lately.rates - lately.base_rate))
+    observed = lately.rates - signs * np.minimum(leads, correction)
+    unchanged = scale_odds(rates, odds_ratio(lately.base_rate, overall.base_rate))
+    weights = _weight_of_latest(overall, lately, unchanged)
+    blended = weights * observed + (1 - weights) * unchanged
+    return short_of_certain(blended, overall.rows_for(blended), lately.base_rate)
 
 
 def _weight_of_latest(overall: Counts, lately: Counts, unchanged: Floats) -> Floats:
