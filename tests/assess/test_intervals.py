@@ -101,3 +101,16 @@ def test_the_folds_base_rates_give_no_lift_and_no_auc():
     results = assess(Scored.pooled(folds), CUTS)
     assert [cut.lift for cut in results.cuts] == pytest.approx([1] * 12)
     assert results.ranking.auc.value == pytest.approx(0.5)
+
+
+def test_the_auc_of_folds_is_their_mean_however_many_rows_tie():
+    """As with alerts, nearly all rows of a fold share its lowest score."""
+    random = np.random.default_rng(0)
+    labels = np.tile(np.arange(200) < 30, 5)
+    is_flagged = random.random(1_000) < np.where(labels, 0.3, 0.02)
+    folds = []
+    for fold, rows in enumerate(np.split(np.arange(1_000), 5)):
+        answers = Answers(1.0 * is_flagged[rows], np.full(200, 0.15), is_flagged[rows])
+        folds.append(Scored.of(answers, Source("folds"), rows, labels, np.ones(1_000), fold=fold))
+    found = assess(Scored.pooled(folds), CUTS).ranking.auc.value
+    assert found == pytest.approx(roc_auc_score(labels, is_flagged))

@@ -1,19 +1,21 @@
 """AUC, KS and average precision.
 
-AUC's variance is DeLong's. The other two have no such formula, so they get a bootstrap: the
-clusters are dealt into a few blocks and the scores put in bins, and each replicate is then a small
-product of matrices however many rows there are.
+AUC compares only rows of one fold, and its variance is DeLong's.
+
+The other two have no such formula, so they get a bootstrap: the clusters are dealt into a few
+blocks and the scores put in bins, and each replicate is then a small product of matrices however
+many rows there are.
 """
 
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from disjunct._arrays import Floats, none_if_nan, sums_by
+from disjunct._arrays import Floats, sums_by
 from disjunct.assess.records import Estimate, Ranking
 from disjunct.assess.scored import Scored, ordinary_rows
 from disjunct.metrics.evidence import design_effect, effective_rows
-from disjunct.metrics.ranking import auc, average_precision, roc_curve
+from disjunct.metrics.ranking import average_precision, roc_curve
 from disjunct.metrics.shares import Share
 from disjunct.rules.trust import Z_95
 
@@ -53,9 +55,8 @@ def ranking_of(scored: Scored) -> Ranking | None:
 
 
 def auc_of(scored: Scored) -> float | None:
-    if not scored.has_both_classes:
-        return None
-    return none_if_nan(auc(scored.positive, scored.scores, scored.weights))
+    placements = _Placements.of(scored, scored.labels)
+    return placements.auc if placements else None
 
 
 def auc_share(scored: Scored, if_calibrated: bool = False) -> Share | None:
@@ -64,10 +65,10 @@ def auc_share(scored: Scored, if_calibrated: bool = False) -> Share | None:
     `if_calibrated`, it is as sure as it would be if the probabilities were right. That shows a
     collapse in fewer rows.
     """
-    if not scored.has_both_classes:
-        return None
     seen = _Placements.of(scored, scored.labels)
     assumed = _Placements.of(scored, scored.probabilities) if if_calibrated else seen
+    if seen is None or assumed is None:
+        return None
     n_negatives = effective_rows(seen.negatives)
     n_positives = effective_rows(seen.positives)
     variance = assumed.positives @ assumed.if_positive**2 / n_positives
@@ -80,39 +81,54 @@ def auc_share(scored: Scored, if_calibrated: bool = False) -> Share | None:
 
 def auc_difference(first: Scored, second: Scored) -> Estimate | None:
     """The first's less the second's. They are the same labelled rows, scored by two models."""
-    ours = first.real_rows
-    theirs = second.real_rows
-    if not ours.has_both_classes:
+    sample = first.real_rows
+    ours = _Placements.of(sample, sample.labels)
+    theirs = _Placements.of(second.real_rows, sample.labels)
+    if ours is None or theirs is None:
         return None
     difference = (auc_of(first) or 0.0) - (auc_of(second) or 0.0)
-    influences = _Placements.of(ours, ours.labels).influences
-    influences -= _Placements.of(theirs, theirs.labels).influences
-    margin = Z_95 * float(np.linalg.norm(sums_by(ours.clusters, influences)))
+    by_cluster = sums_by(sample.clusters, ours.influences - theirs.influences)
+    margin = Z_95 * float(np.linalg.norm(by_cluster))
     return Estimate(difference, difference - margin, difference + margin)
 
 
 class _Placements(NamedTuple):
-    """DeLong's: each row's share of the other class that it is rightly ranked against."""
+    """DeLong's: each row's share of the other class in its fold that it ranks rightly against."""
 
     auc: float
     negatives: Floats  # [row]: its share of that class's weight
     positives: Floats
-    if_negative: Floats  # [row]: its placement, less the AUC
+    if_negative: Floats  # [row]: its placement, less its fold's AUC
     if_positive: Floats
 
     @classmethod
-    def of(cls, scored: Scored, labels: Floats) -> Self:
-        """The labels may be probabilities."""
-        positives = scored.weights * labels / (scored.weights @ labels)
-        negatives = scored.weights * (1 - labels) / (scored.weights @ (1 - labels))
-        _, rank = np.unique(scored.scores, return_inverse=True)
-        tied_negatives = sums_by(rank, negatives)
-        tied_positives = sums_by(rank, positives)
-        negatives_below = np.cumsum(tied_negatives) - tied_negatives / 2
-        positives_above = 1 - np.cumsum(tied_positives) + tied_positives / 2
-        area = float(np.clip(tied_positives @ negatives_below, 0, 1))
-        if_negative = positives_above[rank] - area
-        return cls(area, negatives, positives, if_negative, negatives_below[rank] - area)
+    def of(cls, scored: Scored, labels: Floats) -> Self | None:
+        """The labels may be probabilities. Each fold with both classes counts by its positives."""
+        negatives, positives, if_negative, if_positive = np.zeros((4, len(labels)))
+        area = 0.0
+        for fold in np.flatnonzero(np.bincount(scored.folds)):
+            rows = np.flatnonzero(scored.folds == fold)
+            own_positives = scored.weights[rows] * labels[rows]
+            own_negatives = scored.weights[rows] - own_positives
+            weight = own_positives.sum()
+            if not weight or not own_negatives.any():
+                continue
+            positives[rows] = own_positives
+            negatives[rows] = own_negatives * weight / own_negatives.sum()
+            _, rank = np.unique(scored.scores[rows], return_inverse=True)
+            tied_negatives = sums_by(rank, negatives[rows]) / weight
+            tied_positives = sums_by(rank, positives[rows]) / weight
+            negatives_below = np.cumsum(tied_negatives) - tied_negatives / 2
+            positives_above = 1 - np.cumsum(tied_positives) + tied_positives / 2
+            own_area = float(tied_positives @ negatives_below)
+            if_negative[rows] = positives_above[rank] - own_area
+            if_positive[rows] = negatives_below[rank] - own_area
+            area += weight * own_area
+        total = positives.sum()
+        if not total:
+            return None
+        area = float(np.clip(area / total, 0, 1))
+        return cls(area, negatives / total, positives / total, if_negative, if_positive)
 
     @property
     def influences(self) -> Floats:
