@@ -71,7 +71,7 @@ def net_benefits(scored: Scored, base_rate: float) -> list[tuple[float, float]]:
 
 
 def _cut_above(threshold: float, scored: Scored) -> Scored:
-    queue = scored.probabilities if scored.queue is None else scored.queue
+    queue = scored.compared_with_threshold
     return replace(scored, flagged=1.0 * (queue > threshold))
 
 

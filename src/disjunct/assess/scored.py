@@ -107,7 +107,9 @@ class Scored:
         if not np.isnan(self.labels).any():
             return self
         labelled = self.changed(lambda each: each.take(~np.isnan(each.labels)))
-        return replace(labelled, by_amount=self.by_amount and self.by_amount.labelled())
+        if self.by_amount is None:
+            return labelled
+        return replace(labelled, by_amount=self.by_amount.labelled())
 
     def decided(self) -> "Scored":
         """The entries that have a flag, each class's standing for all of that class.
@@ -128,6 +130,11 @@ class Scored:
     def real_rows(self) -> "Scored":
         """Those that tell how sure a figure is."""
         return self.sample or self
+
+    @property
+    def compared_with_threshold(self) -> Floats:
+        """The expected amounts, where rows are reviewed by those, or else the probabilities."""
+        return self.probabilities if self.queue is None else self.queue
 
     @property
     def n_rows(self) -> int:

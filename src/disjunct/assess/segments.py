@@ -42,8 +42,11 @@ def by_period(scored: Scored, time: ColumnCells | None) -> list[Segment]:
     blocks = blocks_in_time(times, MOST_PERIODS)
     members = []
     for block in range(blocks.max() + 1):
-        ends = [time.column.show(end(times[blocks == block])) for end in (np.min, np.max)]
-        members.append((" to ".join(dict.fromkeys(ends)), blocks == block))
+        is_inside = blocks == block
+        first = time.column.show(times[is_inside].min())
+        last = time.column.show(times[is_inside].max())
+        name = first if first == last else f"{first} to {last}"
+        members.append((name, is_inside))
     periods = _segments(scored, members)
     for period, (_, is_inside) in zip(periods, members, strict=True):
         period.auc = auc_of(scored.take(is_inside))

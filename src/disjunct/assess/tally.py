@@ -33,7 +33,7 @@ class Tally:
         self._by_amount = _Bins()
 
     def add(self, scored: Scored, groups: Ints) -> None:
-        queue = scored.probabilities if scored.queue is None else scored.queue
+        queue = scored.compared_with_threshold
         amounts = 0.0 if scored.amounts is None else scored.amounts
         with np.errstate(divide="ignore"):
             odds = scored.probabilities / (1 - scored.probabilities)  # which keep both ends apart

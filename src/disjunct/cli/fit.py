@@ -85,7 +85,6 @@ def fit(
     from disjunct.io.loading import NamedRoles
     from disjunct.models.fit import fit_model
     from disjunct.models.user_settings import make_spec
-    from disjunct.monitor.tested import with_test_figures
     from disjunct.storage.model_file import write_model
 
     spec = make_spec(
@@ -131,6 +130,8 @@ def fit(
         _, problem, _ = inputs.read_problem(data, reading, named, spec, TREE)
         model = fit_model(problem, spec, n_jobs, terminal.tell)
     if test:
+        from disjunct.monitor.tested import with_test_figures
+
         model = with_test_figures(model, read_test_rows(test, reading, model, problem.table))
     write_model(model, out)
 

@@ -117,9 +117,11 @@ class PointsLayout(CardLayout):
     def ladder(self) -> list[tuple[int, float]]:
         """Round totals over all that the training rows had, and on both sides of the cut."""
         lowest, highest = self.formula.total_range()
+        own_threshold = self.model.threshold or 0.5
         # Each threshold but the first and the last lies between two totals that some rows had.
-        thresholds = [*self.model.cuts().thresholds[1:-1], self.model.threshold or 0.5]
-        riskiest = max(min(max(thresholds), SUREST_STEP), thresholds[-1])
+        thresholds = [*self.model.cuts().thresholds[1:-1], own_threshold]
+        riskiest = min(max(thresholds), SUREST_STEP)
+        riskiest = max(riskiest, own_threshold)
         ends = [self.formula.total_at(each) for each in (min(thresholds), riskiest)]
         low, high = np.clip(sorted(ends), lowest, highest)
         if len(thresholds) < MOST_LADDER_STEPS:  # so few totals that the outer two may lie far out

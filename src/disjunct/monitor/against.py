@@ -47,9 +47,12 @@ def compare(
     no_longer_flagged = elsewhere.take(elsewhere.flagged == 1)
     labelled = theirs.labelled()
     gain = None if seen else auc_difference(ours.labelled(), labelled)
+    flagged = measures.flagged_share(labelled)
+    if flagged is None:  # no row has a label
+        flagged = measures.flagged_share(theirs)
     comparison = Comparison(
         auc=auc_of(labelled),
-        flagged=value_of(measures.flagged_share(labelled) or measures.flagged_share(theirs)) or 0.0,
+        flagged=value_of(flagged) or 0.0,
         precision=value_of(measures.precision(labelled)),
         recall=value_of(measures.recall(labelled)),
         auc_gain=value_of(gain),

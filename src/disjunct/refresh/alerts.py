@@ -55,9 +55,6 @@ class AlertRefresher(AlertLearner):
     def found_notes(self, model: RuleListModel) -> list[Note]:
         return []
 
-    def fit(self, training: Training, chain: Chain) -> AlertList:
-        return self._revised(training)
-
     def decided_by(self, auditor: Auditor, tuned: Fitted[AlertList]) -> Fitted[AlertList]:
         revised = tuned.scorer
         if tuned.latest is not None or not is_same_list(revised, self.old.scorer):
@@ -66,7 +63,7 @@ class AlertRefresher(AlertLearner):
             revised = replace(revised, rates=self.rated(revised.rules, counts, rates).rates)
         return replace(tuned, scorer=revised, threshold=revised.threshold())
 
-    def _revised(self, training: Training) -> RevisedAlerts:
+    def fit(self, training: Training, chain: Chain) -> RevisedAlerts:
         alerts = [Alert(rule, index) for index, rule in enumerate(self.old.rules)]
         retired: list[Retired] = []
         if self.keep is None:

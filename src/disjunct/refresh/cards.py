@@ -68,9 +68,6 @@ class CardRefresher(ScorecardLearner):
     def found_notes(self, model: RuleListModel) -> list[Note]:
         return []
 
-    def fit(self, training: Training, chain: Chain) -> Card:
-        return self._revised(training)
-
     def decided(self, tuned: Fitted[Card]) -> Fitted[Card]:
         fitted = tuned
         training = tuned.training
@@ -97,7 +94,7 @@ class CardRefresher(ScorecardLearner):
     def _stays_as_it_was(self, card: Card, training: Training) -> bool:
         return is_same_card(card, self.old.scorer) and not is_off_budget(self.old, training)
 
-    def _revised(self, training: Training) -> RevisedCard:
+    def fit(self, training: Training, chain: Chain) -> RevisedCard:
         old = self.old.scorer
         table = rows_to_learn(training, ())
         fits = Regressions(table, float(np.log(2) / old.double))

@@ -135,8 +135,11 @@ def gains_table(gains: list[Gain], title: str, with_thresholds: bool = True) -> 
 
 
 def _budgets_text(run: list[Gain]) -> str:
-    ends = dict.fromkeys(f"{100 * gain.budget:g}" for gain in (run[0], run[-1]))
-    return " to ".join(ends)
+    first = f"{100 * run[0].budget:g}"
+    last = f"{100 * run[-1].budget:g}"
+    if first == last:
+        return first
+    return f"{first} to {last}"
 
 
 def _with_ends(value: float | None, low: float | None, high: float | None) -> str:

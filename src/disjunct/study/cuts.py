@@ -26,7 +26,7 @@ def held_out(name: str, plan: Plan, folds: list[FoldResult]) -> Scored:
 def add_cut_offs(result: TreatmentResult, scored: Scored, model: Model | None, plan: Plan) -> None:
     """They are those of the `model`, fitted on all rows, or else of the folds' own together."""
     if model is None:
-        queue = scored.probabilities if scored.queue is None else scored.queue
+        queue = scored.compared_with_threshold
         cuts = Cuts.of(queue, scored.weights)
     else:
         cuts = model.queue_cuts()

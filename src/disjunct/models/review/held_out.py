@@ -101,7 +101,8 @@ def _answered(
     answered = []
     for index, fold in folds.items():
         scorer = decided.inner[index]
-        threshold, share = decided.threshold, None
+        threshold = decided.threshold
+        share = None
         if wanted is not None:
             threshold, share = nearest_cut(scorer, fold.training, wanted)
         answers = answers_of(learner, scorer, fold.held_out, threshold, cut)
@@ -127,9 +128,13 @@ def _without_unlike_flags(
         np.minimum.at(nearest, labels.astype(np.int64), distance)
     furthest = max(ALIKE_SHARE * share, nearest.max())
     return [
-        scored if distance <= furthest else replace(scored, flagged=scored.flagged * np.nan)
+        scored if distance <= furthest else _without_flags(scored)
         for (scored, _), distance in zip(answered, distances, strict=True)
     ]
+
+
+def _without_flags(scored: Scored) -> Scored:
+    return replace(scored, flagged=np.full_like(scored.flagged, np.nan))
 
 
 def _speaking_since(fitted: Fitted[Scorer]) -> float:
