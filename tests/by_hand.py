@@ -8,7 +8,8 @@ import pandas as pd
 
 LINE = re.compile(
     r"(?m)^ *(?P<rule>\d+ +)?(?P<start>[-+]\d+|0)(?: to (?P<end>[-+]\d+|0))? +(?P<rows>[\d,]+) +"
-    r"\S+% \((?P<low>[\d.]+)-(?P<high>[\d.]+)\) +(?:solid|fragile|unproven)? *(?P<conditions>.*)$"
+    r"(?P<positives>[\d,]+) +(?P<seen>\S+) +(?:\S+% \((?P<low>[\d.]+)-(?P<high>[\d.]+)\)|-) +"
+    r"(?:solid|fragile|unproven)? *(?P<conditions>.*)$"
 )
 
 
@@ -17,6 +18,8 @@ class Line(NamedTuple):
     start: int
     end: int
     rows: int
+    positives: int
+    seen: str
     low: float
     high: float
     conditions: str
@@ -30,8 +33,10 @@ def printed_lines(text):
             start=int(found["start"]),
             end=int(found["end"] or found["start"]),
             rows=int(found["rows"].replace(",", "")),
-            low=float(found["low"]) / 100,
-            high=float(found["high"]) / 100,
+            positives=int(found["positives"].replace(",", "")),
+            seen=found["seen"],
+            low=float(found["low"] or 0) / 100,
+            high=float(found["high"] or 100) / 100,
             conditions=found["conditions"],
         )
         lines.append(line)
@@ -45,22 +50,39 @@ def meets(conditions, frame):
     return np.all(parts, axis=0)
 
 
-def totals_by_hand(text, frame):
-    footnotes = " ".join(text.split())
-    averages = {int(n): int(points) for points, n in re.findall(r"(\S+) for rule (\d+)", footnotes)}
-    totals = np.zeros(len(frame))
+def rows_by_line(text, frame):
+    """Each printed line, with the rows that are on it."""
     lines = printed_lines(text)
-    for rule in {line.rule for line in lines}:
-        points = np.full(len(frame), 1.0 * averages.get(rule, 0))
-        for line in (each for each in lines if each.rule == rule):
-            rows = meets(line.conditions, frame)
-            points[rows] = line.start
-            if line.end != line.start:
-                low, name, high = re.split(" <=? ", line.conditions)
-                along = (frame[name][rows] - float(low)) / (float(high) - float(low))
-                points[rows] += (line.end - line.start) * along.to_numpy(float)
-        totals += points
+    taken = {line.rule: np.zeros(len(frame), int) for line in lines}
+    for line in lines:
+        if line.conditions == "anything else":
+            rows = taken[line.rule] == 0
+        else:
+            rows = meets(line.conditions.split(", ramp to ")[0], frame)
+        taken[line.rule] += rows
+        yield line, rows
+    for rule, n_lines in taken.items():
+        is_table = sum(line.rule == rule for line in lines) > 1
+        assert not is_table or (n_lines == 1).all(), f"Rule {rule} has a row on no line, or on two."
+
+
+def totals_by_hand(text, frame):
+    totals = np.zeros(len(frame))
+    for line, rows in rows_by_line(text, frame):
+        if ramp := re.search(r"(?:^|.* and )(.+) [<>] (\S+), ramp to (\S+)$", line.conditions):
+            name, start, end = ramp.groups()
+            totals[rows] += line.start * _along(frame[name][rows], start, end)
+        elif line.end != line.start:
+            low, name, high = re.split(" <=? ", line.conditions.split(" and ")[0])
+            along = _along(frame[name][rows], low, high)
+            totals[rows] += line.start + (line.end - line.start) * along
+        else:
+            totals[rows] += line.start
     return totals
+
+
+def _along(cells, start, end):
+    return ((cells.to_numpy(float) - float(start)) / (float(end) - float(start))).clip(0, 1)
 
 
 def _meets_one(text, frame):

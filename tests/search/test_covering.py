@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from disjunct.additive.sample import Sample
 from disjunct.rules.words import Words
 from disjunct.search.covering import Covering
-from disjunct.search.sample import Sample
 from disjunct.table.schema import Column
 from disjunct.table.table import Table
 

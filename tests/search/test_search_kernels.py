@@ -6,17 +6,13 @@ import twin_search as twin
 from hypothesis import given
 from hypothesis import strategies as st
 from samples import random_table
-from sklearn.linear_model import LogisticRegression
 
+from disjunct.additive.bins import bin_table, roundest
+from disjunct.additive.sample import Sample
 from disjunct.rules.conditions import holds
 from disjunct.search.beam import Beam
-from disjunct.search.bins import bin_table, roundest
 from disjunct.search.candidates import Candidates
-from disjunct.search.histograms import column_sums
-from disjunct.search.regression import regress
-from disjunct.search.sample import Sample
 from disjunct.search.scan import Objective
-from disjunct.search.table_scan import best_levels, best_term
 
 seeds = st.integers(0, 10_000)
 
@@ -91,58 +87,3 @@ def test_a_rule_selects_the_rows_that_were_searched(seed):
         expected = twin.meets(sample.bins.cells, tests).tolist()
         assert (covered > 0).tolist() == expected
         assert holds(sample.rule(tests), table.values).tolist() == expected
-
-
-@given(seeds)
-def test_the_sums_by_bin(seed):
-    _, bins, g, h = searched(seed)
-    for sums, values in zip(column_sums(bins, g, h), (g, h), strict=True):
-        expected = [np.bincount(cells, values, 64) for cells in bins.by_column]
-        np.testing.assert_allclose(sums, expected, atol=1e-12)
-
-
-@given(seeds)
-def test_a_tables_best_term(seed):
-    random = np.random.default_rng(seed)
-    by_bin, own = random.random((10, 64)), random.random((random.integers(4), 64))
-    basis = np.vstack([np.ones(64), own])
-    ridges, penalties = random.random(10), random.choice([0, 2, np.inf], (10, 2))
-    g, h = random.normal(size=64), random.random(64)
-    *_, worth = best_term(by_bin, ridges, penalties, basis, g, h)
-    assert worth == pytest.approx(twin.best_term(by_bin, ridges, penalties, basis, g, h), abs=1e-6)
-
-
-@given(seeds)
-def test_a_tables_best_levels(seed):
-    random = np.random.default_rng(seed)
-    counts = 1.0 * random.integers(40, size=64) * (np.arange(64) < random.integers(2, 30))
-    bands = np.append(random.integers(random.integers(1, 4), size=63), -1)
-    g, h = random.normal(size=64) * counts**0.5, random.random(64) * counts
-    _, _, worth, _ = best_levels(bands, counts, int((counts > 0).sum()), g, h)
-    assert worth == pytest.approx(twin.best_levels(bands, counts, g, h), abs=1e-6)
-
-
-def test_the_regression_recovers_from_a_wild_start():
-    random = np.random.default_rng(0)
-    rare = 1.0 * (random.random((3, 5_000)) < 0.01)
-    labels = 1.0 * (random.random(5_000) < np.where(rare.any(axis=0), 0.9, 0.01))
-    features, ridge = np.vstack([np.ones(5_000), rare]), np.array([1e-6, 0.1, 0.1, 0.1])
-    fits = [
-        regress(features, labels, np.ones(5_000), ridge, start, 1e-6)
-        for start in (np.zeros(4), np.array([-25.0, 5, 5, 5]), np.array([20.0, -40, 40, 0]))
-    ]
-    assert [fit.loss for fit in fits] == pytest.approx([fits[0].loss] * 3)
-
-
-@pytest.mark.parametrize("block_cells", [35, 10_000])
-def test_the_regression_is_scikit_learns(monkeypatch, block_cells):
-    monkeypatch.setattr("disjunct.search.regression.BLOCK_CELLS", block_cells)
-    random = np.random.default_rng(0)
-    features, weights = 1.0 * (random.random((4, 300)) < 0.3), random.uniform(0.5, 2, 300)
-    labels = 1.0 * (features[0] - features[1] + random.normal(size=300) > 0.8)
-    ridge, with_one = np.array([1e-9, 2, 2, 2, 2]), np.vstack([np.ones(300), features])
-    fit = regress(with_one, labels, weights, ridge, np.zeros(5), 1e-12)
-    np.testing.assert_allclose(fit.information, with_one * fit.hessians @ with_one.T, rtol=1e-5)
-    ours = fit.coefficients
-    theirs = LogisticRegression(C=0.5, tol=1e-10).fit(features.T, labels, weights)
-    np.testing.assert_allclose(ours, [*theirs.intercept_, *theirs.coef_[0]], atol=1e-5)

@@ -1,7 +1,6 @@
 """The rule search's kernels, written plainly. This imports nothing from the package."""
 
 from decimal import ROUND_FLOOR, Decimal
-from math import comb
 
 import numpy as np
 
@@ -75,34 +74,4 @@ def best_priced(cells, nominal, g, h, price, noise, most):
             if (size := h[rows].sum()) <= most:
                 charge = listed * np.log(len(set(bins) - {GAP})) * noise**2
                 best = max(best, g[rows].sum() - price * size - noise * size**0.5 - charge)
-    return best
-
-
-def best_term(by_bin, ridges, penalties, basis, g, h):
-    """The worth of the best term, by a weighted regression of each on the basis."""
-    best = -np.inf
-    for term, ridge, by_sign in zip(by_bin, ridges, penalties, strict=True):
-        fitted = np.linalg.lstsq((basis * h**0.5).T, term * h**0.5)[0] @ basis
-        score = (term - fitted) @ g
-        best = max(best, score**2 / ((term - fitted) ** 2 @ h + ridge) - by_sign[int(score > 0)])
-    return best
-
-
-def best_levels(bands, counts, g, h, ridge=2.0):
-    """The worth of the best few levels from either end of a band's order."""
-    best = -np.inf
-    for band in set(bands) - {-1}:
-        levels = np.flatnonzero((bands == band) & (counts > 0))
-        excess = g - h * g[levels].sum() / max(h[levels].sum(), 1e-9)
-        for sign in (1, -1):
-            straying = sign * excess / (h + 2)
-            leaning = sorted(levels[straying[levels] > 0], key=(-straying).__getitem__)
-            for length in range(1, min(MOST_LISTED, len(levels) // 2, len(leaning)) + 1):
-                chosen = leaning[:length]
-                rows = counts[chosen].sum()
-                if min(rows, counts[levels].sum() - rows) < min(5, counts[levels].sum() / 4):
-                    continue
-                variance = h[chosen].sum() * (1 - h[chosen].sum() / h[levels].sum())
-                penalty = min(2 * np.log(comb(len(levels), length)), 0.7 * (len(levels) - 2))
-                best = max(best, excess[chosen].sum() ** 2 / (variance + ridge) - penalty)
     return best

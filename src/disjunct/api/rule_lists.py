@@ -8,7 +8,7 @@ from disjunct._arrays import Floats
 from disjunct.api.arguments import seed_from
 from disjunct.api.fitting import BinaryClassifier
 from disjunct.models.grades import totals_of
-from disjunct.models.spec import ALERT_RULES, CARD_RULES, RULE_CONDITIONS, FitSpec
+from disjunct.models.spec import ALERT_RULES, CARD_RULES, RULE_CONDITIONS, FitSpec, MaxRules
 from disjunct.models.user_settings import GivenRules, make_spec
 from disjunct.policy.reading import GivenPolicy
 from disjunct.table.frames import ColumnChoice
@@ -61,8 +61,9 @@ class ScorecardClassifier(RuleListClassifier):
 
     Parameters
     ----------
-    max_rules : int, default=12
-        The card has fewer where more would be noise.
+    max_rules : int or "all", default=12
+        The card has fewer where more would be noise. With "all", it is the full model: every rule
+        that matters, each with as many lines as it needs.
     max_conditions : int, default=3
         In a rule that joins several columns. With 1, each rule is about one column.
     ramps : bool, default=True
@@ -112,7 +113,7 @@ class ScorecardClassifier(RuleListClassifier):
 
     def __init__(
         self,
-        max_rules: int = CARD_RULES,
+        max_rules: MaxRules = CARD_RULES,
         *,
         max_conditions: int = RULE_CONDITIONS,
         ramps: bool = True,

@@ -22,7 +22,7 @@ from disjunct.models.sklearn.learner import (
     EstimatorLearner,
     RawEstimatorLearner,
 )
-from disjunct.models.spec import FitSpec
+from disjunct.models.spec import FitSpec, MaxRules
 from disjunct.models.treatments import expand_groups, require_combining
 from disjunct.models.user_settings import make_spec
 from disjunct.policy.reading import GivenPolicy
@@ -43,7 +43,7 @@ def run_study(
     learner: Any = None,
     metric: str = "auc",
     budget: float | str | None = None,
-    max_rules: int | None = None,
+    max_rules: MaxRules | None = None,
     max_conditions: int | None = None,
     ramps: bool | None = None,
     policy: GivenPolicy = None,

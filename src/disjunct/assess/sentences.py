@@ -7,6 +7,8 @@ from disjunct.errors import Note
 
 RATIO_NAMES: dict[FlagMeans, str] = {"harm": "impact ratio", "benefit": "selection ratio"}
 
+LEAST_SHOWN = 0.0005  # of AUC; an interval whose end prints as 0.0 shows no difference
+
 
 def low_ratio_notes(gaps: list[Gap]) -> list[Note]:
     notes = []
@@ -68,3 +70,7 @@ def _ratio_sentences(gap: Gap) -> str:
         else:
             sentences.append(f"By {gap.column!r}, {finding}")
     return " ".join(sentences) or f"By {gap.column!r}, no group has a flagged row."
+
+
+def points_of_auc(value: float, low: float, high: float) -> str:
+    return f"{percent(value)} points of held-out AUC ({percent(low)} to {percent(high)})"

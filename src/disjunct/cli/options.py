@@ -112,7 +112,12 @@ def rule_option(metavar: str, text: str, default: str | bool = False, *flags: st
 
 
 MaxRules = Annotated[
-    int | None, rule_option("N", "The most rules.", f"{CARD_RULES}, or {ALERT_RULES} alerts")
+    str | None,
+    rule_option(
+        "N|all",
+        "The most rules. With all, a card is the full model.",
+        f"{CARD_RULES}, or {ALERT_RULES} alerts",
+    ),
 ]
 MaxConditions = Annotated[
     int | None, rule_option("N", "The most conditions in a rule.", str(RULE_CONDITIONS))

@@ -9,9 +9,10 @@ import numpy as np
 
 from disjunct._text import aligned, decimals_for, fine_percent, in_words, percent, with_interval
 from disjunct.export.layout import Layout
+from disjunct.metrics.shares import Share
 from disjunct.rules.factors import Ramp
 from disjunct.rules.formulas import SumOfPoints
-from disjunct.rules.records import LineRecord, RuleRecord, points_text
+from disjunct.rules.records import LineRecord, RuleRecord
 from disjunct.rules.tables import PointsTable
 from disjunct.rules.words import quoted
 
@@ -20,6 +21,8 @@ RAMP = (
     "A ramp gives none of its points where it starts, and evenly more up to all of them at its end."
 )
 SLOPE = "Where a line has two points, they change evenly from its low end to its high end."
+ONE_LINE = "A row is on one line of each table. A gap meets no comparison."
+CHANCE = 0.05  # that two lines of one rate seem to differ
 MOST_LADDER_STEPS = 11  # which fit one line
 SUREST_STEP = 0.99  # beyond this probability, all steps would read alike
 
@@ -73,7 +76,7 @@ class PointsLayout(CardLayout):
         )
 
     def text(self, records: list[RuleRecord]) -> str:
-        header = ["rule", "points", "rows", "positive rate", "trust", "if"]
+        header = ["rule", "points", "rows", "positives", "seen", "estimate", "trust", "if"]
         tables = self.model.tables()
         rows = []
         for record in records:
@@ -83,7 +86,9 @@ class PointsLayout(CardLayout):
                     [
                         "" if index else str(record.rule),
                         line.points_text,
-                        f"{line.rows:,.0f}",
+                        _count(line.rows),
+                        _count(line.positives),
+                        _share(line.observed),
                         with_interval(line.rate, line.rate_low, line.rate_high),
                         "" if index else record.trust,
                         line.conditions,
@@ -107,10 +112,11 @@ class PointsLayout(CardLayout):
         if any(table.has_slopes for table in self._tables().values()):
             notes.append(SLOPE)
         if self._tables():
-            notes.append(self._average_points())
-        notes.append(f"The rates {self._source()}, with 95% intervals. {self._overall()}")
-        if self.model.observed:
-            notes.append("Rows counts the training rows.")
+            notes.append(ONE_LINE)
+        notes.append(
+            "Rows, positives and the rate seen are those of training. "
+            f"The rates beside them {self._source()}, with 95% intervals. {self._overall()}"
+        )
         notes += self._points_against_rates()
         return notes + super().footnotes()
 
@@ -149,9 +155,14 @@ class PointsLayout(CardLayout):
         """A reader who sees more points beside a lower rate will ask why."""
         tables = self.model.tables()
         sign = self.formula.risk_sign
-        numbers = [
-            str(number) for number, lines in tables.items() if _runs_against_rates(lines, sign)
-        ]
+        all_rows = self.model.baseline.rows if self.model.baseline else 0
+        base_rate = self.model.audited_base_rate()
+        anyone = LineRecord("", (0.0, 0.0), all_rows, base_rate, None, None)
+        numbers = []
+        for record in self.model.records():
+            whole_rule = LineRecord.of_rule(record, self.model.target.positive)
+            if _runs_against_rates(tables.get(record.rule, [whole_rule, anyone]), sign):
+                numbers.append(str(record.rule))
         if not numbers:
             return []
         rules = "rule" if len(numbers) == 1 else "rules"
@@ -160,20 +171,6 @@ class PointsLayout(CardLayout):
             f"In {rules} {in_words(numbers)}, a line has more points than another but a {way} "
             "rate: points compare rows that are alike in the other rules, and rates do not."
         ]
-
-    def _average_points(self) -> str:
-        """The points of the values that training never had, and that therefore have no line."""
-        parts = []
-        for number, table in self._tables().items():
-            unlisted = [line for line in table.lines if not line.is_listed]
-            if unlisted:
-                parts.append(f"{points_text(*table.points_of(unlisted[0]))} for rule {number}")
-        text = "A gap gets an average row's points, unless training showed that it differs."
-        if any(own.missing != "learned" for own in self.model.policy.columns.values()):
-            text = f"Where the policy does not say, {text[0].lower()}{text[1:]}"
-        if parts:
-            text += f" So does any value that has no line: {in_words(parts)}."
-        return text
 
 
 @dataclass(frozen=True, eq=False)
@@ -221,6 +218,10 @@ class AlertsLayout(CardLayout):
         return ""
 
 
+def _count(count: float | None) -> str:
+    return "-" if count is None else f"{count:,.0f}"
+
+
 def _share(share: float | None) -> str:
     return "-" if share is None else f"{percent(share, decimals_for(share))}%"
 
@@ -235,10 +236,17 @@ def _round_step(least: float) -> int:
 def _runs_against_rates(lines: list[LineRecord], risk_sign: int) -> bool:
     """Whether one line counts as riskier than another, though its rate is shown to be lower."""
     for first, second in permutations(lines, 2):
-        if first.rate_high is None or second.rate_low is None:
-            continue
         leads = [risk_sign * (ours - theirs) for ours in first.points for theirs in second.points]
         is_riskier = min(leads) >= 0 and first.points != second.points
-        if is_riskier and first.rate_high < second.rate_low:
+        ours, theirs = _seen(first), _seen(second)
+        if ours is None or theirs is None or not is_riskier:
+            continue
+        if ours.value < theirs.value and ours.differs_from(theirs, 1, CHANCE):
             return True
     return False
+
+
+def _seen(line: LineRecord) -> Share | None:
+    """A card from an earlier release has only its estimates."""
+    rate = line.rate if line.observed is None else line.observed
+    return Share(rate, line.rows) if rate is not None and line.rows else None

@@ -7,15 +7,15 @@ from threadpoolctl import threadpool_limits
 
 from disjunct._arrays import Floats
 from disjunct._text import percent
+from disjunct.additive.full_model import fit_full_model
+from disjunct.additive.sample import Sample
 from disjunct.errors import Note
 from disjunct.metrics.ranking import auc
-from disjunct.models.scorecard.search import factors_of
+from disjunct.models.scorecard.search import search_factors
 from disjunct.models.spec import CARD_RULES
 from disjunct.models.training import Weighing, as_sample
 from disjunct.rules.conditions import columns_of
 from disjunct.rules.factors import Factor, activations_of
-from disjunct.search.sample import Sample
-from disjunct.search.selection import Selection
 from disjunct.table.problem import Problem
 from disjunct.table.table import Table, sampled
 
@@ -113,8 +113,9 @@ def _question_about(column: int, cards: list[list[Factor]], folds: list[_Fold]) 
 
 
 def _quick_card(table: Table) -> list[Factor]:
-    draft = Selection(Sample(table), QUICK_CONDITIONS).full_card(CARD_RULES, most_rounds=1)
-    return [each.factor for each in factors_of(draft)]
+    sample = Sample(table, is_coarse=True)
+    full = fit_full_model(sample, QUICK_CONDITIONS)
+    return [each.factor for each in search_factors(full, sample, CARD_RULES, has_tables=True)]
 
 
 def _auc(card: list[Factor], test: Table) -> float:

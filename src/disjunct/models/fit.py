@@ -106,6 +106,7 @@ def fit_with(
             trials.try_without_stand_ins(review.folds.gaps)
             if model.policy.steers and not seen:
                 review.policy_cost = trials.policy_cost()
+            notes += learner.held_out_notes(fitted, held_out.speaking, model)
 
     assert model.baseline is not None
     baseline = structs.replace(model.baseline, promise=promise_of(review.folds))

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from disjunct._arrays import Flags, Floats
 from disjunct._threads import map_on_threads
+from disjunct.assess.scored import Scored
 from disjunct.errors import Note
 from disjunct.metrics.cuts import Cuts
 from disjunct.models.all_rows import RealRows
@@ -124,6 +125,10 @@ class ModelLearner(Learner):
     def decided_folds(self, tuned: Fitted[Any]) -> Fitted[Any]:
         """As `decided`, where only the folds' scorers are wanted."""
         return self.decided(tuned)
+
+    def held_out_notes(self, fitted: Fitted[Any], held_out: Scored, model: Model) -> list[Note]:
+        """What else its folds tell the user, on the rows that it was judged by."""
+        return []
 
     def is_coarse(self, decided: Fitted[Scorer]) -> bool:
         """Whether the same threshold could flag quite another share of the rows in each fold."""

@@ -11,6 +11,7 @@ from disjunct.errors import DisjunctError, require_whole, unknown
 from disjunct.policy.records import Policy
 
 FlagMeans = Literal["harm", "benefit"]  # as in `assess`, which is too heavy to import here
+MaxRules = int | Literal["all"]
 
 DEFAULT_TREATMENT = "pruned"
 CARD_RULES = 12  # fits one screen; 30 gain about half a point of AUC
@@ -29,7 +30,7 @@ class FitSpec:
     seed: int = 0
     budget: float | None = None  # the share of rows to flag
     cost_ratio: float | None = None  # of a miss to a false alarm; with neither, the rates balance
-    max_rules: int | None = None
+    max_rules: MaxRules | None = None
     max_conditions: int | None = None
     ramps: bool | None = None
     min_precision: float | None = None
@@ -46,12 +47,17 @@ class FitSpec:
             raise DisjunctError(
                 "Each sets the threshold, so give only one of", "{budget} and {cost_ratio}."
             )
-        if self.max_rules is not None:
-            require_whole("The most rules", self.max_rules, 1)
+        if self.max_rules not in (None, "all"):
+            require_whole("The most rules, unless it is 'all',", self.max_rules, 1)
         if self.max_conditions is not None:
             require_whole("The most conditions in a rule", self.max_conditions, 1)
         if self.extend and self.rules is None:
             raise DisjunctError("There are no rules to extend.", "Give {rules} with {extend}.")
+
+    @property
+    def most_rules(self) -> float:
+        assert self.max_rules is not None  # the kind's default stands in
+        return math.inf if self.max_rules == "all" else self.max_rules
 
     @property
     def settled_flag_means(self) -> FlagMeans | None:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 from os import PathLike, fspath
 from pathlib import Path
+from typing import cast
 
 from disjunct.io.formats.source import open_source, text_lines
-from disjunct.models.spec import DEFAULT_TREATMENT, FitSpec, checked_flag_means
+from disjunct.models.spec import DEFAULT_TREATMENT, FitSpec, MaxRules, checked_flag_means
 from disjunct.policy.reading import GivenPolicy, read_policy
 from disjunct.table.shares import as_share
 
@@ -21,7 +22,7 @@ def make_spec(
     seed: int = 0,
     budget: float | str | None = None,
     cost_ratio: float | None = None,
-    max_rules: int | None = None,
+    max_rules: int | str | None = None,
     max_conditions: int | None = None,
     ramps: bool | None = None,
     min_precision: float | str | None = None,
@@ -37,7 +38,7 @@ def make_spec(
         seed=seed,
         budget=as_share("budget", budget),
         cost_ratio=cost_ratio,
-        max_rules=max_rules,
+        max_rules=_as_most_rules(max_rules),
         max_conditions=max_conditions,
         ramps=None if ramps is None else bool(ramps),
         min_precision=as_share("least precision", min_precision, closed=True),
@@ -47,6 +48,13 @@ def make_spec(
         derive=True if derive else None,
         flag_means=checked_flag_means(flag_means),
     )
+
+
+def _as_most_rules(given: int | str | None) -> MaxRules | None:
+    """The command gives a number as text. Any other text but "all" is for the spec to refuse."""
+    if isinstance(given, str) and given.isdecimal():
+        return int(given)
+    return cast(MaxRules | None, given)
 
 
 def _lines_of(rules: str | PathLike[str] | Iterable[str]) -> tuple[str, ...]:

@@ -24,7 +24,7 @@ class Additions:
     fits: Regressions
     before: Before
     search: Callable[[list[Slot]], list[Slot]]  # gives the factors that add to these
-    most_rules: int
+    most_rules: float
 
     def made_to(self, slots: list[Slot], has_changed: bool) -> tuple[list[Slot], list[Slot]]:
         """The slots, and any that had to make room."""

@@ -67,7 +67,7 @@ class AlertRefresher(AlertLearner):
         alerts = [Alert(rule, index) for index, rule in enumerate(self.old.rules)]
         retired: list[Retired] = []
         if self.keep is None:
-            n_wanted = self.rules_to_find(len(self.given))
+            n_wanted = int(self.rules_to_find(len(self.given)))
             search = partial(self._offers, training) if n_wanted else None
             changes = AlertChanges(self.old, training, search, len(self.given) + n_wanted)
             alerts, retired = changes.made_to(alerts)

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import structs
 
 from disjunct._arrays import Flags
+from disjunct.additive.full_model import fit_full_model
 from disjunct.errors import Note
 from disjunct.metrics.calibration import sigmoid
 from disjunct.metrics.evidence import WeightedRows
@@ -21,6 +22,7 @@ from disjunct.models.rule_list.model import RuleListModel
 from disjunct.models.scorecard.card import Card
 from disjunct.models.scorecard.learner import ScorecardLearner
 from disjunct.models.scorecard.model import ScorecardModel
+from disjunct.models.scorecard.search import search_factors
 from disjunct.models.scorer import Fitted
 from disjunct.models.training import Training
 from disjunct.policy.constraints import Constraints
@@ -172,7 +174,7 @@ class CardRefresher(ScorecardLearner):
     def _offers(self, training: Training, fits: Regressions, slots: list[Slot]) -> list[Slot]:
         sample = sample_of(training, (), _already_met(self.constraints), AS_GIVEN)
         given = [slot.factor for slot in slots]
-        choices = self.searched(sample, fits.table, given, MOST_OFFERS)
+        full = fit_full_model(sample, self.depth, given)
         return [
             Slot(
                 structs.replace(each.factor, points=each.factor.points / fits.per_point),
@@ -180,7 +182,7 @@ class CardRefresher(ScorecardLearner):
                 is_free=True,
                 is_new=True,
             )
-            for each in choices.proven
+            for each in search_factors(full, sample, MOST_OFFERS, self.has_tables)
         ]
 
     def _recalibrated(self, card: AnyCard, table: Table, rows: WeightedRows) -> AnyCard:

@@ -7,10 +7,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from disjunct._arrays import Floats
+from disjunct.additive.regression import BASE_RIDGE, Regression, regress
 from disjunct.assess.records import Estimate
 from disjunct.models.scorecard.points import TOLERANCE
 from disjunct.rules.factors import Factor
-from disjunct.search.regression import BASE_RIDGE, Regression, regress
 from disjunct.table.table import Table
 
 # A pull toward the points that a factor has, as if they were known to about 2 in the log-odds. It

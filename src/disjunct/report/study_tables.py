@@ -93,7 +93,7 @@ def amount_table(study: StudyResults) -> TextTable:
 def size_table(study: StudyResults) -> TextTable:
     rows = [
         [
-            number(p.most_rules),
+            "all" if p.most_rules == "all" else number(p.most_rules),
             number(p.rules, 1),
             number(p.conditions),
             percent(p.auc),

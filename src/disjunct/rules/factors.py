@@ -55,7 +55,7 @@ class Flat(Struct, frozen=True):
 class Ramp(Struct, frozen=True):
     """Gives none of its points up to `start`, all from `end` on, and evenly more between them.
 
-    It runs downward if `end` is below `start`. Users write these, and earlier cards have them.
+    It runs downward if `end` is below `start`. A row that is not `within` its rule gets nothing.
     """
 
     column: int
@@ -63,6 +63,7 @@ class Ramp(Struct, frozen=True):
     end: float
     missing_activation: float
     points: float = 0.0
+    within: Rule = ()
 
     @property
     def is_graded(self) -> bool:
@@ -75,13 +76,14 @@ class Ramp(Struct, frozen=True):
     @property
     def rule(self) -> Rule:
         """True where it gives any points."""
-        return (replace(self._past_start(), or_missing=self.missing_activation > 0),)
+        return (*self.within, replace(self._past_start(), or_missing=self.missing_activation > 0))
 
     def activations(self, values: Floats) -> Floats:
         cells = values[self.column]
         inside = cells.clip(min(self.start, self.end), max(self.start, self.end))
         along = (inside - self.start) / (self.end - self.start)
-        return np.where(np.isnan(cells), self.missing_activation, along)
+        shares = np.where(np.isnan(cells), self.missing_activation, along)
+        return shares * holds(self.within, values) if self.within else shares
 
     def bands(self) -> list[Band]:
         if self.start < self.end:
@@ -90,16 +92,19 @@ class Ramp(Struct, frozen=True):
         else:
             before = Range(self.column, low=self.start, includes_low=True)
             beyond = Range(self.column, high=self.end)
-        return [
-            Band((Missing(self.column),), round(self.missing_activation * self.points, 12)),
-            Band((before,), 0.0),
-            Band((beyond,), self.points),
-            Band((), Slope(self.column, self.start, self.end, self.points)),
+        slope = Slope(self.column, self.start, self.end, self.points)
+        gap_points = round(self.missing_activation * self.points, 12)
+        bands = [
+            Band((*self.within, Missing(self.column)), gap_points),
+            Band((*self.within, before), 0.0),
+            Band((*self.within, beyond), self.points),
+            Band(self.within, slope),
         ]
+        return [*bands, Band((), 0.0)] if self.within else bands
 
     def text(self, words: Words) -> str:
         end = words.schema[self.column].show(self.end)
-        text = f"{words.condition(self._past_start())}, ramp to {end}"
+        text = f"{words.rule((*self.within, self._past_start()))}, ramp to {end}"
         if missing_points := round(self.missing_activation * self.points):
             text += f"; missing gets {missing_points:+}"
         return text
@@ -125,14 +130,15 @@ Factor = Flat | Ramp | PointsTable
 
 def ramp_of(rule: Rule, end: float) -> Ramp:
     """One that takes in missing values has NaN as their activation, for the fit to fill in."""
-    condition = rule[0]
-    if len(rule) == 1 and isinstance(condition, Range):
+    *within, condition = rule
+    if isinstance(condition, Range):
         bounds = condition.bounds()
         if len(bounds) == 1 and condition.low < end < condition.high:
             _, start = bounds[0]
-            return Ramp(condition.column, start, end, np.nan if condition.or_missing else 0.0)
+            missing = np.nan if condition.or_missing else 0.0
+            return Ramp(condition.column, start, end, missing, within=tuple(within))
     raise DisjunctError(
-        "a ramp is one comparison with its end beyond it, as in: age > 30 -- ramp to 60"
+        "a ramp ends in one comparison, with its end beyond it, as in: age > 30 -- ramp to 60"
     )
 
 

@@ -4,6 +4,7 @@ Every model states itself as one of these, and exports are written from them alo
 model that adds up points, takes the first match or forms a tree needs no export of its own.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,6 +18,7 @@ from disjunct.rules.tables import PointsTable
 from disjunct.tree.structure import Tree
 
 POINTS_TO_DOUBLE = 10  # the odds; one point is then 7%, so whole points lose next to nothing
+HAIR = 1e-6  # of a point: far more than any engine's rounding, and less than anyone would write
 MOST_DOUBLINGS = 999  # a float overflows at 1,024
 
 
@@ -88,6 +90,20 @@ class SumOfPoints:
         if self.probability(np.array(steps / steps_per_point)) <= threshold:
             steps += self.risk_sign
         return steps / steps_per_point
+
+    def round_threshold(self, threshold: float, limits: Sequence[float] = (0.0, 1.0)) -> float:
+        """The nearest from which a whole total is flagged or, to stay within the limits, a tenth.
+
+        Without slopes, all totals are whole anyway.
+        """
+        if not self.has_slopes:
+            return threshold
+        for decimals in (0, 1):
+            total = round(self.total_at(threshold), decimals)
+            just_safer = float(self.probability(np.array(total - self.risk_sign * HAIR)))
+            if min(limits) <= just_safer <= max(limits):
+                return just_safer
+        return threshold
 
     def by_strength(self) -> Ints:
         """The factors' indices, most points first. Of two equal reasons, the earlier is named."""

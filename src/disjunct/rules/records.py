@@ -44,18 +44,27 @@ class LineRecord(Struct):
 
     conditions: str
     points: tuple[float, float]
-    rows: float
-    rate: float | None  # of the positive class, and its interval
+    rows: float | None  # of training; an earlier release did not count those of "anything else"
+    rate: float | None  # the estimate for the positive class, and its interval
     rate_low: float | None
     rate_high: float | None
     is_range: bool = False  # of a numeric column; a table's ranges ascend and adjoin
     ends_at: str = ""  # where the next range starts
+    positives: float | None = None  # among its rows; an earlier release did not count them
 
     @classmethod
     def of_rule(cls, record: RuleRecord, positive: str) -> "LineRecord":
         """The one line of a rule that is no table."""
         points = float(record.points or 0)
-        return cls(record.conditions, (points, points), record.real_rows, *record.rate(positive))
+        rows = record.real_rows
+        positives = record.real_size if record.label == positive else rows - record.real_size
+        rate, low, high = record.rate(positive)
+        return cls(record.conditions, (points, points), rows, rate, low, high, positives=positives)
+
+    @property
+    def observed(self) -> float | None:
+        """The share of its rows that were positive."""
+        return self.positives / self.rows if self.rows and self.positives is not None else None
 
     @property
     def points_text(self) -> str:

@@ -13,6 +13,9 @@ from disjunct.rules.records import points_text
 from disjunct.rules.words import Words
 from disjunct.table.schema import number_text
 
+LEAST_ROWS = 20  # on a learned line; the rate of fewer tells its reader nothing
+ANYTHING_ELSE = "anything else"
+
 
 class Line(Struct, frozen=True):
     """Some of a column's values, and the share of the table's points that they get.
@@ -23,7 +26,7 @@ class Line(Struct, frozen=True):
     condition: Range | Levels | Missing
     start: float
     end: float
-    # A line for values that training never had gives an average row's points, and is not listed.
+    # Values that training hardly had get an average row's points, and are printed as one line.
     is_listed: bool = True
 
     @property
@@ -82,6 +85,18 @@ class PointsTable(Struct, frozen=True):
             options = _with_gaps(options, self.column)
         return options[0] if len(options) == 1 else (Either(tuple(options)),)
 
+    @property
+    def printed_lines(self) -> list[Line]:
+        """The listed ones, and then one that stands for all others."""
+        unlisted = [line for line in self.lines if not line.is_listed]
+        return [*(line for line in self.lines if line.is_listed), *unlisted[:1]]
+
+    def printed_rule(self, line: Line) -> Rule:
+        """True of the rows that a printed line stands for."""
+        if line.is_listed:
+            return self.rule_of(line)
+        return (Either(tuple(self.rule_of(each) for each in self.lines if not each.is_listed)),)
+
     def rule_of(self, line: Line) -> Rule:
         """True of that line's rows alone."""
         if isinstance(line.condition, Range):
@@ -121,9 +136,7 @@ class PointsTable(Struct, frozen=True):
         )
 
     def line_text(self, line: Line, words: Words) -> str:
-        if isinstance(line.condition, Range) and not line.condition.bounds():
-            return words.rule(self.rule_of(line))
-        return words.condition(line.condition)
+        return words.rule(self.rule_of(line)) if line.is_listed else ANYTHING_ELSE
 
     def points_of(self, line: Line) -> tuple[float, float]:
         """At its two ends, as the card shows them."""

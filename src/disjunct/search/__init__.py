@@ -1,1 +1,1 @@
-"""The search for short rules: binned columns, a beam over conjunctions, and their regression."""
+"""Searches beside the full model's own: for alert rules, for segments and for derived columns."""

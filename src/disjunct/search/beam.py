@@ -6,9 +6,9 @@ and so on. Each step has two aims (see `scan.py`), and keeps a block of slots fo
 
 import numpy as np
 
-from disjunct._arrays import Array, Floats
+from disjunct._arrays import Floats
 from disjunct._jit import kernel
-from disjunct.search.bins import N_BINS, Bins
+from disjunct.additive.bins import N_BINS, Bins
 from disjunct.search.candidates import NO_SLOT, Candidates, copy_slot, free_slot
 from disjunct.search.histograms import Workspace, build_histograms
 from disjunct.search.scan import (
@@ -43,11 +43,6 @@ class Beam:
         self._work = Workspace.of(bins, gradients, hessians)
         self.singles = self.extended(Candidates.empty(1, depth))
 
-    @property
-    def histograms(self) -> Array:
-        """[column, bin]: the "gradient" and "hessian" of all rows."""
-        return self._work.all_rows
-
     def search(self, depth: int, width: int) -> Candidates:
         """The best conjunctions of each length up to `depth`, extending `width` at each step."""
         return self._all_steps(depth, width).filled()
@@ -58,13 +53,10 @@ class Beam:
         block = np.arange(len(candidates.gain)) // self.kept
         return candidates.take(block % N_AIMS == PRICED).filled()
 
-    def extended(self, parents: Candidates, within_parent: bool = False) -> Candidates:
-        """The best ways to add one condition to a parent: a sorted block of slots for each aim.
-
-        A gain contrasts its rows with all others or, `within_parent`, with the parent's others.
-        """
+    def extended(self, parents: Candidates) -> Candidates:
+        """The best ways to add one condition to a parent: a sorted block of slots for each aim."""
         children = Candidates.empty(N_AIMS * self.kept, parents.columns.shape[1])
-        _extend(self._work, self.objective, within_parent, parents, children)
+        _extend(self._work, self.objective, parents, children)
         return children
 
     def _all_steps(self, depth: int, width: int) -> Candidates:
@@ -81,7 +73,6 @@ class Beam:
 def _extend(
     work: Workspace,
     objective: Objective,
-    within_parent: bool,
     parents: Candidates,
     children: Candidates,
 ) -> None:
@@ -92,7 +83,7 @@ def _extend(
         n_conditions = build_histograms(work, parents.columns[parent], parents.masks[parent])
 
         # Any column's bins add up to all of the rows, so the first will do.
-        contrasted = work.current[0] if within_parent else work.all_rows[0]
+        contrasted = work.all_rows[0]
         gradient = 0.0
         hessian = 0.0
         for index in range(N_BINS):

@@ -7,15 +7,12 @@ import numpy as np
 
 from disjunct._arrays import Array, Flags, Floats, Ints, Singles
 from disjunct._jit import helper, kernel
-from disjunct.search.bins import Bins
+from disjunct.additive.bins import BinCondition, Bins
 
 UNUSED = -1  # the column of a condition that a shorter conjunction does not have
 NO_SLOT = -1
 # Gains this close, as a share of their size, are taken to come from the very same rows.
 SAME_GAIN = 1e-9
-
-# A column, and a mask in which bit b is set if the rows of bin b satisfy the condition.
-BinCondition = tuple[int, int]
 
 
 class Candidates(NamedTuple):
@@ -57,11 +54,6 @@ class Candidates(NamedTuple):
     def filled(self) -> "Candidates":
         """Without the empty slots."""
         return self.take(self.gain > -np.inf)
-
-    def without_condition(self, position: int) -> "Candidates":
-        columns = self.columns.copy()
-        columns[:, position] = UNUSED
-        return self._replace(columns=columns)
 
     def lengths(self) -> Ints:
         """The number of conditions in each slot."""

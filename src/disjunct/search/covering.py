@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Flags, Floats
+from disjunct.additive.bins import BinCondition, Bins
 from disjunct.search.beam import Beam
-from disjunct.search.bins import Bins
-from disjunct.search.candidates import BinCondition, passes
+from disjunct.search.candidates import passes
 from disjunct.search.scan import Objective
 
 # The sizes and penalties were chosen by held-out catch, on the bundled and on synthetic tables.

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Array, Floats, Ints
-from disjunct._jit import helper, kernel
-from disjunct.search.bins import N_BINS, Bins
+from disjunct._jit import helper
+from disjunct.additive.bins import N_BINS, Bins
 from disjunct.search.candidates import UNUSED, passes
 
 BIN_SUMS = np.dtype([("gradient", np.float64), ("hessian", np.float64)])
@@ -38,21 +38,6 @@ class Workspace(NamedTuple):
             satisfies=np.empty(len(gradients), np.uint32),
             summed_rows=np.empty(len(gradients), np.uint32),
         )
-
-
-def column_sums(bins: Bins, gradients: Floats, hessians: Floats) -> tuple[Floats, Floats]:
-    """[column, bin]: the gradients of all rows, and their hessians."""
-    sums = np.zeros((bins.cells.shape[1], N_BINS), np.complex128)
-    _add_every_row(bins.cells, gradients, hessians, sums)
-    return sums.real.copy(), sums.imag.copy()
-
-
-@kernel
-def _add_every_row(cells: Array, gradients: Floats, hessians: Floats, sums: Array) -> None:
-    for row in range(len(cells)):
-        both = complex(gradients[row], hessians[row])
-        for column in range(len(sums)):
-            sums[column, cells[row, column]] += both
 
 
 @helper

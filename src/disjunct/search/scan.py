@@ -18,8 +18,8 @@ import numpy as np
 
 from disjunct._arrays import Array, Ints
 from disjunct._jit import helper
+from disjunct.additive.bins import MISSING_BIN, MISSING_MASK, OTHER_BIN, Bins
 from disjunct.policy.constraints import AVERAGE, LOWERS, RAISES, WORST
-from disjunct.search.bins import MISSING_BIN, MISSING_MASK, OTHER_BIN, Bins
 from disjunct.search.candidates import passes
 
 RAISING = 0

@@ -143,7 +143,7 @@ def _other_sizes(problem: Problem, treatments: list[Treatment]) -> tuple[Treatme
     specs = [each.learner.spec for each in treatments if each.learner.spec.treatment == "scorecard"]
     cards = []
     for spec in specs:
-        for size in sorted(set(OTHER_SIZES) - {spec.max_rules}):
+        for size in [each for each in OTHER_SIZES if each != spec.max_rules]:
             card = make_treatment(spec.treatment, replace(spec, max_rules=size), problem)
             cards.append(replace(card, name=f"scorecard of {size}"))
     return tuple(cards)

@@ -7,6 +7,7 @@ from msgspec import UNSET, Struct, UnsetType, field
 
 from disjunct.assess.records import Gain, Gap, GroupResult, Source
 from disjunct.metrics.confusion import Confusion
+from disjunct.models.spec import MaxRules
 from disjunct.rules.records import LineRecord, OutlineNode, RuleRecord, TrustShare
 
 FEW_FOLDS = 5  # with fewer, an interval can be wider than the whole scale
@@ -105,7 +106,7 @@ class SizePoint(Struct):
     auc: float | None
     average_precision: float | None
     recall: float | None
-    most_rules: int | None = None  # that it was allowed
+    most_rules: MaxRules | None = None  # that it was allowed
 
 
 class Comparison(Struct):

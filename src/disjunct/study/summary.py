@@ -76,7 +76,9 @@ def by_size(cards: list[Treatment], folds: list[FoldResult]) -> list[SizePoint]:
             for key in ("rules", "conditions", "auc", "average_precision", "recall")
         }
         points.append(SizePoint(**means, most_rules=card.learner.spec.max_rules))
-    return sorted(points, key=lambda point: point.most_rules or 0)
+    return sorted(
+        points, key=lambda point: np.inf if point.most_rules == "all" else point.most_rules or 0
+    )
 
 
 def rank_as_the_paper(figures: dict[str, Figure], measure: str) -> None:

@@ -12,10 +12,11 @@ from samples import ROOT, random_table
 from scipy.special import expit
 
 from disjunct import DisjunctWarning, ScorecardClassifier, load_model
+from disjunct.additive.full_model import fit_full_model
+from disjunct.additive.sample import Sample
 from disjunct.models.scorecard.search import search_factors
 from disjunct.rules.conditions import Either, Range, holds
 from disjunct.rules.tables import PointsTable
-from disjunct.search.sample import Sample
 
 pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
 
@@ -35,9 +36,8 @@ def test_any_learned_card_keeps_the_form(seed, ramps):
     table = random_table(seed, n_rows=300, n_classes=2)
     if table.schema[0].kind == "numeric":
         table.values[0, np.flatnonzero(table.labels)[:12]] = 999
-    factors = [
-        each.factor for each in search_factors(Sample(table), table, 12, 3, ramps=ramps).full
-    ]
+    sample = Sample(table)
+    factors = [each.factor for each in search_factors(fit_full_model(sample, 3), sample, 12, ramps)]
     tables = [factor for factor in factors if isinstance(factor, PointsTable)]
     assert len({each.column for each in tables}) == len(tables)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from disjunct._arrays import Flags, Floats
 from disjunct._text import in_words, percent
-from disjunct.errors import Note
+from disjunct.errors import DisjunctError, Note
 from disjunct.metrics.cuts import DEFAULT_BUDGET
 from disjunct.metrics.evidence import Counts, Covered
 from disjunct.models.alerts.alert_list import AlertList, first_to_take, rated
@@ -49,7 +49,7 @@ class AlertLearner(RuleListLearner):
     def fit(self, training: Training, chain: Chain) -> AlertList:
         rules = self.given
         found = self.found_in(training)
-        if n_wanted := self.rules_to_find(len(rules)):
+        if n_wanted := int(self.rules_to_find(len(rules))):
             sample = sample_of(training, (), self.constraints, found, is_coarse=True)
             rules += search_alerts(
                 training, sample, n_wanted, self.depth, rules, self.spec, self.amount
@@ -196,6 +196,10 @@ def _model_of(fitted: Fitted[AlertList], fields: CommonFields) -> AlertModel:
 
 
 def make_learner(name: str, spec: FitSpec, problem: Problem) -> AlertLearner:
+    if spec.max_rules == "all":
+        raise DisjunctError(
+            "Only a scorecard can have all rules.", "For alerts, give {max_rules} a number."
+        )
     schema = problem.table.schema
     policy = spec.policy or NO_POLICY
     constraints = constraints_of(policy, schema, has_tables=False, has_points=False)

@@ -9,11 +9,11 @@ import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints, sums_by
 from disjunct._text import fine_percent, percent
+from disjunct.additive.regression import BASE_RIDGE, regress
 from disjunct.errors import Note, counted
 from disjunct.metrics.calibration import sigmoid
 from disjunct.models.rule_list.overlaps import rules_named
 from disjunct.models.scorer import Fitted, Scorer
-from disjunct.search.regression import BASE_RIDGE, regress
 
 MOST_OF_CATCH = 0.9
 # A subset catches less on new rows than on its own, so it may have to aim higher.

@@ -1,26 +1,24 @@
-"""Search for alert rules that fill a review budget."""
+"""Search for alert rules that fill a review budget.
+
+They aim at the full model's probabilities, which are less noisy than the labels.
+"""
 
 import numpy as np
 
 from disjunct._arrays import Floats
-from disjunct.metrics.calibration import logit, sigmoid
+from disjunct.additive.bins import OTHER_BIN, Bins
+from disjunct.additive.full_model import FullModel
+from disjunct.additive.sample import Sample
+from disjunct.metrics.calibration import sigmoid
 from disjunct.metrics.cuts import DEFAULT_BUDGET
 from disjunct.metrics.evidence import scale_odds
 from disjunct.models.amounts import at_stake
+from disjunct.models.rule_list.learner import full_model_of
 from disjunct.models.spec import RULE_CONDITIONS, FitSpec
 from disjunct.models.training import Training
 from disjunct.rules.conditions import Rule, coverage, first_rules
-from disjunct.search.bins import OTHER_BIN, Bins
 from disjunct.search.covering import FULL, Covering
-from disjunct.search.draft import Draft
-from disjunct.search.sample import Sample
-from disjunct.search.selection import Selection, shrunk
 
-# The search aims at a blend of each row's label and a large scorecard's probability, which is less
-# noisy than the label alone. The size and the share were set by held-out catch.
-GUIDE_RULES = 20
-GUIDE_ROUNDS = 2
-GUIDE_SHARE = 0.75
 CAPPED_SHARE = 0.25  # of the budget: so many of the largest amounts all count alike in the search
 BUDGET_SLACK = 1.04  # on new rows, rules flag about this much less than on those that chose them
 
@@ -44,16 +42,15 @@ def search_alerts(
     if spec.budget is None and spent > FULL * budget / 2:
         budget += spent  # the user set no limit, so make room beside their rules
 
-    card = shrunk(Selection(sample, RULE_CONDITIONS).full_card(GUIDE_RULES, GUIDE_ROUNDS))
-    guide = scale_odds(_probabilities(card), training.evidence.odds_scale)
-    targets = GUIDE_SHARE * guide + (1 - GUIDE_SHARE) * sample.labels
+    guide = full_model_of(training, (), sample, RULE_CONDITIONS)
+    targets = scale_odds(sigmoid(guide.fit.log_odds + sample.shift), training.evidence.odds_scale)
     least_price = spec.min_precision or 0.0
     worths: Floats = np.ones(len(targets))
     if amount is not None:
         amounts = at_stake(training.table.values[amount, sample.rows])
         worths = _capped_worths(amounts, weights, budget / weights.sum())
         least_price = 0.0  # a target is no longer a precision
-    bins = _searched_bins(card)
+    bins = _searched_bins(sample.bins, guide)
     covering = Covering(bins, targets * worths, weights, depth, already_flagged, budget)
     picks = covering.fill(n_wanted, least_price)
     if not picks and not given:
@@ -69,21 +66,12 @@ def _capped_worths(amounts: Floats, weights: Floats, budget: float) -> Floats:
     return np.minimum(1.0, amounts / cap) if cap else amounts
 
 
-def _searched_bins(guide: Draft) -> Bins:
-    """A few of very many levels can always fill a budget, so such a column must be on the guide."""
-    bins = guide.sample.bins
+def _searched_bins(bins: Bins, guide: FullModel) -> Bins:
+    """A few of very many levels can always fill a budget, so such a column must seem to matter."""
     is_searched = bins.in_order | (bins.n_levels <= OTHER_BIN)
-    is_searched[list(guide.effects)] = True
+    for variable in guide.variables:
+        if isinstance(variable.source, int) and guide.is_likely(variable):
+            is_searched[variable.source] = True
     if not is_searched.any():
         return bins
     return bins._replace(is_searched=is_searched)
-
-
-def _probabilities(draft: Draft) -> Floats:
-    """[row]: at the class balance of the table that was sampled."""
-    sample = draft.sample
-    # The sample keeps more of one class than of the other.
-    negative = sample.stands_for[sample.labels == 0][0]
-    positive = sample.stands_for[sample.labels == 1][0]
-    shift = logit(np.array(positive / (positive + negative)))
-    return sigmoid(draft.pool.fit.log_odds + shift)

@@ -3,11 +3,11 @@
 import re
 
 from disjunct._text import fine_percent, percent, words_in_name
+from disjunct.assess.sentences import LEAST_SHOWN, points_of_auc
 from disjunct.errors import Note, listing
 from disjunct.models.model import Model
 from disjunct.models.saved_review import PolicyCost
 
-LEAST_SHOWN = 0.0005  # of AUC; an interval whose end prints as 0.0 shows no difference
 # Age is left out: it is an honest cause in most medical tables, and the law treats it apart.
 _SENSITIVE = re.compile(
     r"\b(sex|sexual\w*|gender|male|female|race|racial|ethnic\w*|hispanic|caste|religio\w+|"
@@ -34,13 +34,9 @@ def cost_sentence(cost: PolicyCost, measures: tuple[str, ...]) -> str:
     if "auc" not in measures:
         free += f" and recall {fine_percent(cost.recall)}"
     if lost.high < -LEAST_SHOWN:
-        finding = f"gained {_points(-lost.value, -lost.high, -lost.low)}"
+        finding = f"gained {points_of_auc(-lost.value, -lost.high, -lost.low)}"
     elif lost.low > LEAST_SHOWN:
-        finding = f"cost {_points(lost.value, lost.low, lost.high)}"
+        finding = f"cost {points_of_auc(lost.value, lost.low, lost.high)}"
     else:
-        finding = f"cost nothing that is clear, at {_points(lost.value, lost.low, lost.high)}"
+        finding = f"cost nothing that is clear, at {points_of_auc(lost.value, lost.low, lost.high)}"
     return f"The policy {finding}. Without it, the same folds give {free}."
-
-
-def _points(value: float, low: float, high: float) -> str:
-    return f"{percent(value)} points of held-out AUC ({percent(low)} to {percent(high)})"

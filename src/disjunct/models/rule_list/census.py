@@ -15,6 +15,7 @@ class Census(NamedTuple):
     sizes: Ints  # from rule 0 on: the rows that `predict` names it for, and gets right
     only: Ints  # [compared rule, rows or positives]: those that no other flags
     line_rows: Ints  # [line of a table]
+    line_positives: Ints
     is_within: Flags  # [user's rule, other]: whether the other flags every row that the rule does
 
     def plus(self, other: "Census") -> "Census":
@@ -24,6 +25,7 @@ class Census(NamedTuple):
             sizes=self.sizes + other.sizes,
             only=self.only + other.only,
             line_rows=self.line_rows + other.line_rows,
+            line_positives=self.line_positives + other.line_positives,
             is_within=self.is_within & other.is_within,
         )
 

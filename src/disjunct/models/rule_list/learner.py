@@ -1,12 +1,14 @@
 """What the learners of a few overlapping rules share."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
-import numpy as np
-
 from disjunct._text import in_words
+from disjunct.additive.full_model import FullModel, fit_full_model
+from disjunct.additive.row_order import own_order
+from disjunct.additive.sample import Sample
 from disjunct.errors import Note, listing
 from disjunct.metrics.evidence import effective_rows
 from disjunct.models.learner import ModelLearner
@@ -17,11 +19,10 @@ from disjunct.policy.contradictions import BorneOut, direction_notes
 from disjunct.policy.records import NO_POLICY, Policy
 from disjunct.policy.writing import derived_line
 from disjunct.rules.conditions import columns_of
+from disjunct.rules.factors import Factor
 from disjunct.rules.trust import SOLID
 from disjunct.sampling.steps import Chain
 from disjunct.search.found import AS_GIVEN, Found, before_search
-from disjunct.search.sample import Sample
-from disjunct.table.hashes import row_hashes
 from disjunct.table.problem import Problem
 from disjunct.table.schema import number_text
 from disjunct.table.table import Table
@@ -39,9 +40,8 @@ class RuleListLearner(ModelLearner):
         return self.spec.policy or NO_POLICY
 
     @property
-    def max_rules(self) -> int:
-        assert self.spec.max_rules is not None  # the kind's default stands in
-        return self.spec.max_rules
+    def max_rules(self) -> float:
+        return self.spec.most_rules
 
     @property
     def depth(self) -> int:
@@ -49,7 +49,7 @@ class RuleListLearner(ModelLearner):
         assert self.spec.max_conditions is not None
         return min(self.spec.max_conditions, DEEPEST_SEARCH)
 
-    def rules_to_find(self, n_given: int) -> int:
+    def rules_to_find(self, n_given: int) -> float:
         """How many to search for, beside the user's own."""
         if self.spec.rules is not None and not self.spec.extend:
             return 0
@@ -117,8 +117,7 @@ class RuleListLearner(ModelLearner):
         """The rows in an order of their own, so that sorting a file does not change its rules."""
         if problem.splitter.kind != "stratified":
             return problem
-        order = np.lexsort((problem.table.row_weights(), row_hashes(problem.table)))
-        return problem.in_order(order)
+        return problem.in_order(own_order(problem.table))
 
 
 def rows_to_learn(training: Training, chain: Chain) -> Table:
@@ -146,3 +145,11 @@ def sample_of(
         return Sample(found.in_table(rows_to_learn(training, chain)), is_coarse, constraints)
 
     return training.once_per_chain(chain, ("sample", is_coarse, constraints, found), make)
+
+
+def full_model_of(
+    training: Training, chain: Chain, sample: Sample, depth: int, given: Sequence[Factor] = ()
+) -> FullModel:
+    """Cards of several sizes share one, and so do policies that leave the bins as they are."""
+    key = ("full model", chain, sample.fingerprint(), depth, tuple(given))
+    return training.once(key, lambda: fit_full_model(sample, depth, given))

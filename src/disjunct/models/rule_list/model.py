@@ -115,12 +115,14 @@ class RuleListModel(Model):
         covered = activations > 0
         classes = self._classes(real.values, activations, self.scorer.from_activations(activations))
         named = self.scorer.named_rules(activations, classes)
+        on_lines = self.rows_of_lines(real.values)
         return Census(
             rows=np.count_nonzero(covered, axis=1),
             positives=np.count_nonzero(covered[:, real.labels == 1], axis=1),
             sizes=np.bincount(named[classes == real.labels], minlength=len(covered) + 1),
             only=caught_alone(covered[: self._n_compared], real.labels),
-            line_rows=np.count_nonzero(self.rows_of_lines(real.values), axis=1),
+            line_rows=np.count_nonzero(on_lines, axis=1),
+            line_positives=np.count_nonzero(on_lines[:, real.labels == 1], axis=1),
             is_within=within_others(covered[: self.scorer.n_given]),
         )
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from disjunct.rules.formulas import SumOfPoints
 from disjunct.rules.tables import PointsTable
 from disjunct.search.found import AS_GIVEN, Found
 
+if TYPE_CHECKING:  # slow to import, and not needed to score rows
+    from disjunct.additive.full_model import FullModel
+
 
 @dataclass(frozen=True, eq=False)
 class Card(SumOfPoints, RuleScorer):
@@ -24,6 +27,7 @@ class Card(SumOfPoints, RuleScorer):
     # [factor]: its mean activation, with each row weighted by how much it is in doubt.
     mean_activations: Floats | None = None
     found: Found = AS_GIVEN
+    full: "FullModel | None" = None  # that it was made from, until it is finished
 
     @cached_property
     def rules(self) -> tuple[Rule, ...]:

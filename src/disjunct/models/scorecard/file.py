@@ -2,7 +2,7 @@
 
 import numpy as np
 from msgspec import Struct, field
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
 from disjunct._files import Json
 from disjunct.models.file import Index, Probability, Weight, as_array, require
@@ -18,7 +18,7 @@ from disjunct.models.rule_list.file import (
     to_rule,
 )
 from disjunct.models.scorecard.card import Card
-from disjunct.models.scorecard.lines import LineFigures, listed_lines
+from disjunct.models.scorecard.lines import LineFigures, PrintedLine, printed_lines
 from disjunct.models.scorecard.model import ScorecardModel
 from disjunct.models.scorecard.references import References
 from disjunct.rules.conditions import Range
@@ -42,11 +42,13 @@ class SavedRamp(Struct, tag="ramp"):
     end: float
     gap: Probability  # the share of the points that a missing value gets
     points: float
+    within: list[SavedCondition] = []
 
     def to_factor(self, schema: Schema) -> Ramp:
         require(schema[self.column].kind == "numeric", "levels are compared by size")
         require(self.start != self.end, "a ramp has no width")
-        return Ramp(self.column, self.start, self.end, self.gap, self.points)
+        within = to_rule(self.within, schema)
+        return Ramp(self.column, self.start, self.end, self.gap, self.points, within)
 
 
 class SavedLine(Struct):
@@ -78,13 +80,20 @@ class SavedTable(Struct, tag="table"):
 
 
 class SavedLineFigures(Struct):
-    rows: list[Weight] = []
+    rows: list[Weight | None] = []
     rates: list[float | None] = []
     lows: list[float | None] = []
     highs: list[float | None] = []
+    positives: list[Weight | None] | None = None
 
-    def to_figures(self, n_lines: int) -> LineFigures:
-        return LineFigures._make(as_array(each, n_lines) for each in astuple(self))
+    def to_figures(self, lines: list[PrintedLine]) -> LineFigures:
+        """An earlier release counted no positives, and had no line for anything else."""
+        is_saved = [self.positives is not None or each.line.is_listed for each in lines]
+        figures = LineFigures._make(np.full((len(LineFigures._fields), len(lines)), np.nan))
+        for name, saved in asdict(self).items():
+            if saved is not None:
+                getattr(figures, name)[is_saved] = as_array(saved, sum(is_saved))
+        return figures
 
 
 class SavedScorecard(SavedRuleList):
@@ -117,7 +126,7 @@ class SavedScorecard(SavedRuleList):
         return ScorecardModel(
             scorer=card,
             references=self.references,
-            line_figures=self.line_figures.to_figures(len(listed_lines(card))),
+            line_figures=self.line_figures.to_figures(printed_lines(card)),
             threshold=self.threshold,
             audit=self.audit.to_audit(len(factors)),
             coverage=self.coverage.to_coverage(len(factors)),
@@ -130,8 +139,8 @@ def _saved_factor(factor: Factor) -> SavedFlat | SavedRamp | SavedTable:
     match factor:
         case Flat(rule, points):
             return SavedFlat(saved_rule(rule), points)
-        case Ramp(column, start, end, missing_activation, points):
-            return SavedRamp(column, start, end, missing_activation, points)
+        case Ramp(column, start, end, missing_activation, points, within):
+            return SavedRamp(column, start, end, missing_activation, points, saved_rule(within))
         case PointsTable(column, lines, points, offset):
             return SavedTable(column, [_saved_line(line) for line in lines], points, offset)
 

@@ -17,12 +17,9 @@ from disjunct.policy.places import at, column_place, rule_place
 from disjunct.policy.records import NO_POLICY, Policy, RulePolicy
 from disjunct.rules.conditions import Rule
 from disjunct.rules.factors import Factor, Flat, Ramp, ramp_of
-from disjunct.search.terms import RIDGE
 from disjunct.table.problem import Problem
 from disjunct.table.schema import Schema
 from disjunct.table.table import Table
-
-GRADED_RIDGE = 0.5  # for a ramp of the user's, which is shrunk less since few rows get all of it
 
 
 class Given(NamedTuple):
@@ -48,9 +45,7 @@ class Given(NamedTuple):
         return all(each.is_fixed for each in self.others)
 
     def on(self, rows: Table) -> list[Unfitted]:
-        tables = [
-            Unfitted(each.on(rows), Origin.POLICY, RIDGE, is_fixed=True) for each in self.tables
-        ]
+        tables = [Unfitted(each.on(rows), Origin.POLICY, is_fixed=True) for each in self.tables]
         others = [
             each._replace(factor=_with_gaps_filled(each.factor, rows)) for each in self.others
         ]
@@ -119,19 +114,23 @@ def _from_policy(own: RulePolicy, problem: Problem) -> Factor:
 def _checked(
     factor: Factor, origin: Origin, constraints: Constraints, schema: Schema, stated_sign: int = 0
 ) -> Unfitted:
-    if isinstance(factor, Ramp) and constraints.on(factor.column).gaps != LEARNED:
+    if (
+        isinstance(factor, Ramp)
+        and not factor.within
+        and constraints.on(factor.column).gaps != LEARNED
+    ):
         raise DisjunctError(
             f"A ramp on {schema[factor.column].name!r} clashes with the policy's missing for that "
             "column. Write it as the column's cuts and points."
         )
     sign = required_sign(factor.rule, constraints, schema, stated_sign)
-    return Unfitted(factor, origin, GRADED_RIDGE if factor.is_graded else RIDGE, sign)
+    return Unfitted(factor, origin, sign)
 
 
 def _with_gaps_filled(factor: Factor, rows: Table) -> Factor:
     """On a ramp that the user wrote with `OR ... IS NULL`, a missing value counts as average."""
     if not isinstance(factor, Ramp) or not np.isnan(factor.missing_activation):
         return factor
-    activations = factor.activations(rows.values)
+    activations = replace(factor, within=()).activations(rows.values)
     known = activations[~np.isnan(activations)]
     return replace(factor, missing_activation=float(known.mean()) if len(known) else 0.0)

@@ -21,7 +21,7 @@ from disjunct.models.scorecard.lines import (
     LineFigures,
     covered_by,
     line_records,
-    listed_lines,
+    printed_lines,
 )
 from disjunct.models.scorecard.references import References
 from disjunct.models.totals import Totals
@@ -63,7 +63,7 @@ class ScorecardModel(RuleListModel):
         return line_records(self.scorer, self.line_figures, self.schema)
 
     def rows_of_lines(self, values: Floats) -> Flags:
-        return covered_by(listed_lines(self.scorer), values)
+        return covered_by(printed_lines(self.scorer), values)
 
     def reasons(self, values: Floats, predictions: Predictions, count: int) -> WordedReasons:
         if reasons := self.reasons_by_column():
@@ -82,9 +82,7 @@ class ScorecardModel(RuleListModel):
         model = super().audited(auditor, census, totals)
         stability = model.audit.stability
         of_all_rows = totals.lines if totals else None
-        figures = LineFigures.audited(
-            self.scorer, auditor, stability, census.line_rows, of_all_rows
-        )
+        figures = LineFigures.audited(self.scorer, auditor, stability, census, of_all_rows)
         return replace(model, line_figures=figures)
 
     def tested_on(self, values: Floats, rows: WeightedRows) -> Self:

@@ -12,37 +12,37 @@ import numpy as np
 from msgspec.structs import replace
 
 from disjunct._arrays import Floats
+from disjunct.additive.regression import BASE_RIDGE, regress
 from disjunct.models.scorecard.card import PocketCard
 from disjunct.models.scorecard.points import (
+    RIDGE,
     TOLERANCE,
     Origin,
+    Targets,
     Unfitted,
     in_card_order,
     regress_on_factors,
 )
 from disjunct.rules.factors import activations_of
-from disjunct.search.regression import BASE_RIDGE, regress
-from disjunct.search.terms import RIDGE
-from disjunct.table.table import Table
 
 # The strongest item starts from these multiples of the most points. Above 1, it is cut down.
 STRETCHES = np.linspace(0.2, 2, 37)
 LEAST_SLOPE = 0.01  # in log-odds a point, so that more points never mean less risk
 
 
-def fit_pocket(unfitted: Sequence[Unfitted], table: Table, most_points: int) -> PocketCard:
-    activations = activations_of([each.factor for each in unfitted], table.values)
+def fit_pocket(unfitted: Sequence[Unfitted], targets: Targets, most_points: int) -> PocketCard:
+    activations = activations_of([each.factor for each in unfitted], targets.values)
     start = np.array([0.0 if each.is_fixed else each.factor.points for each in unfitted])
-    fit = regress_on_factors(unfitted, activations, table, start, np.zeros(len(start), np.bool_))
+    fit = regress_on_factors(unfitted, activations, targets, start, np.zeros(len(start), np.bool_))
     # How fast the loss rises away from those coefficients, where the constant follows them.
     curvature = np.linalg.inv(fit.covariance[1:, 1:])
     limits = np.array([_limits(each, most_points) for each in unfitted], np.float64).reshape(-1, 2)
     points = whole_points(fit.coefficients[1:], curvature, limits[:, 0], limits[:, 1])
 
     line = regress(
-        np.vstack([np.ones(table.n_rows), points @ activations]),
-        labels=1.0 * table.labels,
-        weights=table.row_weights(),
+        np.vstack([np.ones(len(targets.weights)), points @ activations]),
+        labels=targets.probabilities,
+        weights=targets.weights,
         ridge=np.array([BASE_RIDGE, RIDGE]),
         start=np.zeros(2),
         tolerance=TOLERANCE,
@@ -62,7 +62,7 @@ def fit_pocket(unfitted: Sequence[Unfitted], table: Table, most_points: int) -> 
         double=float(np.log(2) / slope),
         n_given=sum(each.origin != Origin.SEARCH for each in unfitted),
     )
-    return card.with_intercept(intercept / slope)
+    return card.with_intercept((intercept + targets.shift) / slope)
 
 
 def whole_points(ideal: Floats, curvature: Floats, lows: Floats, highs: Floats) -> Floats:

@@ -23,13 +23,12 @@ def require_room(spec: FitSpec, n_given: int, constraints: Constraints, table: T
             "The policy has search = false, but no cuts, groups, rules or required columns. Add "
             "some, or remove that line."
         )
-    assert spec.max_rules is not None
-    if policy.card.search and required and n_given + len(required) > spec.max_rules:
+    if policy.card.search and required and n_given + len(required) > spec.most_rules:
         names = listing(table.schema[column].name for column in required)
         others = f", and {counted(n_given, 'rule')} of yours" if n_given else ""
         raise DisjunctError(
             f"The policy puts {names} on the card{others}, which clashes with a limit of "
-            f"{counted(spec.max_rules, 'rule')}.",
+            f"{counted(int(spec.most_rules), 'rule')}.",
             "Raise {max_rules}, or require fewer.",
         )
     for column in required:

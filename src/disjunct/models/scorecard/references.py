@@ -7,6 +7,10 @@ from disjunct._arrays import Floats
 from disjunct.metrics.calibration import logit
 from disjunct.metrics.cuts import Cuts
 from disjunct.models.scorecard.card import Card
+from disjunct.rules.conditions import columns_of, coverage
+from disjunct.rules.factors import Factor
+from disjunct.rules.tables import PointsTable
+from disjunct.rules.trust import Z_95
 from disjunct.table.table import Table, sampled
 
 SUMMARISED_ROWS = 50_000  # gives a factor's mean to a tenth of a point
@@ -28,16 +32,20 @@ class References(Struct):
 
     @classmethod
     def of(cls, card: Card, threshold: float, real: Table) -> "References":
-        rows = sampled(real.n_rows, SUMMARISED_ROWS)
-        activations = card.activations(real.values[:, rows])
-        weights = real.row_weights()[rows]
+        real = real.take(np.arange(real.n_rows)[sampled(real.n_rows, SUMMARISED_ROWS)])
+        activations = card.activations(real.values)
+        weights = real.row_weights()
         probabilities = card.from_activations(activations)
         worst = np.where(card.risk_points > 0, 1.0, 0.0)
         is_usual = np.average(activations == worst[:, None], axis=1, weights=weights) >= NEARLY_ALL
 
+        pairs = zip(card.factors, activations * card.risk_points[:, None], strict=True)
+        floors = np.array([_points_of_safe_values(*each, real) for each in pairs])
+
         def mean_points(row_weights: Floats) -> list[float]:
             means = np.where(is_usual, worst, activations @ row_weights / row_weights.sum())
-            points: list[float] = (means * card.points).round(DECIMALS).tolist()
+            risks = np.maximum(means * card.risk_points, floors)
+            points: list[float] = (card.risk_sign * risks).round(DECIMALS).tolist()
             return points
 
         cuts = Cuts.of(probabilities, weights)
@@ -53,6 +61,28 @@ class References(Struct):
     def fits(self, n_factors: int) -> bool:
         is_paired = len(self.thresholds) == len(self.near_cut) > 0
         return is_paired and all(len(each) == n_factors for each in (self.average, *self.near_cut))
+
+
+def _points_of_safe_values(factor: Factor, risk_points: Floats, real: Table) -> float:
+    """The most on any line whose rows are clearly safer than the rest.
+
+    Beside other rules, a good fact can cost points. Losses are counted from there at the least, so
+    that it is never a reason.
+    """
+    if isinstance(factor, PointsTable):
+        lines = coverage(map(factor.printed_rule, factor.printed_lines), real.values)
+    elif len(columns_of([factor.rule])) == 1:
+        holds = risk_points != 0
+        lines = np.array([holds, ~holds])
+    else:
+        return -np.inf
+    weights = real.row_weights()
+    base_rate = np.average(real.labels, weights=weights)
+    residuals = weights * (real.labels - base_rate)
+    variances = lines @ weights**2 * base_rate * (1 - base_rate) * (1 - lines.mean(axis=1))
+    is_safe = lines @ residuals < -Z_95 * np.sqrt(variances)
+    points = [np.average(risk_points[own], weights=weights[own]) for own in lines[is_safe]]
+    return float(max(points, default=-np.inf))
 
 
 def _just_short(threshold: float, probabilities: Floats, weights: Floats) -> Floats:

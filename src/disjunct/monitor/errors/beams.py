@@ -3,9 +3,9 @@
 import numpy as np
 
 from disjunct._arrays import Floats
+from disjunct.additive.sample import Sample
 from disjunct.search.beam import Beam
 from disjunct.search.candidates import Candidates
-from disjunct.search.sample import Sample
 from disjunct.search.scan import Objective
 
 MOST_SEGMENTS = 3  # in one search; later ones are found on too few rows to be confirmed

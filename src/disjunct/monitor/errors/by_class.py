@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from disjunct.additive.sample import Sample
 from disjunct.metrics.shares import chance_of_so_few, odds_ratio
 from disjunct.monitor.errors.beams import (
     LARGEST_SEGMENT,
@@ -18,7 +19,6 @@ from disjunct.monitor.errors.beams import (
 )
 from disjunct.monitor.errors.records import Segment, Spread
 from disjunct.rules.conditions import Rule, holds
-from disjunct.search.sample import Sample
 from disjunct.table.splits import Splitter
 from disjunct.table.table import Table
 

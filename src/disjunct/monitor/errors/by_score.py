@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from disjunct._arrays import Flags, Floats
+from disjunct.additive.sample import Sample
 from disjunct.assess.calibration import HELD, LOOSE
 from disjunct.metrics.calibration import fit_logistic, logit, sigmoid
 from disjunct.metrics.shares import odds_ratio
@@ -22,7 +23,6 @@ from disjunct.monitor.errors.beams import (
     less_for_length,
 )
 from disjunct.rules.conditions import Rule
-from disjunct.search.sample import Sample
 from disjunct.table.table import Table
 
 DRAWS = 39  # so that true probabilities get a segment one time in 40 at most
@@ -52,9 +52,7 @@ def surprising_rules(
 ) -> list[Rule]:
     """Each is the most surprising among the rows that the earlier ones leave."""
     sample = Sample(table)
-    # A long table's sample keeps more of one class than of the other.
-    negative, positive = (sample.stands_for[sample.labels == label][0] for label in (0, 1))
-    log_odds = _log_odds(probabilities[sample.rows]) + np.log(negative / positive)
+    log_odds = _log_odds(probabilities[sample.rows]) - sample.shift
     rules: list[Rule] = []
     unclaimed = np.ones(len(log_odds), np.bool_)
     while len(rules) < MOST_SEGMENTS:

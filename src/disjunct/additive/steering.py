@@ -4,24 +4,24 @@ Each bin is then one band. The ordinary ones come first, in order. After them co
 apart: the special codes, or the levels that the policy does not list.
 """
 
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 from msgspec.structs import replace
 
 from disjunct._arrays import Floats, sums_by
-from disjunct.policy.constraints import Band, ColumnConstraints
-from disjunct.rules.conditions import Condition, Levels, Missing, Range, Rule
-from disjunct.search.bins import (
+from disjunct.additive.bins import (
     MISSING_BIN,
     MISSING_MASK,
     N_BINS,
     OTHER_BIN,
     Bins,
+    bins_in,
     cut_shares,
     find_cuts,
 )
-from disjunct.search.candidates import passes
+from disjunct.policy.constraints import Band, ColumnConstraints
+from disjunct.rules.conditions import Condition, Levels, Missing, Range, Rule
 from disjunct.table.schema import SECONDS_PER_DAY
 from disjunct.table.table import Table
 
@@ -57,7 +57,7 @@ def rule_on_bands(bands: list[Band], n_ordinary: int, mask: int) -> Rule:
     """True of just the values in the mask's bins, whether or not training had them."""
     column = bands[0].column
     takes_gaps = bool(mask & MISSING_MASK)
-    inside = [band for index, band in enumerate(bands) if passes(mask, index)]
+    inside = list(compress(bands, bins_in(mask)))
     if len(inside) in (0, len(bands)):
         return (Missing(column, present=not takes_gaps),)
     ranges = [band for band in inside if isinstance(band, Range)]

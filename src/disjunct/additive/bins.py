@@ -6,8 +6,9 @@ A numeric column is cut at round numbers, so the thresholds that are searched ar
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import rel_entr
 
-from disjunct._arrays import Array, Flags, Floats, Ints
+from disjunct._arrays import Array, Flags, Floats, Ints, sums_by
 from disjunct._jit import helper, kernel
 from disjunct.table.schema import SECONDS_PER_DAY
 from disjunct.table.special_codes import MOST_AT_AN_END, SpecialCodes, find_special_codes
@@ -18,8 +19,10 @@ OTHER_BIN = 62  # holds the levels that have no bin of their own
 MISSING_BIN = 63
 MISSING_MASK = -1 << MISSING_BIN  # masks are signed, and its bit is the sign
 MOST_ORDINARY_BINS = OTHER_BIN - 2 * MOST_AT_AN_END  # which leaves room for special codes
-IMAGINED_ROWS = 10  # added to a level's, so that one of a few rows cannot stray far
 SHORT_NUMBER = 1e-6  # a value is short to write if none that is this close, as a share, is rounder
+
+# A column, and a mask in which bit b is set if the rows of bin b satisfy the condition.
+BinCondition = tuple[int, int]
 
 
 class Bins(NamedTuple):
@@ -36,6 +39,10 @@ class Bins(NamedTuple):
     edges: Floats  # [column, bin]: the least value that the bin takes, or its level's code
     means: Floats  # [column, bin]: of a numeric column's values
     counts: Floats  # [column, bin]: rows
+
+    def take(self, columns: Ints) -> "Bins":
+        _, *by_column = self
+        return Bins(self.cells.take(columns, axis=1), *(each[columns] for each in by_column))
 
 
 def bin_table(table: Table, n_bins: int) -> Bins:
@@ -87,6 +94,29 @@ def ordinary_bins(bins: Bins, column: int) -> Flags:
     return is_ordinary
 
 
+def apart_bins(bins: Bins, column: int) -> list[int]:
+    """Those of the special codes and the gaps, if they have any rows."""
+    return [
+        each for each in (*special_bins(bins, column), MISSING_BIN) if bins.counts[column, each]
+    ]
+
+
+def centred(bins: Bins, column: int, features: Floats) -> Floats:
+    """`features[feature, bin]`, less their means. A gap or a special code gets the mean."""
+    is_ordinary = ordinary_bins(bins, column)
+    counts = bins.counts[column] * is_ordinary
+    means = features @ counts / max(1.0, counts.sum())
+    return np.asarray((features - means[:, None]) * (counts > 0))
+
+
+def bins_in(mask: int) -> Flags:
+    return np.asarray((mask >> np.arange(N_BINS)) & 1 == 1)
+
+
+def as_mask(has_bin: Flags) -> int:
+    return int((has_bin.astype(np.int64) << np.arange(N_BINS)).sum())
+
+
 def _find_edges(bins: Bins, column: int, table: Table, shares: Floats) -> None:
     values = table.values[column]
     ordered = np.sort(values)[: len(values) - np.isnan(values).sum()]
@@ -108,7 +138,7 @@ def _find_edges(bins: Bins, column: int, table: Table, shares: Floats) -> None:
 
 
 def _bin_levels(bins: Bins, column: int, table: Table) -> None:
-    """Where there are too many levels, those that stray furthest from the base rate get a bin."""
+    """Where there are too many levels, only some get a bin."""
     n_levels = table.n_levels[column]
     values = table.values[column]
     codes = np.where(np.isnan(values), n_levels, values).astype(np.int64)
@@ -121,9 +151,8 @@ def _bin_levels(bins: Bins, column: int, table: Table) -> None:
         described.is_ordered and not described.is_cycle and len(listed) <= OTHER_BIN
     )
     if len(listed) > OTHER_BIN:
-        excess = np.bincount(codes, table.labels - table.labels.mean())[listed]
-        straying = excess**2 / (rows[listed] + IMAGINED_ROWS)
-        listed = np.sort(listed[np.argsort(-straying, kind="stable")[:OTHER_BIN]])
+        positives = sums_by(codes, 1.0 * table.labels)[listed]
+        listed = np.sort(listed[_first_levels(rows[listed], positives)[:OTHER_BIN]])
 
     bin_of_code = np.full(n_levels + 1, OTHER_BIN, np.uint8)
     bin_of_code[listed] = np.arange(len(listed))
@@ -136,6 +165,17 @@ def _bin_levels(bins: Bins, column: int, table: Table) -> None:
     bins.ordinary[column] = 0, n_ordinary
     bins.edges[column, : len(listed)] = listed
     bins.counts[column] = np.bincount(bins.by_column[column], minlength=N_BINS)
+
+
+def _first_levels(rows: Ints, positives: Floats) -> Ints:
+    """The commonest, after any whose rate is beyond chance among so many levels.
+
+    To choose all by their rates would make a column of noise look as if its levels differed.
+    """
+    expected = rows * positives.sum() / rows.sum()
+    log_ratios = rel_entr(positives, expected) + rel_entr(rows - positives, rows - expected)
+    is_clear = log_ratios > np.log(100 * len(rows))  # chance does that in under 1 table of 100
+    return np.lexsort((-rows, ~is_clear))
 
 
 @kernel
@@ -212,3 +252,4 @@ def _bin_numbers(bins: Bins, column: int, values: Floats) -> None:
         means[found] += value / len(values)  # a plain sum could overflow
     for found in range(N_BINS):
         means[found] = means[found] / counts[found] * len(values) if counts[found] else 0.0
+    means[MISSING_BIN] = 0.0

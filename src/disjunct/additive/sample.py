@@ -5,70 +5,85 @@ from functools import cached_property
 
 import numpy as np
 
-from disjunct._arrays import Floats, Ints
-from disjunct.policy.constraints import NO_CONSTRAINTS, Band, ColumnConstraints, Constraints
-from disjunct.rules.conditions import Condition, Levels, Missing, Range, Rule, merged
-from disjunct.search.beam import Beam
-from disjunct.search.bins import (
+from disjunct._arrays import Array, Flags, Floats, Ints
+from disjunct.additive.bins import (
+    MISSING_BIN,
     MISSING_MASK,
     MOST_ORDINARY_BINS,
     OTHER_BIN,
+    BinCondition,
     bin_table,
+    bins_in,
+    ordinary_bins,
     special_bins,
 )
-from disjunct.search.candidates import BinCondition, passes
-from disjunct.search.histograms import column_sums
-from disjunct.search.scan import Objective
-from disjunct.search.steering import rule_on_bands, steer
+from disjunct.additive.steering import rule_on_bands, steer
+from disjunct.additive.strength import most_telling_first
+from disjunct.policy.constraints import NO_CONSTRAINTS, Band, ColumnConstraints, Constraints
+from disjunct.rules.conditions import Condition, Levels, Missing, Range, Rule, merged
+from disjunct.rules.tables import LEAST_ROWS
 from disjunct.table.table import Table
 
-# More of either make the search slower, and the rules no better on held-out rows.
-MOST_ROWS = 12_000
+# The time of a fit grows with the rows, and with the square of the columns.
+MOST_ROWS = 60_000
 MOST_COLUMNS = 100
+MOST_COARSE_ROWS = 12_000  # for rules of a few cuts, which more rows make no better
+COMMON_TO_RARE = 5  # so many rows of the common class hold five sixths of what all would tell
 LEAST_BINS = 8
 
 
 class Sample:
-    """A large table's rare rows and some of the others, in a wide table's most telling columns."""
+    """A large table's rare rows and some of the others, in a wide table's most telling columns.
+
+    Those come first, so that nothing depends on their order in the table.
+    """
 
     def __init__(
-        self, whole: Table, is_coarse: bool = False, constraints: Constraints = NO_CONSTRAINTS
+        self,
+        whole: Table,
+        is_coarse: bool = False,
+        constraints: Constraints = NO_CONSTRAINTS,
+        takes_all: bool = False,
     ) -> None:
         """Slopes gain from fine bins. Rules of cuts alone would fit noise with them."""
         self.constraints = constraints
-        table = whole
-        chance = np.ones(2)
-        self.rows = np.arange(whole.n_rows)
-        if whole.n_rows > MOST_ROWS:
-            counts = whole.class_counts()
-            n_rare = min(counts.min(), MOST_ROWS // 2)
-            chance = np.where(counts == counts.min(), n_rare, MOST_ROWS - n_rare) / counts
-            draws = np.random.default_rng(0).random(whole.n_rows)
-            self.rows = np.flatnonzero(draws < chance[whole.labels])
-            table = whole.take(self.rows)
-        table = _without_parts_of_rules(table)
+        chances = _chances(whole.class_counts(), MOST_COARSE_ROWS if is_coarse else MOST_ROWS)
+        if takes_all:  # since its rows are those of a sample already
+            chances[:] = 1.0
+        draws = np.random.default_rng(0).random(whole.n_rows)
+        self.rows = np.flatnonzero(draws < chances[whole.labels])
+        table = whole if len(self.rows) == whole.n_rows else whole.take(self.rows)
+        self.values = table.values  # in all of the whole table's columns
         self.labels = 1.0 * table.labels
         self.weights = table.row_weights()
-        self.stands_for: Floats = 1 / chance[table.labels]  # [row]: rows of the whole table
+        self.stands_for: Floats = 1 / chances[table.labels]  # [row]: rows of the whole table
+        self.shift = float(np.log(chances[0] / chances[1]))  # from our log-odds to the table's
 
         n_bins = MOST_ORDINARY_BINS
         if is_coarse:
             n_bins = int(np.clip(table.n_rows**0.5, LEAST_BINS, MOST_ORDINARY_BINS))
-        self.bins = bin_table(table, n_bins)
-        self.n_table_columns = len(table.schema)
-        self.columns = np.arange(len(table.schema))  # [our column]: the whole table's
-        if len(self.columns) > MOST_COLUMNS:
-            self.columns = self._most_telling_columns()
-            schema = tuple(table.schema[column] for column in self.columns)
-            table = replace(table, schema=schema, values=table.values[self.columns])
-            self.bins = bin_table(table, n_bins)
-        self.table = table
+        table = _without_parts_of_rules(table)
+        bins = bin_table(table, n_bins)
+        self.n_varied_columns = max(1, int((bins.counts.max(axis=1) < table.n_rows).sum()))
+        order = most_telling_first(bins, table)
+        is_kept = (np.arange(len(order)) < MOST_COLUMNS) | np.isin(order, constraints.required)
+        self.columns: Ints = order[is_kept]  # [our column]: the whole table's
+        self.bins = bins.take(self.columns)
+        schema = tuple(table.schema[column] for column in self.columns)
+        self.table = replace(table, schema=schema, values=table.values[self.columns])
+
         self.bands: dict[int, list[Band]] = {}  # of each bin, where the policy sets the bins
         for column, whole_column in enumerate(self.columns.tolist()):
-            if whole_column in constraints.by_column and not table.schema[column].is_part_of_rule:
+            if whole_column in constraints.by_column and not schema[column].is_part_of_rule:
                 own = constraints.on(whole_column)
-                if bands := steer(self.bins, column, whole_column, table, own, n_bins):
+                if bands := steer(self.bins, column, whole_column, self.table, own, n_bins):
                     self.bands[column] = bands
+
+    def fingerprint(self) -> tuple[object, ...]:
+        """Equal for two samples of one table that would get the same full model."""
+        arrays = (self.columns, self.bins.by_column, self.bins.ordinary, self.bins.in_order)
+        slopes = [self.may_slope(column) for column in range(len(self.columns))]
+        return (*(hash(each.tobytes()) for each in arrays), *slopes)
 
     def constraints_on(self, column: int) -> ColumnConstraints:
         return self.constraints.on(int(self.columns[column]))
@@ -88,17 +103,38 @@ class Sample:
             return []
         return [float(self.bins.edges[column, each]) for each in special_bins(self.bins, column)]
 
-    def lone_z(self, column: int, by_bin: Floats) -> float:
-        """How clearly the positive rate rises with this feature of a column, taken by itself."""
-        gradients, hessians = (sums[column] for sums in self._lone_sums)
-        variance = by_bin**2 @ hessians - (by_bin @ hessians) ** 2 / hessians.sum()
-        return float(by_bin @ gradients / np.sqrt(variance + 1))
+    def may_slope(self, column: int) -> bool:
+        """Whether it holds amounts, and the policy lets their points change evenly."""
+        described = self.table.schema[column]
+        is_amount = described.kind == "numeric" and not described.is_date
+        return (
+            is_amount and self.constraints.allows_slopes and not self.constraints_on(column).bands
+        )
 
-    @cached_property
-    def _lone_sums(self) -> tuple[Floats, Floats]:
-        rate = np.average(self.labels, weights=self.weights)
-        gradients = self.weights * (self.labels - rate)
-        return column_sums(self.bins, gradients, self.weights * (rate * (1 - rate) + 1e-9))
+    def has_own_line(self, column: int, index: int) -> bool:
+        """Whether a bin that stands apart has the rows for one, or is a code of the policy's."""
+        rows = self.bins.counts[column, index]
+        is_declared = self.bins.edges[column, index] in (self.constraints_on(column).special or ())
+        return bool(rows >= LEAST_ROWS or (rows and is_declared))
+
+    def is_on_ordinary_bins(self, column: int, has_bin: Flags) -> bool:
+        return not (has_bin & ~ordinary_bins(self.bins, column)).any()
+
+    def cells_of(self, values: Floats) -> Array:
+        """[our column, row]: the bins of any rows of the whole table."""
+        cells = np.full((len(self.columns), values.shape[1]), OTHER_BIN, np.uint8)
+        for column, own in enumerate(values[self.columns]):
+            edges = self.bins.edges[column, : self.bins.sizes[column]]
+            if column in self.bands:
+                for index, band in enumerate(self.bands[column]):
+                    cells[column, band.has_cells(own)] = index
+            elif self.bins.nominal[column]:
+                is_known = np.isin(own, edges)
+                cells[column, is_known] = np.searchsorted(edges, own[is_known])
+            else:
+                cells[column] = (np.searchsorted(edges, own, side="right") - 1).clip(0)
+            cells[column, np.isnan(own)] = MISSING_BIN
+        return cells
 
     def two_values(self, column: int) -> list[float]:
         """A numeric column's values, if it has just two whole ones. Those are named, not cut."""
@@ -126,12 +162,6 @@ class Sample:
         is_first_cut = np.isfinite(cut) and cut == self.bins.edges[column, start + 1]
         return bool(is_first_cut and cut % 1 and self.lone_lowest(column) == 0)
 
-    def _most_telling_columns(self) -> Ints:
-        gradients = self.weights * (self.labels - self.labels.mean())
-        hessians = self.weights * self.labels.var()
-        best = Beam(self.bins, gradients, hessians, Objective(), 1, MOST_COLUMNS).singles.filled()
-        return np.unique([0, *best.columns[:, 0], *self.constraints.required])  # never none
-
     def _on_column(self, column: int, mask: int) -> Rule:
         if column in self.bands:
             return rule_on_bands(self.bands[column], self.bins.ordinary[column, 1], mask)
@@ -143,9 +173,9 @@ class Sample:
         whole_column = int(self.columns[column])
         size = self.bins.sizes[column]
         takes_gaps = bool(mask & MISSING_MASK)
-        inside = [each for each in range(size) if passes(mask, each)]
-        outside = [each for each in range(size) if not passes(mask, each)]
-        is_excluded = bool(passes(mask, OTHER_BIN))
+        inside = np.flatnonzero(bins_in(mask)[:size]).tolist()
+        outside = np.flatnonzero(~bins_in(mask)[:size]).tolist()
+        is_excluded = bool(bins_in(mask)[OTHER_BIN])
         if not (outside if is_excluded else inside):
             return Missing(whole_column, present=not takes_gaps)
         # `= b` reads better than `!= a`, and a stretch of a scale better than all but the rest.
@@ -162,7 +192,7 @@ class Sample:
         size = self.bins.sizes[column]
         start, _ = self.bins.ordinary[column]
         takes_gaps = bool(mask & MISSING_MASK)
-        inside = [each for each in range(size) if passes(mask, each)]
+        inside = np.flatnonzero(bins_in(mask)[:size]).tolist()
         if len(inside) in (0, size):
             return Missing(whole_column, present=not takes_gaps)
         first = inside[0]
@@ -189,6 +219,14 @@ class Sample:
         if includes_high:
             high = 0.0
         return Range(whole_column, low, high, includes_low, includes_high, takes_gaps)
+
+
+def _chances(counts: Ints, most_rows: int) -> Floats:
+    """[class]: that a row is taken. A table of up to `MOST_COARSE_ROWS` is taken whole."""
+    n_rare = min(counts.min(), most_rows // 2)
+    n_rows = np.clip((1 + COMMON_TO_RARE) * n_rare, MOST_COARSE_ROWS, most_rows)
+    wanted = np.where(counts == counts.min(), n_rare, n_rows - n_rare)
+    return np.asarray(np.minimum(1, wanted.clip(1) / counts.clip(1)))
 
 
 def _without_parts_of_rules(table: Table) -> Table:

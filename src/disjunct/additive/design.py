@@ -1,0 +1,125 @@
+"""Features that are functions of binned variables, so that sums over rows are histograms.
+
+Take a variable with the cells [0, 2, 2] and the feature [0, 0.5, 1] by bin. The feature's weighted
+sum is that of its histogram: 0 * w[0] + 1 * (w[1] + w[2]). Likewise, the products of two variables'
+features all follow from one histogram of their pairs of bins. So the work for each row grows with
+the variables, and not with their features, which are fifteen times as many.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from disjunct._arrays import Array, Flags, Floats, Ints
+from disjunct._jit import kernel
+from disjunct.additive.bins import N_BINS
+
+
+class Binned:
+    """Each variable has its `cells[row]` and its `features[feature, bin]`. A constant is added."""
+
+    def __init__(self, n_rows: int, cells: Sequence[Array], features: Sequence[Floats]) -> None:
+        self.cells = np.array([np.zeros(n_rows, np.uint8), *cells])
+        self.features = np.vstack([np.ones(N_BINS), *features])
+        sizes = [1, *(len(each) for each in features)]
+        self._starts = np.cumsum([0, *sizes])  # [variable]: its first feature
+        self._variable_of = np.repeat(np.arange(len(sizes)), sizes)  # [feature]
+        self._is_filled = sums_by_bin(self.cells, np.ones(n_rows)) > 0
+
+    def features_of(self, variable: int) -> Ints:
+        """Their indices. Variables are numbered as they were given."""
+        return np.arange(self._starts[variable + 1], self._starts[variable + 2])
+
+    def effect_of(self, variable: int, coefficients: Floats) -> Floats:
+        """[bin]: what it adds to the log-odds."""
+        own = self.features_of(variable)
+        return coefficients[own] @ self.features[own]
+
+    def log_odds(self, coefficients: Floats) -> Floats:
+        effects = np.add.reduceat(coefficients[:, None] * self.features, self._starts[:-1])
+        return add_up(self.cells, effects)
+
+    def sums(self, weights: Floats) -> Floats:
+        by_bin = sums_by_bin(self.cells, weights)
+        return np.asarray(np.vecdot(self.features, by_bin[self._variable_of]))
+
+    def products(self, weights: Floats) -> Floats:
+        products = np.zeros((len(self.features), len(self.features)))
+        rows = np.arange(len(weights), dtype=np.uint32)
+        for variable, cells in enumerate(self.cells):
+            own = slice(self._starts[variable], self._starts[variable + 1])
+            by_bin = self._sums_by(cells, weights, rows, first=variable)
+            products[own.start :, own] = by_bin @ self.features[own].T
+            products[own, own.start :] = products[own.start :, own].T
+        return products
+
+    def sums_by(self, cells: Array, weights: Floats) -> Floats:
+        """[feature, bin]: its weighted sum over the rows in each bin of these other `cells`."""
+        rows = np.flatnonzero(weights).astype(np.uint32)
+        return self._sums_by(cells[rows], weights[rows], rows, first=0)
+
+    def _sums_by(self, cells: Array, weights: Floats, rows: Array, first: int) -> Floats:
+        """Of the features of the variables from `first` on."""
+        starts = self._starts[first:]
+        return _sums_by_other_bin(
+            self.cells[first:],
+            self._is_filled[first:],
+            self.features[starts[0] :],
+            starts - starts[0],
+            rows,
+            cells,
+            weights,
+        )
+
+
+@kernel
+def sums_by_bin(cells: Array, weights: Floats) -> Floats:
+    """[variable, bin], from `cells[variable, row]`."""
+    sums = np.zeros((len(cells), N_BINS))
+    for row in range(len(weights)):
+        if weights[row]:
+            for variable in range(len(cells)):
+                sums[variable, cells[variable, row]] += weights[row]
+    return sums
+
+
+@kernel
+def add_up(cells: Array, effects: Floats) -> Floats:
+    """[row]: the sum of `effects[variable, bin]` over its bins."""
+    totals = np.zeros(cells.shape[1])
+    for variable in range(len(cells)):
+        for row in range(len(totals)):
+            totals[row] += effects[variable, cells[variable, row]]
+    return totals
+
+
+@kernel
+def _sums_by_other_bin(
+    cells: Array,
+    is_filled: Flags,
+    features: Floats,
+    starts: Ints,
+    rows: Array,
+    other_cells: Array,
+    weights: Floats,
+) -> Floats:
+    """[feature, other bin]. `other_cells` and `weights` are those of the `rows`."""
+    sums = np.zeros((len(features), N_BINS))
+    pairs = np.zeros((N_BINS, N_BINS))
+    for variable in range(len(cells)):
+        own_cells = cells[variable]
+        for index in range(len(rows)):
+            pairs[own_cells[rows[index]], other_cells[index]] += weights[index]
+
+        for own in range(N_BINS):
+            if not is_filled[variable, own]:
+                continue
+            by_other = pairs[own]
+            for feature in range(starts[variable], starts[variable + 1]):
+                value = features[feature, own]
+                total = sums[feature]
+                for other in range(N_BINS):
+                    total[other] += value * by_other[other]
+            for other in range(N_BINS):
+                by_other[other] = 0.0
+    return sums

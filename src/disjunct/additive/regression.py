@@ -1,0 +1,165 @@
+"""Ridge logistic regression by Newton's method. Labels may be probabilities.
+
+The first feature is the constant 1. Losses are deviances, so that a gain is a chi-square.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from scipy.linalg import lapack
+
+from disjunct._arrays import Floats
+from disjunct.metrics.calibration import sigmoid
+
+BASE_RIDGE = 1e-6  # for the constant: only enough to keep the regression solvable
+MOST_STEPS = 60  # Newton's method needs under ten, unless it starts far from its goal
+BLOCK_CELLS = 1_000_000  # few enough for the processor's cache
+
+
+class Design(Protocol):
+    """The features of some rows, however they are held."""
+
+    def log_odds(self, coefficients: Floats) -> Floats:
+        """[row]"""
+
+    def sums(self, weights: Floats) -> Floats:
+        """[feature]: its weighted sum over the rows."""
+
+    def products(self, weights: Floats) -> Floats:
+        """[feature, feature]: the weighted sum of their product."""
+
+
+class Dense(NamedTuple):
+    features: Floats  # [feature, row]
+
+    def log_odds(self, coefficients: Floats) -> Floats:
+        return coefficients @ self.features
+
+    def sums(self, weights: Floats) -> Floats:
+        return self.features @ weights
+
+    def products(self, weights: Floats) -> Floats:
+        n_features, n_rows = self.features.shape
+        roots = np.sqrt(weights)
+        block_rows = max(1, BLOCK_CELLS // n_features)
+        products = np.zeros((n_features, n_features))
+        for start in range(0, n_rows, block_rows):
+            block = slice(start, start + block_rows)
+            scaled = self.features[:, block] * roots[block]
+            products += scaled @ scaled.T
+        return products
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    """Some coefficients, and the shape of the loss around them."""
+
+    coefficients: Floats
+    ridge: Floats  # [feature]: the precision of its prior, which is centred on 0
+    deviance: float
+    log_odds: Floats  # [row]
+    gradients: Floats  # [row]: the label less its probability, weighted
+    hessians: Floats  # [row]: the curvature
+    scores: Floats  # [feature]: its sum of gradients
+    information: Floats  # the Hessian of the data alone
+
+    @property
+    def loss(self) -> float:
+        return self.deviance + float(self.ridge @ self.coefficients**2)
+
+    @cached_property
+    def covariance(self) -> Floats:
+        return inverse(self.information + np.diag(self.ridge))
+
+    @property
+    def slope(self) -> Floats:
+        """[feature]: of the penalised log-likelihood."""
+        return self.scores - self.ridge * self.coefficients
+
+    @property
+    def step(self) -> Floats:
+        """To the best coefficients, if the loss were quadratic."""
+        return self.covariance @ self.slope
+
+    def with_ridge(self, ridge: Floats) -> "Regression":
+        return replace(self, ridge=ridge)
+
+
+class Logistic(NamedTuple):
+    design: Design
+    labels: Floats
+    weights: Floats
+    offset: Floats | float = 0.0  # added to each row's log-odds
+
+    def fitted(self, ridge: Floats, start: Floats, tolerance: float) -> Regression:
+        """Until a step would gain less than `tolerance`."""
+        fit = self.at(start, ridge)
+        for _ in range(MOST_STEPS):
+            if fit.step @ fit.slope < tolerance:
+                break
+            fit = self.stepped(fit)
+        return fit
+
+    def at(self, coefficients: Floats, ridge: Floats) -> Regression:
+        log_odds = self.offset + self.design.log_odds(coefficients)
+        return self._around(coefficients, ridge, log_odds)
+
+    def stepped(self, fit: Regression) -> Regression:
+        """A step overshoots where a class is rare, so it is halved for as long as that helps."""
+        step = fit.step
+        move = self.design.log_odds(step)
+
+        def loss(share: float) -> float:
+            penalty = fit.ridge @ (fit.coefficients + share * step) ** 2
+            return self._deviance(fit.log_odds + share * move) + float(penalty)
+
+        share = 1.0
+        current = loss(share)
+        while (halved := loss(share / 2)) < current:
+            share /= 2
+            current = halved
+        return self._around(fit.coefficients + share * step, fit.ridge, fit.log_odds + share * move)
+
+    def _around(self, coefficients: Floats, ridge: Floats, log_odds: Floats) -> Regression:
+        probabilities = sigmoid(log_odds)
+        gradients = self.weights * (self.labels - probabilities)
+        hessians = self.weights * probabilities * (1 - probabilities)
+        return Regression(
+            coefficients=coefficients,
+            ridge=ridge,
+            deviance=self._deviance(log_odds),
+            log_odds=log_odds,
+            gradients=gradients,
+            hessians=hessians,
+            scores=self.design.sums(gradients),
+            information=self.design.products(hessians),
+        )
+
+    def _deviance(self, log_odds: Floats) -> float:
+        # This is log(1 + odds), in a form that cannot overflow and is quicker than `logaddexp`.
+        softplus = np.maximum(0, log_odds) + np.log1p(np.exp(-np.abs(log_odds)))
+        return float(2 * self.weights @ (softplus - self.labels * log_odds))
+
+
+def regress(
+    features: Floats,
+    labels: Floats,
+    weights: Floats,
+    ridge: Floats,
+    start: Floats,
+    tolerance: float,
+    offset: Floats | float = 0.0,
+) -> Regression:
+    """On `features[feature, row]`."""
+    return Logistic(Dense(features), labels, weights, offset).fitted(ridge, start, tolerance)
+
+
+def inverse(matrix: Floats) -> Floats:
+    """Of a positive definite matrix, for which Cholesky's method is three times as quick."""
+    root, failure = lapack.dpotrf(matrix, lower=True)
+    if failure:
+        raise np.linalg.LinAlgError("The matrix is not positive definite.")
+    lower, _ = lapack.dpotri(root, lower=True, overwrite_c=True)
+    return np.asarray(lower + np.tril(lower, -1).T)

@@ -1,0 +1,37 @@
+"""What a card gives up against the full model that it was made from."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from disjunct._text import percent
+from disjunct.assess.ranking import auc_difference, auc_of
+from disjunct.assess.scored import Scored
+from disjunct.assess.sentences import LEAST_SHOWN, points_of_auc
+from disjunct.errors import Note, counted
+from disjunct.models.scorecard.card import Card
+from disjunct.models.scorer import Fitted
+
+
+def shortfall_notes(fitted: Fitted[Card], held_out: Scored, n_rules: int) -> list[Note]:
+    """Each fold's full model scores the same held-out rows as its card did."""
+    scores = np.empty(len(held_out.rows))
+    for fold, card in enumerate(fitted.inner):
+        if card.full is None:
+            return []
+        own = held_out.folds == fold
+        values = fitted.training.table.values[:, held_out.rows[own]]
+        scores[own] = card.full.log_odds(card.found.in_values(values))
+    full = replace(held_out, scores=scores)
+    lost = auc_difference(full, held_out)
+    if lost is None or not n_rules:
+        return []
+
+    against = f"Against the full model, with AUC {percent(auc_of(full) or 0.0)}"
+    figure = points_of_auc(lost.value, lost.low, lost.high)
+    card_gives_up = f"{against}, this card of {counted(n_rules, 'rule')} gives up"
+    if lost.low <= LEAST_SHOWN:
+        return [Note(f"{card_gives_up} nothing that is clear, at {figure}.")]
+    return [
+        Note(f"{card_gives_up} {figure}.", "For the full model as a card, give {max_rules=all}.")
+    ]
