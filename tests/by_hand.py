@@ -69,7 +69,9 @@ def rows_by_line(text, frame):
 def totals_by_hand(text, frame):
     totals = np.zeros(len(frame))
     for line, rows in rows_by_line(text, frame):
-        if ramp := re.search(r"(?:^|.* and )(.+) [<>] (\S+), ramp to (\S+)$", line.conditions):
+        if ramp := re.search(
+            r"(.+) [<>] (\S+), ramp to (\S+)$", line.conditions.split(" and ")[-1]
+        ):
             name, start, end = ramp.groups()
             totals[rows] += line.start * _along(frame[name][rows], start, end)
         elif line.end != line.start:

@@ -15,7 +15,7 @@ from sklearn.metrics import roc_auc_score
 from disjunct.assess.fairness import fairness_of
 from disjunct.assess.records import Source
 from disjunct.assess.scored import Answers, Scored
-from disjunct.models.scorecard.lines import listed_lines
+from disjunct.models.scorecard.lines import printed_lines
 from disjunct.rules.conditions import holds
 from disjunct.rules.formulas import SumOfPoints
 
@@ -303,8 +303,8 @@ def _lines_with_truth(classifier, values, positive):
     if isinstance(model.formula(), SumOfPoints):
         figures = model.line_figures
         trust = classifier.rules_["trust"]
-        for index, (factor, table, line) in enumerate(listed_lines(model.scorer)):
-            rows = holds(table.rule_of(line), values)
+        for index, (factor, table, line) in enumerate(printed_lines(model.scorer)):
+            rows = holds(table.printed_rule(line), values)
             if rows.sum() >= LEAST_FRESH_ROWS:
                 truth = positive[rows].mean()
                 is_covered = figures.lows[index] <= truth <= figures.highs[index]

@@ -30,7 +30,8 @@ def test_a_sound_model_raises_no_alarm_and_both_doors_agree(cli, model):
 
 def test_a_broken_rule_is_named_first(cli, model):
     rules = model.rules_
-    broken = rules[rules["class"] == "yes"].sort_values("real_size").iloc[-1]
+    is_minority = rules["real_rows"] < len(X) / 2  # or else it is the base rate that moves
+    broken = rules[(rules["class"] == "yes") & is_minority].sort_values("real_size").iloc[-1]
     spoiled = NEW_Y.mask(selected(NEW_X, [broken["where"]])[0] & (NEW_X.index % 3 > 0), "no")
     found = evaluate_model(model, NEW_X, spoiled)
     assert found["rules"][broken["rule"] - 1]["status"] == "decayed"

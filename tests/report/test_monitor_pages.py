@@ -8,6 +8,7 @@ from pages import PHONE, column, is_inside_the_window, needs_poppler, printed_sh
 from samples import accounts, selected
 
 from disjunct import ScorecardClassifier, TreatmentClassifier, evaluate_model, save_model
+from disjunct._text import fine_percent
 
 X, y, _ = accounts(4_000)
 NEW_X, NEW_Y, TRUTH = accounts(6_000, seed=1)
@@ -46,7 +47,7 @@ def test_a_year_of_checks(visit, year, viewport):
     decayed = page.locator("#band-table tr", has_text="decayed").first.inner_text()
     band = next(b for rule in found.rules for b in rule["bands"] if b["status"] == "decayed")
     assert band["conditions"] in decayed
-    assert f"{100 * band['trained_rate']:.0f}%" in decayed
+    assert fine_percent(band["trained_rate"]) in decayed
     assert is_inside_the_window(page)
     first_figure = page.locator("#groups td:not(.words)").first.bounding_box()
     assert first_figure["x"] + first_figure["width"] < viewport["width"]

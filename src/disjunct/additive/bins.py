@@ -72,6 +72,9 @@ def bin_table(table: Table, n_bins: int) -> Bins:
             _find_edges(bins, column, table, shares)
             _bin_numbers(bins, column, np.ascontiguousarray(values))
     bins.cells[:] = bins.by_column.T
+    np.nan_to_num(
+        bins.means, copy=False
+    )  # the gaps have none, and the largest may round to infinity
     return bins
 
 
@@ -252,4 +255,3 @@ def _bin_numbers(bins: Bins, column: int, values: Floats) -> None:
         means[found] += value / len(values)  # a plain sum could overflow
     for found in range(N_BINS):
         means[found] = means[found] / counts[found] * len(values) if counts[found] else 0.0
-    means[MISSING_BIN] = 0.0

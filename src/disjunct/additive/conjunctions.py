@@ -9,7 +9,7 @@ The last two steps use exact score tests, in which every coefficient of the mode
 A single cut is a step in its column's curve, and is tested in the same way.
 """
 
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,6 @@ from disjunct._arrays import Floats, sums_by
 from disjunct.additive.bins import MISSING_BIN, N_BINS
 from disjunct.additive.conditions import BinTest, Conjunction, Menu
 from disjunct.additive.design import Binned, sums_by_bin
-from disjunct.additive.regression import Regression
 from disjunct.additive.sample import Sample
 from disjunct.additive.variables import MOST_KNOTS
 from disjunct.rules.tables import LEAST_ROWS
@@ -35,6 +34,14 @@ NO_CONDITIONS = Conjunction(())
 class Candidate(NamedTuple):
     conjunction: Conjunction
     worth: float  # its log Bayes factor, less its price
+
+
+class Residuals(NamedTuple):
+    """What a model leaves unexplained, and how sure it is of its coefficients."""
+
+    gradients: Floats  # [row]
+    hessians: Floats  # [row]
+    covariance: Floats
 
 
 def log_bayes_factor(scores: Floats, variances: Floats) -> Floats:
@@ -58,7 +65,7 @@ class Screen:
         self.starts = np.cumsum([0, *sizes])  # [menu]: its first test
         self.menu_of = np.repeat(np.arange(len(sizes)), sizes)  # [test]
 
-    def pairs(self, fit: Regression) -> list[tuple[BinTest, BinTest]]:
+    def pairs(self, fit: Residuals) -> list[tuple[BinTest, BinTest]]:
         """The best on each of the best pairs of columns."""
         hessians = sums_by_bin(self.cells, fit.hessians)[self.menu_of]
         means = np.vecdot(self.by_bin, hessians) / fit.hessians.sum()
@@ -77,7 +84,7 @@ class Screen:
             worths[self._on_same_column(first), self._on_same_column(second)] = -np.inf
         return pairs
 
-    def extended(self, parent: Conjunction, shares: Floats, fit: Regression) -> Candidate:
+    def extended(self, parent: Conjunction, shares: Floats, fit: Residuals) -> Candidate:
         """With the condition that best splits the residuals of its rows, which have `shares`."""
         gradients = sums_by_bin(self.cells, shares * fit.gradients)[self.menu_of]
         hessians = sums_by_bin(self.cells, shares**2 * fit.hessians)[self.menu_of]
@@ -105,7 +112,7 @@ class Screen:
 class Search:
     """One round, on the residuals of one fit."""
 
-    def __init__(self, sample: Sample, screen: Screen, design: Binned, fit: Regression) -> None:
+    def __init__(self, sample: Sample, screen: Screen, design: Binned, fit: Residuals) -> None:
         self.cells = sample.bins.by_column
         self.n_columns = sample.n_varied_columns
         self.screen = screen
@@ -121,8 +128,22 @@ class Search:
             candidates += self._longer(self._parents(pairs, present), depth)
         hopeful = [each.conjunction for each in candidates if each.worth > HOPELESS]
         finalists = [self._refined(each) for each in hopeful]
-        shorter = [each.without(column) for each in finalists for column in sorted(each.columns)]
-        return self._taken([*finalists, *(each for each in shorter if len(each.tests) > 1)])
+        return self._taken([*finalists, *chain(*map(self._shorter, finalists))])
+
+    def polished(self, conjunction: Conjunction) -> Conjunction:
+        """The best version of one that the model has, on residuals that lack it.
+
+        It was found at the curvature of a model without it, which overrates a needless condition.
+        """
+        refined = self._refined(conjunction)
+        versions = [refined, *self._shorter(refined)]
+        scores, covariance, prices = self._score_tests(versions)
+        return versions[(log_bayes_factor(scores, covariance.diagonal().clip(0)) - prices).argmax()]
+
+    def _shorter(self, conjunction: Conjunction) -> list[Conjunction]:
+        if len(conjunction.tests) < 3:
+            return []
+        return [conjunction.without(column) for column in sorted(conjunction.columns)]
 
     def _steps(self) -> list[Candidate]:
         """A curve with a knot at each of its bins has every step already."""
@@ -139,13 +160,11 @@ class Search:
     def _parents(
         self, pairs: list[tuple[BinTest, BinTest]], present: list[Conjunction]
     ) -> list[Conjunction]:
-        parents = list(present)
-        for each in present:
-            parents += [each.without(column) for column in sorted(each.columns)]
+        parents = [*present, *chain(*map(self._shorter, present))]
         for pair in pairs:
             corners = product(*map(self.screen.both_ways, pair))
             parents += [Conjunction(each) for each in corners if not all(t.is_slope for t in each)]
-        return [each for each in parents if len(each.tests) > 1]
+        return parents
 
     def _longer(self, parents: list[Conjunction], depth: int) -> list[Candidate]:
         """With one more condition: the best on each of the best sets of columns."""
@@ -201,18 +220,24 @@ class Search:
         child = parent.plus(tests[best])
         return Candidate(child, worths[best] + tests[best].price - child.price(self.n_columns))
 
-    def _taken(self, finalists: list[Conjunction]) -> list[Conjunction]:
-        if not finalists:
-            return []
+    def _score_tests(self, conjunctions: list[Conjunction]) -> tuple[Floats, Floats, Floats]:
+        """Their scores, the covariance of those, and their prices."""
         fit = self.fit
-        shares = np.array([each.shares(self.cells) for each in finalists])
+        shares = np.array([each.shares(self.cells) for each in conjunctions])
         weighted = shares * fit.hessians
         shared = np.array([self.design.sums(each) for each in weighted])
         covariance = weighted @ shares.T - shared @ fit.covariance @ shared.T
-        scores = shares @ fit.gradients
-        prices = np.array([each.price(self.n_columns) for each in finalists])
-        prices[np.count_nonzero(shares, axis=1) < LEAST_ROWS] = np.inf
+        prices = np.array([each.price(self.n_columns) for each in conjunctions])
+        n_met = np.count_nonzero(shares, axis=1)
+        is_step = np.array([len(each.tests) == 1 for each in conjunctions])
+        is_too_wide = (n_met > LARGEST_SHARE * shares.shape[1]) & ~is_step
+        prices[(n_met < LEAST_ROWS) | is_too_wide] = np.inf
+        return shares @ fit.gradients, covariance, prices
 
+    def _taken(self, finalists: list[Conjunction]) -> list[Conjunction]:
+        if not finalists:
+            return []
+        scores, covariance, prices = self._score_tests(finalists)
         taken: list[Conjunction] = []
         while len(taken) < MOST_TAKEN:
             worths = log_bayes_factor(scores, covariance.diagonal().clip(0)) - prices

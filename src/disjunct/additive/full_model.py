@@ -10,10 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
-from disjunct._arrays import Floats, Ints
-from disjunct.additive.bins import centred
+from disjunct._arrays import Flags, Floats, Ints
+from disjunct.additive.bins import N_BINS, centred
 from disjunct.additive.conditions import Conjunction
-from disjunct.additive.conjunctions import RULE_VARIANCE, Screen, Search
+from disjunct.additive.conjunctions import RULE_VARIANCE, Residuals, Screen, Search
 from disjunct.additive.design import Binned, add_up
 from disjunct.additive.priors import USUAL_VARIANCE, learned_priors
 from disjunct.additive.quadratic import Quadratic
@@ -31,6 +31,7 @@ from disjunct.rules.factors import Factor
 
 SETTLING_STEPS = 2  # of Newton's method, before the curvature is fit to learn variances from
 LEARNING_STEPS = 5
+LIKELY = 0.55  # a little over even, since a column has several blocks and so several chances
 ROUNDS = 4  # of the search for conjunctions
 MOST_CURVES = 24  # the strongest columns, which may bend and be paired; the time grows as its cube
 
@@ -65,15 +66,31 @@ class FullModel:
         return [each.source for each in self.variables if isinstance(each.source, Conjunction)]
 
     @property
+    def prices(self) -> dict[Block, float]:
+        """Of the steps and conjunctions that the search found."""
+        n_columns = self.sample.n_varied_columns
+        prices = {block: block.cut.price(n_columns) for block in self.blocks if block.cut}
+        for variable in self.variables:
+            if isinstance(variable.source, Conjunction):
+                prices[variable.blocks[0]] = variable.source.price(n_columns)
+        return prices
+
+    @property
     def surprise(self) -> float:
         """Minus twice its log marginal likelihood, by Laplace's method, with its rules' prices."""
         _, log_volume = np.linalg.slogdet(self.fit.covariance * self.fit.ridge)
-        prices = sum(block.price or 0.0 for block in self.blocks)
-        return float(self.fit.loss - log_volume + 2 * prices)
+        return float(self.fit.loss - log_volume + 2 * sum(self.prices.values()))
+
+    def likely_bins(self, variable: Variable) -> Flags:
+        """[bin]: whether it is in a block, other than a step, that likely has a notable effect."""
+        is_likely = np.zeros(N_BINS, np.bool_)
+        for block in variable.blocks:
+            if self.chances[block] > LIKELY and block.cut is None:
+                is_likely |= block.features.any(axis=0)
+        return is_likely
 
     def is_likely(self, variable: Variable) -> bool:
-        """Whether it is more likely than not to have a notable effect."""
-        return any(self.chances[block] > 0.5 for block in variable.blocks)
+        return any(self.chances[block] > LIKELY for block in variable.blocks)
 
     def log_odds(self, values: Floats) -> Floats:
         """Of any rows, at the class balance of the table that was sampled."""
@@ -103,10 +120,12 @@ def fit_full_model(sample: Sample, depth: int, given: Sequence[Factor] = ()) -> 
 
     screen = Screen(sample, _strongest_columns(model)[:MOST_CURVES])
     for _ in range(ROUNDS):
-        found = Search(sample, screen, model.design, model.fit).found(model.conjunctions, depth)
+        residuals = Residuals(model.fit.gradients, model.fit.hessians, model.fit.covariance)
+        found = Search(sample, screen, model.design, residuals).found(model.conjunctions, depth)
         if not found:
             break
-        larger = _learned(_with_rules(model, found), settling_steps=1, learning_steps=2)
+        larger = _learned(_with_rules(model, found), settling_steps=2, learning_steps=0)
+        larger = _learned(_polished(larger, found, screen), settling_steps=0, learning_steps=2)
         larger = _without_idle_rules(larger)
         if larger.blocks == model.blocks:
             break
@@ -176,21 +195,36 @@ def _with_rules(model: FullModel, found: list[Conjunction]) -> FullModel:
     bins = model.sample.bins
     variables = list(model.variables)
     for each in found:
-        price = each.price(model.sample.n_varied_columns)
         if len(each.tests) > 1:
-            variables.append(rule_variable(each, each.shares(bins.by_column), price))
+            variables.append(rule_variable(each, each.shares(bins.by_column)))
             continue
         (cut,) = each.tests
-        step = Block("rule", centred(bins, cut.column, cut.by_bin[None]), price)
+        step = Block("rule", centred(bins, cut.column, cut.by_bin[None]), cut=each)
         index = [variable.source for variable in variables].index(cut.column)
         variables[index] = replace(variables[index], blocks=(*variables[index].blocks, step))
     return _model_of(model.sample, variables, model, model.fit.coefficients)
 
 
+def _polished(model: FullModel, found: list[Conjunction], screen: Screen) -> FullModel:
+    """With each new conjunction in its best version, now that the curvature allows for it."""
+    fit = model.fit
+    variables = list(model.variables)
+    for index, variable in enumerate(variables):
+        if not isinstance(variable.source, Conjunction) or variable.source not in found:
+            continue
+        rest = Quadratic.of(fit).without(model.design.features_of(index))
+        move = model.design.log_odds(rest.coefficients - fit.coefficients)
+        residuals = Residuals(fit.gradients - fit.hessians * move, fit.hessians, rest.covariance)
+        best = Search(model.sample, screen, model.design, residuals).polished(variable.source)
+        cells = share_cells(best.shares(model.sample.bins.by_column))
+        variables[index] = Variable(best, cells, variable.blocks)
+    return _model_of(model.sample, variables, model, fit.coefficients)
+
+
 def _without_idle_rules(model: FullModel) -> FullModel:
     """An early find may only have stood in for later ones, and then no longer earns its price."""
     best = Quadratic.of(model.fit)
-    prices = {block: block.price for block in model.blocks if block.price is not None}
+    prices = model.prices
 
     def worth(block: Block) -> float:
         (own,) = model.features_by_block[block]

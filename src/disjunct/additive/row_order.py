@@ -19,7 +19,10 @@ RANKING_BINS = 16
 
 def own_order(table: Table) -> Ints:
     # Added up, the hashes of a row's cells do not depend on their order.
-    anyhow = sum(map(cell_hashes, table.schema, table.values), table.labels.astype(np.uint64))
+    anyhow = table.labels.astype(np.uint64)
+    for hashes in map(cell_hashes, table.schema, table.values):
+        if (hashes != hashes[0]).any():
+            anyhow += hashes
     ranked = table.take(np.argsort(anyhow, kind="stable")[:RANKED_ROWS])
     leading = most_telling_first(bin_table(ranked, RANKING_BINS), ranked)[:LEADING_COLUMNS]
     by_leading = row_hashes(only_columns(table, leading.tolist()))

@@ -94,8 +94,9 @@ class Sample:
         return np.flatnonzero(np.isin(self.columns, self.constraints.required)).tolist()
 
     def rule(self, conditions: tuple[BinCondition, ...]) -> Rule:
-        """In the order of the columns, so that rules which are alike look it."""
-        return merged(part for each in sorted(conditions) for part in self._on_column(*each))
+        """In the order of the columns' names, so that rules which are alike look it."""
+        ordered = sorted(conditions, key=lambda each: (self.table.schema[each[0]].name, each[1]))
+        return merged(part for each in ordered for part in self._on_column(*each))
 
     def special_codes(self, column: int) -> list[float]:
         """Those that were found, and not declared by the policy."""
@@ -110,6 +111,10 @@ class Sample:
         return (
             is_amount and self.constraints.allows_slopes and not self.constraints_on(column).bands
         )
+
+    def is_cycle(self, column: int) -> bool:
+        """Whether its levels go round, as months do, and the policy gives them no other order."""
+        return self.table.schema[column].is_cycle and column not in self.bands
 
     def has_own_line(self, column: int, index: int) -> bool:
         """Whether a bin that stands apart has the rows for one, or is a code of the policy's."""

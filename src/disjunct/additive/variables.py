@@ -34,7 +34,7 @@ class Block:
 
     kind: Kind
     features: Floats  # [feature, bin]
-    price: float | None = None  # if a search found it: the log of the number of others like it
+    cut: Conjunction | None = None  # of a step
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +68,9 @@ def column_variable(bins: Bins, column: int, bends: bool) -> Variable:
     return Variable(column, bins.by_column[column], tuple(blocks))
 
 
-def rule_variable(
-    source: Conjunction | Factor, shares: Floats, price: float | None = None
-) -> Variable:
+def rule_variable(source: Conjunction | Factor, shares: Floats) -> Variable:
     """`shares[row]` is how much of the rule's points the row gets."""
-    return Variable(source, share_cells(shares), (Block("rule", SHARE_BY_BIN[None], price),))
+    return Variable(source, share_cells(shares), (Block("rule", SHARE_BY_BIN[None]),))
 
 
 def share_cells(shares: Floats) -> Array:

@@ -11,9 +11,9 @@ from disjunct.assess.scored import Scored
 from disjunct.metrics.cuts import Cuts
 
 # A bin is a float32 with its lowest bits dropped. Dropping 15 of the 23 fraction bits leaves 8, so
-# the ends of a bin differ by at most 1/256, or 0.4%. The ties that this makes move an AUC by less
+# the ends of a bin differ by at most 1/512, or 0.2%. The ties that this makes move an AUC by less
 # than a hundredth of a point, even where the scores lie close.
-DROPPED_BITS = 15
+DROPPED_BITS = 14
 LEAST_PENDING = 200_000  # entries that wait before they are merged
 UNLABELLED = -1
 

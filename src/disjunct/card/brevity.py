@@ -11,9 +11,9 @@ from disjunct.additive.variables import Variable
 # As shares of all the deviance that the full model explains.
 FACTOR_SHARE = 0.001
 LINE_SHARE = 0.00025
-TURN_SHARE = 0.01  # for a column that runs both ways, which is harder to defend
-LEAST_TURN_PRICE = 5.0
-DOUBTFUL_PRICE = 4.0  # for a factor that is more likely than not to be chance
+HARD_TO_DEFEND_SHARE = 0.01  # for a turn, or for parting levels that chance alone could part
+# For what may well be chance, and at the least for a turn: about a z of 2.
+DOUBTFUL_PRICE = 4.0
 MOST_LINES = 5  # of a table, beside its gaps and codes
 # A card without a limit pays this share of each price, and has room for any curve.
 UNLIMITED_SHARE = 0.1
@@ -26,22 +26,33 @@ class Brevity(NamedTuple):
     factor_price: float
     doubtful_price: float
     line_price: float
-    turn_price: float
+    level_price: float  # for a line of levels that have no order
+    turn_price: float  # for a column that runs both ways
 
     @classmethod
     def of(cls, model: FullModel, most_factors: float) -> "Brevity":
         explained = _explained_deviance(model)
+        factor_price = FACTOR_SHARE * explained
+        line_price = LINE_SHARE * explained
         if most_factors == np.inf:
-            price = UNLIMITED_SHARE * FACTOR_SHARE * explained
-            line_price = UNLIMITED_SHARE * LINE_SHARE * explained
-            return cls(most_factors, UNLIMITED_LINES, price, price, line_price, turn_price=0.0)
+            return cls(
+                most_factors=most_factors,
+                most_lines=UNLIMITED_LINES,
+                factor_price=UNLIMITED_SHARE * factor_price,
+                doubtful_price=UNLIMITED_SHARE * factor_price,
+                line_price=UNLIMITED_SHARE * line_price,
+                level_price=UNLIMITED_SHARE * line_price,
+                turn_price=0.0,
+            )
+        hard_to_defend = HARD_TO_DEFEND_SHARE * explained
         return cls(
             most_factors=most_factors,
             most_lines=MOST_LINES,
-            factor_price=FACTOR_SHARE * explained,
-            doubtful_price=max(DOUBTFUL_PRICE, FACTOR_SHARE * explained),
-            line_price=LINE_SHARE * explained,
-            turn_price=max(LEAST_TURN_PRICE, TURN_SHARE * explained),
+            factor_price=factor_price,
+            doubtful_price=max(DOUBTFUL_PRICE, factor_price),
+            line_price=line_price,
+            level_price=max(line_price, min(DOUBTFUL_PRICE, hard_to_defend)),
+            turn_price=max(DOUBTFUL_PRICE, hard_to_defend),
         )
 
     def price_of(self, model: FullModel, variable: Variable) -> float:

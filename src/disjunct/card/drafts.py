@@ -68,7 +68,7 @@ def settled(
         logistic = Logistic(design, model.probabilities, model.sample.weights)
         best = Quadratic.of(logistic.fitted(ridge, start, TOLERANCE))
 
-        best, unwanted = _without_needless_terms(best, terms, brevity.line_price)
+        best, unwanted = _without_needless_terms(best, drafts)
         if not unwanted:
             features = {each.variable: design.features_of(n) for n, each in enumerate(drafts)}
             dearer = _with_turn_prices(best, features, drafts, prices, model, brevity)
@@ -89,11 +89,15 @@ def _without(drafts: list[Draft], unwanted: set[Term], points: dict[Term, float]
     return left
 
 
-def _without_needless_terms(
-    best: Quadratic, terms: list[Term], price: float
-) -> tuple[Quadratic, set[Term]]:
-    """Those that have turned round go first, and then those that are not worth a line."""
+def _without_needless_terms(best: Quadratic, drafts: list[Draft]) -> tuple[Quadratic, set[Term]]:
+    """Those that have turned round go first, and then those that are not worth a line.
+
+    A factor's last term is left to the factor's own price.
+    """
+    terms = [term for draft in drafts for term in draft.terms]
+    factor_of = np.repeat(np.arange(len(drafts)), [len(draft.terms) for draft in drafts])
     signs = np.array([term.sign for term in terms])
+    prices = np.array([term.price for term in terms])
     is_optional = np.array([not term.is_users for term in terms], np.bool_)
     left = np.arange(len(terms))
     unwanted = set()
@@ -101,7 +105,8 @@ def _without_needless_terms(
         coefficients = best.coefficients[1 + left]
         costs = coefficients**2 / best.covariance.diagonal()[1 + left]
         has_turned = signs[left] * coefficients < 0
-        is_slight = (costs < price) | (np.abs(coefficients) < LEAST_LOG_ODDS)
+        is_further = np.bincount(factor_of[left])[factor_of[left]] > 1
+        is_slight = (is_further & (costs < prices[left])) | (np.abs(coefficients) < LEAST_LOG_ODDS)
         is_needless = has_turned | (is_slight & is_optional[left])
         if not is_needless.any():
             break

@@ -28,7 +28,7 @@ def project(model: FullModel, sample: Sample, brevity: Brevity) -> list[Learned]
     }
     while True:
         chosen = chosen_variables(model, prices, brevity.most_factors + SPARE_FACTORS)
-        drafts = _drafts(sample, chosen, brevity)
+        drafts = _drafts(model, sample, chosen, brevity)
         # What the policy leaves of a factor may be nothing. Others then get their chance.
         emptied = [each for each in chosen.variables if each in prices and each not in drafts]
         if not emptied:
@@ -43,14 +43,17 @@ def project(model: FullModel, sample: Sample, brevity: Brevity) -> list[Learned]
     return [*learned, *filter(None, tokens)]
 
 
-def _drafts(sample: Sample, chosen: Chosen, brevity: Brevity) -> dict[Variable, Draft]:
+def _drafts(
+    model: FullModel, sample: Sample, chosen: Chosen, brevity: Brevity
+) -> dict[Variable, Draft]:
     """For each variable of which anything can be said plainly, and within the policy."""
     drafts = {}
     for variable, effects in zip(chosen.variables, chosen.effects, strict=True):
         weights = sums_by(variable.cells, chosen.fit.hessians, N_BINS)
         source = variable.source
         if isinstance(source, int):
-            if terms := TableTerms(sample, source).following(effects, weights, brevity):
+            is_likely = model.likely_bins(variable)
+            if terms := TableTerms(sample, source).following(effects, weights, is_likely, brevity):
                 drafts[variable] = Draft.following(variable, terms, effects, weights)
         elif isinstance(source, Conjunction):
             sign = 1 if effects[-1] > 0 else -1

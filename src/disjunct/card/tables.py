@@ -117,7 +117,7 @@ def _filled_in(sample: Sample, column: int, by_bin: Floats) -> list[float]:
 
 def _by_level(sample: Sample, column: int, by_bin: Floats) -> list[_Effect]:
     bins = sample.bins
-    if bins.in_order[column]:
+    if bins.in_order[column] or sample.is_cycle(column):
         return _by_stretch(sample, column, by_bin)
     groups: dict[float, set[float]] = {}
     for index in range(bins.sizes[column]):
@@ -126,7 +126,7 @@ def _by_level(sample: Sample, column: int, by_bin: Floats) -> list[_Effect]:
     rest = min(groups, key=abs)  # the most ordinary, which new levels may as well join
     if bins.counts[column, OTHER_BIN]:
         rest = float(by_bin[OTHER_BIN])
-    elif len(groups[rest]) <= MOST_NAMED_LEVELS or sample.table.schema[column].is_cycle:
+    elif len(groups[rest]) <= MOST_NAMED_LEVELS:
         return _with_others(sample, column, sorted(groups.items()))
     groups.pop(rest, None)
     *named, others = _with_others(sample, column, sorted(groups.items()))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from disjunct._arrays import Floats, Ints
+from disjunct._arrays import Flags, Floats, Ints
 from disjunct.additive.bins import (
     MISSING_BIN,
     N_BINS,
@@ -32,6 +32,7 @@ class Term:
     start: float = np.nan  # where a step or a slope begins to rise
     end: float = np.nan  # and where it has risen
     is_users: bool = False  # whether the policy asks for it, so that it stays however weak
+    price: float = 0.0  # that it must be worth, in deviance
 
 
 class TableTerms:
@@ -45,9 +46,12 @@ class TableTerms:
         self.counts = self.bins.counts[column]
         self.filled = np.flatnonzero(ordinary_bins(self.bins, column) & (self.counts > 0))
         self.in_order = bool(self.bins.in_order[column])
+        self.is_cycle = sample.is_cycle(column)
 
-    def following(self, effects: Floats, weights: Floats, brevity: Brevity) -> list[Term]:
-        """The few that can follow these `effects[bin]` most closely."""
+    def following(
+        self, effects: Floats, weights: Floats, is_likely: Flags, brevity: Brevity
+    ) -> list[Term]:
+        """The few that follow these effects most closely. The arrays are by bin."""
         if self.counts[self.filled].sum() < LEAST_ROWS and not self.own.has_own_table:
             return []
         if len(self.filled) < 2:
@@ -57,6 +61,7 @@ class TableTerms:
         else:
             terms = self._plain_terms(effects, weights, brevity)
         terms += self._apart_terms()
+        terms = [replace(term, price=self._price(term, is_likely, brevity)) for term in terms]
         if self.own.gaps == WORST and terms:
             features = np.array([term.by_bin for term in terms])
             worst = self._riskiest_bin(effects)
@@ -76,24 +81,33 @@ class TableTerms:
         return self._step(self.filled, place, self.own.direction or RAISES)
 
     def _plain_terms(self, effects: Floats, weights: Floats, brevity: Brevity) -> list[Term]:
-        """Levels without an order are put in that of their effects, and then cut as a scale is."""
+        """Levels without an order are put in that of their effects, and then cut as a scale is.
+
+        Months and weekdays keep their order, but their risk may rise and fall as often as it does.
+        """
         order = self.filled
-        if not self.in_order:
+        if not self.in_order and not self.is_cycle:
             order = order[np.argsort(effects[order], kind="stable")]
         curve = Curve(effects[order], weights[order] + 1e-9, self.counts[order], self._places())
         course = plain_course(curve, self.own.direction, brevity.turn_price)
-        keeps_course = bool(brevity.turn_price or self.own.direction)
+        keeps_course = bool(brevity.turn_price or self.own.direction) and not self.is_cycle
+        most_lines = len(order) if self.is_cycle else brevity.most_lines
         if keeps_course:
             curve = curve._replace(effects=course.effects)
 
         terms = []
-        for first, stop, is_slope in best_stretches(curve, brevity.most_lines, brevity.line_price):
+        for first, stop, is_slope in best_stretches(curve, most_lines, brevity.line_price):
             if first:
                 terms.append(self._step(order, first, course.sign_at(first)))
             if is_slope:
                 rises = course.effects[stop - 1] > course.effects[first]
                 terms.append(self._slope(order[first], order[stop], 1 if rises else -1))
         return terms if keeps_course else [replace(term, sign=0) for term in terms]
+
+    def _price(self, term: Term, is_likely: Flags, brevity: Brevity) -> float:
+        if not is_likely[term.by_bin != 0].any():
+            return brevity.doubtful_price
+        return brevity.line_price if self.in_order else brevity.level_price
 
     def _users_terms(self) -> list[Term]:
         """Those that give each of the policy's bands its own points, where it has any rows."""

@@ -5,6 +5,7 @@ rule covers, and pays a price for each. A high price makes small, precise rules.
 high, and falls until the rules are large enough to fill the budget between them.
 """
 
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,7 @@ FULL = 0.97  # the share of the budget after which one more rule would be too sm
 MOST_OVERSHOOT = 2.0
 CLEARLY_BETTER = 2.0
 
+KEPT_CATCH = 0.98  # by one rule in place of several alike; new rows would not show the loss
 ORDERING_PRIOR_ROWS = 5  # imagined negative rows, so that a tiny pure rule is not listed first
 
 
@@ -102,6 +104,17 @@ class Covering:
             if pick is not None:
                 return [pick]
         return []
+
+    def without_repeats(self, picks: list[Pick]) -> list[Pick]:
+        """As the price falls, later rules take rings around the first. One can then say them all."""
+        groups = [[each for each in picks if _say_the_same(each, pick)] for pick in picks]
+        pairs = [list(pair) for pair in combinations(picks, 2) if _say_the_same(*pair)]
+        for alike in [*(group for group in groups if len(group) > 2), *pairs]:
+            others = [each for each in picks if all(each is not pick for pick in alike)]
+            rival = self._best_rule(others, self.budget, self.mean_target)
+            if rival and self._catch([*others, rival]) >= KEPT_CATCH * self._catch(picks):
+                return self.without_repeats([*others, rival])
+        return picks
 
     def joined(self, picks: list[Pick]) -> list[Pick]:
         """Rules that differ only in which levels of one column they take become one."""
@@ -214,6 +227,9 @@ class Covering:
     def _total_gain(self, picks: list[Pick], price: float) -> float:
         return sum(self._gain(pick, picks[:index], price) for index, pick in enumerate(picks))
 
+    def _catch(self, picks: list[Pick]) -> float:
+        return float((self._free_rows([]) - self._free_rows(picks)) @ self.targets)
+
     def _free_rows(self, picks: list[Pick]) -> Floats:
         """[row]: its weight if no rule flags it, and otherwise 0."""
         flagged = np.any([self.already_flagged, *(pick.covered for pick in picks)], axis=0)
@@ -226,6 +242,15 @@ class Covering:
     def _room(self, picks: list[Pick], budget: float) -> float:
         """What is left of the budget."""
         return float(budget - self.weights.sum() + self._free_rows(picks).sum())
+
+
+def _say_the_same(first: Pick, second: Pick) -> bool:
+    """Whether their conditions nest on two columns, or on all that one of them has."""
+    ours = _masks_by_column(first)
+    theirs = _masks_by_column(second)
+    shared = ours.keys() & theirs.keys()
+    nested = [each for each in shared if ours[each] & theirs[each] in (ours[each], theirs[each])]
+    return len(nested) >= min(2, len(ours), len(theirs))
 
 
 def _masks_by_column(pick: Pick) -> dict[int, int]:

@@ -29,7 +29,7 @@ FINALISTS = 3  # each costs a whole full model
 TRIAL_CONDITIONS = 3
 # On a large table, many a formula is beyond chance. It is worth learning if it gains this share of
 # the deviance too.
-LEAST_SHARE = 0.02
+LEAST_SHARE = 0.03
 
 
 def find_derived(whole: Table, constraints: Constraints) -> Found:
@@ -63,7 +63,7 @@ class _Trials:
         self.cells = cells
         only_offered = replace(table, schema=tuple(cells), values=np.array(list(cells.values())))
         self.bins = bin_table(only_offered, MOST_ORDINARY_BINS)
-        self._costs: dict[tuple[Column, ...], float] = {}
+        self._costs: dict[tuple[tuple[Column, ...], int], float] = {}
 
     @property
     def price(self) -> float:
@@ -75,17 +75,22 @@ class _Trials:
         gains = strengths(self.bins, fit.gradients, fit.hessians)
         ranked = [index for index in np.argsort(-gains) if self.offered[index] not in admitted]
         finalists = [self.offered[i] for i in ranked[:FINALISTS] if gains[i] >= self.price]
-        finalists.sort(key=lambda column: self._cost([*admitted, column]))
+        finalists.sort(key=lambda column: self._cost([*admitted, column], depth=1))
         return next((each for each in finalists if self.is_worth_adding(each, admitted)), None)
 
     def is_worth_adding(self, column: Column, admitted: list[Column]) -> bool:
-        without = self._cost(admitted)
-        return without - self._cost([*admitted, column]) > max(self.price, LEAST_SHARE * without)
+        """Beside the curves alone, where a search has no luck; and beside conjunctions too."""
+        for depth in (1, TRIAL_CONDITIONS):
+            without = self._cost(admitted, depth)
+            gain = without - self._cost([*admitted, column], depth)
+            if gain <= max(self.price, LEAST_SHARE * without):
+                return False
+        return True
 
-    def _cost(self, columns: list[Column]) -> float:
-        key = tuple(columns)
+    def _cost(self, columns: list[Column], depth: int) -> float:
+        key = (tuple(columns), depth)
         if key not in self._costs:
-            self._costs[key] = fit_full_model(self._sample(columns), TRIAL_CONDITIONS).surprise
+            self._costs[key] = fit_full_model(self._sample(columns), depth).surprise
         return self._costs[key]
 
     def _sample(self, columns: list[Column]) -> Sample:

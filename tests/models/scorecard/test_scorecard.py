@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from by_hand import meets, printed_lines, totals_by_hand
+from by_hand import rows_by_line, totals_by_hand
 from samples import customers, noise, selected, split_off
 from sklearn.metrics import roc_auc_score
 
@@ -55,10 +55,13 @@ def test_without_ramps_a_rule_gives_all_of_its_points_or_none():
 
 
 def test_a_lines_rows_and_rate_are_true(card):
-    for line in printed_lines(card.export()):
-        assert meets(line.conditions, X).sum() == line.rows
-        new_rate = (NEW_Y[meets(line.conditions, NEW_X)] == "yes").mean()
-        assert line.low - 0.02 <= new_rate <= line.high + 0.02
+    text = card.export()
+    for (line, rows), (_, new) in zip(
+        rows_by_line(text, X), rows_by_line(text, NEW_X), strict=True
+    ):
+        assert rows.sum() == line.rows
+        if line.rows:
+            assert line.low - 0.02 <= (NEW_Y[new] == "yes").mean() <= line.high + 0.02
 
 
 def test_a_rules_rows_are_those_that_its_condition_selects(card):

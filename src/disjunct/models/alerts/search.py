@@ -55,7 +55,8 @@ def search_alerts(
     picks = covering.fill(n_wanted, least_price)
     if not picks and not given:
         picks = covering.nearest_rule()
-    picks = covering.best_first(covering.joined(picks), sample.labels * worths)
+    picks = covering.without_repeats(covering.joined(picks))
+    picks = covering.best_first(picks, sample.labels * worths)
     return tuple(sample.rule(pick.conditions) for pick in picks)
 
 

@@ -47,7 +47,7 @@ class SavedRamp(Struct, tag="ramp"):
     def to_factor(self, schema: Schema) -> Ramp:
         require(schema[self.column].kind == "numeric", "levels are compared by size")
         require(self.start != self.end, "a ramp has no width")
-        within = to_rule(self.within, schema)
+        within = to_rule(self.within, schema) if self.within else ()
         return Ramp(self.column, self.start, self.end, self.gap, self.points, within)
 
 
