@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
-from disjunct.additive.design import Binned
+from disjunct.additive.design import Binned, rows_with
 from disjunct.additive.quadratic import Quadratic
 from disjunct.additive.regression import Dense, regress
 
@@ -17,6 +17,8 @@ def test_sums_from_histograms_are_those_over_the_rows(seed):
     n_rows, n_variables = random.integers(1, 200), random.integers(5)
     cells = [random.integers(random.integers(1, 65), size=n_rows) for _ in range(n_variables)]
     features = [random.normal(size=(random.integers(1, 6), 64)) for _ in cells]
+    for each in features[::2]:
+        each[:, 0] = 0  # as a rule has
     binned = Binned(n_rows, [each.astype(np.uint8) for each in cells], features)
     rows = np.vstack([np.ones(n_rows), *(f[:, c] for f, c in zip(features, cells, strict=True))])
     dense = Dense(rows)
@@ -27,7 +29,9 @@ def test_sums_from_histograms_are_those_over_the_rows(seed):
     assert binned.log_odds(coefficients) == pytest.approx(dense.log_odds(coefficients))
     assert binned.sums(weights) == pytest.approx(dense.sums(weights))
     assert binned.products(weights) == pytest.approx(dense.products(weights))
-    assert binned.sums_by(others, weights) == pytest.approx(rows * weights @ np.eye(64)[others])
+    some = rows_with(weights)
+    by_other = binned.sums_by(some, others[some], weights[some])
+    assert by_other == pytest.approx(rows * weights @ np.eye(64)[others])
 
 
 def test_a_drop_by_the_quadratic_loss_is_nearly_a_refit():
@@ -68,7 +72,7 @@ def test_the_regression_is_scikit_learns(monkeypatch, block_cells):
     labels = 1.0 * (features[0] - features[1] + random.normal(size=300) > 0.8)
     ridge, with_one = np.array([1e-9, 2, 2, 2, 2]), np.vstack([np.ones(300), features])
     fit = regress(with_one, labels, weights, ridge, np.zeros(5), 1e-12)
-    np.testing.assert_allclose(fit.information, with_one * fit.hessians @ with_one.T, rtol=1e-5)
+    np.testing.assert_allclose(fit.information, with_one * fit.informed_by @ with_one.T, rtol=1e-5)
     ours = fit.coefficients
     theirs = LogisticRegression(C=0.5, tol=1e-10).fit(features.T, labels, weights)
     np.testing.assert_allclose(ours, [*theirs.intercept_, *theirs.coef_[0]], atol=1e-5)

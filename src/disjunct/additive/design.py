@@ -7,6 +7,7 @@ the variables, and not with their features, which are fifteen times as many.
 """
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 
@@ -21,14 +22,22 @@ class Binned:
     def __init__(self, n_rows: int, cells: Sequence[Array], features: Sequence[Floats]) -> None:
         self.cells = np.array([np.zeros(n_rows, np.uint8), *cells])
         self.features = np.vstack([np.ones(N_BINS), *features])
-        sizes = [1, *(len(each) for each in features)]
-        self._starts = np.cumsum([0, *sizes])  # [variable]: its first feature
-        self._variable_of = np.repeat(np.arange(len(sizes)), sizes)  # [feature]
+        self._index(np.array([1, *map(len, features)]))
         self._is_filled = sums_by_bin(self.cells, np.ones(n_rows)) > 0
 
     def features_of(self, variable: int) -> Ints:
         """Their indices. Variables are numbered as they were given."""
         return np.arange(self._starts[variable + 1], self._starts[variable + 2])
+
+    def only(self, variables: list[int]) -> "Binned":
+        """With only the constant and these, which ascend."""
+        kept = np.array([-1, *variables]) + 1
+        part = copy(self)
+        part.cells = self.cells[kept]
+        part.features = self.features[np.isin(self._variable_of, kept)]
+        part._index(np.diff(self._starts)[kept])
+        part._is_filled = self._is_filled[kept]
+        return part
 
     def effect_of(self, variable: int, coefficients: Floats) -> Floats:
         """[bin]: what it adds to the log-odds."""
@@ -45,18 +54,25 @@ class Binned:
 
     def products(self, weights: Floats) -> Floats:
         products = np.zeros((len(self.features), len(self.features)))
-        rows = np.arange(len(weights), dtype=np.uint32)
+        every_row = np.arange(len(weights), dtype=np.uint32)
         for variable, cells in enumerate(self.cells):
             own = slice(self._starts[variable], self._starts[variable + 1])
-            by_bin = self._sums_by(cells, weights, rows, first=variable)
+            if self.features[own, 0].any():
+                by_bin = self._sums_by(cells, weights, every_row, first=variable)
+            else:  # as with a rule, whose rows are few
+                rows = rows_with(cells)
+                by_bin = self._sums_by(cells[rows], weights[rows], rows, first=variable)
             products[own.start :, own] = by_bin @ self.features[own].T
             products[own, own.start :] = products[own.start :, own].T
         return products
 
-    def sums_by(self, cells: Array, weights: Floats) -> Floats:
-        """[feature, bin]: its weighted sum over the rows in each bin of these other `cells`."""
-        rows = np.flatnonzero(weights).astype(np.uint32)
-        return self._sums_by(cells[rows], weights[rows], rows, first=0)
+    def sums_by(self, rows: Array, cells: Array, weights: Floats) -> Floats:
+        """[feature, bin]: its sum over those `rows` in each bin, given their cells and weights."""
+        return self._sums_by(cells, weights, rows, first=0)
+
+    def _index(self, sizes: Ints) -> None:
+        self._starts = np.append(0, np.cumsum(sizes))  # [variable]: its first feature
+        self._variable_of = np.repeat(np.arange(len(sizes)), sizes)  # [feature]
 
     def _sums_by(self, cells: Array, weights: Floats, rows: Array, first: int) -> Floats:
         """Of the features of the variables from `first` on."""
@@ -72,14 +88,24 @@ class Binned:
         )
 
 
-@kernel
+def rows_with(values: Array) -> Array:
+    """Those where the value is not 0. Unsigned, they spare a kernel a check of their sign."""
+    return np.flatnonzero(values != 0).astype(np.uint32)
+
+
 def sums_by_bin(cells: Array, weights: Floats) -> Floats:
     """[variable, bin], from `cells[variable, row]`."""
+    rows = rows_with(weights)
+    return sums_on_rows(cells, rows, weights[rows])
+
+
+@kernel
+def sums_on_rows(cells: Array, rows: Array, weights: Floats) -> Floats:
+    """The same for some rows, given their weights."""
     sums = np.zeros((len(cells), N_BINS))
-    for row in range(len(weights)):
-        if weights[row]:
-            for variable in range(len(cells)):
-                sums[variable, cells[variable, row]] += weights[row]
+    for index in range(len(rows)):
+        for variable in range(len(cells)):
+            sums[variable, cells[variable, rows[index]]] += weights[index]
     return sums
 
 

@@ -5,141 +5,63 @@ further, until a column of noise all but drops out. Nothing is cross-validated.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 
-from disjunct._arrays import Flags, Floats, Ints
-from disjunct.additive.bins import N_BINS, centred
+from disjunct._arrays import Floats
+from disjunct.additive.bins import centred
 from disjunct.additive.conditions import Conjunction
-from disjunct.additive.conjunctions import RULE_VARIANCE, Residuals, Screen, Search
-from disjunct.additive.design import Binned, add_up
+from disjunct.additive.conjunctions import Search
+from disjunct.additive.model import FullModel, blocks_of, design_of
 from disjunct.additive.priors import USUAL_VARIANCE, learned_priors
 from disjunct.additive.quadratic import Quadratic
-from disjunct.additive.regression import BASE_RIDGE, Logistic, Regression
+from disjunct.additive.regression import BASE_RIDGE, Logistic
 from disjunct.additive.sample import Sample
+from disjunct.additive.screen import RULE_VARIANCE, Screen
 from disjunct.additive.variables import (
     Block,
     Variable,
     column_variable,
+    knots_for,
     rule_variable,
-    share_cells,
 )
-from disjunct.metrics.calibration import logit, sigmoid
+from disjunct.metrics.calibration import logit
 from disjunct.rules.factors import Factor
 
 SETTLING_STEPS = 2  # of Newton's method, before the curvature is fit to learn variances from
 LEARNING_STEPS = 5
-LIKELY = 0.55  # a little over even, since a column has several blocks and so several chances
-ROUNDS = 4  # of the search for conjunctions
+RELEARNING_STEPS = 3  # after new rules
+ROUNDS = 3  # of the search for conjunctions
 MOST_CURVES = 24  # the strongest columns, which may bend and be paired; the time grows as its cube
-
-
-@dataclass(frozen=True, eq=False)
-class FullModel:
-    sample: Sample
-    variables: tuple[Variable, ...]
-    design: Binned
-    fit: Regression
-    chances: dict[Block, float]  # that its effect is notable
-
-    @cached_property
-    def blocks(self) -> list[Block]:
-        return blocks_of(self.variables)
-
-    @cached_property
-    def features_by_block(self) -> dict[Block, Ints]:
-        ends = 1 + np.cumsum([len(block.features) for block in self.blocks], dtype=np.int64)
-        return {
-            block: np.arange(end - len(block.features), end)
-            for block, end in zip(self.blocks, ends, strict=True)
-        }
-
-    @cached_property
-    def probabilities(self) -> Floats:
-        """[row of the sample]: at the sample's class balance."""
-        return sigmoid(self.fit.log_odds)
-
-    @property
-    def conjunctions(self) -> list[Conjunction]:
-        return [each.source for each in self.variables if isinstance(each.source, Conjunction)]
-
-    @property
-    def prices(self) -> dict[Block, float]:
-        """Of the steps and conjunctions that the search found."""
-        n_columns = self.sample.n_varied_columns
-        prices = {block: block.cut.price(n_columns) for block in self.blocks if block.cut}
-        for variable in self.variables:
-            if isinstance(variable.source, Conjunction):
-                prices[variable.blocks[0]] = variable.source.price(n_columns)
-        return prices
-
-    @property
-    def surprise(self) -> float:
-        """Minus twice its log marginal likelihood, by Laplace's method, with its rules' prices."""
-        _, log_volume = np.linalg.slogdet(self.fit.covariance * self.fit.ridge)
-        return float(self.fit.loss - log_volume + 2 * sum(self.prices.values()))
-
-    def likely_bins(self, variable: Variable) -> Flags:
-        """[bin]: whether it is in a block, other than a step, that likely has a notable effect."""
-        is_likely = np.zeros(N_BINS, np.bool_)
-        for block in variable.blocks:
-            if self.chances[block] > LIKELY and block.cut is None:
-                is_likely |= block.features.any(axis=0)
-        return is_likely
-
-    def is_likely(self, variable: Variable) -> bool:
-        return any(self.chances[block] > LIKELY for block in variable.blocks)
-
-    def log_odds(self, values: Floats) -> Floats:
-        """Of any rows, at the class balance of the table that was sampled."""
-        binned = self.sample.cells_of(values)
-        cells = [np.zeros(values.shape[1], np.uint8)]
-        effects = [self.fit.coefficients[0] * self.design.features[0]]
-        for index, variable in enumerate(self.variables):
-            if isinstance(variable.source, int):
-                cells.append(binned[variable.source])
-            elif isinstance(variable.source, Conjunction):
-                cells.append(share_cells(variable.source.shares(binned)))
-            else:
-                cells.append(share_cells(variable.source.activations(values)))
-            effects.append(self.design.effect_of(index, self.fit.coefficients))
-        return add_up(np.array(cells), np.array(effects)) + self.sample.shift
 
 
 def fit_full_model(sample: Sample, depth: int, given: Sequence[Factor] = ()) -> FullModel:
     """Its conjunctions have at most `depth` conditions. The `given` rules are among its terms."""
     rules = [rule_variable(each, each.activations(sample.values)) for each in given]
+    n_knots = knots_for(sample.labels)
     columns = [
-        column_variable(sample.bins, column, bends=column < MOST_CURVES)
+        column_variable(sample.bins, column, n_knots, bends=column < MOST_CURVES)
         for column in range(len(sample.columns))
     ]
     model = _model_of(sample, [*rules, *(each for each in columns if each.blocks)])
     model = _learned(model, SETTLING_STEPS, LEARNING_STEPS)
 
-    screen = Screen(sample, _strongest_columns(model)[:MOST_CURVES])
+    screen = Screen(sample, _strongest_columns(model)[:MOST_CURVES], model.fit.hessians)
+    stepping = [column for column, menu in screen.menus.items() if len(menu.filled) > n_knots]
     for _ in range(ROUNDS):
-        residuals = Residuals(model.fit.gradients, model.fit.hessians, model.fit.covariance)
-        found = Search(sample, screen, model.design, residuals).found(model.conjunctions, depth)
+        search = Search(model, screen)
+        steps = search.hopeful_steps(stepping)
+        stepping = [step.tests[0].column for step in steps]
+        found = search.taken([*steps, *search.hopeful_conjunctions(model.conjunctions, depth)])
         if not found:
             break
-        larger = _learned(_with_rules(model, found), settling_steps=2, learning_steps=0)
-        larger = _learned(_polished(larger, found, screen), settling_steps=0, learning_steps=2)
-        larger = _without_idle_rules(larger)
+        larger = _learned(_with_rules(model, found), SETTLING_STEPS, learning_steps=0)
+        larger = _learned(_revised(larger, found, screen), 0, RELEARNING_STEPS)
         if larger.blocks == model.blocks:
             break
         model = larger
     return model
-
-
-def blocks_of(variables: Sequence[Variable]) -> list[Block]:
-    return [block for variable in variables for block in variable.blocks]
-
-
-def design_of(sample: Sample, variables: Sequence[Variable]) -> Binned:
-    cells = [each.cells for each in variables]
-    return Binned(len(sample.labels), cells, [each.features for each in variables])
 
 
 def _model_of(
@@ -196,7 +118,8 @@ def _with_rules(model: FullModel, found: list[Conjunction]) -> FullModel:
     variables = list(model.variables)
     for each in found:
         if len(each.tests) > 1:
-            variables.append(rule_variable(each, each.shares(bins.by_column)))
+            # Rules come first, since the sums of their products are quickest that way.
+            variables.insert(0, rule_variable(each, each.shares(bins.by_column)))
             continue
         (cut,) = each.tests
         step = Block("rule", centred(bins, cut.column, cut.by_bin[None]), cut=each)
@@ -205,28 +128,28 @@ def _with_rules(model: FullModel, found: list[Conjunction]) -> FullModel:
     return _model_of(model.sample, variables, model, model.fit.coefficients)
 
 
-def _polished(model: FullModel, found: list[Conjunction], screen: Screen) -> FullModel:
-    """With each new conjunction in its best version, now that the curvature allows for it."""
-    fit = model.fit
-    variables = list(model.variables)
-    for index, variable in enumerate(variables):
-        if not isinstance(variable.source, Conjunction) or variable.source not in found:
+def _revised(model: FullModel, found: list[Conjunction], screen: Screen) -> FullModel:
+    """Without its idle rules, and with each new conjunction in its best version."""
+    best, idle = _idle_rules(model)
+    variables = []
+    for index, variable in enumerate(model.variables):
+        blocks = tuple(block for block in variable.blocks if block not in idle)
+        if not blocks:
             continue
-        rest = Quadratic.of(fit).without(model.design.features_of(index))
-        move = model.design.log_odds(rest.coefficients - fit.coefficients)
-        residuals = Residuals(fit.gradients - fit.hessians * move, fit.hessians, rest.covariance)
-        best = Search(model.sample, screen, model.design, residuals).polished(variable.source)
-        cells = share_cells(best.shares(model.sample.bins.by_column))
-        variables[index] = Variable(best, cells, variable.blocks)
-    return _model_of(model.sample, variables, model, fit.coefficients)
+        if isinstance(variable.source, Conjunction) and variable.source in found:
+            polished = Search(model, screen, without=index).polished(variable.source)
+            variable = rule_variable(polished, polished.shares(model.sample.bins.by_column))
+        variables.append(replace(variable, blocks=blocks))
+    return _model_of(model.sample, variables, model, best.coefficients)
 
 
-def _without_idle_rules(model: FullModel) -> FullModel:
+def _idle_rules(model: FullModel) -> tuple[Quadratic, list[Block]]:
     """An early find may only have stood in for later ones, and then no longer earns its price."""
     best = Quadratic.of(model.fit)
     prices = model.prices
 
     def worth(block: Block) -> float:
+        """Its log Bayes factor is that of its prior over its posterior, at 0."""
         (own,) = model.features_by_block[block]
         variance = best.covariance[own, own]
         evidence = best.coefficients[own] ** 2 / variance + np.log(variance * model.fit.ridge[own])
@@ -237,12 +160,4 @@ def _without_idle_rules(model: FullModel) -> FullModel:
         best = best.without(model.features_by_block[weakest])
         idle.append(weakest)
         del prices[weakest]
-    if not idle:
-        return model
-    variables = [
-        replace(variable, blocks=tuple(block for block in variable.blocks if block not in idle))
-        for variable in model.variables
-    ]
-    kept = [variable for variable in variables if variable.blocks]
-    smaller = _model_of(model.sample, kept, model, best.coefficients)
-    return _learned(smaller, settling_steps=1, learning_steps=0)
+    return best, idle

@@ -15,6 +15,9 @@ from disjunct.metrics.calibration import sigmoid
 
 BASE_RIDGE = 1e-6  # for the constant: only enough to keep the regression solvable
 MOST_STEPS = 60  # Newton's method needs under ten, unless it starts far from its goal
+# The information costs most of the time, and bears on the steps but not on their goal. It is kept
+# until the rows' curvatures have changed by this share.
+STALE_SHARE = 0.05
 BLOCK_CELLS = 1_000_000  # few enough for the processor's cache
 
 
@@ -64,6 +67,7 @@ class Regression:
     hessians: Floats  # [row]: the curvature
     scores: Floats  # [feature]: its sum of gradients
     information: Floats  # the Hessian of the data alone
+    informed_by: Floats  # [row]: the hessians that it was worked out from
 
     @property
     def loss(self) -> float:
@@ -120,12 +124,23 @@ class Logistic(NamedTuple):
         while (halved := loss(share / 2)) < current:
             share /= 2
             current = halved
-        return self._around(fit.coefficients + share * step, fit.ridge, fit.log_odds + share * move)
+        coefficients = fit.coefficients + share * step
+        return self._around(coefficients, fit.ridge, fit.log_odds + share * move, earlier=fit)
 
-    def _around(self, coefficients: Floats, ridge: Floats, log_odds: Floats) -> Regression:
+    def _around(
+        self,
+        coefficients: Floats,
+        ridge: Floats,
+        log_odds: Floats,
+        earlier: Regression | None = None,
+    ) -> Regression:
         probabilities = sigmoid(log_odds)
         gradients = self.weights * (self.labels - probabilities)
         hessians = self.weights * probabilities * (1 - probabilities)
+        if earlier and np.abs(hessians - earlier.informed_by).sum() < STALE_SHARE * hessians.sum():
+            information, informed_by = earlier.information, earlier.informed_by
+        else:
+            information, informed_by = self.design.products(hessians), hessians
         return Regression(
             coefficients=coefficients,
             ridge=ridge,
@@ -134,7 +149,8 @@ class Logistic(NamedTuple):
             gradients=gradients,
             hessians=hessians,
             scores=self.design.sums(gradients),
-            information=self.design.products(hessians),
+            information=information,
+            informed_by=informed_by,
         )
 
     def _deviance(self, log_odds: Floats) -> float:
@@ -162,4 +178,4 @@ def inverse(matrix: Floats) -> Floats:
     if failure:
         raise np.linalg.LinAlgError("The matrix is not positive definite.")
     lower, _ = lapack.dpotri(root, lower=True, overwrite_c=True)
-    return np.asarray(lower + np.tril(lower, -1).T)
+    return np.asarray(lower + lower.T - np.diag(lower.diagonal()))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from disjunct._arrays import Array, Flags, Floats, Ints
+from disjunct._arrays import Array, Floats, Ints
 from disjunct.additive.bins import (
     MISSING_BIN,
     MISSING_MASK,
@@ -14,7 +14,6 @@ from disjunct.additive.bins import (
     BinCondition,
     bin_table,
     bins_in,
-    ordinary_bins,
     special_bins,
 )
 from disjunct.additive.steering import rule_on_bands, steer
@@ -25,7 +24,7 @@ from disjunct.rules.tables import LEAST_ROWS
 from disjunct.table.table import Table
 
 # The time of a fit grows with the rows, and with the square of the columns.
-MOST_ROWS = 60_000
+MOST_ROWS = 40_000
 MOST_COLUMNS = 100
 MOST_COARSE_ROWS = 12_000  # for rules of a few cuts, which more rows make no better
 COMMON_TO_RARE = 5  # so many rows of the common class hold five sixths of what all would tell
@@ -121,9 +120,6 @@ class Sample:
         rows = self.bins.counts[column, index]
         is_declared = self.bins.edges[column, index] in (self.constraints_on(column).special or ())
         return bool(rows >= LEAST_ROWS or (rows and is_declared))
-
-    def is_on_ordinary_bins(self, column: int, has_bin: Flags) -> bool:
-        return not (has_bin & ~ordinary_bins(self.bins, column)).any()
 
     def cells_of(self, values: Floats) -> Array:
         """[our column, row]: the bins of any rows of the whole table."""

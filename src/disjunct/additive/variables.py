@@ -22,6 +22,9 @@ from disjunct.rules.factors import Factor
 
 Kind = Literal["trend", "bend", "levels", "apart", "rule"]
 
+# A curve gets a knot for each step in the root of the rare rows. Fewer rows could place no more.
+ROOT_ROWS_PER_KNOT = 2.0
+LEAST_KNOTS = 6
 MOST_KNOTS = 14
 OUTER_SHARE = 0.005  # of the rows lie beyond each outer knot, so that outliers tilt no trend
 
@@ -44,6 +47,13 @@ class Variable:
     blocks: tuple[Block, ...]
 
     @property
+    def columns(self) -> frozenset[int]:
+        """Those of the sample that it is on. A rule of the user's is not taken apart."""
+        if isinstance(self.source, Conjunction):
+            return self.source.columns
+        return frozenset([self.source] if isinstance(self.source, int) else [])
+
+    @property
     def is_given(self) -> bool:
         """Whether it is a rule of the user's."""
         return not isinstance(self.source, int | Conjunction)
@@ -53,12 +63,17 @@ class Variable:
         return np.vstack([block.features for block in self.blocks])
 
 
-def column_variable(bins: Bins, column: int, bends: bool) -> Variable:
+def knots_for(labels: Floats) -> int:
+    n_rare = min(labels.sum(), len(labels) - labels.sum())
+    return int(np.clip(n_rare**0.5 / ROOT_ROWS_PER_KNOT, LEAST_KNOTS, MOST_KNOTS))
+
+
+def column_variable(bins: Bins, column: int, n_knots: int, bends: bool) -> Variable:
     """A gap or a code gets the mean of each other feature, and has a block of its own."""
     filled = np.flatnonzero(ordinary_bins(bins, column) & (bins.counts[column] > 0))
     blocks = []
     if len(filled) > 1 and bins.in_order[column]:
-        blocks += _curve(bins, column, filled, bends)
+        blocks += _curve(bins, column, filled, n_knots, bends)
     elif len(filled) == 2:  # as a flag among numbers is
         blocks.append(Block("trend", np.eye(N_BINS)[filled[1:]]))
     elif len(filled) > 2:
@@ -77,8 +92,8 @@ def share_cells(shares: Floats) -> Array:
     return np.asarray((shares * (N_BINS - 1)).round().astype(np.uint8))
 
 
-def _curve(bins: Bins, column: int, filled: Ints, bends: bool) -> list[Block]:
-    knots = _knots(bins.counts[column], filled)
+def _curve(bins: Bins, column: int, filled: Ints, n_knots: int, bends: bool) -> list[Block]:
+    knots = _knots(bins.counts[column], filled, n_knots)
     places = _places(bins, column, filled)
     widths = np.diff(places[knots])
     ramps = np.zeros((len(widths), N_BINS))
@@ -94,13 +109,13 @@ def _curve(bins: Bins, column: int, filled: Ints, bends: bool) -> list[Block]:
     return [trend, Block("bend", ramps / np.sqrt(len(ramps)))]
 
 
-def _knots(counts: Floats, filled: Ints) -> Ints:
+def _knots(counts: Floats, filled: Ints, n_knots: int) -> Ints:
     """Evenly spaced among the bins, which are narrower in the tails."""
     shares = np.cumsum(counts[filled]) / counts[filled].sum()
     first, last = np.searchsorted(shares, [OUTER_SHARE, 1 - OUTER_SHARE])
     if first == last:
         first, last = 0, len(filled) - 1
-    return np.asarray(filled[np.unique(np.linspace(first, last, MOST_KNOTS).round().astype(int))])
+    return np.asarray(filled[np.unique(np.linspace(first, last, n_knots).round().astype(int))])
 
 
 def _places(bins: Bins, column: int, filled: Ints) -> Floats:

@@ -10,7 +10,7 @@ from disjunct.assess.cuts import BUDGETS
 from disjunct.assess.scored import Scored
 from disjunct.metrics.cuts import Cuts
 
-# A bin is a float32 with its lowest bits dropped. Dropping 15 of the 23 fraction bits leaves 8, so
+# A bin is a float32 with its lowest bits dropped. Dropping 14 of the 23 fraction bits leaves 9, so
 # the ends of a bin differ by at most 1/512, or 0.2%. The ties that this makes move an AUC by less
 # than a hundredth of a point, even where the scores lie close.
 DROPPED_BITS = 14

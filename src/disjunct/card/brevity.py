@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import rel_entr
 
-from disjunct.additive.full_model import FullModel
+from disjunct.additive.model import FullModel
 from disjunct.additive.variables import Variable
 
 # As shares of all the deviance that the full model explains.

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from disjunct._arrays import Floats, Ints
-from disjunct.additive.full_model import FullModel, design_of
+from disjunct.additive.model import FullModel, design_of
 from disjunct.additive.quadratic import Quadratic
 from disjunct.additive.regression import Logistic, Regression
 from disjunct.additive.variables import Variable

@@ -9,7 +9,7 @@ from disjunct._arrays import Floats, Ints
 from disjunct.additive.bins import Bins
 from disjunct.additive.conditions import Conjunction
 from disjunct.additive.design import Binned
-from disjunct.additive.full_model import FullModel
+from disjunct.additive.model import FullModel
 from disjunct.additive.quadratic import Quadratic
 from disjunct.additive.regression import BASE_RIDGE, Logistic
 from disjunct.additive.variables import Variable

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Floats
-from disjunct.additive.bins import MISSING_BIN, N_BINS
+from disjunct.additive.bins import MISSING_BIN, N_BINS, ordinary_bins
 from disjunct.additive.conditions import BinTest, Conjunction, Menu
 from disjunct.additive.conjunctions import LARGEST_SHARE
 from disjunct.additive.design import sums_by_bin
-from disjunct.additive.full_model import FullModel
+from disjunct.additive.model import FullModel
 from disjunct.additive.regression import BASE_RIDGE, Regression, regress
 from disjunct.additive.sample import Sample
 from disjunct.additive.variables import SHARE_BY_BIN
@@ -183,11 +183,13 @@ def _tests_on(sample: Sample, column: int, effects: Floats) -> list[BinTest]:
     counts = sample.bins.counts[column]
     tests = Menu(sample, column).flat(effects)
     if counts[MISSING_BIN] >= LEAST_ROWS:
+        is_apart = ~ordinary_bins(sample.bins, column)
+        ordinary = tests.take(np.flatnonzero(tests.by_bin @ is_apart == 0))
         is_gap = np.arange(N_BINS) == MISSING_BIN
-        ordinary = [test for test in tests if sample.is_on_ordinary_bins(column, test.by_bin > 0)]
-        tests = [*tests, *(BinTest(column, test.by_bin + is_gap, 0.0) for test in ordinary)]
-    most_rows = LARGEST_SHARE * counts.sum()
-    return [test for test in tests if LEAST_ROWS <= test.by_bin @ counts <= most_rows]
+        tests = tests.plus(ordinary._replace(by_bin=ordinary.by_bin + is_gap))
+    n_met = tests.by_bin @ counts
+    is_kept = (n_met >= LEAST_ROWS) & (n_met <= LARGEST_SHARE * counts.sum())
+    return [tests.at(index) for index in np.flatnonzero(is_kept).tolist()]
 
 
 def _as_cut(test: BinTest) -> BinTest:

@@ -123,6 +123,6 @@ def _misfits(curve: Curve) -> tuple[Floats, Floats]:
     shared = sums(weights * places * effects) - total_weights * mean_places * means
     sloped = (flat - shared**2 / spread.clip(1e-12)).clip(0)
     ends = np.arange(len(effects) + 1)
-    sloped[~has_room_for_slope(ends[:, None], ends)] = np.inf
+    sloped = np.where(has_room_for_slope(ends[:, None], ends), sloped, np.inf)
     sloped[0] = sloped[:, -1] = np.inf
     return flat, sloped

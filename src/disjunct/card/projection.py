@@ -5,7 +5,7 @@ import numpy as np
 from disjunct._arrays import sums_by
 from disjunct.additive.bins import N_BINS
 from disjunct.additive.conditions import Conjunction
-from disjunct.additive.full_model import FullModel
+from disjunct.additive.model import FullModel
 from disjunct.additive.sample import Sample
 from disjunct.additive.variables import SHARE_BY_BIN, Variable, rule_variable
 from disjunct.card.brevity import Brevity

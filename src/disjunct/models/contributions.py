@@ -22,7 +22,7 @@ from disjunct.table.table import Table, sampled
 ROWS_PER_CLASS = 4_000  # measures an AUC to within a point, and keeps this a small part of a fit
 LEAST_RARE_ROWS = 30  # with fewer, every loss is noise
 ENOUGH_FOR_ONE_FOLD = 900  # rare rows; with fewer, all three folds are used
-QUICK_CONDITIONS = 2  # in a rule of the quick scorecard
+QUICK_CONDITIONS = 1  # in a rule of the quick scorecard
 LEAST_LISTED_LOSS = 0.0005  # of AUC; less would print as 0.0 points
 # A result is too good to be true if it ranks as well as models of real outcomes seldom do, and one
 # column takes away most of the errors that the others would leave.

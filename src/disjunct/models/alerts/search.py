@@ -7,7 +7,7 @@ import numpy as np
 
 from disjunct._arrays import Floats
 from disjunct.additive.bins import OTHER_BIN, Bins
-from disjunct.additive.full_model import FullModel
+from disjunct.additive.model import FullModel
 from disjunct.additive.sample import Sample
 from disjunct.metrics.calibration import sigmoid
 from disjunct.metrics.cuts import DEFAULT_BUDGET

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import compress
 
 from disjunct._text import in_words
-from disjunct.additive.full_model import FullModel, fit_full_model
+from disjunct.additive.full_model import fit_full_model
+from disjunct.additive.model import FullModel
 from disjunct.additive.row_order import own_order
 from disjunct.additive.sample import Sample
 from disjunct.errors import Note, listing

@@ -16,7 +16,7 @@ from disjunct.rules.tables import PointsTable
 from disjunct.search.found import AS_GIVEN, Found
 
 if TYPE_CHECKING:  # slow to import, and not needed to score rows
-    from disjunct.additive.full_model import FullModel
+    from disjunct.additive.model import FullModel
 
 
 @dataclass(frozen=True, eq=False)

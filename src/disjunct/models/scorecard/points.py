@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from disjunct._arrays import Flags, Floats
-from disjunct.additive.full_model import FullModel
+from disjunct.additive.model import FullModel
 from disjunct.additive.regression import BASE_RIDGE, Regression, regress
 from disjunct.card.drafts import TERM_RIDGE
 from disjunct.card.factors import TOKEN_LOG_ODDS

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from disjunct.additive.full_model import FullModel
+from disjunct.additive.model import FullModel
 from disjunct.additive.sample import Sample
 from disjunct.card.brevity import Brevity
 from disjunct.card.items import choose_items
