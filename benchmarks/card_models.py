@@ -12,9 +12,9 @@ from disjunct import ScorecardClassifier
 MOST_COLUMNS = 12  # for optbinning: as many as a card has rules
 
 
-def scorecard(X, y, new, derive=False):
+def scorecard(X, y, new, **settings):
     """Its size is its rules."""
-    card = ScorecardClassifier(positive=1, derive=derive).fit(X, y)
+    card = ScorecardClassifier(positive=1, **settings).fit(X, y)
     return card.predict_proba(new)[:, 1], len(card.rules_)
 
 
@@ -80,6 +80,7 @@ def _highest(count):
 
 MODELS = {
     "scorecard": scorecard,
+    "full": partial(scorecard, max_rules="all"),
     "derived": partial(scorecard, derive=True),
     "lightgbm": tuned_lightgbm,
     "ebm": ebm,

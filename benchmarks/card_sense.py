@@ -56,11 +56,11 @@ def sense(X, y):
     return len(rules), (rules["trust"] != "solid").sum(), reversing_columns(card)
 
 
-def planted(seed):
+def planted(seed, n_noise):
     """The causes that a card misses, and its rules beyond one for each cause that it finds."""
     random = np.random.default_rng(seed)
     n_causes = 2 + seed % 5
-    n_columns = n_causes + (6, 14)[seed % 2]
+    n_columns = n_causes + n_noise
     X = pd.DataFrame(random.normal(size=(PLANTED_ROWS, n_columns)).round(2)).add_prefix("x")
     for name in ("x2", *X.columns[-2:]):
         X[name] = random.choice(list("abcdef"), PLANTED_ROWS)
@@ -87,8 +87,9 @@ if __name__ == "__main__":
     given = parser.parse_args()
     if given.planted:
         seeds = range(1_000, 1_000 + PLANTED_TABLES)
-        means = np.mean(Parallel(-1)(delayed(planted)(seed) for seed in seeds), axis=0)
-        heading("Causes missed", "Further rules")
-        row(*(f"{mean:.2f}" for mean in means))
+        heading("Columns of noise", "Causes missed", "Further rules")
+        for n_noise in (4, 44):
+            results = Parallel(-1)(delayed(planted)(seed, n_noise) for seed in seeds)
+            row(n_noise, *(f"{mean:.2f}" for mean in np.mean(results, axis=0)))
     else:
         main(given.data)

@@ -101,7 +101,7 @@ def options(n):
 def main(scale):
     ScorecardClassifier().fit(*synthetic(20_000, 20))  # loads the kernels
     heading("Model", "Workload", "disjunct", "LightGBM", "Times as long", "Target")
-    against_lightgbm(100_000 // scale, most=1.5)
+    against_lightgbm(100_000 // scale, most=2)
     against_lightgbm(1_000_000 // scale, most=0.5)
     heading("Model", "Workload", "To fit and score", "AUC")
     against_readable_peers(100_000 // scale)

@@ -23,7 +23,7 @@ NOTABLE_VARIANCE = 0.09  # from which an effect moves the odds by a third
 NO_EFFECT_SHARE = 0.2
 LOG_SPREAD = 3.0  # of the other variances, around the usual one
 IMAGINED_BLOCKS = 3.0
-EM_STEPS = 30
+EM_STEPS = 15  # toward the shares of the variances; more change no card
 # All blocks move at once, so two that say the same would take turns if each went the whole way.
 PACE = 0.6
 

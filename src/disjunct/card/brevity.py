@@ -11,7 +11,7 @@ from disjunct.additive.variables import Variable
 # As shares of all the deviance that the full model explains.
 FACTOR_SHARE = 0.001
 LINE_SHARE = 0.00025
-HARD_TO_DEFEND_SHARE = 0.01  # for a turn, or for parting levels that chance alone could part
+HARD_TO_DEFEND_SHARE = 0.015  # for a turn, or for parting levels that chance alone could part
 # For what may well be chance, and at the least for a turn: about a z of 2.
 DOUBTFUL_PRICE = 4.0
 MOST_LINES = 5  # of a table, beside its gaps and codes

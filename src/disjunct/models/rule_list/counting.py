@@ -15,6 +15,7 @@ from disjunct.models.totals import AllCounts, Totals
 from disjunct.table.hashes import Digest
 from disjunct.table.problem import require_filled
 from disjunct.table.schema import Column
+from disjunct.table.table import Table
 
 EARLIER = 0
 DECIDING = 1  # all rows or, if rates changed over time, the latest
@@ -25,7 +26,7 @@ def count_rules(
 ) -> tuple[Census, Totals | None]:
     table = real.table
     if real.all_rows is None:
-        return model.census(table, model.scorer.activations(table.values)), None
+        return _census_of(model, table), None
     counter = _Counter(model, fitted, real)
     for part in real.all_rows.parts():
         with among_rows(part.place):
@@ -39,7 +40,7 @@ class _Counter:
         self.time_column = fitted.training.splitter.time_column
         self.since = fitted.latest.since if fitted.latest else -np.inf
         no_rows = real.table.take(np.empty(0, np.int64))
-        self.census = model.census(no_rows, model.scorer.activations(no_rows.values))
+        self.census = _census_of(model, no_rows)
         self.rules = RunningSums(len(model.rules), n_groups=2)
         self.credited = RunningSums(len(model.rules), n_groups=2)
         self.lines = RunningSums(len(self.census.line_rows), n_groups=2)
@@ -60,13 +61,14 @@ class _Counter:
             periods[times < self.since] = EARLIER
 
         activations = model.scorer.activations(table.values)
-        self.census = self.census.plus(model.census(table, activations))
+        on_lines = model.rows_of_lines(table.values)
+        self.census = self.census.plus(model.census(table, activations, on_lines))
         self.digest.add(table)
         self.recogniser.add(table)
         for sums, covered in (
             (self.rules, activations > 0),
             (self.credited, model.scorer.credited_rows(activations)),
-            (self.lines, model.rows_of_lines(table.values)),
+            (self.lines, on_lines),
         ):
             sums.add(Pairs.of(covered), table.labels, table.weights, periods)
 
@@ -87,6 +89,11 @@ class _Counter:
         require_filled(column, times)
         self.first_time = times.min(initial=self.first_time)
         self.last_time = times.max(initial=self.last_time)
+
+
+def _census_of(model: RuleListModel, table: Table) -> Census:
+    activations = model.scorer.activations(table.values)
+    return model.census(table, activations, model.rows_of_lines(table.values))
 
 
 def _all_counts(sums: RunningSums) -> AllCounts:

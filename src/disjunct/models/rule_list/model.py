@@ -110,12 +110,11 @@ class RuleListModel(Model):
             )
         return facts
 
-    def census(self, real: Table, activations: Floats) -> Census:
-        """Of some real training rows, on which the rules have these `activations`."""
+    def census(self, real: Table, activations: Floats, on_lines: Flags) -> Census:
+        """Of some real training rows, given their `activations` and their `rows_of_lines`."""
         covered = activations > 0
         classes = self._classes(real.values, activations, self.scorer.from_activations(activations))
         named = self.scorer.named_rules(activations, classes)
-        on_lines = self.rows_of_lines(real.values)
         return Census(
             rows=np.count_nonzero(covered, axis=1),
             positives=np.count_nonzero(covered[:, real.labels == 1], axis=1),
