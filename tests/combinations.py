@@ -20,6 +20,7 @@ FEATURES = {
     "test": OFF_ON,
     "refresh": OFF_ON,
     "long": OFF_ON,
+    "full": OFF_ON,
 }
 # By feature: the column of `samples.payments` that it needs, and its flags.
 FLAGS = {
@@ -29,19 +30,22 @@ FLAGS = {
     "amount": ("owed", "--amount owed"),
     "protected": ("sex", "--protected sex"),
     "budget": (None, "--budget 10%"),
+    "full": (None, "--max-rules all"),
 }
-# Two features that do not go together, and what their refusal says. A tree is a feature here.
+# Two features that do not go together, and what their refusal says. Kinds are features here.
 REFUSED = {
     ("groups", "time"): "either groups or time",
     ("tree", "policy"): "has no use for --",
     ("tree", "derived"): "has no use for --",
+    ("tree", "full"): "has no use for --",
+    ("alerts", "full"): "Only a scorecard can have all rules",
     ("tree", "refresh"): "Only a scorecard or an alert list can be refreshed",
 }
 TRIES = 100
 
 
 def refusals(case):
-    is_on = case | {"tree": case["kind"] in ("pruned", "smote")}
+    is_on = case | {"tree": case["kind"] in ("pruned", "smote"), "alerts": case["kind"] == "alerts"}
     return [text for pair, text in REFUSED.items() if all(is_on[name] for name in pair)]
 
 

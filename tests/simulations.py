@@ -308,8 +308,8 @@ def _lines_with_truth(classifier, values, positive):
             if rows.sum() >= LEAST_FRESH_ROWS:
                 truth = positive[rows].mean()
                 is_covered = figures.lows[index] <= truth <= figures.highs[index]
-                lines.append((figures.rates[index], truth, is_covered, trust[factor]))
-    return pd.DataFrame(lines, columns=["rate", "truth", "is_covered", "trust"])
+                lines.append((figures.rates[index], truth, is_covered, trust[factor], rows.mean()))
+    return pd.DataFrame(lines, columns=["rate", "truth", "is_covered", "trust", "share"])
 
 
 def _rules_with_truth(classifier, values, predictions, positive):

@@ -49,7 +49,8 @@ def test_the_lines_of_a_solid_table_state_their_own_rates_among_faint_rules():
     assert lines["is_covered"].mean() >= 0.9
     safest = lines[(lines["trust"] == "solid") & (lines["truth"] < 0.015)]
     assert len(safest) >= 4
-    assert safest["rate"].mean() < 1.5 * safest["truth"].mean()
+    stated, truth = np.average(safest[["rate", "truth"]], axis=0, weights=safest["share"])
+    assert stated < 1.5 * truth
 
 
 def test_a_block_of_identical_rows_counts_in_full():

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from samples import customers, split_off
-from sklearn.metrics import average_precision_score
+from sklearn.metrics import average_precision_score, brier_score_loss
 
 from disjunct import AlertClassifier, DisjunctError, ScorecardClassifier, load_model, run_study
 from disjunct.api.problems import python_problem
@@ -63,9 +63,14 @@ NEW_X, NEW_Y = claims(CAUSES["claim_per_price"], 20_000, seed=1)
 @pytest.mark.parametrize("kind", [ScorecardClassifier, AlertClassifier])
 def test_it_helps_on_new_rows_by_as_much_as_the_folds_promise(kind):
     plain, derived = (kind(derive=derive, budget=0.12).fit(X, y) for derive in (False, True))
-    before, after = (NEW_Y[each.predict(NEW_X)].mean() for each in (plain, derived))
-    assert after > before
-    assert derived._model.baseline.promise.precision == pytest.approx(after, abs=0.04)
+    before, after = (
+        brier_score_loss(NEW_Y, m.predict_proba(NEW_X)[:, 1]) for m in (plain, derived)
+    )
+    assert after < before
+    is_flagged = derived.predict(NEW_X)
+    promise = derived._model.baseline.promise
+    assert promise.precision == pytest.approx(NEW_Y[is_flagged].mean(), abs=0.04)
+    assert promise.flagged == pytest.approx(is_flagged.mean(), abs=0.02)
 
 
 def test_every_fold_searches_its_own_rows_without_the_others_finds(monkeypatch):
@@ -111,7 +116,7 @@ def test_a_study_derives_for_its_rule_models_alone():
         for derive in (False, True)
     )
     assert derived["pruned"]["auc"] == plain["pruned"]["auc"]
-    before, after = (each["scorecard"]["average_precision"]["mean"] for each in (plain, derived))
-    assert after > before
+    before, after = (each["scorecard"]["brier"]["mean"] for each in (plain, derived))
+    assert after < before
     with pytest.raises(DisjunctError, match="No treatment of this study has a use for `derive`"):
         run_study(*split_off(customers()), "pruned", derive=True)

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from disjunct._arrays import Floats
-from disjunct.additive.bins import centred
+from disjunct.additive.bins import N_BINS, centred
 from disjunct.additive.conditions import Conjunction
 from disjunct.additive.conjunctions import Search
 from disjunct.additive.model import FullModel, blocks_of, design_of
@@ -32,6 +32,7 @@ from disjunct.rules.factors import Factor
 SETTLING_STEPS = 2  # of Newton's method, before the curvature is fit to learn variances from
 LEARNING_STEPS = 5
 RELEARNING_STEPS = 3  # after new rules
+SHARP_BEND = 20.0  # its variance, at which the log-odds wander by 4 or 5 along the column
 ROUNDS = 3  # of the search for conjunctions
 MOST_CURVES = 24  # the strongest columns, which may bend and be paired; the time grows as its cube
 
@@ -46,6 +47,7 @@ def fit_full_model(sample: Sample, depth: int, given: Sequence[Factor] = ()) -> 
     ]
     model = _model_of(sample, [*rules, *(each for each in columns if each.blocks)])
     model = _learned(model, SETTLING_STEPS, LEARNING_STEPS)
+    model = _with_finer_knots(model)
 
     screen = Screen(sample, _strongest_columns(model)[:MOST_CURVES], model.fit.hessians)
     stepping = [column for column, menu in screen.menus.items() if len(menu.filled) > n_knots]
@@ -100,6 +102,20 @@ def _learned(model: FullModel, settling_steps: int, learning_steps: int) -> Full
         chances = dict(zip(model.blocks, priors.chances.tolist(), strict=True))
         fit = logistic.stepped(fit.with_ridge(priors.ridge))
     return replace(model, fit=fit, chances=chances)
+
+
+def _with_finer_knots(model: FullModel) -> FullModel:
+    """A curve that bends very much may jump between two knots, so it gets one at every bin."""
+    variables = list(model.variables)
+    for index, variable in enumerate(variables):
+        bends = [model.features_by_block[each] for each in variable.blocks if each.kind == "bend"]
+        is_sharp = any(1 / model.fit.ridge[own[0]] > SHARP_BEND for own in bends)
+        if is_sharp and isinstance(variable.source, int):
+            variables[index] = column_variable(model.sample.bins, variable.source, N_BINS, True)
+    if variables == list(model.variables):
+        return model
+    finer_model = _model_of(model.sample, variables, model, model.fit.coefficients)
+    return _learned(finer_model, SETTLING_STEPS, LEARNING_STEPS)
 
 
 def _strongest_columns(model: FullModel) -> list[int]:

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import get_args
 
 import numpy as np
 
-from disjunct._arrays import Flags, Floats, Ints
-from disjunct.additive.bins import N_BINS
+from disjunct._arrays import Floats, Ints
 from disjunct.additive.conditions import Conjunction
 from disjunct.additive.design import Binned, add_up
 from disjunct.additive.regression import Regression
 from disjunct.additive.sample import Sample
 from disjunct.additive.variables import (
     Block,
+    Kind,
     Variable,
     share_cells,
 )
@@ -67,16 +68,9 @@ class FullModel:
         _, log_volume = np.linalg.slogdet(self.fit.covariance * self.fit.ridge)
         return float(self.fit.loss - log_volume + 2 * sum(self.prices.values()))
 
-    def likely_bins(self, variable: Variable) -> Flags:
-        """[bin]: whether it is in a block, other than a step, that likely has a notable effect."""
-        is_likely = np.zeros(N_BINS, np.bool_)
-        for block in variable.blocks:
-            if self.chances[block] > LIKELY and block.cut is None:
-                is_likely |= block.features.any(axis=0)
-        return is_likely
-
-    def is_likely(self, variable: Variable) -> bool:
-        return any(self.chances[block] > LIKELY for block in variable.blocks)
+    def is_likely(self, variable: Variable, kinds: Sequence[Kind] = get_args(Kind)) -> bool:
+        """Whether any of its blocks of these kinds is likely to have a notable effect."""
+        return any(self.chances[each] > LIKELY for each in variable.blocks if each.kind in kinds)
 
     def log_odds(self, values: Floats) -> Floats:
         """Of any rows, at the class balance of the table that was sampled."""

@@ -52,7 +52,7 @@ def _drafts(
         weights = sums_by(variable.cells, chosen.fit.hessians, N_BINS)
         source = variable.source
         if isinstance(source, int):
-            is_likely = model.likely_bins(variable)
+            is_likely = model.is_likely(variable, kinds=("trend", "bend", "levels"))
             if terms := TableTerms(sample, source).following(effects, weights, is_likely, brevity):
                 drafts[variable] = Draft.following(variable, terms, effects, weights)
         elif isinstance(source, Conjunction):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from disjunct._arrays import Flags, Floats, Ints
+from disjunct._arrays import Floats, Ints
 from disjunct.additive.bins import (
     MISSING_BIN,
     N_BINS,
@@ -49,9 +49,9 @@ class TableTerms:
         self.is_cycle = sample.is_cycle(column)
 
     def following(
-        self, effects: Floats, weights: Floats, is_likely: Flags, brevity: Brevity
+        self, effects: Floats, weights: Floats, is_likely: bool, brevity: Brevity
     ) -> list[Term]:
-        """The few that follow these effects most closely. The arrays are by bin."""
+        """The few that follow these `effects[bin]` best. `is_likely` is of the ordinary values."""
         if self.counts[self.filled].sum() < LEAST_ROWS and not self.own.has_own_table:
             return []
         if len(self.filled) < 2:
@@ -60,8 +60,8 @@ class TableTerms:
             terms = self._users_terms()
         else:
             terms = self._plain_terms(effects, weights, brevity)
-        terms += self._apart_terms()
-        terms = [replace(term, price=self._price(term, is_likely, brevity)) for term in terms]
+        terms = [replace(term, price=self._price(is_likely, brevity)) for term in terms]
+        terms += self._apart_terms(brevity.line_price)
         if self.own.gaps == WORST and terms:
             features = np.array([term.by_bin for term in terms])
             worst = self._riskiest_bin(effects)
@@ -104,8 +104,8 @@ class TableTerms:
                 terms.append(self._slope(order[first], order[stop], 1 if rises else -1))
         return terms if keeps_course else [replace(term, sign=0) for term in terms]
 
-    def _price(self, term: Term, is_likely: Flags, brevity: Brevity) -> float:
-        if not is_likely[term.by_bin != 0].any():
+    def _price(self, is_likely: bool, brevity: Brevity) -> float:
+        if not is_likely:
             return brevity.doubtful_price
         return brevity.line_price if self.in_order else brevity.level_price
 
@@ -119,13 +119,14 @@ class TableTerms:
             terms = [self._levels(np.array([each]), 0) for each in filled if each != commonest]
         return [replace(term, is_users=True) for term in terms]
 
-    def _apart_terms(self) -> list[Term]:
+    def _apart_terms(self, price: float) -> list[Term]:
+        """Their lines are printed anyway, so they need not be likely to differ."""
         terms = []
         for index in apart_bins(self.bins, self.column):
             if index == MISSING_BIN and self.own.gaps != LEARNED:
                 continue
             if self.sample.has_own_line(self.column, index):
-                terms.append(Term(1.0 * (np.arange(N_BINS) == index)))
+                terms.append(Term(1.0 * (np.arange(N_BINS) == index), price=price))
         return terms
 
     def _riskiest_bin(self, effects: Floats) -> int:

@@ -121,6 +121,21 @@ def own_share(fitted: Fitted[Scorer]) -> float:
     return float(np.average(probabilities > fitted.threshold, weights=weights))
 
 
+def stray_of_folds(fitted: Fitted[Scorer]) -> float:
+    """How many more or fewer rows the folds flag than the model does, as a share of its own."""
+
+    def n_flagged(scorer: Scorer, rows: Unlabelled) -> int:
+        return int(np.sum(scorer.probabilities(scorer.scores(rows)) > fitted.threshold))
+
+    strays = 0
+    total = 0
+    for scorer, fold in fitted.scorers_with_folds():
+        own = n_flagged(fitted.scorer, fold.held_out)
+        strays += abs(n_flagged(scorer, fold.held_out) - own)
+        total += own
+    return strays / max(1, total)
+
+
 def nearest_cut(scorer: Scorer, training: Training, share: float) -> tuple[float, float]:
     """The threshold that flags most nearly this share of its training rows, and its true share."""
     own = _cuts_on_own_rows(scorer, training)

@@ -52,7 +52,7 @@ class Problem:
         return replace(
             self,
             table=self.table.take(order),
-            splitter=self.splitter.take(order),
+            splitter=self.splitter.take(order).numbered_by_position(),
             protected=tuple(each._replace(cells=each.cells[order]) for each in self.protected),
             rows=self.rows[order],
             sampling=self.sampling.take(order) if self.sampling else None,

@@ -55,6 +55,13 @@ class Splitter:
             copies=None if self.copies is None else self.copies[rows],
         )
 
+    def numbered_by_position(self) -> "Splitter":
+        """With identical rows numbered by the first of them, and not by a hash of their columns."""
+        together, copies = (
+            None if each is None else _first_rows(each) for each in (self.together, self.copies)
+        )
+        return replace(self, together=together, copies=copies)
+
     def most_folds(self) -> int:
         """The most folds that can each be given a row of each class."""
         rarest = int(np.bincount(self.labels, minlength=2).min())
@@ -94,6 +101,12 @@ class Splitter:
             for train, test in masks
             if test.any() and 0 < self.labels[train].sum() < train.sum()
         ]
+
+
+def _first_rows(sets: Ints) -> Ints:
+    """[row]: the first row of its set."""
+    _, first_rows, numbers = np.unique(sets, return_index=True, return_inverse=True)
+    return np.asarray(first_rows[numbers])
 
 
 def _deal_rows(labels: Ints, n_folds: int, random: np.random.Generator) -> Ints:

@@ -1,5 +1,6 @@
 """The form of a learned card: one table a column, and nothing that contradicts itself."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -80,19 +81,11 @@ def test_a_conjunction_replaces_the_tables_that_stood_in_for_it():
     assert list(card.rules_["factor"]) == ["x0 and x1"]
 
 
-def test_no_condition_of_a_conjunction_is_a_token():
-    """A dozen of the rows that one cut finds are exceptions: too few for a cut of their own."""
-    X = normal_columns(4)
-    is_high = X.x0 > 1.8
-    is_exception = is_high & (X.x1 >= X.x1[is_high].nlargest(12).min())
-    card = fitted(X, np.where(is_high & ~is_exception, 5, -3))
-    conjunctions = [each for each in card.rules_["conditions"] if " and " in each]
-    assert conjunctions
-    for text in conjunctions:
-        conditions = text.split(" and ")
-        for left_out in conditions:
-            others = " and ".join(each for each in conditions if each != left_out)
-            assert len(X.query(others)) - len(X.query(text)) >= 20
+def test_a_cut_is_no_disguise_for_a_value_being_there():
+    X = normal_columns(3, n_rows=8_000)
+    X["x1"] = X.x1.mask(X.index % 2 == 0)
+    card = fitted(X, -3 + 3 * ((X.x0 > 0.5) & X.x1.notna()))
+    assert re.fullmatch(r"x0 >= \S+ and x1 is not missing", card.rules_["conditions"][0])
 
 
 def test_a_table_turns_where_the_risk_does():
@@ -125,8 +118,12 @@ def test_gaps_get_points_of_their_own_only_where_they_differ():
     X = normal_columns(2)
     is_gap = np.random.default_rng(1).random(X.shape) < 0.15
     card = fitted(X.mask(is_gap), -3 + 2 * (X.x0 > 1) + np.where(is_gap[:, 1], 2.5, X.x1 > 1))
-    gaps = {line.conditions: line.start for line in printed_lines(card.export())}
-    assert gaps["x0 is missing"] == pytest.approx(0.16 * 29, abs=2)  # 16% of the rows get 29 points
+    lines = printed_lines(card.export())
+    gaps = {line.conditions: line.start for line in lines}
+    known = [each for each in lines if "x0" in each.conditions and "missing" not in each.conditions]
+    points = [(each.start + each.end) / 2 for each in known]
+    average = np.average(points, weights=[each.rows for each in known])
+    assert gaps["x0 is missing"] == pytest.approx(average, abs=2)
     assert gaps["x1 is missing"] > 25
 
 

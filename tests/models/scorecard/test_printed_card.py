@@ -127,11 +127,12 @@ def test_neither_the_order_of_the_columns_nor_a_constant_one_changes_anything(ki
     assert others == [first, first]
 
 
-def test_a_column_of_noise_leaves_nearly_every_decision_as_it_was():
+def test_a_column_of_noise_leaves_the_rules_and_nearly_the_points_as_they_were():
     X, log_odds = untidy_rows(np.random.default_rng(0), 7_000)
     wider = X.assign(noise=normal_columns(1, n_rows=7_000).x0)
-    first, second = (fitted(each, log_odds).predict(each) for each in (X, wider))
-    assert np.mean(first != second) < 0.01
+    first, second = fitted(X, log_odds), fitted(wider, log_odds)
+    assert set(first.rules_["factor"]) == set(second.rules_["factor"])
+    assert np.std(first.points(X) - second.points(wider)) < 1.5
 
 
 def test_fit_says_what_the_card_gives_up_and_all_rules_win_it_back(cli):

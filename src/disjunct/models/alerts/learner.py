@@ -35,7 +35,7 @@ from disjunct.search.found import AS_GIVEN
 from disjunct.table.problem import Problem
 from disjunct.table.table import Table
 
-WELL_OVER_BUDGET = 1.25  # times the budget; chance and the search's own slack stay below this
+WELL_OFF_BUDGET = 1.25  # as a ratio; chance and the search's own slack stay within this
 
 
 @dataclass(frozen=True)
@@ -181,12 +181,18 @@ class AlertLearner(RuleListLearner):
         budget = self.spec.budget or DEFAULT_BUDGET
         flagged = coverage(alerts.rules, table.values).any(axis=0)
         share = float(np.average(flagged, weights=table.row_weights()))
-        if share <= WELL_OVER_BUDGET * budget:
+        flags = f"These rules flag {percent(share)}% of the rows"
+        has_room = len(alerts.rules) < self.max_rules and not self.spec.min_precision
+        if share < budget / WELL_OFF_BUDGET and has_room:
+            return [
+                Note(
+                    f"{flags}, under the budget of {100 * budget:g}%: no further rule is of use.",
+                    kind="warning",
+                )
+            ]
+        if share <= WELL_OFF_BUDGET * budget:
             return []
-        text = (
-            f"These rules flag {percent(share)}% of the rows, over the budget of "
-            f"{100 * budget:g}%: no narrower rule is of use."
-        )
+        text = f"{flags}, over the budget of {100 * budget:g}%: no narrower rule is of use."
         return [Note(text, "Try a higher {max_conditions}.", "warning")]
 
 

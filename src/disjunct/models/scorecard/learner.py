@@ -40,6 +40,7 @@ from disjunct.search.found import AS_GIVEN
 from disjunct.table.problem import Problem
 
 BUDGET_LEEWAY = (0.95, 1.05)  # the cut may flag so much of a budget, for the sake of a round total
+MOST_STRAY = 0.15  # of the rows flagged; the folds of a card without ties stay well within it
 Z_FINDS_SOMETHING = 2.0  # for the ranking of the held-out rows
 
 # Between its short kernels, a small table's search holds the GIL. Processes make up for the second
@@ -112,12 +113,14 @@ class ScorecardLearner(RuleListLearner):
         return shortfall_notes(fitted, held_out, len(model.audit.trust))
 
     def is_coarse(self, decided: Fitted[Scorer]) -> bool:
-        """A card of noise is so flat that chance decides which side of its rule is flagged."""
+        """If many rows tie near the cut, or the card is so flat that chance decides its way."""
         held_out = [
             (scorer.scores(fold.held_out), fold.held_out_rows)
             for scorer, fold in decided.scorers_with_folds()
         ]
-        return ranking_z(held_out, decided.training.evidence, robust=False) < Z_FINDS_SOMETHING
+        if ranking_z(held_out, decided.training.evidence, robust=False) < Z_FINDS_SOMETHING:
+            return True
+        return decision.stray_of_folds(decided) > MOST_STRAY
 
     def workers(self, n_rows: int, n_folds: int) -> Workers:
         if n_rows <= SMALL_TABLE_ROWS and n_folds >= MANY_FOLDS:
