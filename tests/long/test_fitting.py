@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from by_hand import meets, printed_lines
+from by_hand import rows_by_line
 from samples import accounts, payments, selected
 from simulations import compare, draw
 
@@ -18,7 +18,6 @@ from disjunct import (
     load_model,
 )
 from disjunct.api.long_frames import Frame
-from disjunct.models.scorecard import points
 
 pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
 
@@ -67,10 +66,9 @@ def test_each_printed_line_has_the_rows_and_the_rate_of_the_whole_file(cli):
     finished = cli("fit long.csv --treatment scorecard --out card.json")
     assert "20,000 rows" in finished.out + finished.err
     assert finished.err.count("Counting: 100% done.") == 1
-    for line in printed_lines(finished.out):
-        rows = meets(line.conditions, frame)
-        assert rows.sum() == line.rows
-        assert line.low <= frame["left"][rows].mean() <= line.high
+    for line, rows in rows_by_line(finished.out, frame):
+        assert (rows.sum(), frame["left"][rows].sum()) == (line.rows, line.positives)
+        assert not line.rows or line.low <= line.positives / line.rows <= line.high
 
 
 def test_every_format_and_frame_gives_one_card(cli):
@@ -148,13 +146,3 @@ def test_a_bad_weight_outside_the_sample_is_refused(cli):
     assert "weight" in error
     assert "lines 2 to" in error
     assert not Path("m.json").exists()
-
-
-def test_a_card_of_many_rows_keeps_no_factor_that_hardly_moves_the_odds(monkeypatch):
-    X, y, _ = accounts(5_000, region=0.3)
-    monkeypatch.setattr(points, "LEAST_LOG_ODDS", 0.6)
-    assert "region" in " ".join(ScorecardClassifier().fit(X, y).rules_["conditions"])
-    monkeypatch.setattr(points, "MANY_ROWS", 1_000)
-    conditions = " ".join(ScorecardClassifier().fit(X, y).rules_["conditions"])
-    assert "region" not in conditions
-    assert "calls" in conditions

@@ -11,7 +11,7 @@ from disjunct.additive.variables import Variable
 # As shares of all the deviance that the full model explains.
 FACTOR_SHARE = 0.001
 LINE_SHARE = 0.00025
-HARD_TO_DEFEND_SHARE = 0.015  # for a turn, or for parting levels that chance alone could part
+HARD_TO_DEFEND_SHARE = 0.015  # for a turn, or for parting bands that chance alone could part
 # For what may well be chance, and at the least for a turn: about a z of 2.
 DOUBTFUL_PRICE = 4.0
 MOST_LINES = 5  # of a table, beside its gaps and codes
@@ -26,7 +26,7 @@ class Brevity(NamedTuple):
     factor_price: float
     doubtful_price: float
     line_price: float
-    level_price: float  # for a line of levels that have no order
+    band_price: float  # for a line of a column that has no slopes, such as levels or dates
     turn_price: float  # for a column that runs both ways
 
     @classmethod
@@ -41,7 +41,7 @@ class Brevity(NamedTuple):
                 factor_price=UNLIMITED_SHARE * factor_price,
                 doubtful_price=UNLIMITED_SHARE * factor_price,
                 line_price=UNLIMITED_SHARE * line_price,
-                level_price=UNLIMITED_SHARE * line_price,
+                band_price=UNLIMITED_SHARE * line_price,
                 turn_price=0.0,
             )
         hard_to_defend = HARD_TO_DEFEND_SHARE * explained
@@ -51,7 +51,7 @@ class Brevity(NamedTuple):
             factor_price=factor_price,
             doubtful_price=max(DOUBTFUL_PRICE, factor_price),
             line_price=line_price,
-            level_price=max(line_price, min(DOUBTFUL_PRICE, hard_to_defend)),
+            band_price=max(line_price, min(DOUBTFUL_PRICE, hard_to_defend)),
             turn_price=max(DOUBTFUL_PRICE, hard_to_defend),
         )
 

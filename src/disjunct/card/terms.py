@@ -107,7 +107,7 @@ class TableTerms:
     def _price(self, is_likely: bool, brevity: Brevity) -> float:
         if not is_likely:
             return brevity.doubtful_price
-        return brevity.line_price if self.in_order else brevity.level_price
+        return brevity.line_price if self.sample.may_slope(self.column) else brevity.band_price
 
     def _users_terms(self) -> list[Term]:
         """Those that give each of the policy's bands its own points, where it has any rows."""

@@ -26,7 +26,7 @@ def rare_table():
 
 def test_alerts_fill_the_budget_and_keep_their_word():
     errors = []
-    for seed in (0, 2, 3, 4):
+    for seed in (0, *range(2, 11)):
         alerts = AlertClassifier(budget="10%").fit(*split_off(customers(2_000, seed)))
         flagged = alerts.predict(NEW_X) == "yes"
         assert flagged.tolist() == selected(NEW_X, alerts.rules_["where"]).any(axis=0).tolist()

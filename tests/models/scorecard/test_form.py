@@ -16,8 +16,10 @@ from scipy.special import expit
 from disjunct import DisjunctWarning, load_model
 from disjunct.additive.full_model import fit_full_model
 from disjunct.additive.sample import Sample
+from disjunct.models.scorecard.points import Origin, Targets, Unfitted, fit_points
 from disjunct.models.scorecard.search import search_factors
 from disjunct.rules.conditions import Either, Range, holds
+from disjunct.rules.factors import Flat
 from disjunct.rules.tables import PointsTable
 
 pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
@@ -174,3 +176,12 @@ def test_hundreds_of_levels_need_evidence_in_proportion():
     X = normal_columns(2)
     X["place"] = np.random.default_rng(0).integers(400, size=4_000).astype(str)
     assert list(fitted(X, -2 + X.x0).rules_["factor"]) == ["x0"]
+
+
+def test_a_rule_that_would_round_to_no_points_is_left_off():
+    X = normal_columns(2)
+    rules = [Flat((Range(column, low=0.0),), 1.0) for column in (0, 1)]
+    chances = expit(-2 + (X.x0 > 0) + 0.02 * (X.x1 > 0)).to_numpy()
+    targets = Targets(X.to_numpy().T, chances, np.ones(4_000), 0.0, are_shrunk=True)
+    card = fit_points([Unfitted(each, Origin.SEARCH, is_required=False) for each in rules], targets)
+    assert card.rules == (rules[0].rule,)
