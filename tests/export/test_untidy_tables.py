@@ -30,7 +30,7 @@ pytestmark = [
 def fit_on(cli, cells, treatment="unpruned", options=""):
     """A model of one column, in which the first of its `cells` is the positive one."""
     labels = ["p", *["n"] * (len(cells) - 1)]
-    pd.DataFrame({"x": cells * 15, "y": labels * 15}).to_csv("train.csv", index=False)
+    pd.DataFrame({"x": cells * 20, "y": labels * 20}).to_csv("train.csv", index=False)
     cli(f"fit train.csv --positive p --treatment {treatment} --out m.json {options}")
 
 

@@ -47,8 +47,12 @@ class FitSpec:
             raise DisjunctError(
                 "Each sets the threshold, so give only one of", "{budget} and {cost_ratio}."
             )
+        if isinstance(self.max_rules, str) and self.max_rules != "all":
+            raise DisjunctError(
+                f"The most rules must be a number or 'all', not {self.max_rules!r}."
+            )
         if self.max_rules not in (None, "all"):
-            require_whole("The most rules, unless it is 'all',", self.max_rules, 1)
+            require_whole("The most rules", self.max_rules, 1)
         if self.max_conditions is not None:
             require_whole("The most conditions in a rule", self.max_conditions, 1)
         if self.extend and self.rules is None:

@@ -159,7 +159,7 @@ def test_fit_says_what_the_card_gives_up_and_all_rules_win_it_back(cli):
     ("model", "complaint"),
     [
         (AlertClassifier(max_rules="all"), "Only a scorecard"),
-        (ScorecardClassifier("many"), "unless it is"),
+        (ScorecardClassifier("many"), "or 'all'"),
     ],
 )
 def test_a_limit_that_means_nothing_is_refused(model, complaint):
