@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from by_hand import rows_by_line
+from by_hand import printed_lines, rows_by_line
 from samples import accounts, payments, selected
 from simulations import compare, draw
 
@@ -113,7 +113,7 @@ def test_the_stated_figures_hold_on_fresh_rows(monkeypatch, setting, treatment):
     monkeypatch.setattr("simulations.N_ROWS", 24_000)
     tables = [
         compare(TreatmentClassifier(treatment, positive=1), draw(setting, seed))
-        for seed in range(8)
+        for seed in range(12)
     ]
     errors = pd.DataFrame([each.errors for each in tables]).mean()
     assert errors.abs().max() < 0.03

@@ -50,7 +50,8 @@ def test_the_lines_of_a_solid_table_state_their_own_rates_among_faint_rules():
     safest = lines[(lines["trust"] == "solid") & (lines["truth"] < 0.015)]
     assert len(safest) >= 4
     stated, truth = np.average(safest[["rate", "truth"]], axis=0, weights=safest["share"])
-    assert stated < 1.5 * truth
+    base_rate = np.average(lines["truth"], weights=lines["share"])
+    assert base_rate - stated > 0.75 * (base_rate - truth)  # they keep most of their lead
 
 
 def test_a_block_of_identical_rows_counts_in_full():

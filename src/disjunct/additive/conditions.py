@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Array, Flags, Floats, Ints
+from disjunct._arrays import Array, Flags, Floats, Ints, sums_by
 from disjunct.additive.bins import (
     MISSING_BIN,
     N_BINS,
@@ -120,6 +120,11 @@ class Menu:
         self.bins = sample.bins
         self.counts = self.bins.counts[column]
         self.in_order = bool(self.bins.in_order[column])
+        excess = sample.weights * (
+            sample.labels - np.average(sample.labels, weights=sample.weights)
+        )
+        # [bin]: its positives, less those that the base rate would give it.
+        self.excess = sums_by(self.bins.by_column[column], excess, N_BINS)
         self.has_value = ordinary_bins(self.bins, column)
         if self.in_order:  # a level that training did not have is on neither side of a cut
             self.has_value[self.bins.sizes[column] :] = False

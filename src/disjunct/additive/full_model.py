@@ -47,8 +47,15 @@ def fit_full_model(sample: Sample, depth: int, given: Sequence[Factor] = ()) -> 
     ]
     model = _model_of(sample, [*rules, *(each for each in columns if each.blocks)])
     model = _learned(model, SETTLING_STEPS, LEARNING_STEPS)
-    model = _with_finer_knots(model)
+    model = _searched(model, depth)
+    finer = _with_finer_knots(model)
+    return model if finer is model else _searched(finer, depth=1)
 
+
+def _searched(model: FullModel, depth: int) -> FullModel:
+    """With the steps and conjunctions that earn their price."""
+    sample = model.sample
+    n_knots = knots_for(sample.labels)
     screen = Screen(sample, _strongest_columns(model)[:MOST_CURVES], model.fit.hessians)
     stepping = [column for column, menu in screen.menus.items() if len(menu.filled) > n_knots]
     for _ in range(ROUNDS):
@@ -105,7 +112,10 @@ def _learned(model: FullModel, settling_steps: int, learning_steps: int) -> Full
 
 
 def _with_finer_knots(model: FullModel) -> FullModel:
-    """A curve that bends very much may jump between two knots, so it gets one at every bin."""
+    """A curve that bends very much may jump between two knots, so it gets one at every bin.
+
+    Conjunctions come first, or the curve would take over a jump that is theirs.
+    """
     variables = list(model.variables)
     for index, variable in enumerate(variables):
         bends = [model.features_by_block[each] for each in variable.blocks if each.kind == "bend"]
@@ -161,14 +171,16 @@ def _revised(model: FullModel, found: list[Conjunction], screen: Screen) -> Full
 
 def _idle_rules(model: FullModel) -> tuple[Quadratic, list[Block]]:
     """An early find may only have stood in for later ones, and then no longer earns its price."""
-    best = Quadratic.of(model.fit)
+    best = Quadratic.of(model.open_fit)
     prices = model.prices
 
     def worth(block: Block) -> float:
         """Its log Bayes factor is that of its prior over its posterior, at 0."""
         (own,) = model.features_by_block[block]
         variance = best.covariance[own, own]
-        evidence = best.coefficients[own] ** 2 / variance + np.log(variance * model.fit.ridge[own])
+        evidence = best.coefficients[own] ** 2 / variance + np.log(
+            variance * model.open_fit.ridge[own]
+        )
         return float(evidence / 2 - prices[block])
 
     idle = []

@@ -10,6 +10,7 @@ import numpy as np
 from disjunct._arrays import Floats, Ints
 from disjunct.additive.conditions import Conjunction
 from disjunct.additive.design import Binned, add_up
+from disjunct.additive.priors import USUAL_VARIANCE
 from disjunct.additive.regression import Regression
 from disjunct.additive.sample import Sample
 from disjunct.additive.variables import (
@@ -47,6 +48,18 @@ class FullModel:
     def probabilities(self) -> Floats:
         """[row of the sample]: at the sample's class balance."""
         return sigmoid(self.fit.log_odds)
+
+    @cached_property
+    def open_fit(self) -> Regression:
+        """With at least the usual variance for each column's plain effect. Rules are tested on it.
+
+        Otherwise a rule with a token condition could stand in for an effect that was shrunk away.
+        """
+        ridge = self.fit.ridge.copy()
+        for block, own in self.features_by_block.items():
+            if block.kind != "bend":
+                ridge[own] = np.minimum(ridge[own], 1 / USUAL_VARIANCE)
+        return self.fit.with_ridge(ridge)
 
     @property
     def conjunctions(self) -> list[Conjunction]:

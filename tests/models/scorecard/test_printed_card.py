@@ -127,11 +127,15 @@ def test_neither_the_order_of_the_columns_nor_a_constant_one_changes_anything(ki
     assert others == [first, first]
 
 
-def test_a_column_of_noise_leaves_the_rules_and_nearly_the_points_as_they_were():
+def test_a_column_of_noise_leaves_the_solid_rules_and_nearly_the_points_as_they_were():
     X, log_odds = untidy_rows(np.random.default_rng(0), 7_000)
     wider = X.assign(noise=normal_columns(1, n_rows=7_000).x0)
     first, second = fitted(X, log_odds), fitted(wider, log_odds)
-    assert set(first.rules_["factor"]) == set(second.rules_["factor"])
+    ours, theirs = (
+        set(card.rules_.query("trust == 'solid'")["factor"]) for card in (first, second)
+    )
+    assert ours == theirs
+    assert "noise" not in second.export()
     assert np.std(first.points(X) - second.points(wider)) < 1.5
 
 

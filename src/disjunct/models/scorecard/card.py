@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from disjunct._arrays import Floats, Ints
+from disjunct._arrays import Flags, Floats, Ints
 from disjunct.metrics.calibration import Platt
 from disjunct.models.rule_list.scorer import RuleScorer
 from disjunct.rules.conditions import Rule, count_conditions
@@ -54,6 +54,10 @@ class Card(SumOfPoints, RuleScorer):
 
     def activations(self, values: Floats) -> Floats:
         return activations_of(self.factors, self.found.in_values(values))
+
+    def credited_rows(self, activations: Floats) -> Flags:
+        """Nearly every row gets a little of a slope, so those that get most of it stand for it."""
+        return activations >= 0.5
 
     def from_activations(self, activations: Floats) -> Floats:
         return self.probability(self.totals(activations))
