@@ -6,10 +6,13 @@ import pytest
 from planted import full_model, log_odds_of, normal_columns, table_of
 from scipy.special import expit
 
+from disjunct.additive import full_model as fitting
 from disjunct.additive import sample as sampling
 from disjunct.additive.bins import bin_table
+from disjunct.additive.conditions import Conjunction, Menu
 from disjunct.additive.full_model import fit_full_model
 from disjunct.additive.sample import Sample
+from disjunct.additive.screen import Screen
 from disjunct.card.factors import factor_of
 from disjunct.rules.conditions import Range
 from disjunct.rules.factors import Flat
@@ -47,7 +50,9 @@ def test_a_straight_effect_stays_straight_and_a_curve_bends():
     straight = -1 + X.x0
     bent = -2 + 1.5 * X.x0.abs()
     assert error_of(full_model(X, straight), X, straight) < 0.08
-    assert error_of(full_model(X, bent), X, bent) < 0.2
+    model = full_model(X, bent)
+    assert error_of(model, X, bent) < 0.2
+    assert not model.prices  # steps could follow it too, but only roughly
 
 
 def test_a_jump_gets_a_step_where_it_is():
@@ -130,3 +135,23 @@ def test_a_sample_gives_the_whole_tables_probabilities(monkeypatch):
     assert error_of(model, X, truth) < 0.12
     own = log_odds_of(model, X.iloc[model.sample.rows])
     assert own == pytest.approx(model.fit.log_odds + model.sample.shift)
+
+
+def test_a_sharp_jump_inside_a_bin_is_not_smeared_over_its_neighbours():
+    random = np.random.default_rng(0)
+    claim, price = random.lognormal([[5], [5.7]], 0.8, (2, 6_500)).round()
+    X = pd.DataFrame({"ratio": claim / price})
+    model = full_model(X, np.where(X.ratio > 1.5, 1.1, -3.9))
+    far, near, above = log_odds_of(model, pd.DataFrame({"ratio": [0.5, 1.35, 1.8]}))
+    assert near - far < 0.5
+    assert above - near > 4
+
+
+def test_an_idle_rule_is_removed():
+    X = normal_columns(3)
+    model = full_model(X, -2 + X.x0)
+    useless = Conjunction(tuple(Menu(model.sample, column).cuts.at(30) for column in (1, 2)))
+    larger = fitting._learned(fitting._with_rules(model, [useless]), 2, 0)
+    screen = Screen(model.sample, [0, 1, 2], model.fit.hessians)
+    assert larger.conjunctions == [useless]
+    assert fitting._revised(larger, [], screen).conjunctions == []

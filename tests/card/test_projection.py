@@ -5,8 +5,10 @@ import pandas as pd
 from planted import drawn, full_model, normal_columns, table_of
 
 from disjunct.additive.full_model import fit_full_model
+from disjunct.additive.quadratic import Quadratic
 from disjunct.additive.sample import Sample
 from disjunct.card.brevity import Brevity
+from disjunct.card.choosing import without_weakest
 from disjunct.card.items import choose_items
 from disjunct.card.projection import project
 from disjunct.policy.constraints import ColumnConstraints, Constraints
@@ -101,3 +103,11 @@ def test_an_item_that_came_first_gives_way_to_a_better_pair():
     model = full_model(X, -3 + 1.5 * X.x0 + 1.5 * X.x1, depth=1)
     assert columns_in(factors_of(model, 1, choose_items)) == [[2]]
     assert columns_in(factors_of(model, 2, choose_items)) == [[0], [1]]
+
+
+def test_once_a_twin_is_dropped_the_other_is_missed():
+    information = np.array([[100.0, 99.9, 0], [99.9, 100, 0], [0, 0, 100]])
+    best = Quadratic(np.array([0.5, 0.49, 0.3]), np.linalg.inv(information))
+    features = {name: np.array([place]) for place, name in enumerate("abc")}
+    _, dropped = without_weakest(best, features, dict.fromkeys("abc", 2.0), most=12)
+    assert dropped == {"b"}
