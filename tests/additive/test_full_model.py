@@ -137,14 +137,11 @@ def test_a_sample_gives_the_whole_tables_probabilities(monkeypatch):
     assert own == pytest.approx(model.fit.log_odds + model.sample.shift)
 
 
-def test_a_sharp_jump_inside_a_bin_is_not_smeared_over_its_neighbours():
-    random = np.random.default_rng(0)
-    claim, price = random.lognormal([[5], [5.7]], 0.8, (2, 6_500)).round()
-    X = pd.DataFrame({"ratio": claim / price})
-    model = full_model(X, np.where(X.ratio > 1.5, 1.1, -3.9))
-    far, near, above = log_odds_of(model, pd.DataFrame({"ratio": [0.5, 1.35, 1.8]}))
-    assert near - far < 0.5
-    assert above - near > 4
+def test_a_sharp_jump_gets_a_knot_at_every_bin():
+    X = normal_columns(2, n_rows=6_000)
+    model = full_model(X, -4 + 8 * expit(12 * X.x0) + X.x1, depth=1)
+    sharp, straight = (len(variable.features) for variable in model.variables)
+    assert sharp > 40 > 20 > straight
 
 
 def test_an_idle_rule_is_removed():
