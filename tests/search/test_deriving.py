@@ -62,7 +62,8 @@ NEW_X, NEW_Y = claims(CAUSES["claim_per_price"], 20_000, seed=1)
 
 @pytest.mark.parametrize("kind", [ScorecardClassifier, AlertClassifier])
 def test_it_helps_on_new_rows_by_as_much_as_the_folds_promise(kind):
-    plain, derived = (kind(derive=derive, budget=0.12).fit(X, y) for derive in (False, True))
+    """The budget is the cause's share. A smaller one would have to part rows that all tie."""
+    plain, derived = (kind(derive=derive, budget=0.16).fit(X, y) for derive in (False, True))
     before, after = (
         brier_score_loss(NEW_Y, m.predict_proba(NEW_X)[:, 1]) for m in (plain, derived)
     )
