@@ -24,7 +24,7 @@ from disjunct.rules.tables import LEAST_ROWS
 from disjunct.table.table import Table
 
 # The time of a fit grows with the rows, and with the square of the columns.
-MOST_ROWS = 32_000
+MOST_ROWS = 28_000
 MOST_COLUMNS = 100
 MOST_COARSE_ROWS = 12_000  # for rules of a few cuts, which more rows make no better
 COMMON_TO_RARE = 2  # so many rows of the common class hold two thirds of what all would tell
