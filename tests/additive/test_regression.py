@@ -72,7 +72,9 @@ def test_the_regression_is_scikit_learns(monkeypatch, block_cells):
     labels = 1.0 * (features[0] - features[1] + random.normal(size=300) > 0.8)
     ridge, with_one = np.array([1e-9, 2, 2, 2, 2]), np.vstack([np.ones(300), features])
     fit = regress(with_one, labels, weights, ridge, np.zeros(5), 1e-12)
-    np.testing.assert_allclose(fit.information, with_one * fit.informed_by @ with_one.T, rtol=1e-5)
+    np.testing.assert_allclose(
+        fit.information, with_one * fit.information_hessians @ with_one.T, rtol=1e-5
+    )
     ours = fit.coefficients
     theirs = LogisticRegression(C=0.5, tol=1e-10).fit(features.T, labels, weights)
     np.testing.assert_allclose(ours, [*theirs.intercept_, *theirs.coef_[0]], atol=1e-5)

@@ -34,7 +34,7 @@ HOPELESS = -4.0  # evidence so far short of its price is not made up by refining
 HOPELESS_IF_ROUGH = -6.0  # the screen understates it further
 # Beside the columns' curves, "a and b raises" is nearly "a and not b lowers". The choice
 # between them takes this share off the evidence for each condition that runs against its own rate.
-DISCOUNT = 0.03
+AGAINST_RATE_SHARE = 0.03
 LARGEST_SHARE = 0.5  # of the rows; a rule for more is better said by its exceptions
 
 NO_CONDITIONS = Conjunction(())
@@ -49,13 +49,15 @@ class Search:
         self.model = model
         self.screen = screen
         self.without = without
-        fit = model.open_fit
+        fit = model.relaxed_fit
         best = Quadratic.of(fit)
         if without is not None:
             best = best.without(model.design.features_of(without))
         move = model.design.log_odds(best.coefficients - fit.coefficients)
         self.covariance = best.covariance
-        self.residuals = Residuals(fit.gradients - fit.informed_by * move, fit.informed_by)
+        self.residuals = Residuals(
+            fit.gradients - fit.information_hessians * move, fit.information_hessians
+        )
         self._parts: dict[frozenset[int], tuple[Binned, Floats]] = {}
 
     def hopeful_steps(self, columns: list[int]) -> list[Conjunction]:
@@ -151,14 +153,15 @@ class Search:
         tests = menu.cuts
         if parent.tests:
             tests = menu.flat(gradients / (hessians + 1 / RULE_VARIANCE))
-            tests = tests if parent.has_slope else tests.plus(menu.slopes)
+            if not parent.has_slope:
+                tests = tests.plus(menu.slopes)
         variances = np.vecdot(tests.by_bin @ covariance, tests.by_bin).clip(0)
         scores = tests.by_bin @ gradients
         evidence = log_bayes_factor(scores, variances)
         n_against = 1 * (scores * (tests.by_bin @ menu.excess) < 0)
         for test in parent.tests:
             n_against += scores * (test.by_bin @ self.screen.menus[test.column].excess) < 0
-        evidence -= DISCOUNT * n_against * np.abs(evidence)
+        evidence -= AGAINST_RATE_SHARE * n_against * np.abs(evidence)
         most_rows = LARGEST_SHARE * self.cells.shape[1] if parent.tests else np.inf
         evidence[~_are_fair(tests.by_bin, sums_by(cells, None, N_BINS), most_rows)] = -np.inf
         best = int((evidence - tests.prices).argmax())
@@ -175,7 +178,7 @@ class Search:
             ]
             features = np.concatenate([[0], *map(model.design.features_of, own)])
             information = model.fit.information[features[:, None], features]
-            covariance = inverse(information + np.diag(model.open_fit.ridge[features]))
+            covariance = inverse(information + np.diag(model.relaxed_fit.ridge[features]))
             self._parts[columns] = model.design.only(own), covariance
         return self._parts[columns]
 

@@ -30,7 +30,7 @@ from disjunct.metrics.calibration import logit
 from disjunct.rules.factors import Factor
 
 SETTLING_STEPS = 2  # of Newton's method, before the curvature is fit to learn variances from
-LEARNING_STEPS = 5
+LEARNING_STEPS = 5  # each updates the variances too; eight rank new rows no better
 RELEARNING_STEPS = 3  # after new rules
 SHARP_BEND = 20.0  # its variance, at which the log-odds wander by 4 or 5 along the column
 ROUNDS = 3  # of the search for conjunctions
@@ -66,7 +66,8 @@ def _searched(model: FullModel, depth: int) -> FullModel:
         if not found:
             break
         larger = _learned(_with_rules(model, found), SETTLING_STEPS, learning_steps=0)
-        larger = _learned(_revised(larger, found, screen), 0, RELEARNING_STEPS)
+        larger = _revised(larger, found, screen)
+        larger = _learned(larger, settling_steps=0, learning_steps=RELEARNING_STEPS)
         if larger.blocks == model.blocks:
             break
         model = larger
@@ -121,7 +122,8 @@ def _with_finer_knots(model: FullModel) -> FullModel:
         bends = [model.features_by_block[each] for each in variable.blocks if each.kind == "bend"]
         is_sharp = any(1 / model.fit.ridge[own[0]] > SHARP_BEND for own in bends)
         if is_sharp and isinstance(variable.source, int):
-            variables[index] = column_variable(model.sample.bins, variable.source, N_BINS, True)
+            bins = model.sample.bins
+            variables[index] = column_variable(bins, variable.source, n_knots=N_BINS, bends=True)
     if variables == list(model.variables):
         return model
     finer_model = _model_of(model.sample, variables, model, model.fit.coefficients)
@@ -171,20 +173,22 @@ def _revised(model: FullModel, found: list[Conjunction], screen: Screen) -> Full
 
 def _idle_rules(model: FullModel) -> tuple[Quadratic, list[Block]]:
     """An early find may only have stood in for later ones, and then no longer earns its price."""
-    best = Quadratic.of(model.open_fit)
+    best = Quadratic.of(model.relaxed_fit)
     prices = model.prices
 
     def worth(block: Block) -> float:
         """Its log Bayes factor is that of its prior over its posterior, at 0."""
         (own,) = model.features_by_block[block]
         variance = best.covariance[own, own]
-        evidence = best.coefficients[own] ** 2 / variance + np.log(
-            variance * model.open_fit.ridge[own]
-        )
-        return float(evidence / 2 - prices[block])
+        prior_variance = 1 / model.relaxed_fit.ridge[own]
+        chi_square = best.coefficients[own] ** 2 / variance
+        return float((chi_square + np.log(variance / prior_variance)) / 2 - prices[block])
 
     idle = []
-    while prices and worth(weakest := min(prices, key=worth)) < 0:
+    while prices:
+        weakest = min(prices, key=worth)
+        if worth(weakest) >= 0:
+            break
         best = best.without(model.features_by_block[weakest])
         idle.append(weakest)
         del prices[weakest]

@@ -50,7 +50,7 @@ class FullModel:
         return sigmoid(self.fit.log_odds)
 
     @cached_property
-    def open_fit(self) -> Regression:
+    def relaxed_fit(self) -> Regression:
         """With at least the usual variance for each column's plain effect. Rules are tested on it.
 
         Otherwise a rule with a token condition could stand in for an effect that was shrunk away.
@@ -76,7 +76,7 @@ class FullModel:
         return prices
 
     @property
-    def surprise(self) -> float:
+    def marginal_deviance(self) -> float:
         """Minus twice its log marginal likelihood, by Laplace's method, with its rules' prices."""
         _, log_volume = np.linalg.slogdet(self.fit.covariance * self.fit.ridge)
         return float(self.fit.loss - log_volume + 2 * sum(self.prices.values()))

@@ -67,7 +67,7 @@ class Regression:
     hessians: Floats  # [row]: the curvature
     scores: Floats  # [feature]: its sum of gradients
     information: Floats  # the Hessian of the data alone
-    informed_by: Floats  # [row]: the hessians that it was worked out from
+    information_hessians: Floats  # [row]: the hessians that it was worked out from
 
     @property
     def loss(self) -> float:
@@ -137,10 +137,13 @@ class Logistic(NamedTuple):
         probabilities = sigmoid(log_odds)
         gradients = self.weights * (self.labels - probabilities)
         hessians = self.weights * probabilities * (1 - probabilities)
-        if earlier and np.abs(hessians - earlier.informed_by).sum() < STALE_SHARE * hessians.sum():
-            information, informed_by = earlier.information, earlier.informed_by
+        if (
+            earlier
+            and np.abs(hessians - earlier.information_hessians).sum() < STALE_SHARE * hessians.sum()
+        ):
+            information, information_hessians = earlier.information, earlier.information_hessians
         else:
-            information, informed_by = self.design.products(hessians), hessians
+            information, information_hessians = self.design.products(hessians), hessians
         return Regression(
             coefficients=coefficients,
             ridge=ridge,
@@ -150,7 +153,7 @@ class Logistic(NamedTuple):
             hessians=hessians,
             scores=self.design.sums(gradients),
             information=information,
-            informed_by=informed_by,
+            information_hessians=information_hessians,
         )
 
     def _deviance(self, log_odds: Floats) -> float:

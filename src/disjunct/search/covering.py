@@ -106,7 +106,7 @@ class Covering:
         return []
 
     def without_repeats(self, picks: list[Pick]) -> list[Pick]:
-        """As the price falls, later rules take rings around the first. One may say them all."""
+        """As the price falls, later rules only widen the first. One rule may replace them."""
         groups = [[each for each in picks if _say_the_same(each, pick)] for pick in picks]
         pairs = [list(pair) for pair in combinations(picks, 2) if _say_the_same(*pair)]
         for alike in [*(group for group in groups if len(group) > 2), *pairs]:

@@ -71,8 +71,9 @@ class _Trials:
         return float(2 * np.log(len(self.offered)))
 
     def next_to_admit(self, admitted: list[Column]) -> Column | None:
-        fit = fit_full_model(self._sample(admitted), depth=1).fit
-        gains = strengths(self.bins, fit.gradients, fit.hessians)
+        curves = fit_full_model(self._sample(admitted), depth=1)
+        self._costs[tuple(admitted), 1] = curves.marginal_deviance  # spares fitting it again
+        gains = strengths(self.bins, curves.fit.gradients, curves.fit.hessians)
         ranked = [index for index in np.argsort(-gains) if self.offered[index] not in admitted]
         finalists = [self.offered[i] for i in ranked[:FINALISTS] if gains[i] >= self.price]
         finalists.sort(key=lambda column: self._cost([*admitted, column], depth=1))
@@ -90,7 +91,7 @@ class _Trials:
     def _cost(self, columns: list[Column], depth: int) -> float:
         key = (tuple(columns), depth)
         if key not in self._costs:
-            self._costs[key] = fit_full_model(self._sample(columns), depth).surprise
+            self._costs[key] = fit_full_model(self._sample(columns), depth).marginal_deviance
         return self._costs[key]
 
     def _sample(self, columns: list[Column]) -> Sample:

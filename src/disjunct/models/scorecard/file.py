@@ -92,7 +92,8 @@ class SavedLineFigures(Struct):
         figures = LineFigures._make(np.full((len(LineFigures._fields), len(lines)), np.nan))
         for name, saved in asdict(self).items():
             if saved is not None:
-                getattr(figures, name)[is_saved] = as_array(saved, sum(is_saved))
+                by_line = getattr(figures, name)
+                by_line[is_saved] = as_array(saved, sum(is_saved))
         return figures
 
 
