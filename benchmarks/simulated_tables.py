@@ -15,12 +15,14 @@ class Group(NamedTuple):
     rows: tuple[int, int]  # the least and the most
     columns: tuple[int, int]
     decay: tuple[float, float]  # the k-th strongest effect is 1 / k ** decay of the first
+    interactions: tuple[int, ...] = (0, 0, 1, 4)  # a table has one of these numbers of them
 
 
 GROUPS = {
     "small": Group(60, (250, 1_600), (5, 40), (0.3, 1.5)),
     "medium": Group(40, (3_000, 30_000), (8, 50), (0.5, 1.5)),
     "large": Group(4, (200_000, 200_000), (30, 50), (0.3, 0.6)),
+    "tangled": Group(40, (4_000, 30_000), (6, 25), (0.2, 0.8), interactions=(6, 10, 16)),
 }
 
 # Of a column's hidden normal score, and of a cut on that.
@@ -48,7 +50,8 @@ def simulated(group, seed):
         effects.append(effect)
     n_causes = max(2, round(n_columns * random.uniform(0.15, 0.9)))
     effects = effects[:n_causes]
-    effects += [_interaction(random, scores[:n_causes]) for _ in range(random.choice([0, 0, 1, 4]))]
+    n_interactions = random.choice(sizes.interactions)
+    effects += [_interaction(random, scores[:n_causes]) for _ in range(n_interactions)]
 
     strengths = (1.0 + random.permutation(len(effects))) ** -random.uniform(*sizes.decay)
     signs = random.choice([-1, 1], len(effects), p=[0.25, 0.75])

@@ -44,14 +44,13 @@ def test_the_promise_and_the_rules_hold(setting, treatment):
 
 
 def test_the_lines_of_a_solid_table_state_their_own_rates_among_faint_rules():
-    tables = [compare(ScorecardClassifier(), draw("faint causes", seed)) for seed in range(4)]
+    """The safest lines have a few dozen rows each, so it takes many tables to see their mean."""
+    tables = [compare(ScorecardClassifier(), draw("faint causes", seed)) for seed in range(16)]
     lines = pd.concat([each.lines for each in tables])
     assert lines["is_covered"].mean() >= 0.9
     safest = lines[(lines["trust"] == "solid") & (lines["truth"] < 0.015)]
     assert len(safest) >= 4
-    stated, truth = np.average(safest[["rate", "truth"]], axis=0, weights=safest["share"])
-    base_rate = np.average(lines["truth"], weights=lines["share"])
-    assert base_rate - stated > 0.75 * (base_rate - truth)  # they keep most of their lead
+    assert safest["rate"].mean() < 1.5 * safest["truth"].mean()
 
 
 def test_a_block_of_identical_rows_counts_in_full():

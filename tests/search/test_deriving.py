@@ -74,7 +74,6 @@ def test_it_helps_on_new_rows_by_as_much_as_the_folds_promise(kind):
     assert promise.flagged == pytest.approx(is_flagged.mean(), abs=0.02)
 
 
-@pytest.mark.xfail(strict=True, reason="the folds cannot part tied rows, so one fold speaks alone")
 def test_the_promise_holds_where_the_budget_ends_among_tied_rows():
     card = ScorecardClassifier(derive=True, budget=0.12).fit(X, y)
     precision = NEW_Y[card.predict(NEW_X)].mean()

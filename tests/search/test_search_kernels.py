@@ -52,7 +52,10 @@ def test_the_beam_finds_each_best_condition(seed):
     expected = twin.best_merits(bins.cells, bins.nominal, g, h, (), 2.0)
     assert search.singles.gain.tolist() == pytest.approx(expected)
     for tests in search.singles.filled().conjunctions():
-        found = search.extended(Candidates.of([tests], 2)).gain
+        parent = Candidates.empty(1, 2)
+        parent.gain[0] = 0.0
+        ((parent.columns[0, 0], parent.masks[0, 0]),) = tests
+        found = search.extended(parent).gain
         assert found.tolist() == pytest.approx(
             twin.best_merits(bins.cells, bins.nominal, g, h, tests, 2.0)
         )

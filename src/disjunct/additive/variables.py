@@ -26,7 +26,7 @@ Kind = Literal["trend", "bend", "levels", "apart", "rule"]
 ROOT_ROWS_PER_KNOT = 2.0
 LEAST_KNOTS = 6
 MOST_KNOTS = 14
-OUTER_SHARE = 0.005  # of the rows lie beyond each outer knot, so that outliers tilt no trend
+OUTER_SHARE = 0.001  # of the rows may lie beyond an outer knot, so that a stray value gets no knot
 
 SHARE_BY_BIN = np.linspace(0, 1, N_BINS)  # a share of a rule's points is held as the nearest
 

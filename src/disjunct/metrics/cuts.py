@@ -31,6 +31,14 @@ class Cuts(NamedTuple):
     def threshold_for(self, budget: float) -> float:
         return float(self.thresholds[self.nearest(budget)])
 
+    def chances_within(self, share: float, scores: Floats) -> Floats:
+        """[row]: its chance of being flagged, if ties are split to flag just this share."""
+        wider = int(np.searchsorted(self.shares, share).clip(1, len(self.shares) - 1))
+        narrower = wider - 1
+        chance_if_tied = np.interp(share, self.shares[[narrower, wider]], [0, 1])
+        is_tied_or_above = scores > self.thresholds[wider]
+        return np.where(scores > self.thresholds[narrower], 1.0, chance_if_tied * is_tied_or_above)
+
     def thinned(self) -> "Cuts":
         places = np.searchsorted(self.shares, _KEPT_SHARES)
         kept = np.unique(np.clip([0, *places, *(places - 1)], 0, len(self.shares) - 1))

@@ -90,7 +90,7 @@ def cuts_for_new_rows(fitted: Fitted[Scorer]) -> Cuts:
     share becomes what that share of a fold's training rows gave on its held-out rows.
     """
     training = fitted.training
-    cuts = _cuts_on_own_rows(fitted.scorer, training)
+    cuts = cuts_on_own_rows(fitted.scorer, training)
     is_ordinary = (
         not fitted.chain and training.evidence.is_plain and training.splitter.groups is None
     )
@@ -99,7 +99,7 @@ def cuts_for_new_rows(fitted: Fitted[Scorer]) -> Cuts:
         return cuts
     shares = []
     for scorer, fold in pairs:
-        own = _cuts_on_own_rows(scorer, fold.training)
+        own = cuts_on_own_rows(scorer, fold.training)
         probabilities = scorer.probabilities(scorer.scores(fold.held_out))
         weights = training.evidence.weights[fold.held_out_rows]
         held_out_shares = shares_above(own.thresholds, probabilities, weights)
@@ -111,7 +111,7 @@ def cuts_on_held_out_rows(fitted: Fitted[Scorer]) -> Cuts:
     """The same, for a scorer that recognises its own training rows."""
     _, scores, weights = fitted.held_out()
     if not len(scores):
-        return _cuts_on_own_rows(fitted.scorer, fitted.training)
+        return cuts_on_own_rows(fitted.scorer, fitted.training)
     return Cuts.of(fitted.scorer.probabilities(scores), weights)
 
 
@@ -121,29 +121,7 @@ def own_share(fitted: Fitted[Scorer]) -> float:
     return float(np.average(probabilities > fitted.threshold, weights=weights))
 
 
-def stray_of_folds(fitted: Fitted[Scorer]) -> float:
-    """How many more or fewer rows the folds flag than the model does, as a share of its own."""
-
-    def n_flagged(scorer: Scorer, rows: Unlabelled) -> int:
-        return int(np.sum(scorer.probabilities(scorer.scores(rows)) > fitted.threshold))
-
-    strays = 0
-    total = 0
-    for scorer, fold in fitted.scorers_with_folds():
-        own = n_flagged(fitted.scorer, fold.held_out)
-        strays += abs(n_flagged(scorer, fold.held_out) - own)
-        total += own
-    return strays / max(1, total)
-
-
-def nearest_cut(scorer: Scorer, training: Training, share: float) -> tuple[float, float]:
-    """The threshold that flags most nearly this share of its training rows, and its true share."""
-    own = _cuts_on_own_rows(scorer, training)
-    nearest = np.abs(own.shares - share).argmin()
-    return float(own.thresholds[nearest]), float(own.shares[nearest])
-
-
-def _cuts_on_own_rows(scorer: Scorer, training: Training) -> Cuts:
+def cuts_on_own_rows(scorer: Scorer, training: Training) -> Cuts:
     return Cuts.of(*_own_probabilities(scorer, training))
 
 

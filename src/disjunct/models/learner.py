@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from disjunct._arrays import Flags, Floats
 from disjunct._threads import map_on_threads
@@ -97,6 +97,9 @@ class Finished(NamedTuple):
 class ModelLearner(Learner):
     """A learner whose models can be audited, saved and exported."""
 
+    # Whether its folds are judged at the share of rows that it flags, and not at its threshold.
+    cuts_folds_by_share: ClassVar[bool] = True
+
     def prepared(self, problem: Problem) -> Problem:
         """The problem to train on, if that is not the user's rows as they stand."""
         return problem
@@ -129,10 +132,6 @@ class ModelLearner(Learner):
     def held_out_notes(self, fitted: Fitted[Any], held_out: Scored, model: Model) -> list[Note]:
         """What else its folds tell the user, on the rows that it was judged by."""
         return []
-
-    def is_coarse(self, decided: Fitted[Scorer]) -> bool:
-        """Whether the same threshold could flag quite another share of the rows in each fold."""
-        return False
 
     @abstractmethod
     def finish(

@@ -1,6 +1,5 @@
 """Conjunctions of conditions on binned columns, held as arrays that kernels can work on."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -32,17 +31,6 @@ class Candidates(NamedTuple):
             gain=np.full(n_slots, -np.inf),
             penalty=np.zeros(n_slots),
         )
-
-    @classmethod
-    def of(cls, conjunctions: Sequence[Sequence[BinCondition]], depth: int) -> "Candidates":
-        """These conjunctions, with no gain or penalty."""
-        candidates = cls.empty(len(conjunctions), depth)
-        candidates.gain[:] = 0.0
-        for slot, conjunction in enumerate(conjunctions):
-            for position, (column, mask) in enumerate(conjunction):
-                candidates.columns[slot, position] = column
-                candidates.masks[slot, position] = mask
-        return candidates
 
     @classmethod
     def concatenate(cls, parts: list["Candidates"]) -> "Candidates":

@@ -42,6 +42,8 @@ WELL_OFF_BUDGET = 1.25  # as a ratio; chance and the search's own slack stay wit
 class AlertLearner(RuleListLearner):
     given: tuple[Rule, ...] = ()  # the user's own
 
+    cuts_folds_by_share = False  # its rules flag rows without any threshold
+
     @property
     def kind(self) -> str:
         return AlertModel.kind

@@ -3,9 +3,12 @@
 A fold's scorer never trained on its held-out rows. But settings, the calibration and the threshold
 are all chosen on held-out rows, and a calibration that is judged on its own rows is always perfect.
 So the rows are dealt into parts, and each part is answered with choices made on the other parts.
+
+Where rows tie, one threshold can flag quite another share of them in each fold. So a fold is cut to
+flag the same share of its training rows as the threshold does of all rows. If it has no cut near
+the model's own, its flags are left out. If few are left, ties are split at the model's share.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -18,16 +21,16 @@ from disjunct._arrays import Flags
 from disjunct._threads import map_on_threads
 from disjunct.assess.records import Source
 from disjunct.assess.scored import Scored
+from disjunct.metrics.cuts import Cuts
 from disjunct.models.answers import amount_cut, answers_of
-from disjunct.models.decision import nearest_cut, own_share
+from disjunct.models.decision import cuts_on_own_rows, own_share
 from disjunct.models.learner import ModelLearner
 from disjunct.models.scorer import Fitted, Scorer
 
 # Forward in time, the first folds train on few rows and would understate the final model.
 LEAST_TRAINED_SHARE = 0.45
 ALIKE_SHARE = 0.2  # a fold that flags a fifth more or fewer rows is at another point of the curve
-
-ShareFor = Callable[[Fitted[Scorer]], float]
+LEAST_WITH_FLAGS = 0.3  # of the held-out rows; a single fold's flags are too few to go by
 
 
 class HeldOutRows(NamedTuple):
@@ -36,56 +39,48 @@ class HeldOutRows(NamedTuple):
 
 
 class _Answered(NamedTuple):
-    scored: Scored
-    share: float | None  # of its fold's training rows that were flagged, if it was cut by share
+    """Some rows of one fold, flagged in two ways."""
 
-    def distance_from(self, share: float) -> float:
-        return abs((self.share or 0.0) - share)
+    at_nearest_cut: Scored  # without flags, if that cut is unlike the model's
+    with_ties_split: Scored
 
 
 def held_out_rows(
     learner: ModelLearner, fitted: Fitted[Scorer], final: Fitted[Scorer], source: Source, jobs: int
 ) -> HeldOutRows | None:
     """`fitted` has made no choice yet, and `final` all. None where the rows are too few."""
-    parts = fitted.training.parts()
-
-    def answer(share_for: ShareFor | None) -> list[_Answered]:
-        work = partial(_answered, learner, fitted, share_for, source)
-        return list(chain(*map_on_threads(work, parts, jobs)))
-
-    by_share = learner.amount is None and learner.is_coarse(final)
-    answered = answer(own_share if by_share else None)
+    share = own_share(final) if learner.amount is None and learner.cuts_folds_by_share else None
+    answer = partial(_answered, learner, fitted, share, source)
+    answered = list(chain(*map_on_threads(answer, fitted.training.parts(), jobs)))
     if not answered:
         return None
-    since = _speaking_since(fitted)
-    scored = [each.scored for each in answered]
-    if by_share:
-        share = own_share(final)
-        if min(each.distance_from(share) for each in answered) > ALIKE_SHARE * share:
-            # Its threshold lies on an edge that no part finds again, so only its share will do.
-            answered = answer(lambda _: share)
-        scored = _without_unlike_flags(answered, share, fitted, since)
-    every = Scored.pooled(scored)
+    rows = _pooled([each.at_nearest_cut for each in answered], fitted, source)
+    if _has_enough_flags(rows.speaking):
+        return rows
+    return _pooled([each.with_ties_split for each in answered], fitted, source)
 
+
+def _has_enough_flags(scored: Scored) -> bool:
+    has_flag = ~np.isnan(scored.flagged)
+    by_class = (has_flag[scored.positive], has_flag[~scored.positive])
+    return all(each.sum() >= LEAST_WITH_FLAGS * len(each) for each in by_class)
+
+
+def _pooled(scored: list[Scored], fitted: Fitted[Scorer], source: Source) -> HeldOutRows:
+    every = Scored.pooled(scored)
     splitter = fitted.training.splitter
     if splitter.times is None:
         return HeldOutRows(every, every)
+    since = _speaking_since(fitted)
     speaking = every.take(splitter.times[every.rows] >= since)
     latest = structs.replace(source, since=splitter.since_text(since))
     return HeldOutRows(every, replace(speaking, source=latest))
 
 
 def _answered(
-    learner: ModelLearner,
-    fitted: Fitted[Scorer],
-    share_for: ShareFor | None,
-    source: Source,
-    part: Flags,
+    learner: ModelLearner, fitted: Fitted[Scorer], share: float | None, source: Source, part: Flags
 ) -> list[_Answered]:
-    """The part's rows, by each fold that holds out some of them.
-
-    With `share_for`, a fold is cut to flag that share of its rows, and not at the threshold.
-    """
+    """The part's rows, by each fold that holds out some. `share` is what the model flags."""
     folds = {
         index: fold.among(part)
         for index, fold in enumerate(fitted.folds)
@@ -95,53 +90,40 @@ def _answered(
         return []
     tuned = learner.tuned(fitted.without(part))
     decided = learner.decided_folds(tuned)
-    wanted = share_for(decided) if share_for else None
+    wanted = 0.0 if share is None else own_share(decided)
     cut = amount_cut(learner, decided)
     evidence = fitted.training.evidence
     answered = []
     for index, fold in folds.items():
         scorer = decided.inner[index]
-        threshold = decided.threshold
-        share = None
-        if wanted is not None:
-            threshold, share = nearest_cut(scorer, fold.training, wanted)
-        answers = answers_of(learner, scorer, fold.held_out, threshold, cut)
+        answers = answers_of(learner, scorer, fold.held_out, decided.threshold, cut)
         # Each part has its own calibration, which must not reorder the rows of one fold.
         answers = answers._replace(scores=tuned.inner[index].scores(fold.held_out))
         rows = fold.held_out_rows
         scored = Scored.of(
             answers, source, rows, evidence.labels, evidence.weights, evidence.clusters, index
         )
-        answered.append(_Answered(scored, share))
+        if share is None:
+            answered.append(_Answered(scored, scored))
+        else:
+            answered.append(_cut(scored, cuts_on_own_rows(scorer, fold.training), wanted, share))
     return answered
 
 
-def _without_unlike_flags(
-    answered: list[_Answered], share: float, fitted: Fitted[Scorer], since: float
-) -> list[Scored]:
-    """Flags at quite another share say little of the model. If all are such, the nearest stay."""
-    times = fitted.training.splitter.times
-    distances = [each.distance_from(share) for each in answered]
-    nearest = np.full(2, np.inf)  # [class]: of the flags on its rows that speak for the model
-    for (scored, _), distance in zip(answered, distances, strict=True):
-        labels = scored.labels if times is None else scored.labels[times[scored.rows] >= since]
-        np.minimum.at(nearest, labels.astype(np.int64), distance)
-    furthest = max(ALIKE_SHARE * share, nearest.max())
-    return [
-        scored if distance <= furthest else _without_flags(scored)
-        for (scored, _), distance in zip(answered, distances, strict=True)
-    ]
-
-
-def _without_flags(scored: Scored) -> Scored:
-    return replace(scored, flagged=np.full_like(scored.flagged, np.nan))
+def _cut(scored: Scored, cuts: Cuts, wanted: float, of_model: float) -> _Answered:
+    """`wanted` is the share that the threshold from the other parts flags."""
+    nearest = np.abs(cuts.shares - wanted).argmin()
+    flagged = 1.0 * (scored.probabilities > cuts.thresholds[nearest])
+    if abs(cuts.shares[nearest] - of_model) > ALIKE_SHARE * of_model:
+        flagged[:] = np.nan
+    chances = cuts.chances_within(of_model, scored.probabilities)
+    return _Answered(replace(scored, flagged=flagged), replace(scored, flagged=chances))
 
 
 def _speaking_since(fitted: Fitted[Scorer]) -> float:
     """The first time of the well-trained folds, or of the latest rows if that is later."""
     training = fitted.training
-    if training.splitter.times is None:
-        return -np.inf
+    assert training.splitter.times is not None
     least_rows = LEAST_TRAINED_SHARE * training.table.n_rows
     well_trained = [fold for fold in fitted.folds if len(fold.training_rows) >= least_rows]
     first = (well_trained or fitted.folds)[0]

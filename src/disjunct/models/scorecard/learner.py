@@ -19,7 +19,6 @@ from disjunct.models.rule_list.learner import (
     rows_to_learn,
     sample_of,
 )
-from disjunct.models.rule_list.score_tests import ranking_z
 from disjunct.models.scorecard.blanking import blanking_notes
 from disjunct.models.scorecard.card import Card
 from disjunct.models.scorecard.given import NOTHING_GIVEN, Given, given_factors
@@ -30,7 +29,7 @@ from disjunct.models.scorecard.policy_checks import fixed_points_notes, require_
 from disjunct.models.scorecard.references import References
 from disjunct.models.scorecard.search import search_factors
 from disjunct.models.scorecard.shortfall import shortfall_notes
-from disjunct.models.scorer import Fitted, Scorer
+from disjunct.models.scorer import Fitted
 from disjunct.models.spec import FitSpec
 from disjunct.models.training import Training
 from disjunct.policy.binding import constraints_of
@@ -40,8 +39,6 @@ from disjunct.search.found import AS_GIVEN
 from disjunct.table.problem import Problem
 
 BUDGET_LEEWAY = (0.95, 1.05)  # the cut may flag so much of a budget, for the sake of a round total
-MOST_STRAY = 0.15  # of the rows flagged; the folds of a card without ties stay well within it
-Z_FINDS_SOMETHING = 2.0  # for the ranking of the held-out rows
 
 # Between its short kernels, a small table's search holds the GIL. Processes make up for the second
 # that they take to start from about this many folds.
@@ -111,16 +108,6 @@ class ScorecardLearner(RuleListLearner):
         if self.max_rules == np.inf or self.policy.steers:
             return []
         return shortfall_notes(fitted, held_out, len(model.audit.trust))
-
-    def is_coarse(self, decided: Fitted[Scorer]) -> bool:
-        """If many rows tie near the cut, or the card is so flat that chance decides its way."""
-        held_out = [
-            (scorer.scores(fold.held_out), fold.held_out_rows)
-            for scorer, fold in decided.scorers_with_folds()
-        ]
-        if ranking_z(held_out, decided.training.evidence, robust=False) < Z_FINDS_SOMETHING:
-            return True
-        return decision.stray_of_folds(decided) > MOST_STRAY
 
     def workers(self, n_rows: int, n_folds: int) -> Workers:
         if n_rows <= SMALL_TABLE_ROWS and n_folds >= MANY_FOLDS:

@@ -82,10 +82,6 @@ class TreeLearner(ModelLearner):
         model = replace(model, amount=amount_cut(self, fitted))
         return Finished(model, fitted, self._notes(tree))
 
-    def is_coarse(self, decided: Fitted[Scorer]) -> bool:
-        """One large leaf near the threshold would make a fold flag all rows, or none."""
-        return True
-
     def _min_cases(self, training: Training) -> float:
         return C45_MIN_CASES
 
@@ -155,6 +151,8 @@ class SoftTreeLearner(ShrunkTreeLearner):
 class HybridLearner(TreeLearner):
     """Rows in small disjuncts are scored by their nearest training rows."""
 
+    cuts_folds_by_share = False  # a training row is its own nearest neighbour, unlike a new row
+
     @property
     def kind(self) -> str:
         return "hybrid"
@@ -170,10 +168,6 @@ class HybridLearner(TreeLearner):
     def cuts(self, fitted: Fitted[Scorer]) -> Cuts:
         """A training row is its own nearest neighbour, so its score is unlike a new row's."""
         return decision.cuts_on_held_out_rows(fitted)
-
-    def is_coarse(self, decided: Fitted[Scorer]) -> bool:
-        """For the same reason, its folds cannot be cut at a share of their training rows."""
-        return False
 
     def search_passes(self) -> float:
         return HYBRID_SEARCH_PASSES
