@@ -18,7 +18,7 @@ from disjunct.additive.conditions import BinTest, Conjunction
 from disjunct.additive.design import Binned, rows_with
 from disjunct.additive.model import FullModel
 from disjunct.additive.quadratic import Quadratic
-from disjunct.additive.regression import inverse
+from disjunct.additive.regression import cholesky_root, inverse_from
 from disjunct.additive.screen import (
     RULE_VARIANCE,
     SEEDS,
@@ -30,8 +30,7 @@ from disjunct.additive.screen import (
 from disjunct.rules.tables import LEAST_ROWS
 
 MOST_TAKEN = 4  # in one round, after which the score tests are too far from the fit
-HOPELESS = -4.0  # evidence so far short of its price is not made up by refining
-HOPELESS_IF_ROUGH = -6.0  # the screen understates it further
+HOPELESS = -3.0  # evidence so far short of its price is not made up by refining
 # Beside the columns' curves, "a and b raises" is nearly "a and not b lowers". The choice
 # between them takes this share off the evidence for each condition that runs against its own rate.
 AGAINST_RATE_SHARE = 0.03
@@ -73,11 +72,8 @@ class Search:
         parents = [Candidate(each, 0.0) for each in (*present, *chain(*map(_shorter, present)))]
         parents += chain(*map(self.screen.corners, pairs))
         longer = self._longer([each for each in parents if len(each.conjunction.tests) < depth])
-        tested = [self._best_of_pair(each) for each in self._hopeful(pairs, HOPELESS_IF_ROUGH)]
-        tested += [
-            self._exchanged(each, each.tests[-1].column)
-            for each in self._hopeful(longer, HOPELESS_IF_ROUGH)
-        ]
+        tested = [self._best_of_pair(each) for each in self._hopeful(pairs)]
+        tested += [self._exchanged(each, each.tests[-1].column) for each in self._hopeful(longer)]
         refined = [self._refined(each, each.tests[:-1]) for each in self._hopeful(tested)]
         return [*refined, *chain(*map(_shorter, refined))]
 
@@ -112,8 +108,8 @@ class Search:
     def _worth(self, candidate: Candidate) -> float:
         return candidate.evidence - candidate.conjunction.price(self.n_columns)
 
-    def _hopeful(self, candidates: list[Candidate], bar: float = HOPELESS) -> list[Conjunction]:
-        return [each.conjunction for each in candidates if self._worth(each) > bar]
+    def _hopeful(self, candidates: list[Candidate]) -> list[Conjunction]:
+        return [each.conjunction for each in candidates if self._worth(each) > HOPELESS]
 
     def _best_of_pair(self, pair: Conjunction) -> Candidate:
         first, second = pair.tests
@@ -178,7 +174,7 @@ class Search:
             ]
             features = np.concatenate([[0], *map(model.design.features_of, own)])
             information = model.fit.information[features[:, None], features]
-            covariance = inverse(information + np.diag(model.relaxed_fit.ridge[features]))
+            covariance = inverse_from(cholesky_root(information, model.relaxed_fit.ridge[features]))
             self._parts[columns] = model.design.only(own), covariance
         return self._parts[columns]
 

@@ -34,7 +34,7 @@ class Binned:
         kept = np.array([-1, *variables]) + 1
         part = copy(self)
         part.cells = self.cells[kept]
-        part.features = self.features[np.isin(self._variable_of, kept)]
+        part.features = self.features[np.concatenate([[0], *map(self.features_of, variables)])]
         part._index(np.diff(self._starts)[kept])
         part._is_filled = self._is_filled[kept]
         return part

@@ -31,7 +31,7 @@ from disjunct.rules.factors import Factor
 
 SETTLING_STEPS = 2  # of Newton's method, before the curvature is fit to learn variances from
 LEARNING_STEPS = 5  # each updates the variances too; eight rank new rows no better
-RELEARNING_STEPS = 3  # after new rules
+RELEARNING_STEPS = 2  # after new rules; one leaves a strong rule shrunk too far
 SHARP_BEND = 20.0  # its variance, at which the log-odds wander by 4 or 5 along the column
 ROUNDS = 3  # of the search for conjunctions
 MOST_CURVES = 24  # the strongest columns, which may bend and be paired; the time grows as its cube

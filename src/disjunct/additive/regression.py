@@ -74,18 +74,24 @@ class Regression:
         return self.deviance + float(self.ridge @ self.coefficients**2)
 
     @cached_property
+    def root(self) -> Floats:
+        """Of the penalised information. A step needs only this, and not the dearer inverse."""
+        return cholesky_root(self.information, self.ridge)
+
+    @cached_property
     def covariance(self) -> Floats:
-        return inverse(self.information + np.diag(self.ridge))
+        return inverse_from(self.root)
 
     @property
     def slope(self) -> Floats:
         """[feature]: of the penalised log-likelihood."""
         return self.scores - self.ridge * self.coefficients
 
-    @property
+    @cached_property
     def step(self) -> Floats:
         """To the best coefficients, if the loss were quadratic."""
-        return self.covariance @ self.slope
+        step, _ = lapack.dpotrs(self.root, self.slope, lower=True)
+        return np.asarray(step)
 
     def with_ridge(self, ridge: Floats) -> "Regression":
         return replace(self, ridge=ridge)
@@ -175,10 +181,19 @@ def regress(
     return Logistic(Dense(features), labels, weights, offset).fitted(ridge, start, tolerance)
 
 
-def inverse(matrix: Floats) -> Floats:
-    """Of a positive definite matrix, for which Cholesky's method is three times as quick."""
-    root, failure = lapack.dpotrf(matrix, lower=True)
+def cholesky_root(information: Floats, ridge: Floats) -> Floats:
+    """The lower triangle whose square is the information, with the ridge on its diagonal."""
+    penalised = information.T.copy(order="F")  # as LAPACK holds it; it is symmetric
+    penalised[np.diag_indices(len(ridge))] += ridge
+    root, failure = lapack.dpotrf(penalised, lower=True, overwrite_a=True)
     if failure:
         raise np.linalg.LinAlgError("The matrix is not positive definite.")
-    lower, _ = lapack.dpotri(root, lower=True, overwrite_c=True)
-    return np.asarray(lower + lower.T - np.diag(lower.diagonal()))
+    return np.asarray(root)
+
+
+def inverse_from(root: Floats) -> Floats:
+    """Three times as quick as a general inverse."""
+    lower, _ = lapack.dpotri(root, lower=True)
+    inverse = lower + lower.T
+    inverse[np.diag_indices(len(root))] /= 2
+    return np.asarray(inverse)

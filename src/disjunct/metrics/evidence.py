@@ -52,7 +52,10 @@ class Pairs(NamedTuple):
 
     @classmethod
     def of(cls, covered: Flags) -> "Pairs":
-        segments, rows = np.nonzero(covered)
+        # Several times as quick as `nonzero` on two dimensions.
+        by_segment = [np.flatnonzero(each) for each in covered]
+        segments = np.repeat(np.arange(len(covered)), [len(each) for each in by_segment])
+        rows = np.concatenate([np.empty(0, np.int64), *by_segment])
         return cls(segments, rows, *covered.shape)
 
     def sums(self, row_values: Floats) -> Floats:
