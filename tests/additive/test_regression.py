@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from disjunct.additive.design import Binned, rows_with
 from disjunct.additive.quadratic import Quadratic
-from disjunct.additive.regression import Dense, regress
+from disjunct.metrics.regression import Dense, regress
 
 
 @given(st.integers(0, 10_000))
@@ -66,7 +66,7 @@ def test_the_regression_recovers_from_a_wild_start():
 
 @pytest.mark.parametrize("block_cells", [35, 10_000])
 def test_the_regression_is_scikit_learns(monkeypatch, block_cells):
-    monkeypatch.setattr("disjunct.additive.regression.BLOCK_CELLS", block_cells)
+    monkeypatch.setattr("disjunct.metrics.regression.BLOCK_CELLS", block_cells)
     random = np.random.default_rng(0)
     features, weights = 1.0 * (random.random((4, 300)) < 0.3), random.uniform(0.5, 2, 300)
     labels = 1.0 * (features[0] - features[1] + random.normal(size=300) > 0.8)

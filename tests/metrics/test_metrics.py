@@ -9,10 +9,11 @@ from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
 from disjunct import DisjunctError, error_concentration
-from disjunct.metrics.calibration import brier_score, calibration_error, fit_logistic
+from disjunct.metrics.calibration import brier_score, calibration_error
 from disjunct.metrics.comparison import corrected_difference, holm, paper_ranks
 from disjunct.metrics.confusion import Confusion, choose_threshold
 from disjunct.metrics.ranking import auc, average_precision
+from disjunct.metrics.regression import fit_logistic
 from disjunct.rules.trust import wilson_interval
 
 

@@ -5,6 +5,6 @@ like in this table. Cards and alert rules are then fitted to this model's probab
 the labels, so they have little noise to chase.
 
 Columns are put in `bins`, and a large table is cut down to a `sample`. Each column becomes a
-`variable`: a few blocks of features of its bins. `full_model` fits those by `regression`, and adds
+`variable`: a few blocks of features of its bins. `full_model` fits those together, and adds
 the `conjunctions` whose evidence outweighs the width of the search.
 """

@@ -9,16 +9,16 @@ all are. A single cut is a step in its column's curve, and is tested in the same
 """
 
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Flags, Floats, sums_by
+from disjunct._arrays import Flags, Floats, Ints, sums_by
 from disjunct.additive.bins import MISSING_BIN, N_BINS
-from disjunct.additive.conditions import BinTest, Conjunction
+from disjunct.additive.conditions import BinTest, Conjunction, Tests
 from disjunct.additive.design import Binned, rows_with
 from disjunct.additive.model import FullModel
 from disjunct.additive.quadratic import Quadratic
-from disjunct.additive.regression import cholesky_root, inverse_from
 from disjunct.additive.screen import (
     RULE_VARIANCE,
     SEEDS,
@@ -27,6 +27,7 @@ from disjunct.additive.screen import (
     Screen,
     log_bayes_factor,
 )
+from disjunct.metrics.regression import cholesky_root, inverse_from
 from disjunct.rules.tables import LEAST_ROWS
 
 MOST_TAKEN = 4  # in one round, after which the score tests are too far from the fit
@@ -37,6 +38,15 @@ AGAINST_RATE_SHARE = 0.03
 LARGEST_SHARE = 0.5  # of the rows; a rule for more is better said by its exceptions
 
 NO_CONDITIONS = Conjunction(())
+
+
+class _BinSums(NamedTuple):
+    """By the bins of one column, over the rows that a rule's other conditions let through."""
+
+    rows: Floats
+    gradients: Floats
+    hessians: Floats
+    covariance: Floats  # [bin, bin]: of the gradients, less what the model's own terms explain
 
 
 class Search:
@@ -134,34 +144,48 @@ class Search:
 
     def _with_best_of(self, parent: Conjunction, column: int) -> Candidate:
         """With the best condition on this column. One set of sums by its bins tests them all."""
+        sums = self._sums_within(parent, column)
+        menu = self.screen.menus[column]
+        tests = menu.cuts
+        most_rows = np.inf
+        if parent.tests:
+            tests = menu.flat(leads=sums.gradients / (sums.hessians + 1 / RULE_VARIANCE))
+            most_rows = LARGEST_SHARE * self.cells.shape[1]
+            if not parent.has_slope:
+                tests = tests.plus(menu.slopes)
+
+        scores = tests.by_bin @ sums.gradients
+        variances = np.vecdot(tests.by_bin @ sums.covariance, tests.by_bin).clip(0)
+        evidence = log_bayes_factor(scores, variances)
+        n_against = self._n_against_rate(parent, tests, scores)
+        evidence -= AGAINST_RATE_SHARE * n_against * np.abs(evidence)
+        evidence[~_are_fair(tests.by_bin, sums.rows, most_rows)] = -np.inf
+        best = int((evidence - tests.prices).argmax())
+        return Candidate(parent.plus(tests.at(best)), float(evidence[best]))
+
+    def _sums_within(self, parent: Conjunction, column: int) -> _BinSums:
         shares = parent.shares(self.cells)
         rows = rows_with(shares)
         shares = shares[rows]
         cells = self.cells[column, rows]
         weighted = shares * self.residuals.hessians[rows]
-        gradients = sums_by(cells, shares * self.residuals.gradients[rows], N_BINS)
         hessians = sums_by(cells, shares * weighted, N_BINS)
         design, own_covariance = self._part_on(parent.columns | {column})
         shared = design.sums_by(rows, cells, weighted)
-        covariance = np.diag(hessians) - shared.T @ own_covariance @ shared
+        return _BinSums(
+            rows=sums_by(cells, None, N_BINS),
+            gradients=sums_by(cells, shares * self.residuals.gradients[rows], N_BINS),
+            hessians=hessians,
+            covariance=np.diag(hessians) - shared.T @ own_covariance @ shared,
+        )
 
-        menu = self.screen.menus[column]
-        tests = menu.cuts
-        if parent.tests:
-            tests = menu.flat(gradients / (hessians + 1 / RULE_VARIANCE))
-            if not parent.has_slope:
-                tests = tests.plus(menu.slopes)
-        variances = np.vecdot(tests.by_bin @ covariance, tests.by_bin).clip(0)
-        scores = tests.by_bin @ gradients
-        evidence = log_bayes_factor(scores, variances)
-        n_against = 1 * (scores * (tests.by_bin @ menu.excess) < 0)
+    def _n_against_rate(self, parent: Conjunction, tests: Tests, scores: Floats) -> Ints:
+        """[test]: the rule's conditions whose own rows lean the other way than it would."""
+        menus = self.screen.menus
+        n_against = 1 * (scores * (tests.by_bin @ menus[tests.column].excess) < 0)
         for test in parent.tests:
-            n_against += scores * (test.by_bin @ self.screen.menus[test.column].excess) < 0
-        evidence -= AGAINST_RATE_SHARE * n_against * np.abs(evidence)
-        most_rows = LARGEST_SHARE * self.cells.shape[1] if parent.tests else np.inf
-        evidence[~_are_fair(tests.by_bin, sums_by(cells, None, N_BINS), most_rows)] = -np.inf
-        best = int((evidence - tests.prices).argmax())
-        return Candidate(parent.plus(tests.at(best)), float(evidence[best]))
+            n_against += scores * (test.by_bin @ menus[test.column].excess) < 0
+        return np.asarray(n_against)
 
     def _part_on(self, columns: frozenset[int]) -> tuple[Binned, Floats]:
         """The variables on these columns, and their covariance while all others are held."""

@@ -16,7 +16,6 @@ from disjunct.additive.conjunctions import Search
 from disjunct.additive.model import FullModel, blocks_of, design_of
 from disjunct.additive.priors import USUAL_VARIANCE, learned_priors
 from disjunct.additive.quadratic import Quadratic
-from disjunct.additive.regression import BASE_RIDGE, Logistic
 from disjunct.additive.sample import Sample
 from disjunct.additive.screen import RULE_VARIANCE, Screen
 from disjunct.additive.variables import (
@@ -27,6 +26,7 @@ from disjunct.additive.variables import (
     rule_variable,
 )
 from disjunct.metrics.calibration import logit
+from disjunct.metrics.regression import BASE_RIDGE, Logistic
 from disjunct.rules.factors import Factor
 
 SETTLING_STEPS = 2  # of Newton's method, before the curvature is fit to learn variances from

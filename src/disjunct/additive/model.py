@@ -11,7 +11,6 @@ from disjunct._arrays import Floats, Ints
 from disjunct.additive.conditions import Conjunction
 from disjunct.additive.design import Binned, add_up
 from disjunct.additive.priors import USUAL_VARIANCE
-from disjunct.additive.regression import Regression
 from disjunct.additive.sample import Sample
 from disjunct.additive.variables import (
     Block,
@@ -20,6 +19,7 @@ from disjunct.additive.variables import (
     share_cells,
 )
 from disjunct.metrics.calibration import sigmoid
+from disjunct.metrics.regression import Regression
 
 LIKELY = 0.55  # a little over even, since a column has several blocks and so several chances
 

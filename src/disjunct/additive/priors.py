@@ -12,8 +12,8 @@ import numpy as np
 
 from disjunct._arrays import Floats, Ints
 from disjunct.additive.quadratic import Quadratic
-from disjunct.additive.regression import Regression
 from disjunct.additive.variables import Block
+from disjunct.metrics.regression import Regression
 
 # In squared log-odds. The first stands for no effect at all.
 VARIANCES = np.array([1e-5, *np.geomspace(1e-3, 100, 11)])

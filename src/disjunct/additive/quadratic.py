@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Floats, Ints
-from disjunct.additive.regression import Regression
+from disjunct.metrics.regression import Regression
 
 
 class Quadratic(NamedTuple):

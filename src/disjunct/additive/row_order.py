@@ -1,10 +1,11 @@
 """An order of the rows that depends neither on the file's, nor on that of its columns.
 
-Folds and samples are drawn by position. The most telling columns decide it, so that a column which
-tells nothing leaves them as they were.
+Folds and samples are drawn by position. The rows are sorted by the most telling column, then by the
+next, and so on. A column that tells nothing comes late, and so leaves nearly all where they were.
 """
 
 import numpy as np
+import polars as pl
 
 from disjunct._arrays import Ints
 from disjunct.additive.bins import bin_table
@@ -12,18 +13,14 @@ from disjunct.additive.strength import most_telling_first
 from disjunct.table.hashes import cell_hashes, only_columns, row_hashes
 from disjunct.table.table import Table
 
-LEADING_COLUMNS = 3  # enough to tell most rows apart; all others only break ties
-RANKED_ROWS = 20_000
+SORTED_COLUMNS = 16  # enough to tell nearly all rows apart; all columns together break the ties
 RANKING_BINS = 16
 
 
 def own_order(table: Table) -> Ints:
-    # Added up, the hashes of a row's cells do not depend on their order.
-    anyhow = table.labels.astype(np.uint64)
-    for hashes in map(cell_hashes, table.schema, table.values):
-        if (hashes != hashes[0]).any():
-            anyhow += hashes
-    ranked = table.take(np.argsort(anyhow, kind="stable")[:RANKED_ROWS])
-    leading = most_telling_first(bin_table(ranked, RANKING_BINS), ranked)[:LEADING_COLUMNS]
-    by_leading = row_hashes(only_columns(table, leading.tolist()))
-    return np.lexsort((table.row_weights(), anyhow, by_leading))
+    columns = most_telling_first(bin_table(table, RANKING_BINS), table).tolist()
+    leading, rest = columns[:SORTED_COLUMNS], columns[SORTED_COLUMNS:]
+    keys = [cell_hashes(table.schema[each], table.values[each]) for each in leading]
+    keys += [row_hashes(only_columns(table, rest)), table.row_weights()]
+    frame = pl.DataFrame(keys, orient="col")
+    return frame.select(pl.arg_sort_by(frame.columns)).to_series().to_numpy().astype(np.int64)

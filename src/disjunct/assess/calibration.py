@@ -5,7 +5,7 @@ import numpy as np
 from disjunct._arrays import Floats, sums_by
 from disjunct.assess.records import Calibration, Estimate
 from disjunct.assess.scored import Scored
-from disjunct.metrics.calibration import calibration_curve, fit_logistic, logit, sigmoid
+from disjunct.metrics.calibration import calibration_curve, logit, sigmoid
 from disjunct.rules.trust import Z_95
 
 SUREST = 1e-5  # the log-odds of one surer row could decide the whole line
@@ -27,6 +27,8 @@ def calibration_of(scored: Scored) -> Calibration | None:
 
 def _line(scored: Scored, log_odds: Floats, slope_stiffness: float) -> list[Estimate]:
     """Its intercept and its slope. The sandwich variance allows for weights and clusters."""
+    from disjunct.metrics.regression import fit_logistic  # SciPy is slow to import
+
     weights = scored.weights / scored.weights.mean()
     distinct, index = np.unique(log_odds, return_inverse=True)
     line, covariance = fit_logistic(

@@ -8,8 +8,8 @@ import numpy as np
 from disjunct._arrays import Floats, Ints
 from disjunct.additive.model import FullModel, design_of
 from disjunct.additive.quadratic import Quadratic
-from disjunct.additive.regression import Logistic, Regression
 from disjunct.additive.variables import Variable
+from disjunct.metrics.regression import Logistic, Regression
 
 Key = TypeVar("Key", bound=Hashable)
 

@@ -11,11 +11,11 @@ from disjunct.additive.conditions import Conjunction
 from disjunct.additive.design import Binned
 from disjunct.additive.model import FullModel
 from disjunct.additive.quadratic import Quadratic
-from disjunct.additive.regression import BASE_RIDGE, Logistic
 from disjunct.additive.variables import Variable
 from disjunct.card.brevity import Brevity
 from disjunct.card.choosing import TOLERANCE, without_weakest
 from disjunct.card.terms import Term
+from disjunct.metrics.regression import BASE_RIDGE, Logistic
 
 LEAST_LOG_ODDS = 0.05  # less would seldom round to a whole point
 TERM_RIDGE = 0.02  # only enough to keep the points finite where the targets are nearly 0 or 1

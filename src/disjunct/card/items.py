@@ -15,13 +15,13 @@ from disjunct.additive.conditions import BinTest, Conjunction, Menu
 from disjunct.additive.conjunctions import LARGEST_SHARE
 from disjunct.additive.design import sums_by_bin
 from disjunct.additive.model import FullModel
-from disjunct.additive.regression import BASE_RIDGE, Regression, regress
 from disjunct.additive.sample import Sample
 from disjunct.additive.variables import SHARE_BY_BIN
 from disjunct.card.brevity import Brevity
 from disjunct.card.choosing import TOLERANCE
 from disjunct.card.factors import Learned, as_token, factor_of, within_policy
 from disjunct.card.terms import TableTerms
+from disjunct.metrics.regression import BASE_RIDGE, Regression, regress
 from disjunct.rules.tables import LEAST_ROWS
 
 ITEM_RIDGE = 0.1  # keeps the score test of an item that all but copies another from being wild

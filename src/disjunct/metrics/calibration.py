@@ -1,4 +1,4 @@
-"""Whether probabilities mean what they say, and the regression that mends them."""
+"""Whether probabilities mean what they say, and the line that mends them."""
 
 from typing import NamedTuple
 
@@ -8,8 +8,6 @@ from disjunct._arrays import Flags, Floats, sums_by
 from disjunct.metrics.ranking import Curve
 
 KNOTS = 24
-# The flattest map allowed: it must never reverse or erase the ranking.
-LEAST_SLOPE = 0.02
 
 
 def brier_score(positive: Flags, probabilities: Floats, weights: Floats | None = None) -> float:
@@ -62,33 +60,6 @@ class Platt(NamedTuple):
         return np.array([sigmoid(log_odds), sigmoid(self.intercept + self.slope * log_odds)])
 
 
-class PlattPrior(NamedTuple):
-    """With few rows, the line stays near this one, which takes one score to the base rate."""
-
-    neutral_score: float
-    base_rate: float
-    slope: float
-    keeps_slope: bool = False  # whether only the intercept may move
-
-
-def fit_platt(
-    positive: Flags, scores: Floats, weights: Floats, span: Floats, expected: PlattPrior
-) -> Platt:
-    distinct, group = np.unique(scores, return_inverse=True)
-    hits = sums_by(group, positive * weights)
-    trials = sums_by(group, weights)
-    centre = logit(np.array(expected.neutral_score))
-    features = np.column_stack([np.ones(len(distinct)), logit(distinct) - centre])
-    prior = np.array([logit(np.array(expected.base_rate)), expected.slope])
-    line, _ = fit_logistic(features, hits, trials, prior, np.array([0.5, 2.0]))
-    if expected.keeps_slope or line[1] < LEAST_SLOPE:
-        prior[1] = expected.slope if expected.keeps_slope else LEAST_SLOPE
-        line, _ = fit_logistic(features, hits, trials, prior, np.array([0.5, 1e9]))
-    if expected.keeps_slope:
-        line[1] = expected.slope  # to the last bit
-    return Platt(float(line[0] - line[1] * centre), line[1], (logit(span).min(), logit(span).max()))
-
-
 def logit(shares: Floats) -> Floats:
     shares = np.clip(shares, 1e-9, 1 - 1e-9)
     return np.log(shares / (1 - shares))
@@ -96,34 +67,3 @@ def logit(shares: Floats) -> Floats:
 
 def sigmoid(log_odds: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -30, 30))))
-
-
-def fit_logistic(
-    features: Floats, hits: Floats, trials: Floats, prior: Floats, stiffness: Floats
-) -> tuple[Floats, Floats]:
-    """Logistic regression of counts, each coefficient pulled toward its `prior`.
-
-    Returns the coefficients and their covariance.
-    """
-
-    def loss(coefficients: Floats) -> float:
-        log_odds = (features * coefficients).sum(axis=1)
-        misfit = trials * np.logaddexp(0, log_odds) - hits * log_odds
-        return float(misfit.sum() + (stiffness * (coefficients - prior) ** 2).sum() / 2)
-
-    coefficients, current = prior, loss(prior)
-    for _ in range(50):
-        # einsum, unlike BLAS, sums in the same order at any number of threads.
-        p = sigmoid(np.einsum("ri,i->r", features, coefficients))
-        slope = np.einsum("ri,r->i", features, hits - trials * p) - stiffness * (
-            coefficients - prior
-        )
-        curvature = np.einsum("ri,r,rj->ij", features, trials * p * (1 - p), features)
-        covariance = np.linalg.inv(curvature + np.diag(stiffness))
-        step = covariance @ slope
-        if step @ slope < 1e-6:
-            break
-        while (improved := loss(coefficients + step)) > current:
-            step = step / 2
-        coefficients, current = coefficients + step, improved
-    return coefficients, covariance

@@ -9,9 +9,9 @@ from typing import TypeVar
 import numpy as np
 
 from disjunct._arrays import Floats, sums_by
-from disjunct.metrics.calibration import PlattPrior, fit_platt
 from disjunct.metrics.confusion import choose_threshold
 from disjunct.metrics.cuts import Cuts, shares_above
+from disjunct.metrics.platt import PlattPrior, fit_platt
 from disjunct.models.recency import find_latest
 from disjunct.models.scorer import CalibratableScorer, Fitted, Scorer
 from disjunct.models.spec import FitSpec

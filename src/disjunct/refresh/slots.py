@@ -7,8 +7,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from disjunct._arrays import Floats
-from disjunct.additive.regression import BASE_RIDGE, Regression, regress
 from disjunct.assess.records import Estimate
+from disjunct.metrics.regression import BASE_RIDGE, Regression, regress
 from disjunct.models.scorecard.points import TOLERANCE
 from disjunct.rules.factors import Factor
 from disjunct.table.table import Table

@@ -25,34 +25,33 @@ def one_cause(n_rows, seed, faint=0.0):
     return X, 1 * (random.random(n_rows) < expit(log_odds))
 
 
-def audit_of(classifier, faint=0.0):
+def audit_of(classifier, faint=0.0, n_rows=1_000):
     """The rules of eight tables, each with its precision in training and on many new rows."""
     new_x, new_y = one_cause(8_000, 99, faint)
     tables = []
     for seed in range(8):
-        rules = classifier.fit(*one_cause(1_000, seed, faint)).rules_
+        rules = classifier.fit(*one_cause(n_rows, seed, faint)).rules_
         pairs = zip(selected(new_x, rules["where"]), rules["class"], strict=True)
         rules["truth"] = [(new_y[rows] == label).mean() for rows, label in pairs]
         tables.append(rules.assign(trained=rules["real_size"] / rules["real_rows"]))
     return pd.concat(tables, ignore_index=True)
 
 
-@pytest.fixture(scope="module")
-def alerts():
-    """The budget is more than the cause fills, so the rest is spent on faint columns."""
-    return audit_of(AlertClassifier(budget=0.25), faint=0.5)
-
-
 @pytest.fixture(scope="module", params=["scorecard", "alerts"])
-def audited(request, alerts):
-    return alerts if request.param == "alerts" else audit_of(ScorecardClassifier(), 0.5)
+def audited(request):
+    """The budget is more than the cause fills, so the rest is spent on faint columns."""
+    if request.param == "alerts":
+        return audit_of(AlertClassifier(budget=0.25), faint=0.5)
+    return audit_of(ScorecardClassifier(), faint=0.5)
 
 
-def test_the_optimism_is_taken_off(alerts):
+def test_the_optimism_is_taken_off():
+    alerts = audit_of(AlertClassifier(budget=0.25), faint=0.7, n_rows=600)
+
     def flattery(figure):
         return np.average(alerts[figure] - alerts["truth"], weights=alerts["real_rows"])
 
-    assert flattery("trained") > 0.05  # so there is some to take off
+    assert flattery("trained") > 0.1  # so there is some to take off
     assert abs(flattery("precision")) < 0.025
 
 
@@ -67,6 +66,13 @@ def test_rules_on_the_cause_are_solid_and_stable_and_those_on_faint_columns_are_
     assert is_solid[is_clear].sum() >= 5
     assert is_solid[~is_clear].mean() < 0.15
     assert audited["stability"][is_clear].mean() > audited["stability"][~is_clear].mean() + 0.2
+
+
+def test_a_card_calls_the_cause_solid_and_no_rule_on_pure_noise():
+    rules = audit_of(ScorecardClassifier())
+    is_real = rules["conditions"].str.contains("cause")
+    assert not is_real.all()
+    assert ((rules["trust"] == "solid") == is_real).all()
 
 
 def test_no_rule_is_spent_on_pure_noise_and_the_unused_budget_is_said():

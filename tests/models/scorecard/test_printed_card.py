@@ -13,6 +13,8 @@ from samples import ROOT
 from sklearn.metrics import roc_auc_score
 
 from disjunct import AlertClassifier, DisjunctError, ScorecardClassifier, load_model
+from disjunct.additive.row_order import own_order
+from disjunct.api.problems import python_problem
 
 pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
 
@@ -137,6 +139,16 @@ def test_a_column_of_noise_leaves_the_solid_rules_and_nearly_the_points_as_they_
     assert ours == theirs
     assert "noise" not in second.export()
     assert np.std(first.points(X) - second.points(wider)) < 1.5
+
+
+def test_a_column_of_noise_moves_no_row_to_another_fold_even_among_coarse_columns():
+    """The three strongest columns leave thousands of rows tied, and a sample is drawn too."""
+    fine = normal_columns(7, n_rows=30_000)
+    X = fine.assign(**(fine[["x0", "x1", "x2"]] > 0).astype(float))
+    y = drawn(-4 + X[["x0", "x1", "x2"]].sum(axis=1) + 0.2 * X[["x3", "x4", "x5"]].sum(axis=1))
+    tables = (python_problem(each, y, positive=1).table for each in (X, X.drop(columns="x6")))
+    with_noise, without = map(own_order, tables)
+    assert (with_noise == without).mean() > 0.999
 
 
 def test_fit_says_what_the_card_gives_up_and_all_rules_win_it_back(cli):

@@ -9,9 +9,9 @@ import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints, sums_by
 from disjunct._text import fine_percent, percent
-from disjunct.additive.regression import BASE_RIDGE, regress
 from disjunct.errors import Note, counted
 from disjunct.metrics.calibration import sigmoid
+from disjunct.metrics.regression import BASE_RIDGE, regress
 from disjunct.models.rule_list.overlaps import rules_named
 from disjunct.models.scorer import Fitted, Scorer
 

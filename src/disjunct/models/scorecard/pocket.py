@@ -12,7 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from disjunct._arrays import Floats
-from disjunct.additive.regression import BASE_RIDGE, regress
+from disjunct.metrics.regression import BASE_RIDGE, regress
 from disjunct.models.scorecard.card import PocketCard
 from disjunct.models.scorecard.points import (
     RIDGE,

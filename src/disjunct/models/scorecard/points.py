@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from disjunct._arrays import Flags, Floats
 from disjunct.additive.model import FullModel
-from disjunct.additive.regression import BASE_RIDGE, Regression, regress
 from disjunct.card.drafts import TERM_RIDGE
 from disjunct.card.factors import TOKEN_LOG_ODDS
+from disjunct.metrics.regression import BASE_RIDGE, Regression, regress
 from disjunct.models.scorecard.card import Card
 from disjunct.policy.records import Scale
 from disjunct.rules.factors import Factor, activations_of

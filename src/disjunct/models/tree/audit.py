@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._arrays import Floats, Ints
-from disjunct.metrics.calibration import fit_logistic, logit, sigmoid
+from disjunct.metrics.calibration import logit, sigmoid
 from disjunct.metrics.evidence import Counts, Pairs, WeightedRows, scale_odds
+from disjunct.metrics.regression import fit_logistic
 from disjunct.models.tree.scorer import Nodes
 from disjunct.rules.trust import Audit, bars, judge
 from disjunct.tree.scores import shrunk_scores

@@ -13,7 +13,8 @@ from scipy.special import xlogy
 from disjunct._arrays import Flags, Floats
 from disjunct.additive.sample import Sample
 from disjunct.assess.calibration import HELD, LOOSE
-from disjunct.metrics.calibration import fit_logistic, logit, sigmoid
+from disjunct.metrics.calibration import logit, sigmoid
+from disjunct.metrics.regression import fit_logistic
 from disjunct.metrics.shares import odds_ratio
 from disjunct.monitor.errors.beams import (
     LARGEST_SEGMENT,

@@ -18,6 +18,7 @@ MOST_STEPS = 60  # Newton's method needs under ten, unless it starts far from it
 # The information costs most of the time, and bears on the steps but not on their goal. It is kept
 # until the rows' curvatures have changed by this share.
 STALE_SHARE = 0.05
+FINE_TOLERANCE = 1e-6  # of the deviance: a thousandth of a standard error
 BLOCK_CELLS = 1_000_000  # few enough for the processor's cache
 
 
@@ -179,6 +180,19 @@ def regress(
 ) -> Regression:
     """On `features[feature, row]`."""
     return Logistic(Dense(features), labels, weights, offset).fitted(ridge, start, tolerance)
+
+
+def fit_logistic(
+    features: Floats, hits: Floats, trials: Floats, prior: Floats, stiffness: Floats
+) -> tuple[Floats, Floats]:
+    """On counts by `features[row, feature]`, with each coefficient pulled toward its `prior`.
+
+    Returns the coefficients and their covariance.
+    """
+    rates = np.divide(hits, trials, out=np.zeros(len(hits)), where=trials > 0)
+    logistic = Logistic(Dense(features.T), rates, trials, offset=features @ prior)
+    moves = logistic.fitted(stiffness, np.zeros(len(prior)), FINE_TOLERANCE).coefficients
+    return prior + moves, logistic.at(moves, stiffness).covariance
 
 
 def cholesky_root(information: Floats, ridge: Floats) -> Floats:
