@@ -69,7 +69,11 @@ def decimals_for(fraction: float | None) -> int:
     """None for an ordinary rate, and enough for two digits of a low one."""
     if not fraction or not 0 < fraction < LOW_RATE:
         return 0
-    return min(MOST_DECIMALS, -1 - math.floor(math.log10(fraction)))
+    return min(MOST_DECIMALS, _decimals_for_two_digits(fraction))
+
+
+def _decimals_for_two_digits(fraction: float) -> int:
+    return max(0, -1 - math.floor(math.log10(fraction)))
 
 
 def in_words(items: Sequence[str]) -> str:
@@ -101,8 +105,12 @@ def exact_percent(share: float) -> str:
 
 
 def interval_ends(share: float | None, low: float | None, high: float | None) -> tuple[str, str]:
+    """With the estimate's decimals. A high end far above it needs only two digits."""
     like = share or high
-    return chance(low, like), percent(high, decimals_for(like))
+    decimals = decimals_for(like)
+    if high and high > 0:
+        decimals = min(decimals, _decimals_for_two_digits(high))
+    return chance(low, like), percent(high, decimals)
 
 
 def estimate_texts(share: float, low: float | None, high: float | None) -> tuple[str, str, str]:

@@ -3,17 +3,17 @@
 import numpy as np
 import pandas as pd
 import pytest
-from planted import full_model, log_odds_of, normal_columns, table_of
+from planted import fitted, full_model, log_odds_of, normal_columns, table_of
 from scipy.special import expit
 
 from disjunct.additive import full_model as fitting
-from disjunct.additive import sample as sampling
 from disjunct.additive.bins import bin_table
 from disjunct.additive.conditions import Conjunction, Menu
 from disjunct.additive.full_model import fit_full_model
 from disjunct.additive.sample import Sample
 from disjunct.additive.screen import Screen
 from disjunct.card.factors import factor_of
+from disjunct.models.rule_list import learner
 from disjunct.rules.conditions import Range
 from disjunct.rules.factors import Flat
 from disjunct.rules.words import Words
@@ -126,8 +126,7 @@ def test_a_rule_of_the_users_explains_what_it_can():
     assert not fit_full_model(Sample(table), 3, [given]).conjunctions
 
 
-def test_a_sample_gives_the_whole_tables_probabilities(monkeypatch):
-    monkeypatch.setattr(sampling, "MOST_ROWS", 12_000)
+def test_a_sample_gives_the_whole_tables_probabilities():
     X = normal_columns(2, n_rows=80_000)
     truth = -4 + X.x0
     model = full_model(X, truth)
@@ -135,6 +134,21 @@ def test_a_sample_gives_the_whole_tables_probabilities(monkeypatch):
     assert error_of(model, X, truth) < 0.12
     own = log_odds_of(model, X.iloc[model.sample.rows])
     assert own == pytest.approx(model.fit.log_odds + model.sample.shift)
+
+
+def test_only_the_card_of_all_rules_learns_from_all_of_40_000_rows(monkeypatch):
+    sizes = []
+
+    def spy(sample, depth, given):
+        sizes.append(len(sample.rows))
+        return fit_full_model(sample, depth, given)
+
+    monkeypatch.setattr(learner, "fit_full_model", spy)
+    X = normal_columns(2, n_rows=40_000)
+    fitted(X, -4 + X.x0)
+    assert max(sizes) < 13_000
+    fitted(X, -4 + X.x0, max_rules="all")
+    assert max(sizes) == 40_000
 
 
 def test_a_sharp_jump_gets_a_knot_at_every_bin():

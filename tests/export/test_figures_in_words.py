@@ -64,3 +64,8 @@ def test_points_that_run_against_their_rates_are_explained(likeness, is_explaine
 def test_an_interval_whose_ends_would_look_alike_gets_another_digit():
     assert with_interval(0.108, 0.1062, 0.1098) == "10.8% (10.6-11.0)"
     assert with_interval(0.108, 0.09, 0.13) == "11% (9-13)"
+
+
+def test_a_wide_interval_of_a_low_rate_has_no_false_precision():
+    assert with_interval(0.0059, 0.0001, 0.1626) == "0.59% (0.01-16)"
+    assert with_interval(0.028, 0.024, 0.032) == "2.8% (2.4-3.2)"

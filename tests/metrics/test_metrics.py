@@ -12,6 +12,7 @@ from disjunct import DisjunctError, error_concentration
 from disjunct.metrics.calibration import brier_score, calibration_error
 from disjunct.metrics.comparison import corrected_difference, holm, paper_ranks
 from disjunct.metrics.confusion import Confusion, choose_threshold
+from disjunct.metrics.cuts import Cuts
 from disjunct.metrics.ranking import auc, average_precision
 from disjunct.metrics.regression import fit_logistic
 from disjunct.rules.trust import wilson_interval
@@ -123,3 +124,14 @@ def test_the_papers_ranking():
     }
     assert paper_ranks(means, True) == {"unpruned": 1, "random_over": 1, "smote": 2, "smote_enn": 2}
     assert paper_ranks(means, False) == {"smote_tomek": 1, "smote_enn": 2, "smote": 2}
+
+
+@pytest.mark.parametrize(
+    ("share", "chances"),
+    [(0, [0, 0, 0, 0]), (0.1, [1, 1, 0, 0]), (0.25, [1, 1, 0.25, 0]), (1, [1, 1, 1, 1])],
+)
+def test_rows_that_tie_at_a_share_are_flagged_in_part(share, chances):
+    """A tenth of the training rows score 0.9, and six tenths 0.5. A new row may score otherwise."""
+    cuts = Cuts.of(np.repeat([0.9, 0.5, 0.1], [1, 6, 3]))
+    new_scores = np.array([0.9, 0.75, 0.5, 0.1])
+    assert cuts.chances_within(share, new_scores) == pytest.approx(chances)

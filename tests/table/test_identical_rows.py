@@ -59,7 +59,7 @@ def test_the_promised_auc_is_that_on_new_cases(relabelled):
     aucs = [
         auc_under_copies(TreatmentClassifier(treatment), "ten of each case", relabelled, seed)
         for treatment in ("scorecard", "pruned")
-        for seed in range(5)
+        for seed in range(10)
     ]
     promised, on_new_cases = np.mean(aucs, axis=0)
     assert promised == pytest.approx(on_new_cases, abs=0.02)

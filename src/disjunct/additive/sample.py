@@ -9,13 +9,13 @@ from disjunct._arrays import Array, Floats, Ints
 from disjunct.additive.bins import (
     MISSING_BIN,
     MISSING_MASK,
-    MOST_ORDINARY_BINS,
     OTHER_BIN,
     BinCondition,
     bin_table,
     bins_in,
     special_bins,
 )
+from disjunct.additive.sizes import FOR_A_CARD, SampleSize
 from disjunct.additive.steering import rule_on_bands, steer
 from disjunct.additive.strength import most_telling_first
 from disjunct.policy.constraints import NO_CONSTRAINTS, Band, ColumnConstraints, Constraints
@@ -23,12 +23,7 @@ from disjunct.rules.conditions import Condition, Levels, Missing, Range, Rule, m
 from disjunct.rules.tables import LEAST_ROWS
 from disjunct.table.table import Table
 
-# The time of a fit grows with the rows, and with the square of the columns.
-MOST_ROWS = 28_000
-MOST_COLUMNS = 100
-MOST_COARSE_ROWS = 12_000  # for rules of a few cuts, which more rows make no better
-COMMON_TO_RARE = 2  # so many rows of the common class hold two thirds of what all would tell
-LEAST_BINS = 8
+MOST_COLUMNS = 100  # the time of a fit grows with their square
 
 
 class Sample:
@@ -38,17 +33,10 @@ class Sample:
     """
 
     def __init__(
-        self,
-        whole: Table,
-        is_coarse: bool = False,
-        constraints: Constraints = NO_CONSTRAINTS,
-        takes_all: bool = False,
+        self, whole: Table, size: SampleSize = FOR_A_CARD, constraints: Constraints = NO_CONSTRAINTS
     ) -> None:
-        """Slopes gain from fine bins. Rules of cuts alone would fit noise with them."""
         self.constraints = constraints
-        chances = _chances(whole.class_counts(), MOST_COARSE_ROWS if is_coarse else MOST_ROWS)
-        if takes_all:  # since its rows are those of a sample already
-            chances[:] = 1.0
+        chances = size.chances(whole.class_counts())
         draws = np.random.default_rng(0).random(whole.n_rows)
         self.rows = np.flatnonzero(draws < chances[whole.labels])
         table = whole if len(self.rows) == whole.n_rows else whole.take(self.rows)
@@ -58,9 +46,7 @@ class Sample:
         self.stands_for: Floats = 1 / chances[table.labels]  # [row]: rows of the whole table
         self.shift = float(np.log(chances[0] / chances[1]))  # from our log-odds to the table's
 
-        n_bins = MOST_ORDINARY_BINS
-        if is_coarse:
-            n_bins = int(np.clip(table.n_rows**0.5, LEAST_BINS, MOST_ORDINARY_BINS))
+        n_bins = size.n_bins(table.n_rows)
         table = _without_parts_of_rules(table)
         bins = bin_table(table, n_bins)
         self.n_varied_columns = max(1, int((bins.counts.max(axis=1) < table.n_rows).sum()))
@@ -220,14 +206,6 @@ class Sample:
         if includes_high:
             high = 0.0
         return Range(whole_column, low, high, includes_low, includes_high, takes_gaps)
-
-
-def _chances(counts: Ints, most_rows: int) -> Floats:
-    """[class]: that a row is taken. A table of up to `MOST_COARSE_ROWS` is taken whole."""
-    n_rare = min(counts.min(), most_rows // 2)
-    n_rows = np.clip((1 + COMMON_TO_RARE) * n_rare, MOST_COARSE_ROWS, most_rows)
-    wanted = np.where(counts == counts.min(), n_rare, n_rows - n_rare)
-    return np.asarray(np.minimum(1, wanted.clip(1) / counts.clip(1)))
 
 
 def _without_parts_of_rules(table: Table) -> Table:

@@ -9,6 +9,7 @@ from disjunct._arrays import Floats
 from disjunct._text import percent
 from disjunct.additive.full_model import fit_full_model
 from disjunct.additive.sample import Sample
+from disjunct.additive.sizes import FOR_ALERTS
 from disjunct.errors import Note
 from disjunct.metrics.ranking import auc
 from disjunct.models.scorecard.search import search_factors
@@ -113,7 +114,7 @@ def _question_about(column: int, cards: list[list[Factor]], folds: list[_Fold]) 
 
 
 def _quick_card(table: Table) -> list[Factor]:
-    sample = Sample(table, is_coarse=True)
+    sample = Sample(table, FOR_ALERTS)  # whose bins are coarse, and so quick
     full = fit_full_model(sample, QUICK_CONDITIONS)
     return [each.factor for each in search_factors(full, sample, CARD_RULES, has_tables=True)]
 

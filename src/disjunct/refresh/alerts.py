@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from disjunct._arrays import Flags, Floats
+from disjunct.additive.sizes import FOR_ALERTS
 from disjunct.errors import Note
 from disjunct.metrics.evidence import Covered
 from disjunct.metrics.shares import Share
@@ -85,7 +86,7 @@ class AlertRefresher(AlertLearner):
     def _offers(
         self, training: Training, given: tuple[Rule, ...], n_wanted: int, budget: float
     ) -> tuple[Rule, ...]:
-        sample = sample_of(training, (), self.constraints, AS_GIVEN, is_coarse=True)
+        sample = sample_of(training, (), self.constraints, AS_GIVEN, FOR_ALERTS)
         spec = replace(self.spec, budget=min(1.0, budget))
         return search_alerts(training, sample, n_wanted, self.depth, given, spec, self.amount)
 

@@ -13,6 +13,7 @@ from disjunct._arrays import Floats
 from disjunct.additive.bins import MOST_ORDINARY_BINS, bin_table
 from disjunct.additive.full_model import fit_full_model
 from disjunct.additive.sample import Sample
+from disjunct.additive.sizes import ALL_ROWS
 from disjunct.additive.strength import strengths
 from disjunct.expressions.scope import derived_column
 from disjunct.io.writers import unused_name
@@ -97,7 +98,7 @@ class _Trials:
     def _sample(self, columns: list[Column]) -> Sample:
         values = np.vstack([self.table.values, *(self.cells[column] for column in columns)])
         table = replace(self.table, schema=(*self.table.schema, *columns), values=values)
-        return Sample(table, constraints=self.constraints, takes_all=True)
+        return Sample(table, ALL_ROWS, self.constraints)  # they are a sample already
 
 
 def _usable_columns(sample: Sample) -> list[int]:

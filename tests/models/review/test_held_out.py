@@ -13,6 +13,7 @@ from disjunct import AlertClassifier, ScorecardClassifier, TreatmentClassifier
 from disjunct.api.problems import python_problem
 from disjunct.assess.records import Estimate, Source
 from disjunct.models.registry import make_treatment
+from disjunct.models.review import held_out
 from disjunct.models.review.held_out import held_out_rows
 from disjunct.models.review.sentences import cost_sentence
 from disjunct.models.saved_review import PolicyCost
@@ -39,7 +40,9 @@ def with_other_labels(fitted, is_changed):
 
 @pytest.mark.parametrize("time", [None, np.arange(len(y)) // 20], ids=["at random", "in time"])
 @pytest.mark.parametrize("name", ["scorecard", "smote", "soft", "hybrid"])
-def test_a_parts_own_labels_do_not_reach_its_answers(name, time):
+def test_a_parts_own_labels_do_not_reach_its_answers(name, time, monkeypatch):
+    # Flipped labels spoil the other parts' thresholds, and then all would take the model's share.
+    monkeypatch.setattr(held_out, "LEAST_WITH_FLAGS", 0)
     problem = python_problem(X, y, positive=1, time=time)
     treatment = make_treatment(name, FitSpec(), problem)
     learner = treatment.learner

@@ -146,7 +146,7 @@ def test_a_column_of_noise_moves_no_row_to_another_fold_even_among_coarse_column
     fine = normal_columns(7, n_rows=30_000)
     X = fine.assign(**(fine[["x0", "x1", "x2"]] > 0).astype(float))
     y = drawn(-4 + X[["x0", "x1", "x2"]].sum(axis=1) + 0.2 * X[["x3", "x4", "x5"]].sum(axis=1))
-    tables = (python_problem(each, y, positive=1).table for each in (X, X.drop(columns="x6")))
+    tables = (python_problem(each, y, positive=True).table for each in (X, X.drop(columns="x6")))
     with_noise, without = map(own_order, tables)
     assert (with_noise == without).mean() > 0.999
 

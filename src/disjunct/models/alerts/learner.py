@@ -6,6 +6,7 @@ import numpy as np
 
 from disjunct._arrays import Flags, Floats
 from disjunct._text import in_words, percent
+from disjunct.additive.sizes import FOR_ALERTS
 from disjunct.errors import DisjunctError, Note
 from disjunct.metrics.cuts import DEFAULT_BUDGET
 from disjunct.metrics.evidence import Counts, Covered
@@ -52,7 +53,7 @@ class AlertLearner(RuleListLearner):
         rules = self.given
         found = self.found_in(training)
         if n_wanted := int(self.rules_to_find(len(rules))):
-            sample = sample_of(training, (), self.constraints, found, is_coarse=True)
+            sample = sample_of(training, (), self.constraints, found, FOR_ALERTS)
             rules += search_alerts(
                 training, sample, n_wanted, self.depth, rules, self.spec, self.amount
             )

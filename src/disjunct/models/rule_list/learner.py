@@ -1,5 +1,6 @@
 """What the learners of a few overlapping rules share."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from disjunct.additive.full_model import fit_full_model
 from disjunct.additive.model import FullModel
 from disjunct.additive.row_order import own_order
 from disjunct.additive.sample import Sample
+from disjunct.additive.sizes import FOR_A_CARD, FOR_THE_FULL_MODEL, SampleSize
 from disjunct.errors import Note, listing
 from disjunct.metrics.evidence import effective_rows
 from disjunct.models.learner import ModelLearner
@@ -50,6 +52,10 @@ class RuleListLearner(ModelLearner):
         assert self.spec.max_conditions is not None
         return min(self.spec.max_conditions, DEEPEST_SEARCH)
 
+    @property
+    def sample_size(self) -> SampleSize:
+        return FOR_THE_FULL_MODEL if self.max_rules == math.inf else FOR_A_CARD
+
     def rules_to_find(self, n_given: int) -> float:
         """How many to search for, beside the user's own."""
         if self.spec.rules is not None and not self.spec.extend:
@@ -88,7 +94,8 @@ class RuleListLearner(ModelLearner):
         used = columns_of(model.rules[model.scorer.n_given :])
         if not used:
             return []
-        sample = sample_of(training, chain, self.constraints, self.found_in(training))
+        found = self.found_in(training)
+        sample = sample_of(training, chain, self.constraints, found, self.sample_size)
         names_by_codes = defaultdict(list)
         for column, whole_column in enumerate(sample.columns):
             codes = sample.special_codes(column)
@@ -138,14 +145,14 @@ def sample_of(
     chain: Chain,
     constraints: Constraints,
     found: Found,
-    is_coarse: bool = False,
+    size: SampleSize = FOR_A_CARD,
 ) -> Sample:
     """The binned rows to search on, which learners share."""
 
     def make() -> Sample:
-        return Sample(found.in_table(rows_to_learn(training, chain)), is_coarse, constraints)
+        return Sample(found.in_table(rows_to_learn(training, chain)), size, constraints)
 
-    return training.once_per_chain(chain, ("sample", is_coarse, constraints, found), make)
+    return training.once_per_chain(chain, ("sample", size, constraints, found), make)
 
 
 def full_model_of(

@@ -60,7 +60,7 @@ class ScorecardLearner(RuleListLearner):
         given = self.given.on(table)
         if not self.n_wanted:
             return replace(self._with_points(given, Targets.of_labels(table)), found=found)
-        sample = sample_of(training, chain, self.constraints, found)
+        sample = sample_of(training, chain, self.constraints, found, self.sample_size)
         full = full_model_of(training, chain, sample, self.depth, [each.factor for each in given])
         learned = search_factors(full, sample, self.n_wanted, self.has_tables)
         card = self._with_points([*given, *learned], Targets.of_model(full))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct.additive.sample import Sample
+from disjunct.additive.sizes import FOR_SEGMENTS
 from disjunct.metrics.shares import chance_of_so_few, odds_ratio
 from disjunct.monitor.errors.beams import (
     LARGEST_SEGMENT,
@@ -46,7 +47,7 @@ def segments_by_class(
 
 def _candidates(table: Table) -> list[Rule]:
     """Each rule is the most telling among the rows that the earlier ones leave."""
-    sample = Sample(table)
+    sample = Sample(table, FOR_SEGMENTS)
     rules: list[Rule] = []
     unclaimed = np.ones(len(sample.labels))
     while len(rules) < MOST_SEGMENTS:

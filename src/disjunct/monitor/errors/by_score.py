@@ -12,6 +12,7 @@ from scipy.special import xlogy
 
 from disjunct._arrays import Flags, Floats
 from disjunct.additive.sample import Sample
+from disjunct.additive.sizes import FOR_SEGMENTS
 from disjunct.assess.calibration import HELD, LOOSE
 from disjunct.metrics.calibration import logit, sigmoid
 from disjunct.metrics.regression import fit_logistic
@@ -52,7 +53,7 @@ def surprising_rules(
     table: Table, probabilities: Floats, random: np.random.Generator
 ) -> list[Rule]:
     """Each is the most surprising among the rows that the earlier ones leave."""
-    sample = Sample(table)
+    sample = Sample(table, FOR_SEGMENTS)
     log_odds = _log_odds(probabilities[sample.rows]) - sample.shift
     rules: list[Rule] = []
     unclaimed = np.ones(len(log_odds), np.bool_)
