@@ -106,6 +106,14 @@ def test_in_print_nothing_is_cut_off_and_no_sheet_is_blank(visit, card):
     assert "Scroll" not in text
 
 
+def test_a_wide_window_shows_all_of_a_cards_columns(visit, cli, tmp_path):
+    cli("fit --treatment scorecard --target churn --out m.json", str(ROOT / "examples/churn.csv"))
+    cli("report m.json --out m.html")
+    text = (tmp_path / "m.html").read_text(encoding="utf-8")
+    page = visit(text, viewport={"width": 1100, "height": 800})
+    assert page.locator(".scroll:has(.card)").evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
 @needs_poppler
 @pytest.mark.parametrize("n_columns", [3, 12])
 def test_in_print_a_card_has_one_sheet_and_no_small_type(visit, n_columns):

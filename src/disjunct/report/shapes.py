@@ -7,7 +7,7 @@ from disjunct.rules.records import LineRecord
 WIDTH = 200
 TOP = 4
 BOTTOM = 34  # the labels go below
-CHARACTER_WIDTH = 6.5
+CHARACTER_WIDTH = 7.7  # of a digit, in the widest common font
 
 
 class Shape(NamedTuple):
