@@ -106,6 +106,9 @@ def test_in_print_nothing_is_cut_off_and_no_sheet_is_blank(visit, card):
     assert "Scroll" not in text
 
 
+LONG_NAME = "months since the last delinquency "
+
+
 def test_a_wide_window_shows_all_of_a_cards_columns(visit, cli, tmp_path):
     cli("fit --treatment scorecard --target churn --out m.json", str(ROOT / "examples/churn.csv"))
     cli("report m.json --out m.html")
@@ -117,9 +120,9 @@ def test_a_wide_window_shows_all_of_a_cards_columns(visit, cli, tmp_path):
 @needs_poppler
 @pytest.mark.parametrize("n_columns", [3, 12])
 def test_in_print_a_card_has_one_sheet_and_no_small_type(visit, n_columns):
-    """Each column has five lines."""
+    """Each column has a long name, five ranges and a line for anything else."""
     random = np.random.default_rng(0)
-    table = pd.DataFrame(random.random((1_000, n_columns)).round(2)).add_prefix("column ")
+    table = pd.DataFrame(random.random((1_000, n_columns)).round(2)).add_prefix(LONG_NAME)
     columns = {name: {"cuts": [0.2, 0.4, 0.6, 0.8]} for name in table}
     labels = random.random(1_000) < table.mean(axis=1) ** 2
     card = ScorecardClassifier(policy={"scale": {}, "columns": columns}).fit(table, labels)
