@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from disjunct.additive.literal import literal_rule
 from disjunct.additive.sample import Sample
 from disjunct.rules.words import Words
 from disjunct.search.covering import Covering
@@ -26,7 +27,7 @@ def chosen(budget, n_rules=8, least_price=0.0, flagged_already=""):
     already = (names == flagged_already) & (names != "")
     covering = Covering(sample.bins, targets, np.ones(N_ROWS), 1, already, budget)
     picks = covering.best_first(covering.fill(n_rules, least_price), targets)
-    texts = [Words(table.schema).rule(sample.rule(pick.conditions)) for pick in picks]
+    texts = [Words(table.schema).rule(literal_rule(sample, pick.conditions)) for pick in picks]
     return texts, int(np.any([already, *(pick.covered for pick in picks)], axis=0).sum())
 
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from samples import random_table
 
 from disjunct.additive.bins import bin_table, roundest
+from disjunct.additive.literal import literal_rule
 from disjunct.additive.sample import Sample
 from disjunct.rules.conditions import holds
 from disjunct.search.beam import Beam
@@ -89,4 +90,4 @@ def test_a_rule_selects_the_rows_that_were_searched(seed):
     for tests, covered in zip(offers.conjunctions(), offers.coverage(sample.bins), strict=True):
         expected = twin.meets(sample.bins.cells, tests).tolist()
         assert (covered > 0).tolist() == expected
-        assert holds(sample.rule(tests), table.values).tolist() == expected
+        assert holds(literal_rule(sample, tests), table.values).tolist() == expected

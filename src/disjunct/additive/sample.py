@@ -1,4 +1,4 @@
-"""The binned rows that a search runs on, and its finds as conditions on the whole table."""
+"""The binned rows that a search runs on."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -8,18 +8,14 @@ import numpy as np
 from disjunct._arrays import Array, Floats, Ints
 from disjunct.additive.bins import (
     MISSING_BIN,
-    MISSING_MASK,
     OTHER_BIN,
-    BinCondition,
     bin_table,
-    bins_in,
     special_bins,
 )
 from disjunct.additive.sizes import FOR_A_CARD, SampleSize
-from disjunct.additive.steering import rule_on_bands, steer
+from disjunct.additive.steering import steer
 from disjunct.additive.strength import most_telling_first
 from disjunct.policy.constraints import NO_CONSTRAINTS, Band, ColumnConstraints, Constraints
-from disjunct.rules.conditions import Condition, Levels, Missing, Range, Rule, merged
 from disjunct.rules.tables import LEAST_ROWS
 from disjunct.table.table import Table
 
@@ -77,11 +73,6 @@ class Sample:
     def required(self) -> list[int]:
         """The columns that must be on the card."""
         return np.flatnonzero(np.isin(self.columns, self.constraints.required)).tolist()
-
-    def rule(self, conditions: tuple[BinCondition, ...]) -> Rule:
-        """In the order of the columns' names, so that rules which are alike look it."""
-        ordered = sorted(conditions, key=lambda each: (self.table.schema[each[0]].name, each[1]))
-        return merged(part for each in ordered for part in self._on_column(*each))
 
     def special_codes(self, column: int) -> list[float]:
         """Those that were found, and not declared by the policy."""
@@ -148,64 +139,6 @@ class Sample:
         start, _ = self.bins.ordinary[column]
         is_first_cut = np.isfinite(cut) and cut == self.bins.edges[column, start + 1]
         return bool(is_first_cut and cut % 1 and self.lone_lowest(column) == 0)
-
-    def _on_column(self, column: int, mask: int) -> Rule:
-        if column in self.bands:
-            return rule_on_bands(self.bands[column], self.bins.ordinary[column, 1], mask)
-        if self.bins.nominal[column]:
-            return (self._on_levels(column, mask),)
-        return (self._on_numbers(column, mask),)
-
-    def _on_levels(self, column: int, mask: int) -> Condition:
-        whole_column = int(self.columns[column])
-        size = self.bins.sizes[column]
-        takes_gaps = bool(mask & MISSING_MASK)
-        inside = np.flatnonzero(bins_in(mask)[:size]).tolist()
-        outside = np.flatnonzero(~bins_in(mask)[:size]).tolist()
-        is_excluded = bool(bins_in(mask)[OTHER_BIN])
-        if not (outside if is_excluded else inside):
-            return Missing(whole_column, present=not takes_gaps)
-        # `= b` reads better than `!= a`, and a stretch of a scale better than all but the rest.
-        has_every_level = size == len(self.table.schema[column].levels)
-        if has_every_level and (len(inside) == 1 or self.bins.in_order[column]):
-            is_excluded = False
-        listed = outside if is_excluded else inside
-        codes = frozenset(int(self.bins.edges[column, each]) for each in listed)
-        return Levels(whole_column, codes, is_excluded, takes_gaps)
-
-    def _on_numbers(self, column: int, mask: int) -> Condition:
-        whole_column = int(self.columns[column])
-        edges = self.bins.edges[column]
-        size = self.bins.sizes[column]
-        start, _ = self.bins.ordinary[column]
-        takes_gaps = bool(mask & MISSING_MASK)
-        inside = np.flatnonzero(bins_in(mask)[:size]).tolist()
-        if len(inside) in (0, size):
-            return Missing(whole_column, present=not takes_gaps)
-        first = inside[0]
-        if first in special_bins(self.bins, column):
-            return Levels(whole_column, frozenset([float(edges[first])]))
-        if values := self.two_values(column):
-            return Levels(whole_column, frozenset([values[first]]), or_missing=takes_gaps)
-        if len(inside) == 1 and start < first < size - 1:
-            cells = self.table.values[column, self.bins.by_column[column] == first]
-            if cells.min() == cells.max() and not self.table.schema[column].is_date:
-                return Levels(whole_column, frozenset([float(cells[0])]), or_missing=takes_gaps)
-
-        low = float(edges[first])
-        includes_low = True
-        if first == start > 0:  # leave the codes out, but no amount that new rows might have
-            highest_code = float(edges[start - 1])
-            low = max(highest_code, 0.0) if low >= 0 else highest_code
-            includes_low = low > highest_code
-        elif self.is_cut_above_zero(column, low):
-            low = 0.0
-            includes_low = False
-        high = float(edges[inside[-1] + 1])
-        includes_high = self.is_cut_above_zero(column, high)
-        if includes_high:
-            high = 0.0
-        return Range(whole_column, low, high, includes_low, includes_high, takes_gaps)
 
 
 def _without_parts_of_rules(table: Table) -> Table:

@@ -1,12 +1,12 @@
 """What the full model is made of: binned variables, each with a few blocks of features.
 
-| Kind of block | Its features                                                  |
-|---------------|---------------------------------------------------------------|
-| trend         | A number's value and its rank, both flat beyond the outer knots |
-| bend          | A ramp between each pair of knots, so the curve is a random walk |
-| levels        | One for each level                                            |
-| apart         | One for the gaps, or for a special code                       |
-| rule          | One for a conjunction, a step in a curve, or a rule of the user's |
+| Kind   | Its features                                                      |
+|--------|-------------------------------------------------------------------|
+| trend  | A number's value and its rank, both flat beyond the outer knots   |
+| bend   | A ramp between each pair of knots, so the curve is a random walk  |
+| levels | One for each level                                                |
+| apart  | One for the gaps, or for a special code                           |
+| rule   | One for a conjunction, a step in a curve, or a rule of the user's |
 """
 
 from dataclasses import dataclass

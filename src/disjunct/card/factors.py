@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from disjunct.additive.bins import MISSING_BIN, as_mask
 from disjunct.additive.conditions import BinTest, Conjunction
+from disjunct.additive.literal import literal_rule
 from disjunct.additive.sample import Sample
 from disjunct.policy.constraints import RAISES, WORST
-from disjunct.rules.conditions import Rule
 from disjunct.rules.factors import Factor, Flat, Ramp
 
 TOKEN_LOG_ODDS = 1e-6  # next to nothing, but it keeps a factor's sign
@@ -22,7 +22,7 @@ class Learned(NamedTuple):
 
 def factor_of(sample: Sample, conjunction: Conjunction, log_odds: float) -> Flat | Ramp:
     flat = [test for test in conjunction.tests if not test.is_slope]
-    rule = _rule_of(sample, flat)
+    rule = literal_rule(sample, tuple((test.column, as_mask(test.by_bin > 0)) for test in flat))
     for test in conjunction.tests:
         if test.is_slope:
             column = int(sample.columns[test.column])
@@ -54,7 +54,3 @@ def within_policy(sample: Sample, conjunction: Conjunction, sign: int) -> Conjun
 def as_token(factor: Factor, sign: int) -> Learned:
     """For a required column that the data give no points, or only against its direction."""
     return Learned(replace(factor, points=sign * TOKEN_LOG_ODDS), is_required=True)
-
-
-def _rule_of(sample: Sample, tests: list[BinTest]) -> Rule:
-    return sample.rule(tuple((test.column, as_mask(test.by_bin > 0)) for test in tests))

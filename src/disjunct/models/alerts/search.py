@@ -7,6 +7,7 @@ import numpy as np
 
 from disjunct._arrays import Floats
 from disjunct.additive.bins import OTHER_BIN, Bins
+from disjunct.additive.literal import literal_rule
 from disjunct.additive.model import FullModel
 from disjunct.additive.sample import Sample
 from disjunct.metrics.calibration import sigmoid
@@ -57,7 +58,7 @@ def search_alerts(
         picks = covering.nearest_rule()
     picks = covering.without_repeats(covering.joined(picks))
     picks = covering.best_first(picks, sample.labels * worths)
-    return tuple(sample.rule(pick.conditions) for pick in picks)
+    return tuple(literal_rule(sample, pick.conditions) for pick in picks)
 
 
 def _capped_worths(amounts: Floats, weights: Floats, budget: float) -> Floats:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from disjunct.additive.literal import literal_rule
 from disjunct.additive.sample import Sample
 from disjunct.additive.sizes import FOR_SEGMENTS
 from disjunct.metrics.shares import chance_of_so_few, odds_ratio
@@ -65,7 +66,7 @@ def _candidates(table: Table) -> list[Rule]:
             break
         gains = less_for_length(candidates.gain, candidates)
         best = np.where(is_eligible, gains, -np.inf).argmax()
-        rules.append(sample.rule(candidates.conjunctions()[best]))
+        rules.append(literal_rule(sample, candidates.conjunctions()[best]))
         unclaimed = unclaimed * (covered[best] == 0)
     return rules
 

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from disjunct._arrays import Flags, Floats
+from disjunct.additive.literal import literal_rule
 from disjunct.additive.sample import Sample
 from disjunct.additive.sizes import FOR_SEGMENTS
 from disjunct.assess.calibration import HELD, LOOSE
@@ -101,7 +102,7 @@ def _best(
     deviances += _deviances(unclaimed - covered, labels, expected)
     gains = less_for_length(deviances - candidates.penalty, candidates)
     best = int(np.where(is_eligible, gains, -np.inf).argmax())
-    rule = sample.rule(candidates.conjunctions()[best])
+    rule = literal_rule(sample, candidates.conjunctions()[best])
     return _Best(float(gains[best]), rule, covered[best] > 0)
 
 
