@@ -146,6 +146,26 @@ def test_alerts_of_yours_that_are_always_or_never_right_are_not_certain():
     assert alerts.predict_proba(X).min() > 0
 
 
+def test_where_one_fold_alone_can_cut_at_the_budget_all_split_their_ties():
+    """A sixth of the rows have the cause. Only one fold's card can tell those apart."""
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"cause": random.random(8_000) < 1 / 6, "fee": random.random(8_000)})
+    labels = 1 * (random.random(8_000) < expit(-3 + 4 * table["cause"] + table["fee"]))
+    problem = python_problem(table, labels, positive=1)
+    learners = [
+        make_treatment("scorecard", FitSpec(budget=0.08, max_rules=n_rules), problem).learner
+        for n_rules in (1, 2)
+    ]
+    training = Training(learners[0].sorted(problem.table, 1), problem.splitter, (0,), thorough=True)
+    tied, finer = (each.fit_with_folds(training, (), jobs=1) for each in learners)
+    fitted = replace(finer, inner=(finer.inner[0], *tied.inner[1:]))
+
+    final = learners[1].decided(fitted)
+    scored = held_out_rows(learners[1], fitted, final, Source("folds"), jobs=1).every
+    assert scored.flagged.mean() == pytest.approx(0.08, abs=0.005)
+    assert not scored.flagged[~table["cause"].to_numpy()[scored.rows]].any()
+
+
 @pytest.mark.slow
 def test_a_threshold_that_no_part_finds_again_still_promises_its_own_share():
     """The tree's largest leaf lies a hair under its threshold, and over that of every part."""
