@@ -85,7 +85,7 @@ class Search:
         tested = [self._best_of_pair(each) for each in self._hopeful(pairs)]
         tested += [self._exchanged(each, each.tests[-1].column) for each in self._hopeful(longer)]
         refined = [self._refined(each, each.tests[:-1]) for each in self._hopeful(tested)]
-        return [*refined, *chain(*map(_shorter, refined))]
+        return _distinct([*refined, *chain(*map(_shorter, refined))])
 
     def taken(self, finalists: list[Conjunction]) -> list[Conjunction]:
         if not finalists:
@@ -222,6 +222,15 @@ def _shorter(conjunction: Conjunction) -> list[Conjunction]:
     if len(conjunction.tests) < 3:
         return []
     return [conjunction.without(column) for column in sorted(conjunction.columns)]
+
+
+def _distinct(conjunctions: list[Conjunction]) -> list[Conjunction]:
+    """Many are refined into the same one, and each costs a pass over the rows to test."""
+    by_conditions: dict[frozenset[tuple[int, bytes]], Conjunction] = {}
+    for each in conjunctions:
+        conditions = frozenset((test.column, test.by_bin.tobytes()) for test in each.tests)
+        by_conditions.setdefault(conditions, each)
+    return list(by_conditions.values())
 
 
 def _are_fair(by_bin: Floats, rows: Floats, most_rows: float) -> Flags:

@@ -30,10 +30,12 @@ class SampleSize(NamedTuple):
         return int(np.clip(n_rows**0.5, LEAST_BINS, MOST_ORDINARY_BINS))
 
 
-# Four times the rows would give a dozen rules under 0.1 of AUC, and the full model about 0.2.
-FOR_A_CARD = SampleSize(12_000, 28_000)
+# Several times the rows would give a dozen rules about 0.1 of AUC, and the full model 0.2.
+FOR_A_CARD = SampleSize(12_000, 24_000)
 FOR_THE_FULL_MODEL = SampleSize(48_000, 112_000, common_to_rare=8)
 # Rules of a few cuts get no better with more rows.
 FOR_ALERTS = SampleSize(12_000, 12_000, is_coarse=True)
 FOR_SEGMENTS = SampleSize(12_000, 12_000)
+# A derived column has to gain much, which few rows show. Each that is tried costs a full model.
+FOR_FORMULAS = SampleSize(4_000, 4_000)
 ALL_ROWS = SampleSize(np.inf, np.inf)

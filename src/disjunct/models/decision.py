@@ -17,7 +17,7 @@ from disjunct.models.scorer import CalibratableScorer, Fitted, Scorer
 from disjunct.models.spec import FitSpec
 from disjunct.models.training import Training
 from disjunct.sampling.steps import Chain
-from disjunct.table.table import Table, Unlabelled, sampled
+from disjunct.table.table import Table, Unlabelled, sampled, values_on
 
 AnyScorer = TypeVar("AnyScorer", bound=Scorer)
 Calibratable = TypeVar("Calibratable", bound=CalibratableScorer)
@@ -128,7 +128,7 @@ def cuts_on_own_rows(scorer: Scorer, training: Training) -> Cuts:
 def _own_probabilities(scorer: Scorer, training: Training) -> tuple[Floats, Floats]:
     """Of its training rows, with their weights."""
     rows = sampled(training.table.n_rows, ROWS_FOR_CUTS)
-    scores = scorer.scores(Unlabelled(training.table.values[:, rows], training.rows[rows]))
+    scores = scorer.scores(Unlabelled(values_on(training.table.values, rows), training.rows[rows]))
     return scorer.probabilities(scores), training.table.row_weights()[rows]
 
 

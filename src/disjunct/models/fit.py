@@ -35,7 +35,7 @@ from disjunct.sampling.forecast import search_forecast
 from disjunct.sampling.steps import Chain
 from disjunct.table.hashes import digest_of
 from disjunct.table.problem import Problem
-from disjunct.table.table import sampled
+from disjunct.table.table import sampled, values_on
 from disjunct.table.target import require_two_of_each
 
 FITS_PER_MODEL = 1 + AUDIT_FOLDS  # on a large table, where the folds are not repeated
@@ -180,7 +180,7 @@ def _baseline(
 ) -> Baseline:
     real = problem.table
     rows = sampled(real.n_rows, SUMMARISED_ROWS)
-    values = real.values[:, rows]
+    values = values_on(real.values, rows)
     weights = real.row_weights()[rows]
     members = model.members(values, model.predict(values))
     rule_weights = sums_by(members.rules, weights[members.rows], len(model.audit.trust))

@@ -13,7 +13,7 @@ from disjunct._arrays import Floats
 from disjunct.additive.bins import MOST_ORDINARY_BINS, bin_table
 from disjunct.additive.full_model import fit_full_model
 from disjunct.additive.sample import Sample
-from disjunct.additive.sizes import ALL_ROWS
+from disjunct.additive.sizes import ALL_ROWS, FOR_FORMULAS
 from disjunct.additive.strength import strengths
 from disjunct.expressions.scope import derived_column
 from disjunct.io.writers import unused_name
@@ -34,7 +34,7 @@ LEAST_SHARE = 0.03
 
 
 def find_derived(whole: Table, constraints: Constraints) -> Found:
-    sample = Sample(whole, constraints=constraints)
+    sample = Sample(whole, FOR_FORMULAS, constraints)
     table = whole.take(sample.rows)
     usable = _usable_columns(sample)
     paired = sorted(usable[:MOST_PAIRED])

@@ -75,3 +75,8 @@ def sampled(n_rows: int, most: int) -> Ints | slice:
     if n_rows <= most:
         return slice(None)
     return np.sort(np.random.default_rng(0).choice(n_rows, most, replace=False, shuffle=False))
+
+
+def values_on(values: Floats, rows: Ints | slice) -> Floats:
+    """[column, row]. Unlike an index, this keeps each column's cells together in memory."""
+    return values[:, rows] if isinstance(rows, slice) else values.take(rows, axis=1)

@@ -20,7 +20,7 @@ def shortfall_notes(fitted: Fitted[Card], held_out: Scored, n_rules: int) -> lis
         if card.full is None:
             return []
         own = held_out.folds == fold
-        values = fitted.training.table.values[:, held_out.rows[own]]
+        values = fitted.training.table.values.take(held_out.rows[own], axis=1)
         scores[own] = card.full.log_odds(card.found.in_values(values))
     full = replace(held_out, scores=scores)
     lost = auc_difference(full, held_out)
