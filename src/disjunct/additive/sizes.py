@@ -36,6 +36,6 @@ FOR_THE_FULL_MODEL = SampleSize(48_000, 112_000, common_to_rare=8)
 # Rules of a few cuts get no better with more rows.
 FOR_ALERTS = SampleSize(12_000, 12_000, is_coarse=True)
 FOR_SEGMENTS = SampleSize(12_000, 12_000)
-# A derived column has to gain much, which few rows show. Each that is tried costs a full model.
-FOR_FORMULAS = SampleSize(4_000, 4_000)
+# Each derived column that is tried costs a full model. With half as many rows, some are missed.
+FOR_FORMULAS = SampleSize(8_000, 8_000)
 ALL_ROWS = SampleSize(np.inf, np.inf)
