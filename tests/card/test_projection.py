@@ -95,16 +95,6 @@ def test_levels_with_like_effects_share_a_line():
     assert groups == [[0, 1, 2, 3], [4, 5, 6], [7]]
 
 
-def test_a_small_table_keeps_three_steps_between_its_levels():
-    """Few rows make every step cheap to lose, though each still ranks new rows."""
-    effects = {"a": -2.4, "b": -1.0, "c": -0.5, "d": 0.0}
-    X = normal_columns(1, n_rows=1_000)
-    X["kind"] = np.random.default_rng(0).choice(list(effects), 1_000)
-    factors = factors_of(full_model(X, X.kind.map(effects) + X.x0))
-    (table,) = [each for each in factors if each.column == 1]
-    assert sum(line.is_listed for line in table.lines) == 4
-
-
 def test_an_item_that_came_first_gives_way_to_a_better_pair():
     """x2 is the best single item, but says nothing beside the two that it is made of."""
     random = np.random.default_rng(0)

@@ -11,8 +11,7 @@ from disjunct.additive.variables import Variable
 # As shares of all the deviance that the full model explains.
 FACTOR_SHARE = 0.001
 LINE_SHARE = 0.00025
-BAND_SHARE = 0.004  # chance parts levels more easily, since they are sorted by their effects
-TURN_SHARE = 0.015  # a turn is hard to defend
+HARD_TO_DEFEND_SHARE = 0.015  # for a turn, or for parting bands that chance alone could part
 # For what may well be chance, and at the least for a turn: about a z of 2.
 DOUBTFUL_PRICE = 4.0
 MOST_LINES = 5  # of a table, beside its gaps and codes
@@ -45,14 +44,15 @@ class Brevity(NamedTuple):
                 band_price=UNLIMITED_SHARE * line_price,
                 turn_price=0.0,
             )
+        hard_to_defend = HARD_TO_DEFEND_SHARE * explained
         return cls(
             most_factors=most_factors,
             most_lines=MOST_LINES,
             factor_price=factor_price,
             doubtful_price=max(DOUBTFUL_PRICE, factor_price),
             line_price=line_price,
-            band_price=max(line_price, min(DOUBTFUL_PRICE, BAND_SHARE * explained)),
-            turn_price=max(DOUBTFUL_PRICE, TURN_SHARE * explained),
+            band_price=max(line_price, min(DOUBTFUL_PRICE, hard_to_defend)),
+            turn_price=max(DOUBTFUL_PRICE, hard_to_defend),
         )
 
     def price_of(self, model: FullModel, variable: Variable) -> float:
