@@ -254,7 +254,7 @@ def test_refusals():
             tree.export(form)
         with pytest.raises(DisjunctError, match="Only SQL has a dialect"):
             fitted("card").export(form, dialect="mysql")
-    with pytest.raises(DisjunctError, match=r"cannot put texts in order, as LOWER\(job\) < UPPER"):
+    with pytest.raises(DisjunctError, match="cannot put texts in order, as .* on 'job'"):
         AlertClassifier(rules=["LOWER(job) < UPPER(job)"]).fit(X, y).export("pmml")
     with pytest.raises(DisjunctError, match="cannot hold the control character"):
         AlertClassifier("30%").fit(X.add_suffix("\x01"), y).export("pmml")

@@ -92,7 +92,7 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
         table: str | None = None,
         names: str | None = None,
         columns: Iterable[str] | None = None,
-        reasons: int = 0,
+        reasons: int | None = None,
         reasons_from: str = AVERAGE_ROW,
     ) -> str:
         """Return what `disjunct rules` writes in one of its formats.
@@ -100,6 +100,7 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
         They are "text", "csv", "where", "sql", "pmml", "python", "policy", "tree" and "dot".
         `label`, `trust` and `top` choose among the rules. `dialect`, `table`, `names` ("exact",
         "lower" or "upper") and `columns` (those of the table that the query yields) are for SQL.
+        Unless `reasons` says how many, SQL gives none, and PMML and Python give three.
         """
         check_is_fitted(self)
         if isinstance(columns, str):

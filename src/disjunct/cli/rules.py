@@ -55,7 +55,7 @@ def rules(
         ),
     ] = None,
     reasons: Annotated[
-        int,
+        int | None,
         Option(
             min=0,
             max=100,
@@ -63,7 +63,7 @@ def rules(
             help="Give each row's N reasons.",
             show_default="none in sql; 3 in pmml and python",
         ),
-    ] = 0,
+    ] = None,
     reasons_from: options.ReasonsFrom = "average",
     test: options.TestFile = None,
     out: Annotated[

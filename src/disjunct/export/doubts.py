@@ -1,9 +1,8 @@
 """What an export cannot match for certain, so that its user can check it."""
 
 from disjunct.errors import Note, listing
-from disjunct.export.level_keys import TIME_OF_DAY
-from disjunct.export.sql.dates import READ_FORMS
-from disjunct.expressions.inputs import kind_of
+from disjunct.export.nodes.cells import READ_FORMS
+from disjunct.export.nodes.levels import TIME_OF_DAY
 from disjunct.io.inference.dates import read_date
 from disjunct.io.inference.level_codes import LevelCodes, as_number
 from disjunct.models.model import Model
@@ -34,27 +33,6 @@ def sql_doubts(model: Model, dialect: str | None, names: str | None, query: str)
     return [*notes, *_on_names(model, dialect, names)]
 
 
-def where_doubts(model: Model, dialect: str | None, names: str | None) -> list[Note]:
-    """Bare conditions compare cells as they are, so there is more that the table must see to."""
-    if dialect is None:
-        return []
-    notes = _on_names(model, dialect, names)
-    columns = input_columns(model)
-    if dressed := [each.name for each in columns if each.form or each.unit or each.open_ends]:
-        text = f"These conditions need plain numbers or dates in {listing(dressed)}."
-        notes.append(Note(text, "Convert them, or give {format=sql}.", "warning"))
-    derived = model.sources().derived.values()
-    if dialect != "duckdb" and any(
-        kind_of(column) in ("text", "date") for each in derived for column in each.inputs
-    ):
-        text = (
-            "Engines differ on the case of text and on the ends of months, so compare a sample "
-            "with `predict`."
-        )
-        notes.append(Note(text, "For its very answers, give {format=sql}.", "warning"))
-    return notes
-
-
 def pmml_doubts(model: Model) -> list[Note]:
     columns = input_columns(model)
     needs = {
@@ -76,7 +54,7 @@ def pmml_doubts(model: Model) -> list[Note]:
 
 
 def _in_query(column: Column, dialect: str | None) -> str | None:
-    if column.unit:
+    if column.unit and dialect not in ("duckdb", "postgres"):
         return f"is a duration. The query needs it as a number of {column.unit}."
     if column.is_date and column.form and column.form not in READ_FORMS:
         return (
@@ -111,7 +89,7 @@ def _may_be_retyped(column: Column) -> bool:
 def _on_names(model: Model, dialect: str | None, names: str | None) -> list[Note]:
     """These two fold the names of a table that was made without quotes."""
     case = {"postgres": "lower", "snowflake": "upper"}.get(dialect or "")
-    own = [column.name for column in input_columns(model)]
+    own = [column.table_name for column in input_columns(model)]
     if names is not None or case is None or all(name == getattr(name, case)() for name in own):
         return []
     advice = f"If the table was made without quotes around its names, give {{names={case}}}."

@@ -8,7 +8,7 @@ from msgspec.structs import astuple
 from disjunct._text import chance, csv_text
 from disjunct.errors import DisjunctError, Note, require_whole, unknown
 from disjunct.export.choice import EVERY_RULE, Choice
-from disjunct.export.doubts import pmml_doubts, sql_doubts, where_doubts
+from disjunct.export.doubts import pmml_doubts, sql_doubts
 from disjunct.export.policy import card_as_policy
 from disjunct.export.text import layout_of
 from disjunct.export.tree_text import as_dot, as_outline
@@ -34,7 +34,7 @@ class Request(NamedTuple):
     raw: bool = False  # whether to leave text as it is that a spreadsheet would run as a formula
     dialect: str | None = None
     table: str | None = None
-    reasons: int = 0
+    reasons: int | None = None  # by default none in SQL, and `USUAL_REASONS` elsewhere
     names: str | None = None  # the case in which the table has its columns' names
     columns: tuple[str, ...] | None = None  # the table's columns that a query is to yield
 
@@ -99,7 +99,7 @@ def _sql(model: Model, request: Request) -> Export:
     from disjunct.export.sql.query import Target, as_sql
 
     dialect = Dialect(request.dialect, request.names)
-    query = as_sql(model, Target(dialect, request.table, request.columns), request.reasons)
+    query = as_sql(model, Target(dialect, request.table, request.columns), request.reasons or 0)
     return Export(query, sql_doubts(model, dialect.name, request.names, query))
 
 
@@ -109,12 +109,16 @@ def _where(model: Model, request: Request) -> Export:
     conditions = [record.where or "" for record in records]
     notes = []
     if request.dialect or request.names:
-        from disjunct.export.sql.conditions import in_dialect
+        from disjunct.export.sql.conditions import bare_condition
         from disjunct.export.sql.dialects import Dialect
 
-        dialect = Dialect(request.dialect, request.names)
-        conditions = [in_dialect(condition, dialect) for condition in conditions]
-        notes = where_doubts(model, dialect.name, request.names)
+        dialect = Dialect(request.dialect or "duckdb", request.names)
+        schema = model.sources().schema
+        rules = [model.rules[record.rule - 1] for record in records]
+        conditions = [
+            bare_condition(each, schema, model.reading.missing, dialect) for each in rules
+        ]
+        notes = sql_doubts(model, dialect.name, request.names, max(conditions, key=len, default=""))
 
     comments = layout_of(model).comments()
     lines = ["-- One SQL condition a line. The figures in the comments are not read back."]
@@ -137,37 +141,32 @@ def _policy(model: Model, request: Request) -> Export:
 def _pmml(model: Model, request: Request) -> Export:
     from disjunct.export.pmml.document import as_pmml, code_doubts
 
-    n_reasons = _reasons_to_give(model, request, "PMML")
-    notes = [*pmml_doubts(model), *code_doubts(model), *_on_old_card(n_reasons)]
-    return Export(as_pmml(model, n_reasons), notes)
+    n_reasons, notes = _reasons_to_give(model, request, "PMML")
+    shared_codes = code_doubts(model) if n_reasons else []
+    return Export(as_pmml(model, n_reasons), [*pmml_doubts(model), *shared_codes, *notes])
 
 
 def _python(model: Model, request: Request) -> Export:
     from disjunct.export.python.module import as_python
 
-    n_reasons = _reasons_to_give(model, request, "a Python module")
-    return Export(as_python(model, n_reasons), _on_old_card(n_reasons))
+    n_reasons, notes = _reasons_to_give(model, request, "a Python module")
+    return Export(as_python(model, n_reasons), notes)
 
 
-def _reasons_to_give(model: Model, request: Request, what: str) -> int:
+def _reasons_to_give(model: Model, request: Request, what: str) -> tuple[int, list[Note]]:
     formula = model.formula()
     if isinstance(formula, LeafScores):
         raise DisjunctError(
             f"Only a scorecard or an alert list can be written as {what}.",
             "For a tree, give {format=sql}.",
         )
-    require_whole("The number of reasons", request.reasons, 0)
-    if isinstance(formula, SumOfPoints) and model.reasons_by_column() is None:
-        return 0
-    return request.reasons or USUAL_REASONS
-
-
-def _on_old_card(n_reasons: int) -> list[Note]:
-    if n_reasons:
-        return []
+    count = USUAL_REASONS if request.reasons is None else request.reasons
+    require_whole("The number of reasons", count, 0)
+    if not count or not isinstance(formula, SumOfPoints) or model.reasons_by_column():
+        return count, []
     text = "This card is from an earlier release, and lacks the average row that reasons need."
     advice = "To have them, write it out with {format=policy}, and fit that on its training rows."
-    return [Note(text, advice, "warning")]
+    return 0, [Note(text, advice, "warning")]
 
 
 FORMATS = {

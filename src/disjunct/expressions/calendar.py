@@ -1,83 +1,83 @@
-"""The calendar by arithmetic alone, since no two engines share its functions.
+"""The calendar, as nodes. A moment is in microseconds since 1970.
 
-A moment is in microseconds since 1970. Inside, a year starts in March, so a leap day comes last:
-every five months then have 153 days, four years 1,461, and four centuries 146,097.
+Everything follows from two operations on whole numbers: MONTHS, the months from 1970 to a day, and
+FIRST_DAY, the day on which such a month starts. A database has functions for both. Anything else
+gets them `in_arithmetic`.
 """
 
 from disjunct.expressions.dates import DAYS_IN_WEEK, MONTHS_IN, SECONDS_IN
-from disjunct.expressions.engine import MICROSECONDS, Layers, Sql, filled
+from disjunct.expressions.nodes import MICROSECONDS, Node, case, condition, named, operation
 
-DAYS_BEFORE_1970 = 719_468  # from 1 March of the year 0
+FIRST_YEAR = 1970
 THURSDAY = 4  # 1 January 1970, where Sunday is 0
+DAY = SECONDS_IN["DAY"] * MICROSECONDS
+# From 1 March of the year 0 to 1970.
+DAYS_BEFORE_1970 = 719_468
+MONTHS_BEFORE_1970 = 12 * FIRST_YEAR - 2
 
 
-class Calendar:
-    def __init__(self, layers: Layers) -> None:
-        self.named = layers.named
-        self.floor_of = layers.floor_of
-        self.number = layers.number
+def count(moment: Node, unit: str) -> Node:
+    """The whole units before it. Two counts differ by the boundaries between their moments."""
+    if unit in SECONDS_IN:
+        return moment // (SECONDS_IN[unit] * MICROSECONDS)
+    months = named(operation("MONTHS", named(moment // DAY)))
+    return months if unit == "MONTH" else months // MONTHS_IN[unit]
 
-    def count(self, moment: Sql, unit: str) -> Sql:
-        """The whole units before it. Two counts differ by the boundaries between their moments."""
-        if unit in SECONDS_IN:
-            return self.floor_of(moment, SECONDS_IN[unit] * MICROSECONDS)
-        return self.floor_of(self._months(moment), MONTHS_IN[unit])
 
-    def midnight(self, moment: Sql) -> Sql:
-        return filled("({0} * {1})", self.count(moment, "DAY"), self._length_of("DAY"))
+def part(moment: Node, unit: str) -> Node:
+    if unit == "DOW":
+        return remainder(count(moment, "DAY") + THURSDAY, DAYS_IN_WEEK)
+    whole = count(moment, unit)
+    if unit == "YEAR":
+        return whole + FIRST_YEAR
+    if unit == "DAY":
+        return named(whole) - first_day(count(moment, "MONTH")) + 1
+    if unit in MONTHS_IN:
+        return remainder(whole, 12 // MONTHS_IN[unit]) + 1
+    return remainder(whole, 24 if unit == "HOUR" else 60)
 
-    def part(self, moment: Sql, unit: str) -> Sql:
-        moment = self.named(moment)
-        if unit == "DOW":
-            days = filled(f"({{0}} + {THURSDAY})", self.count(moment, "DAY"))
-            return self._remainder(days, DAYS_IN_WEEK)
-        count = self.count(moment, unit)
-        if unit == "YEAR":
-            return count
-        if unit == "DAY":
-            return filled("({0} - {1} + 1)", count, self._first_day(self._months(moment)))
-        if unit in MONTHS_IN:
-            return filled("({0} + 1)", self._remainder(count, 12 // MONTHS_IN[unit]))
-        return self._remainder(count, 24 if unit == "HOUR" else 60)
 
-    def moved(self, moment: Sql, count: float, unit: str) -> Sql:
-        """A day that the new month lacks becomes its last."""
-        if unit in SECONDS_IN:
-            return filled("({0} + {1} * {2})", moment, self.number(count), self._length_of(unit))
-        moment = self.named(moment)
-        days = self.count(moment, "DAY")
-        month = self._months(moment)
-        shift = count * MONTHS_IN[unit]
-        start = self._first_day(filled("{0} + {1}", month, self.number(shift)))
-        next_start = self._first_day(filled("{0} + {1}", month, self.number(shift + 1)))
-        same_day = self.named(filled("{0} + {1} - {2}", start, days, self._first_day(month)))
-        day = filled("CASE WHEN {0} < {1} THEN {0} ELSE {1} - 1 END", same_day, next_start)
-        return filled("({0} + ({1} - {2}) * {3})", moment, day, days, self._length_of("DAY"))
+def moved(moment: Node, steps: float, unit: str) -> Node:
+    """A day that the new month lacks becomes its last."""
+    if unit in SECONDS_IN:
+        return moment + steps * (SECONDS_IN[unit] * MICROSECONDS)
+    moment = named(moment)
+    day = named(count(moment, "DAY"))
+    month = count(moment, "MONTH")
+    shift = steps * MONTHS_IN[unit]
+    same_day = named(first_day(month + shift) + day - first_day(month))
+    next_start = named(first_day(month + (shift + 1)))
+    new_day = case([(condition("<", same_day, next_start), same_day)], next_start - 1)
+    return moment + (new_day - day) * DAY
 
-    def _length_of(self, unit: str) -> Sql:
-        return self.number(SECONDS_IN[unit] * MICROSECONDS)
 
-    def _remainder(self, count: Sql, cycle: int) -> Sql:
-        return filled(f"({{0}} - {cycle} * {{1}})", count, self.floor_of(count, cycle))
+def first_day(months: Node) -> Node:
+    return operation("FIRST_DAY", named(months))
 
-    def _months(self, moment: Sql) -> Sql:
-        """The whole months since January of the year 0."""
-        days = self.named(filled(f"{{0}} + {DAYS_BEFORE_1970}", self.count(moment, "DAY")))
-        centuries, day_of_century = self._in_cycles(days, 146_097)
-        years, day_of_year = self._in_cycles(day_of_century, 1_461)
-        months = self.floor_of(filled("5 * {0} + 2", day_of_year), 153)
-        return self.named(filled("1200 * {0} + 12 * {1} + {2} + 2", centuries, years, months))
 
-    def _in_cycles(self, days: Sql, days_in_four: int) -> tuple[Sql, Sql]:
-        """The whole years or centuries in these days, and the days left over."""
-        cycles = self.floor_of(filled("4 * {0} + 3", days), days_in_four)
-        taken = self.floor_of(filled(f"{days_in_four} * {{0}}", cycles), 4)
-        return cycles, self.named(filled("{0} - {1}", days, taken))
+def remainder(whole: Node, cycle: float) -> Node:
+    whole = named(whole)
+    return whole - whole // cycle * cycle
 
-    def _first_day(self, months: Sql) -> Sql:
-        """The inverse of `_months`, in days since 1970."""
-        years = self.named(self.floor_of(filled("{0} - 2", months), 12))
-        leap_days = filled("{0} - {1} + {2}", *(self.floor_of(years, n) for n in (4, 100, 400)))
-        days = self.floor_of(filled("153 * ({0} - 2 - 12 * {1}) + 2", months, years), 5)
-        template = f"365 * {{0}} + {{1}} + {{2}} - {DAYS_BEFORE_1970}"
-        return self.named(filled(template, years, leap_days, days))
+
+def in_arithmetic(node: Node) -> Node:
+    """Here a year starts in March, so a leap day comes last.
+
+    Every five months then have 153 days, four years 1,461, and four centuries 146,097.
+    """
+    if node.operation == "MONTHS":
+        centuries, day_of_century = _in_cycles(named(node.operands[0] + DAYS_BEFORE_1970), 146_097)
+        years, day_of_year = _in_cycles(day_of_century, 1_461)
+        return centuries * 1_200 + years * 12 + (day_of_year * 5 + 2) // 153 - MONTHS_BEFORE_1970
+    if node.operation == "FIRST_DAY":
+        months = node.operands[0] + MONTHS_BEFORE_1970
+        years = named(months // 12)
+        leap_days = years // 4 - years // 100 + years // 400
+        return years * 365 + leap_days + ((months - years * 12) * 153 + 2) // 5 - DAYS_BEFORE_1970
+    return node
+
+
+def _in_cycles(days: Node, days_in_four: int) -> tuple[Node, Node]:
+    """The whole years or centuries in these days, and the days left over."""
+    cycles = (days * 4 + 3) // days_in_four
+    return cycles, named(days - cycles * days_in_four // 4)

@@ -9,7 +9,7 @@ from disjunct.errors import DisjunctError
 from disjunct.expressions import comparisons, dates, functions, nodes, syntax
 from disjunct.expressions.inputs import column_node
 from disjunct.expressions.kinds import as_kind
-from disjunct.expressions.nodes import TOO_COMPLEX, Node
+from disjunct.expressions.nodes import MIRRORED, MOST_DEPTH, MOST_NODES, TOO_COMPLEX, Node
 from disjunct.table.schema import Column, Expression
 
 MOST_NESTING = 16  # SQLite's parser runs out of stack soon after
@@ -21,7 +21,6 @@ SIGNS: dict[type[exp.Expr], str] = {
     exp.EQ: "=",
     exp.NEQ: "<>",
 }
-MIRRORED = {">": "<", ">=": "<=", "<": ">", "<=": ">=", "=": "=", "<>": "<>"}
 _ARITHMETIC: dict[type[exp.Expr], str] = {
     exp.Add: "+",
     exp.Sub: "-",
@@ -42,7 +41,7 @@ class Names(Protocol):
 
 def node_of(expression: Expression) -> Node:
     """A saved expression, checked again."""
-    names = _SavedNames({column.name: column for column in expression.inputs})
+    names = _SavedNames({column.table_name: column for column in expression.inputs})
     # What we write has guards that the user's text lacked, so it may be nested more deeply.
     return Checker(names, most_nesting=4 * MOST_NESTING).node(syntax.one_statement(expression.sql))
 
@@ -98,6 +97,8 @@ class Checker:
             node = self._readers[type(parsed)](parsed)
         finally:
             self._nesting -= 1
+        if node.size > MOST_NODES or node.depth > MOST_DEPTH:
+            raise DisjunctError(TOO_COMPLEX)
         return nodes.negation(node) if parsed.args.get("negate") else node
 
     def condition(self, parsed: exp.Expr) -> Node:
@@ -136,6 +137,8 @@ class Checker:
             parsed = parsed.this
         result = self.node(parsed)
         for sign, operand in reversed(steps):
+            if result.depth > MOST_DEPTH:
+                raise DisjunctError(TOO_COMPLEX)
             result = self._combined(result, sign, operand)
         return result
 
@@ -164,7 +167,7 @@ class Checker:
 
     def _connective(self, parsed: exp.Expr) -> Node:
         word = "AND" if isinstance(parsed, exp.And) else "OR"
-        return comparisons.joined(word, [self.condition(part) for part in parsed.flatten()])
+        return nodes.joined(word, [self.condition(part) for part in parsed.flatten()])
 
     def _between(self, parsed: exp.Expr) -> Node:
         operand = self.node(parsed.this)
@@ -173,7 +176,7 @@ class Checker:
         inside = comparisons.between(operand, low, high)
         if not parsed.args.get("symmetric"):
             return inside
-        return comparisons.joined("OR", [inside, comparisons.between(operand, high, low)])
+        return nodes.joined("OR", [inside, comparisons.between(operand, high, low)])
 
     def _in(self, parsed: exp.Expr) -> Node:
         if not parsed.expressions:

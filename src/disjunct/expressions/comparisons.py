@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from disjunct.errors import DisjunctError, shortened
 from disjunct.expressions import functions, nodes
 from disjunct.expressions.kinds import alike, as_kind
-from disjunct.expressions.nodes import Node
+from disjunct.expressions.nodes import Node, joined
 from disjunct.expressions.patterns import with_our_escape
 from disjunct.io.inference.level_codes import truth
 from disjunct.table.schema import level_text
@@ -33,16 +33,7 @@ def among(operand: Node, items: Sequence[Node]) -> Node:
         return joined("OR", [compared(operand, "=", item) for item in items])
     constants = [as_kind(item, operand.kind) for item in items]
     listed = [each.text if each.kind == "text" else each.number for each in constants]
-    return Node("IN", "condition", (operand,), tuple(dict.fromkeys(listed)))
-
-
-def joined(word: str, parts: Sequence[Node]) -> Node:
-    """By AND or OR."""
-    flat: list[Node] = []
-    for part in parts:
-        flat += part.operands if part.operation == word else [part]
-    distinct = list(dict.fromkeys(flat))
-    return distinct[0] if len(distinct) == 1 else nodes.condition(word, *distinct)
+    return nodes.among(operand, listed)
 
 
 def is_missing(operand: Node) -> Node:

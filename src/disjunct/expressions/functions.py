@@ -44,16 +44,13 @@ def arithmetic(sign: str, left: Node, right: Node) -> Node:
 
 
 def case(whens: list[tuple[Node, Node]], otherwise: Node) -> Node:
-    """Its operands are each test and its result, and last the result where no test holds."""
     *results, otherwise = alike([*(result for _, result in whens), otherwise])
-    operands = []
-    for (test, _), result in zip(whens, results, strict=True):
-        operands += [as_kind(test, "condition"), result]
+    tests = [as_kind(test, "condition") for test, _ in whens]
     # We write a condition as a number by such a CASE, and it must be read back as the same nodes.
     is_zero_or_one = results == [nodes.number(1), nodes.number(0)] and otherwise.operation == "null"
-    if is_zero_or_one and operands[2] == nodes.negation(operands[0]):
-        return as_kind(operands[0], "number")
-    return Node("case", otherwise.kind, (*operands, otherwise))
+    if is_zero_or_one and tests[1] == nodes.negation(tests[0]):
+        return as_kind(tests[0], "number")
+    return nodes.case(zip(tests, results, strict=True), otherwise)
 
 
 def _of_one(name: str, takes: Kind, gives: Kind, argument: Node) -> Node:
@@ -116,7 +113,7 @@ def _replace(argument: Node, old: Node, new: Node) -> Node:
     operands = tuple(as_kind(each, "text") for each in (argument, old, new))
     if not (old.is_constant and new.is_constant and operands[1].text):
         raise DisjunctError("REPLACE takes constants after its text, as in REPLACE(zip, '-', '').")
-    if sum(_is_lengthening(node) for node in argument.walk()) > MOST_LENGTHENINGS:
+    if sum(_is_lengthening(node) for node in nodes.in_order([argument])) > MOST_LENGTHENINGS:
         raise DisjunctError(nodes.TOO_COMPLEX)
     return Node("REPLACE", "text", operands)
 

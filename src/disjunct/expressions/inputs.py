@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 
 from disjunct._arrays import Floats
-from disjunct.expressions.engine import MICROSECONDS
-from disjunct.expressions.nodes import Kind, Node
+from disjunct.expressions.nodes import MICROSECONDS, Kind, Node
 from disjunct.io.inference.cells import TextColumn
 from disjunct.io.inference.gaps import GAPS
 from disjunct.io.inference.level_codes import LevelCodes, truth
@@ -28,6 +27,7 @@ def as_input(column: Column) -> Column:
         levels=tuple(level for level in column.levels if level in GAPS),
         notation=CODES if is_codes else "",
         gap_codes=column.gap_codes,
+        header=column.header,
     )
 
 
@@ -41,6 +41,11 @@ def kind_of(column: Column) -> Kind:
 
 def column_node(column: Column) -> Node:
     return Node("column", kind_of(column), value=column)
+
+
+def value_of(column: Column) -> Node:
+    """A column as a model has it: a number, a date in seconds, or the name of a level."""
+    return Node("value", "text" if column.kind == "nominal" else "number", value=column)
 
 
 def level_meaning(column: Column, wanted: bool) -> str:

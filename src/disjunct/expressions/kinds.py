@@ -64,9 +64,8 @@ def _to_text(node: Node) -> Node | None:
     if node.is_constant and node.kind == "number":
         return nodes.text(number_text(node.number))
     if node.operation == "column" and node.kind == "condition":
-        yes = nodes.text(level_meaning(node.column, True))
-        no = nodes.text(level_meaning(node.column, False))
-        return Node("case", "text", (node, yes, nodes.negation(node), no, Node("null", "text")))
+        yes, no = (level_meaning(node.column, truth) for truth in (True, False))
+        return nodes.case([(node, yes), (nodes.negation(node), no)])
     return None
 
 

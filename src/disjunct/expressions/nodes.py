@@ -1,15 +1,23 @@
-"""An expression once it has been checked: a tree of a few operations, each of a known kind."""
+"""A tree of operations, each of a known kind. Expressions, conditions and exports are all such."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal
+from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Literal, TypeVar
 
 from disjunct.errors import DisjunctError
 from disjunct.table.schema import Column
 
 Kind = Literal["number", "text", "date", "condition", "null"]
+Item = TypeVar("Item")
+
+MICROSECONDS = 1e6  # in a second. Expressions count in these, so that sums of times are exact
+COMPARISONS = ("=", "<>", "<", "<=", ">", ">=")
+MIRRORED = {">": "<", ">=": "<=", "<": ">", "<=": ">=", "=": "=", "<>": "<>"}
+OPPOSITES = {"=": "<>", "<": ">=", ">": "<=", "AND": "OR"}
+OPPOSITES |= {"IS NULL": "IS NOT NULL", "IN": "NOT IN", "LIKE": "NOT LIKE"}
+OPPOSITES |= {second: first for first, second in OPPOSITES.items()}
 
 # No rule that a person writes comes near these, and every engine can run one that is within them.
 MOST_NODES = 2_000
@@ -19,24 +27,52 @@ TOO_COMPLEX = "it is too long, or nested too deeply. Split it into several lines
 
 @dataclass(frozen=True)
 class Node:
-    """`value` is what an operation fixes: a column, a constant, a pattern or a list to be in."""
+    """`value` is what an operation fixes: a column, a constant, a pattern or a list to be in.
+
+    Python's arithmetic on nodes makes nodes.
+    """
 
     operation: str
     kind: Kind
     operands: tuple["Node", ...] = ()
     value: Column | float | str | tuple[float | str, ...] | None = None
+    # Branches share nodes, so these would take far too long to work out on demand.
+    size: int = field(init=False, compare=False)
+    depth: int = field(init=False, compare=False)  # down to the nearest named parts
+    _hash: int = field(init=False, compare=False)
 
     def __post_init__(self) -> None:
-        if self.size > MOST_NODES or self.depth > MOST_DEPTH:
-            raise DisjunctError(TOO_COMPLEX)
+        below = () if self.operation == "named" else self.operands
+        facts = {
+            "size": 1 + sum(operand.size for operand in self.operands),
+            "depth": 1 + max((operand.depth for operand in below), default=0),
+            "_hash": hash((self.operation, self.operands, self.value)),
+        }
+        self.__dict__.update(facts)
 
-    @cached_property
-    def size(self) -> int:
-        return 1 + sum(operand.size for operand in self.operands)
+    def __hash__(self) -> int:
+        return self._hash
 
-    @cached_property
-    def depth(self) -> int:
-        return 1 + max((operand.depth for operand in self.operands), default=0)
+    def __add__(self, other: "Operand") -> "Node":
+        return operation("+", self, other)
+
+    def __sub__(self, other: "Operand") -> "Node":
+        return operation("-", self, other)
+
+    def __mul__(self, other: "Operand") -> "Node":
+        return operation("*", self, other)
+
+    def __truediv__(self, other: "Operand") -> "Node":
+        return operation("/", self, other)
+
+    def __floordiv__(self, other: "Operand") -> "Node":
+        return operation("FLOOR", self / other)
+
+    def __neg__(self) -> "Node":
+        return number(0) - self
+
+    def __abs__(self) -> "Node":
+        return operation("ABS", self)
 
     @property
     def is_constant(self) -> bool:
@@ -62,17 +98,12 @@ class Node:
         assert isinstance(self.value, tuple)
         return self.value
 
-    def walk(self) -> Iterator["Node"]:
-        yield self
-        for operand in self.operands:
-            yield from operand.walk()
-
     def inputs(self) -> tuple[Column, ...]:
         """The columns that it reads, in the order in which it names them."""
-        columns = [node.column for node in self.walk() if node.operation == "column"]
-        return tuple(dict.fromkeys(columns))
+        return tuple(node.column for node in in_order([self]) if node.operation == "column")
 
 
+Operand = Node | float | str  # a bare number or text is a constant
 NULL = Node("null", "null")
 
 
@@ -90,9 +121,78 @@ def moment(seconds: float) -> Node:
     return Node("constant", "date", value=float(seconds))
 
 
-def condition(operation: str, *operands: Node) -> Node:
-    return Node(operation, "condition", operands)
+def as_node(operand: Operand) -> Node:
+    if isinstance(operand, Node):
+        return operand
+    return text(operand) if isinstance(operand, str) else number(operand)
+
+
+def operation(name: str, *operands: Operand, kind: Kind = "number") -> Node:
+    return Node(name, kind, tuple(map(as_node, operands)))
+
+
+def condition(name: str, *operands: Operand) -> Node:
+    return operation(name, *operands, kind="condition")
 
 
 def negation(node: Node) -> Node:
     return node.operands[0] if node.operation == "not" else condition("not", node)
+
+
+def joined(word: str, parts: Iterable[Node]) -> Node:
+    """By AND or OR. Of no parts, the one is true and the other false."""
+    flat: list[Node] = []
+    for part in parts:
+        flat += part.operands if part.operation == word else [part]
+    distinct = list(dict.fromkeys(flat))
+    return distinct[0] if len(distinct) == 1 else condition(word, *distinct)
+
+
+def among(operand: Node, values: Iterable[float | str], word: str = "IN") -> Node:
+    return Node(word, "condition", (operand,), tuple(dict.fromkeys(values)))
+
+
+def case(whens: Iterable[tuple[Node, Operand]], otherwise: Operand | None = None) -> Node:
+    """Its operands are each test and its result, and last the result where no test holds."""
+    operands = [as_node(each) for pair in whens for each in pair]
+    last = Node("null", operands[1].kind) if otherwise is None else as_node(otherwise)
+    return Node("case", last.kind, (*operands, last)) if operands else last
+
+
+def pairs(items: Iterable[Item]) -> list[tuple[Item, Item]]:
+    """Of a `case`, each test with its result."""
+    listed = list(items)
+    return list(zip(listed[::2], listed[1::2], strict=False))
+
+
+@lru_cache(maxsize=4_096)  # equal parts are then one object, and quick to compare
+def named(node: Node, name: str = "part") -> Node:
+    """A value that is worked out once: as a working column, a variable or a field."""
+    if name == "part" and (not node.operands or node.operation == "named"):
+        return node
+    return Node("named", node.kind, (node,), name)
+
+
+def in_order(roots: Iterable[Node], done: Container[Node] = ()) -> Iterator[Node]:
+    """Each distinct node after its operands, without those that are `done`."""
+    seen: set[Node] = set()
+    pending = [(root, False) for root in reversed(list(roots))]
+    while pending:
+        node, is_ready = pending.pop()
+        if is_ready:
+            yield node
+        elif node not in seen and node not in done:
+            seen.add(node)
+            pending.append((node, True))
+            pending += [(operand, False) for operand in reversed(node.operands)]
+
+
+def rewritten(root: Node, change: Callable[[Node], Node], done: dict[Node, Node]) -> Node:
+    """From the leaves up, so `change` gets nodes whose operands it has changed already."""
+    for node in in_order([root], done):
+        operands = tuple(done[operand] for operand in node.operands)
+        if node.operation == "named":
+            done[node] = change(named(operands[0], node.text))
+        else:
+            done[node] = change(replace(node, operands=operands))
+    return done[root]

@@ -31,5 +31,15 @@ def respelled(pattern: str, any_text: str, any_letter: str, plain: Callable[[str
     return "".join(pieces)
 
 
+def as_regular(pattern: str) -> str:
+    """A regular expression that polars, Python and Java read alike."""
+    return f"(?s)^{respelled(pattern, '.*', '.', in_regular)}$"
+
+
+def in_regular(text: str) -> str:
+    """So that it stands for itself."""
+    return re.sub(r"[\\.^$|?*+()\[\]{}]", r"\\\g<0>", text)
+
+
 def _escaped(character: str, special: str) -> str:
     return ESCAPE + character if character in special else character

@@ -6,12 +6,11 @@ The SQL is what a model saves, and what `where` shows. Read back, it gives the s
 import re
 
 from disjunct.expressions.inputs import level_meaning
-from disjunct.expressions.nodes import Node
+from disjunct.expressions.nodes import COMPARISONS, Node, pairs
 from disjunct.expressions.patterns import ESCAPE
 from disjunct.table.cell_options import numeric_codes
 from disjunct.table.schema import Column, loose_key, number_text
 
-COMPARISONS = ("=", "<>", "<", "<=", ">", ">=")
 # How tightly each operation binds. Any other is written as a function, and needs no brackets.
 _BINDING = {
     "OR": 1,
@@ -54,7 +53,7 @@ def one_or_zero(condition: str) -> str:
 
 def without_gap_codes(column: Column) -> str:
     """The column, made NULL where it holds one of the user's codes for a missing value."""
-    text = identifier(column.name)
+    text = identifier(column.table_name)
     if column.kind == "numeric" and not column.is_date:
         codes = [number_text(code) for code in numeric_codes(column.gap_codes)]
     else:
@@ -135,9 +134,9 @@ class _Words:
         return f"{self.operand(left, own)} / {self.operand(right, own + 1)}"
 
     def _case(self, operands: tuple[Node, ...]) -> str:
-        *whens, otherwise = operands
+        otherwise = operands[-1]
         parts = ["CASE"]
-        for test, result in zip(whens[::2], whens[1::2], strict=True):
+        for test, result in pairs(operands):
             parts.append(f"WHEN {self.write(test)} THEN {self.write(result)}")
         if otherwise.operation != "null":
             parts.append(f"ELSE {self.write(otherwise)}")

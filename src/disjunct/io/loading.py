@@ -209,7 +209,7 @@ def _infer(
         column, values[place] = inference.read(cells, stated.get(place))
         if column.kind != "ignored" and options.missing:
             column = replace(column, gap_codes=cells.gap_codes)
-        schema.append(column)
+        schema.append(replace(column, header=raw.untidy_name(place)))
         if column.kind == "ignored" and place not in stated and not raw.is_unnamed(place):
             raw.notes.append(Note(f"Ignored {column.name!r}, which has no values."))
     return Loaded(raw, batch.columns, tuple(schema), values, batch.lines)

@@ -58,6 +58,11 @@ class RawTable:
     def is_unnamed(self, position: int) -> bool:
         return not self.header[position].strip()
 
+    def untidy_name(self, position: int) -> str:
+        """The column's name as the file has it, if ours is a tidied one."""
+        own = self.header[position]
+        return own if own != self.names[position] == tidy_name(own) else ""
+
     def find(self, name: str) -> int | None:
         """The column with this name, or else the only one that differs in case or spaces."""
         return self._exact[name] if name in self._exact else self._loose.get(loose_key(name))
@@ -159,8 +164,12 @@ def ragged(unit: str, line: int, found: int, width: int) -> DisjunctError:
     )
 
 
+def tidy_name(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
 def _distinct_names(header: list[str], notes: list[Note]) -> list[str]:
-    tidy = [" ".join(unicodedata.normalize("NFC", name).split()) for name in header]
+    tidy = list(map(tidy_name, header))
     names: dict[str, None] = {}
     taken = set(tidy)
     for position, name in enumerate(tidy):

@@ -66,6 +66,7 @@ class SavedColumn(Struct):
     label: str = ""
     form: str = ""
     unit: str = ""
+    header: str = ""
     expression: SavedExpression | None = None
 
     def to_column(self) -> Column:

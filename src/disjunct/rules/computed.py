@@ -2,15 +2,11 @@
 
 from collections.abc import Iterator
 
-from disjunct.expressions.checking import MIRRORED
 from disjunct.expressions.inputs import level_meaning
-from disjunct.expressions.nodes import Node
+from disjunct.expressions.nodes import COMPARISONS, MIRRORED, OPPOSITES, Node, in_order
 from disjunct.expressions.scope import Scope
-from disjunct.expressions.standard import COMPARISONS
 from disjunct.rules.conditions import Condition, Levels, Missing, Range, Rule
 from disjunct.rules.joining import all_of, any_of
-
-_NEGATED = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "=": "<>", "<>": "="}
 
 
 def computed_rule(node: Node, negated: bool, scope: Scope) -> Rule:
@@ -31,7 +27,7 @@ def computed_rule(node: Node, negated: bool, scope: Scope) -> Rule:
 
 def unmatched_texts(node: Node, scope: Scope) -> Iterator[tuple[int, str]]:
     """Each feature that is tested for equality with a text that it never holds, and that text."""
-    for part in node.walk():
+    for part in in_order([node]):
         if part.operation not in ("=", "<>", "IN") or part.operands[0].kind != "text":
             continue
         position = scope.position_of(part.operands[0])
@@ -55,7 +51,7 @@ def _on_amount(node: Node, negated: bool, scope: Scope) -> Condition | None:
         return Levels(scope.column_for(amount), frozenset(map(float, node.listed)), negated)
 
     assert node.operation in COMPARISONS
-    sign = _NEGATED[node.operation] if negated else node.operation
+    sign = OPPOSITES[node.operation] if negated else node.operation
     other = node.operands[1]
     if amount.is_constant:
         amount, other = other, amount

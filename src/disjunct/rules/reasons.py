@@ -1,7 +1,7 @@
 """A card's reasons: the columns on which a row lost most points against a reference.
 
 A conjunction's points are shared among the columns that decided it. So a column is cited once, and
-its losses add up to the row's distance from the reference. `export/sql/reasons.py` does the same
+its losses add up to the row's distance from the reference. `export/nodes/reasons.py` does the same
 sums in the same steps, so that both round alike.
 """
 

@@ -81,7 +81,13 @@ class Column:
     scale_length: int | None = None
     is_cycle: bool = False  # whether that scale goes round, as weekdays and months do
     label: str = ""  # what to call it in a rule's words, if not by its name
+    header: str = ""  # its name in the file, if that had stray spaces or was otherwise tidied
     expression: Expression | None = None  # derived columns stand after all others
+
+    @property
+    def table_name(self) -> str:
+        """What an export must call it."""
+        return self.header or self.name
 
     @property
     def is_part_of_rule(self) -> bool:

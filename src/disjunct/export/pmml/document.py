@@ -7,7 +7,6 @@ from disjunct._version import __version__
 from disjunct.errors import Note, listing
 from disjunct.export.pmml.alerts import alert_list
 from disjunct.export.pmml.elements import element
-from disjunct.export.pmml.fields import Fields
 from disjunct.export.pmml.scorecard import code_of, scorecard
 from disjunct.models.model import Model
 from disjunct.rules.formulas import FirstMatch, SumOfPoints
@@ -16,17 +15,16 @@ NAMESPACE = "http://www.dmg.org/PMML-4_4"
 
 
 def as_pmml(model: Model, n_reasons: int) -> str:
-    fields = Fields(model)
     formula = model.formula()
     if isinstance(formula, SumOfPoints):
         tag = "Scorecard"
-        target = fields.fresh("total of points")
-        attributes, outputs, body = scorecard(model, formula, fields, n_reasons)
+        attributes, fields, body = scorecard(model, formula, n_reasons)
+        target = fields.expressions.fresh("total of points")
     else:
         assert isinstance(formula, FirstMatch)
         tag = "TreeModel"
-        target = fields.fresh("positive rate")
-        attributes, outputs, body = alert_list(model, formula, fields, n_reasons)
+        attributes, fields, body = alert_list(model, formula, n_reasons)
+        target = fields.expressions.fresh("positive rate")
 
     data_fields = [
         *fields.data_fields(),
@@ -36,9 +34,9 @@ def as_pmml(model: Model, n_reasons: int) -> str:
         *fields.mining_fields(),
         element("MiningField", name=target, usageType="target"),
     ]
-    parts = [element("MiningSchema", *mining_fields), element("Output", *outputs.elements)]
-    if fields.definitions:
-        parts.append(element("LocalTransformations", *fields.definitions))
+    parts = [element("MiningSchema", *mining_fields), element("Output", *fields.outputs)]
+    if fields.expressions.definitions:
+        parts.append(element("LocalTransformations", *fields.expressions.definitions))
     about = f"The probability that {model.target.name} is {model.target.positive}."
     document = element(
         "PMML",

@@ -1,30 +1,24 @@
-"""A derived column in PMML's functions, with a field for each step."""
+"""Plain nodes in PMML's functions. Each named part becomes a derived field."""
 
-from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
-from disjunct.errors import DisjunctError
-from disjunct.export.pmml.elements import (
-    Value,
-    apply,
-    as_expression,
-    boolean,
-    field,
-    first_of,
-    floor,
-    joined,
+from disjunct.errors import DisjunctError, listing
+from disjunct.export.pmml.elements import apply, constant, element, field, first_of, joined
+from disjunct.expressions.calendar import first_day, in_arithmetic
+from disjunct.expressions.nodes import (
+    MIRRORED,
+    Node,
+    case,
+    in_order,
+    named,
+    operation,
+    pairs,
+    rewritten,
 )
-from disjunct.export.terms import (
-    OPPOSITES,
-    Input,
-    Operation,
-    Step,
-    Term,
-    escaped,
-    is_text,
-    steps_of,
-)
-from disjunct.table.schema import Column
+from disjunct.expressions.patterns import as_regular, in_regular
+from disjunct.expressions.plain import like, on_text
+from disjunct.io.writers import unused_name
+from disjunct.table.schema import SECONDS_PER_DAY, Column
 
 COMPARISONS = {
     "=": "equal",
@@ -33,145 +27,207 @@ COMPARISONS = {
     "<=": "lessOrEqual",
     ">": "greaterThan",
     ">=": "greaterOrEqual",
+    "IS NULL": "isMissing",
+    "IS NOT NULL": "isNotMissing",
 }
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
-_AS_THEY_ARE = {
-    **{name: name for name in ("+", "-", "*", "/", "abs", "sqrt", "exp", "ln", "concat")},
-    "power": "pow",
-    "lower": "lowercase",
-    "upper": "uppercase",
-    "trim": "trimBlanks",
-    "length": "stringLength",
+_FUNCTIONS = {
+    **{
+        name: name.lower()
+        for name in ("+", "-", "*", "/", "ABS", "SQRT", "EXP", "LN", "SUM", "MAX")
+    },
+    "POWER": "pow",
+    "||": "concat",
+    "LOWER": "lowercase",
+    "UPPER": "uppercase",
+    "TRIM": "trimBlanks",
+    "LENGTH": "stringLength",
 }
+_PLAIN_NUMBER = r"^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$"
+
+
+def arrives_as_number(column: Column) -> bool:
+    return column.kind == "numeric" and not column.is_date and not column.open_ends
 
 
 class Expressions:
-    def __init__(
-        self,
-        column: Column,
-        define: Callable[[str, Value, str], str],
-        read: Callable[[Column], str],
-    ) -> None:
-        assert column.expression is not None
-        self.expression = column.expression
-        self.steps = steps_of(column.expression)
-        self._column = column
-        self._define = define
-        self._read = read
-        self._names: dict[Term, str] = {}
+    """Evaluators differ on what a function makes of a missing value, so none is given one.
 
-    def result(self) -> str:
-        """The name of its last field."""
-        return self._name(self.steps[-1])
+    A condition is therefore never missing.
+    """
 
-    def _name(self, term: Term) -> str:
-        if isinstance(term, Step):
-            return self._name(self.steps[term.number])
-        if term not in self._names:
-            if isinstance(term, Input):
-                self._names[term] = self._read(term.column)
-            else:
-                value = self._operation(term) if isinstance(term, Operation) else term
-                data_type = "string" if is_text(term, self.steps) else "double"
-                name = f"{self._column.name}, step {len(self._names) + 1}"
-                self._names[term] = self._define(name, value, data_type)
-        return self._names[term]
+    def __init__(self, taken: set[str]) -> None:
+        self.definitions: list[Element] = []  # each after those that it uses
+        self._taken = taken
+        self._elements: dict[Node, Element] = {}
+        self._never_missing: set[Node] = set()
+        self._simplified: dict[Node, Node] = {}
 
-    def _value(self, term: Term) -> Element:
-        return as_expression(term) if isinstance(term, float | str) else field(self._name(term))
+    def fresh(self, name: str) -> str:
+        name = unused_name(name, self._taken)
+        self._taken.add(name)
+        return name
 
-    def _operation(self, term: Operation) -> Element:
-        name, operands = term
-        if name == "case":
-            pairs = zip(operands[::2], operands[1::2], strict=False)
-            cases: list[tuple[Element, Value]] = [
-                (self._is(test, True), self._value(result)) for test, result in pairs
-            ]
-            return first_of(cases, self._value(operands[-1]) if len(operands) % 2 else None)
-        values = [self._value(each) for each in operands]
-        if name == "coalesce":
-            return first_of([(apply("isNotMissing", each), each) for each in values])
-        if name == "nullif":
-            is_equal = self._is(Operation("=", operands), True)
-            return first_of([(apply("not", is_equal), values[0])])
-        return first_of([(self._are_known(operands), self._on_known(term, values))])
+    def write(self, root: Node) -> Element:
+        root = rewritten(root, _in_pmml_terms, self._simplified)
+        for node in in_order([root], self._elements):
+            self._elements[node] = self._element(node)
+            values = [each for each in node.operands if each.kind != "condition"]
+            is_sure = node.is_constant or node.operation in (*_FUNCTIONS, "case", "named", "exact")
+            if is_sure and self._never_missing.issuperset(values):
+                self._never_missing.add(node)
+        return self._elements[root]
 
-    def _on_known(self, term: Operation, values: list[Element]) -> Element:
-        name, operands = term
-        if name in _AS_THEY_ARE:
-            return apply(_AS_THEY_ARE[name], *values)
-        if name == "floor":
-            return floor(values[0])
-        if name == "replace":
-            _, old, new = map(str, operands)
-            return apply(
-                "replace", values[0], escaped(old), new.replace("\\", "\\\\").replace("$", "\\$")
-            )
-        if name in ("ltrim", "rtrim"):
-            letters = f"[{escaped(str(operands[1]))}]+" if operands[1:] else r"\s+"
-            return apply(
-                "replace", values[0], f"^{letters}" if name == "ltrim" else f"{letters}$", ""
-            )
-        return self._substring(operands, values[0])
+    def take_for(self, node: Node, name: str) -> None:
+        """From now on it is this field, which is never missing."""
+        node = rewritten(node, _in_pmml_terms, self._simplified)
+        self._elements[node] = field(name)
+        self._never_missing.add(node)
 
-    def _substring(self, operands: tuple[Term, ...], text: Element) -> Element:
-        """By a pattern, since evaluators differ on a part that reaches past the end."""
-        _, start, length = operands
-        if isinstance(start, float):
-            kept = f".{{0,{length:.0f}}}" if isinstance(length, float) else ".*"
-            pattern = f"(?s)^.{{0,{start - 1:.0f}}}({kept}).*$"
-        else:  # only RIGHT has a start that varies
-            assert isinstance(length, float)
-            pattern = f"(?s)^.*?(.{{0,{length:.0f}}})\\z"
-        return apply("replace", text, pattern, "$1")
+    def _define(self, value: Element, name: str, kind: str) -> Element:
+        name = self.fresh(f"{name} (step {len(self.definitions) + 1})")
+        optype, data_type = (
+            ("categorical", "string") if kind == "text" else ("continuous", "double")
+        )
+        self.definitions.append(
+            element("DerivedField", value, name=name, optype=optype, dataType=data_type)
+        )
+        return field(name)
 
-    def _is(self, term: Term, truth: bool) -> Element:
-        """Whether a condition is known to be true, or known to be false. It is never missing."""
-        assert isinstance(term, Operation)
-        name, operands = term
-        if name == "not":
-            return self._is(operands[0], not truth)
-        if name in ("and", "or"):
-            function = "and" if (name == "and") == truth else "or"
-            return apply(function, *(self._is(each, truth) for each in operands))
-        values = [self._value(each) for each in operands]
-        if name == "is null":
-            return apply("isMissing" if truth else "isNotMissing", *values)
-        if name == "in":
-            test = apply("isIn" if truth else "isNotIn", *values)
-        elif name == "matches":
-            test = apply("matches", *values)
-            test = test if truth else apply("not", test)
-        elif name in _MIRRORED and is_text(operands[0], self.steps):
-            test = self._in_order(name if truth else OPPOSITES[name], *operands)
-        else:
-            test = apply(COMPARISONS[name if truth else OPPOSITES[name]], *values)
-        return first_of([(self._are_known(operands), test)], boolean(False))
+    def _field(self, node: Node) -> Element:
+        """So that it can be tested and then used, without being written twice."""
+        if self._elements[node].tag not in ("FieldRef", "Constant"):
+            self._elements[node] = self._define(self._elements[node], "part", node.kind)
+        return self._elements[node]
 
-    def _in_order(self, sign: str, left: Term, right: Term) -> Element:
-        """PMML has no order of texts, but a pattern can compare one with a constant."""
-        if isinstance(left, str):
-            left, right = right, left
-            sign = _MIRRORED[sign]
-        if not isinstance(right, str):
-            raise DisjunctError(
-                f"PMML cannot put texts in order, as {self.expression.words} does.",
-                "Compare a text only with a constant, or give {format=python} or {format=sql}.",
-            )
-        pattern = _texts_after(right, or_equal=sign in (">=", "<"))
-        is_after = apply("matches", self._value(left), pattern)
-        return is_after if sign in (">", ">=") else apply("not", is_after)
+    def _element(self, node: Node) -> Element:
+        parts = [self._elements[each] for each in node.operands]
+        match node.operation:
+            case "constant":
+                return constant(node.text if node.kind == "text" else node.number)
+            case "null":
+                return element("Constant", missing="true")
+            case "text" | "typed":
+                return field(node.column.table_name)
+            case "named":
+                return self._define(parts[0], node.text, node.kind)
+            case "case":
+                has_else = node.operands[-1].operation != "null"
+                return first_of(pairs(parts), parts[-1] if has_else else None)
+            case "COALESCE":
+                fields = map(self._field, node.operands)
+                return first_of([(apply("isNotMissing", each), each) for each in fields])
+            case "lookup":
+                return _mapped(self._field(node.operands[0]), node)
+            case "AND" | "OR":
+                return joined(node.operation.lower(), parts)
+            case "IS NULL" | "IS NOT NULL":
+                return apply(COMPARISONS[node.operation], *parts)
+        doubtful = [each for each in node.operands if each not in self._never_missing]
+        are_known = [apply("isNotMissing", self._field(each)) for each in doubtful]
+        result = self._on_known(node, [self._elements[each] for each in node.operands])
+        if not doubtful:
+            return result
+        otherwise = constant(False) if node.kind == "condition" else None
+        return first_of([(joined("and", are_known), result)], otherwise)
 
-    def _are_known(self, operands: tuple[Term, ...]) -> Element:
-        varying = [each for each in operands if not isinstance(each, float | str)]
-        tests = [apply("isNotMissing", self._value(each)) for each in varying]
-        return joined("and", tests) if tests else boolean(True)
+    def _on_known(self, node: Node, parts: list[Element]) -> Element:
+        first = parts[0]
+        match node.operation:
+            case "exact":
+                return first
+            case "FLOOR":  # its own has 32 bits. Its remainder has the sign of the divisor
+                return apply("-", first, apply("modulo", first, 1.0))
+            case "NULLIF":
+                return first_of([(apply("notEqual", *parts), first)])
+            case "NUMBER":
+                is_number = apply("matches", first, _PLAIN_NUMBER)
+                return self._define(first_of([(is_number, first)]), "part", "number")
+            case "IN" | "NOT IN":
+                return apply("isIn" if node.operation == "IN" else "isNotIn", first, *node.listed)
+            case "LIKE" | "NOT LIKE":
+                matches = apply("matches", first, as_regular(node.text))
+                return matches if node.operation == "LIKE" else apply("not", matches)
+            case "<" | "<=" | ">" | ">=" if node.operands[0].kind == "text":
+                return _in_order(node, parts)
+        if node.operation in COMPARISONS:
+            return apply(COMPARISONS[node.operation], *parts)
+        if node.operation in _FUNCTIONS:
+            return apply(_FUNCTIONS[node.operation], *parts)
+        return apply("replace", first, *_replacement(node))
 
 
-def _texts_after(text: str, or_equal: bool) -> str:
-    """A pattern for those that go on from it, or have a later letter where they first differ."""
-    ways = [escaped(text) + (".*" if or_equal else ".+")]
-    for place, letter in enumerate(text):
-        later_letter = f"[^\\x00-\\x{{{ord(letter):x}}}]"
-        ways.append(f"{escaped(text[:place])}{later_letter}.*")
-    return f"(?s)^({'|'.join(ways)})$"
+def _in_pmml_terms(node: Node) -> Node:
+    """A field has one type, which we declare. And evaluators differ on casting to a date."""
+    if node.operation == "typed" and arrives_as_number(node.column):
+        return Node("typed", "number", value=node.column)
+    if node.operation in ("typed", "if text", "noted"):
+        return node.operands[0]
+    if node.operation == "exact" and node.operands[0].is_constant:
+        return node.operands[0]
+    if node.operation == "SECONDS":
+        return rewritten(_seconds(node.operands[0]), in_arithmetic, {})
+    return in_arithmetic(node)
+
+
+def _seconds(iso: Node) -> Node:
+    """Of 2024-01-31 12:30:15.5, or of its start."""
+    text = named(on_text("REPLACE", iso, "Z", ""))
+
+    def part(start: int, length: int) -> Node:
+        digits = operation("NUMBER", on_text("SUBSTR", text, start, length))
+        return case([(like(text, "_" * start + "%"), digits)], 0) if start > 10 else digits
+
+    days = first_day((part(1, 4) - 1970) * 12 + part(6, 2) - 1) + part(9, 2) - 1
+    return days * SECONDS_PER_DAY + part(12, 2) * 3_600 + part(15, 2) * 60 + part(18, 12)
+
+
+def _replacement(node: Node) -> tuple[str, str]:
+    """By a pattern, since evaluators differ on a part that reaches past the end."""
+    first, second = [*(each.value for each in node.operands[1:]), None, None][:2]
+    match node.operation, first, second:
+        case "REPLACE", str(old), str(new):
+            return in_regular(old), new.replace("\\", "\\\\").replace("$", "\\$")
+        case "STRIP", str(letter), _:
+            return f"{in_regular(letter)}+$", ""
+        case "SUBSTR", float(start), float(length):
+            return f"(?s)^.{{0,{start - 1:.0f}}}(.{{0,{length:.0f}}}).*$", "$1"
+        case "REST", float(start), _:
+            return f"(?s)^.{{0,{start - 1:.0f}}}", ""
+        case "RIGHT", float(length), _:
+            return f"(?s)^.*?(.{{0,{length:.0f}}})\\z", "$1"
+    return {"LTRIM": r"^\s+", "RTRIM": r"\s+$"}[node.operation], ""
+
+
+def _mapped(key: Element, node: Node) -> Element:
+    rows = [
+        element("row", element("key", text=each), element("result", text=result))
+        for each, result in pairs(node.listed)
+    ]
+    return element(
+        "MapValues",
+        element("FieldColumnPair", field=key.get("field"), column="key"),
+        element("InlineTable", *rows),
+        outputColumn="result",
+        dataType="string" if node.kind == "text" else "double",
+    )
+
+
+def _in_order(node: Node, parts: list[Element]) -> Element:
+    """PMML has no order of texts, but a pattern can compare one with a constant."""
+    sign = node.operation
+    text, other = parts[0], node.operands[1]
+    if node.operands[0].is_constant:
+        text, other = parts[1], node.operands[0]
+        sign = MIRRORED[sign]
+    if not other.is_constant:
+        names = [each.column.name for each in in_order([node]) if each.operation == "text"]
+        raise DisjunctError(
+            f"PMML cannot put texts in order, as an expression on {listing(names)} does.",
+            "Compare a text only with a constant, or give {format=python} or {format=sql}.",
+        )
+    # The texts that go on from it, or have a later letter where they first differ.
+    ways = [in_regular(other.text) + (".*" if sign in (">=", "<") else ".+")]
+    for place, letter in enumerate(other.text):
+        ways.append(f"{in_regular(other.text[:place])}[^\\x00-\\x{{{ord(letter):x}}}].*")
+    is_after = apply("matches", text, f"(?s)^({'|'.join(ways)})$")
+    return is_after if sign in (">", ">=") else apply("not", is_after)

@@ -10,37 +10,41 @@ from itertools import product
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from disjunct.export.pmml.conditions import Conditions, compound, simple
-from disjunct.export.pmml.elements import Value, apply, element, field, first_of, joined, whole
+from disjunct.export.nodes.answers import band_points, card_answers, sum_of
+from disjunct.export.nodes.reasons import NO_TEXT, deciders
+from disjunct.export.pmml.elements import element
 from disjunct.export.pmml.fields import Fields
-from disjunct.export.pmml.outputs import Outputs
-from disjunct.models.grades import SLACK, band_starts
+from disjunct.expressions.nodes import Node, condition, joined, named, number
 from disjunct.models.model import Model
-from disjunct.rules.conditions import columns_of
-from disjunct.rules.deciders import paths_by_column
+from disjunct.rules.as_nodes import RuleNodes
 from disjunct.rules.formulas import SumOfPoints
 from disjunct.rules.reasons import FINE, Citation, Reasons
 
 NO_REASON = "(no reason)"
 OUT_OF_REACH = 1e6  # points; no row loses as many
 TIE_BREAK = 1e-8  # far below the millionths in which losses are compared, and far above a last bit
+ALWAYS = joined("AND", [])
+
+Band = tuple[Node, Node]  # a condition with its points; the first that holds counts
 
 
 class _Part(NamedTuple):
     """What one rule gives on account of one column."""
 
     name: str
-    bands: list[tuple[Element, Value]]  # predicates with points; the first that holds counts
-    points: Element  # the same, as an expression
+    bands: list[Band]
+    points: Node  # the same, as one value
     usual: float
 
 
 def scorecard(
-    model: Model, card: SumOfPoints, fields: Fields, n_reasons: int
-) -> tuple[dict[str, object], Outputs, Element]:
-    """The model's attributes, its outputs and its characteristics."""
-    writer = _Card(model, card, fields)
-    reasons = model.reasons_by_column()
+    model: Model, card: SumOfPoints, n_reasons: int
+) -> tuple[dict[str, object], Fields, Element]:
+    """The model's attributes, its fields and its characteristics."""
+    rules, outputs = card_answers(model, card)
+    fields = Fields(model, list(outputs.values()))
+    writer = _Card(model, card, rules, fields)
+    reasons = model.reasons_by_column() if n_reasons else None
     attributes: dict[str, object] = {
         "functionName": "regression",
         "initialScore": float(card.constant),
@@ -52,7 +56,13 @@ def scorecard(
         characteristics = list(writer.with_reasons(reasons))
     else:
         characteristics = [writer.without_reasons(index) for index in range(len(card.factors))]
-    return attributes, writer.outputs(n_reasons), element("Characteristics", *characteristics)
+
+    fields.add_output("points", outputs.pop("points"), "predictedValue")
+    for name, node in outputs.items():
+        fields.add_output(name, node)
+    for rank in range(1, n_reasons + 1):
+        fields.add_output(f"reason_code_{rank}", NO_TEXT, "reasonCode", rank=rank)
+    return attributes, fields, element("Characteristics", *characteristics)
 
 
 def code_of(citation: Citation) -> str:
@@ -60,15 +70,14 @@ def code_of(citation: Citation) -> str:
 
 
 class _Card:
-    def __init__(self, model: Model, card: SumOfPoints, fields: Fields) -> None:
-        self.model = model
+    def __init__(self, model: Model, card: SumOfPoints, rules: list[Node], fields: Fields) -> None:
         self.card = card
+        self.rules = rules
         self.fields = fields
-        self.conditions = Conditions(fields)
-        self.rule_points = [self._define_points(index) for index in range(len(card.factors))]
+        self.conditions = RuleNodes(model.schema)
 
     def without_reasons(self, index: int) -> Element:
-        attributes = [_attribute(*band, code=None) for band in self._bands(index)]
+        attributes = [self._attribute(*band, code=None) for band in self._bands(index)]
         return element("Characteristic", *attributes, name=f"rule {index + 1}")
 
     def with_reasons(self, reasons: Reasons) -> Iterator[Element]:
@@ -90,75 +99,31 @@ class _Card:
                 )
         yield element(
             "Characteristic",
-            _attribute(element("True"), 0.0, NO_REASON),
+            self._attribute(ALWAYS, number(0), NO_REASON),
             name="losses too small to be a reason",
             baselineScore=self.card.risk_sign * OUT_OF_REACH,
         )
 
-    def outputs(self, n_reasons: int) -> Outputs:
-        card = self.card
-        outputs = Outputs(self.fields)
-        total = outputs.add("points", "double", feature="predictedValue")
-        doublings = apply("/", apply("-", float(-card.base), total), float(card.double))
-        against = apply("pow", 2.0, doublings)
-        probability = outputs.add(
-            "probability", "double", apply("/", 1.0, apply("+", 1.0, against))
-        )
-        is_above = apply("greaterThan", probability, float(self.model.threshold or 0))
-        is_flagged = outputs.add_decision(self.model, probability, is_above)
-        raising, lowering = (self._strongest(way * card.risk_sign) for way in (1, -1))
-        outputs.add("rule", "integer", apply("if", is_flagged, raising, lowering))
-        starts = band_starts(self.model)
-        bands: list[tuple[Element, Value]] = [
-            (apply("lessThan", total, start - SLACK), whole(number))
-            for number, start in enumerate(starts, start=1)
-        ]
-        outputs.add("band", "integer", first_of(bands, whole(len(starts) + 1)))
-        for rank in range(1, n_reasons + 1):
-            outputs.add(f"reason_code_{rank}", "string", feature="reasonCode", rank=rank)
-        return outputs
-
-    def _define_points(self, index: int) -> Element:
-        *bands, otherwise = self.card.factors[index].bands()
-        points = self.conditions.points
-        cases = [(self.conditions.expression(band.rule), points(band.points)) for band in bands]
-        value = first_of(cases, points(otherwise.points))
-        return field(self.fields.define(f"points of rule {index + 1}", value))
-
-    def _bands(self, index: int) -> list[tuple[Element, Value]]:
+    def _bands(self, index: int) -> list[Band]:
         return [
-            (self.conditions.predicate(band.rule), self.conditions.points(band.points))
+            (self.conditions.rule(band.rule), band_points(band.points, self.conditions))
             for band in self.card.factors[index].bands()
         ]
 
     def _parts(self, index: int, usual: float) -> dict[int, _Part]:
         """A conjunction's distance from its usual points goes to the columns that decide it."""
-        rule = self.card.factors[index].rule
         name = f"rule {index + 1}"
-        points = self.rule_points[index]
-        if len(columns := columns_of([rule])) == 1:
-            return {columns.pop(): _Part(name, self._bands(index), points, usual)}
-
-        holds = self.conditions.expression(rule)
-        decides = {}
-        for column, paths in paths_by_column(rule).items():
-            ways = [
-                joined("and", [apply("equal", self.conditions.expression(p), holds) for p in path])
-                for path in paths
-            ]
-            own = f"{self.fields.schema[column].name} decides {name}"
-            decides[column] = field(
-                self.fields.define(own, apply("if", joined("or", ways), 1.0, 0.0))
-            )
-        distance = apply("/", apply("-", points, usual), apply("sum", *decides.values()))
+        points = self.rules[index]
+        decides = deciders(self.card.factors[index].rule, name, self.conditions)
+        if len(decides) == 1:
+            return dict.fromkeys(decides, _Part(name, self._bands(index), points, usual))
+        distance = (points - usual) / sum_of(list(decides.values()))
+        own_usual = usual / len(decides)
         parts = {}
         for column, decided in decides.items():
-            own = f"{name}, the share of {self.fields.schema[column].name}"
-            own_usual = usual / len(decides)
-            share = field(
-                self.fields.define(own, apply("+", own_usual, apply("*", distance, decided)))
-            )
-            parts[column] = _Part(own, [(element("True"), share)], share, own_usual)
+            own = f"{name}, the share of {self.conditions.schema[column].name}"
+            share = named(distance * decided + own_usual, own)
+            parts[column] = _Part(own, [(ALWAYS, share)], share, own_usual)
         return parts
 
     def _attributes(
@@ -168,46 +133,28 @@ class _Card:
         sign = self.card.risk_sign
         least = (reasons.least_loss - 0.5) / FINE
         code = code_of(citation)
-        if len(parts) == 1 and all(isinstance(points, float) for _, points in parts[0].bands):
+        if len(parts) == 1 and all(points.is_constant for _, points in parts[0].bands):
             attributes = []
-            for predicate, points in parts[0].bands:
-                assert isinstance(points, float)
-                is_reason = sign * (points - parts[0].usual) >= least
-                attributes.append(_attribute(predicate, points, code if is_reason else NO_REASON))
+            for test, points in parts[0].bands:
+                is_reason = sign * (points.number - parts[0].usual) >= least
+                attributes.append(self._attribute(test, points, code if is_reason else NO_REASON))
             return [attributes]
 
         # Here only the row can tell whether the column is a reason, so each band stands twice.
-        total = joined("sum", [part.points for part in parts])
-        distance = apply("-", total, sum(part.usual for part in parts))
-        lost = self.fields.define(
-            f"lost on {citation.column.name}", apply("*", float(sign), distance)
-        )
-        cases = [(simple(lost, "greaterOrEqual", least), code), (element("True"), NO_REASON)]
+        distance = sum_of([part.points for part in parts]) - sum(part.usual for part in parts)
+        lost = named(distance * sign, f"lost on {citation.column.name}")
+        cases = [(condition(">=", lost, least), code), (ALWAYS, NO_REASON)]
         return [
             [
-                _attribute(compound("and", [predicate, test]), points, own_code)
-                for (predicate, points), (test, own_code) in product(part.bands, cases)
+                self._attribute(joined("AND", [test, is_reason]), points, own_code)
+                for (test, points), (is_reason, own_code) in product(part.bands, cases)
             ]
             for part in parts
         ]
 
-    def _strongest(self, sign: int) -> Element:
-        """The number of the rule that gives a row the most points of this sign."""
-        order = [i for i in self.card.by_strength().tolist() if sign * self.card.points[i] > 0]
-        if not order:
-            return whole(0)
-        toward = [apply("*", float(sign), self.rule_points[index]) for index in order]
-        name = f"most points {'given' if sign > 0 else 'taken'}"
-        most = field(self.fields.define(name, apply("max", 0.0, *toward)))
-        cases: list[tuple[Element, Value]] = [(apply("lessThan", most, SLACK), whole(0))]
-        for index, points in zip(order, toward, strict=True):
-            is_most = apply("greaterThan", apply("+", points, SLACK), most)
-            cases.append((is_most, whole(index + 1)))
-        return first_of(cases, whole(0))
-
-
-def _attribute(predicate: Element, points: Value, code: str | None) -> Element:
-    if isinstance(points, Element):
-        score = element("ComplexPartialScore", points)
+    def _attribute(self, test: Node, points: Node, code: str | None) -> Element:
+        predicate = self.fields.predicate(test)
+        if points.is_constant:
+            return element("Attribute", predicate, reasonCode=code, partialScore=points.number)
+        score = element("ComplexPartialScore", self.fields.write(points))
         return element("Attribute", predicate, score, reasonCode=code)
-    return element("Attribute", predicate, reasonCode=code, partialScore=points)

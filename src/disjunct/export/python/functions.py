@@ -57,26 +57,18 @@ def power(base: float, exponent: float) -> float:
         return math.inf
 
 
-def microseconds(seconds: float) -> float:
-    return round(seconds * 1e6, 0)
-
-
-def yes_or_no(level: Any, yes: str, no: str) -> float:
-    return {yes: 1.0, no: 0.0}.get(level, math.nan)
-
-
-def truth_level(number: float) -> Any:
-    return {1.0: "true", 0.0: "false"}.get(number, math.nan)
-
-
 def on_text(change: Callable[..., Any], *operands: Any) -> Any:
     """The change, unless an operand is missing."""
     return math.nan if any(map(is_missing, operands)) else change(*operands)
 
 
-def substring(text: str, start: float, length: float) -> str:
+def substring(text: str, start: int, length: int | None = None) -> str:
     """It counts from 1."""
-    return text[int(start) - 1 :][: int(length)]
+    return text[start - 1 :][:length]
+
+
+def right(text: str, length: int) -> str:
+    return text[-length:]
 
 
 def concat(*texts: str) -> str:

@@ -5,15 +5,17 @@ from typing import Any
 
 from disjunct._text import visible
 from disjunct._version import __version__
+from disjunct.export.nodes.answers import factor_points
+from disjunct.export.nodes.cells import derived_value
 from disjunct.export.python import answers, cells, functions
-from disjunct.export.python.code import Conditions, derived_lines, literal
+from disjunct.export.python.code import expression, function_lines, literal
 from disjunct.export.python.copying import Copied, names_in
 from disjunct.expressions.inputs import kind_of
 from disjunct.models.grades import band_starts
 from disjunct.models.model import Model
+from disjunct.rules.as_nodes import RuleNodes
 from disjunct.rules.conditions import Rule, columns_of
 from disjunct.rules.deciders import paths_by_column
-from disjunct.rules.factors import Factor
 from disjunct.rules.formulas import FirstMatch, SumOfPoints
 from disjunct.rules.reasons import FINE, Citation
 from disjunct.table.schema import Column
@@ -77,12 +79,13 @@ def _common_facts(model: Model, n_reasons: int) -> dict[str, Any]:
 
 
 def _card(model: Model, card: SumOfPoints, n_reasons: int) -> tuple[list[str], dict[str, Any]]:
-    conditions = Conditions(model.schema)
+    conditions = RuleNodes(model.schema)
     reasons = model.reasons_by_column()
     sources = []
     rules = []
     for number, (factor, text) in enumerate(zip(card.factors, model.rule_texts(), strict=True), 1):
-        sources.append(_function(f"rule_{number}(x)", _points_lines(factor, conditions), text))
+        lines = function_lines(factor_points(factor, conditions))
+        sources.append(_function(f"rule_{number}(x)", lines, text))
         rule: dict[str, Any] = {"points": _Name(f"rule_{number}")}
         rules.append(rule)
         if reasons is None:
@@ -111,22 +114,12 @@ def _card(model: Model, card: SumOfPoints, n_reasons: int) -> tuple[list[str], d
     return sources, facts
 
 
-def _points_lines(factor: Factor, conditions: Conditions) -> list[str]:
-    *bands, otherwise = factor.bands()
-    lines = []
-    for band in bands:
-        lines += [
-            f"if {conditions.rule(band.rule)}:",
-            f"    return {conditions.points(band.points)}",
-        ]
-    return [*lines, f"return {conditions.points(otherwise.points)}"]
-
-
-def _causes_lines(rule: Rule, conditions: Conditions) -> list[str]:
-    lines = [f"holds = {conditions.rule(rule)}", "causes = []"]
+def _causes_lines(rule: Rule, conditions: RuleNodes) -> list[str]:
+    lines = [f"holds = {expression(conditions.rule(rule))}", "causes = []"]
     for column, paths in paths_by_column(rule).items():
         ways = [
-            " and ".join(f"({conditions.rule(part)}) == holds" for part in path) for path in paths
+            " and ".join(f"({expression(conditions.rule(part))}) == holds" for part in path)
+            for path in paths
         ]
         name = literal(conditions.schema[column].name)
         lines += [f"if {' or '.join(ways)}:", f"    causes.append({name})"]
@@ -152,12 +145,12 @@ def _wording(citation: Citation) -> dict[str, Any]:
 
 
 def _alerts(model: Model, alerts: FirstMatch) -> tuple[list[str], dict[str, Any]]:
-    conditions = Conditions(model.schema)
+    conditions = RuleNodes(model.schema)
     sources = []
     rules = []
     described = zip(alerts.rules, model.rule_texts(), model.rule_codes(), strict=True)
     for number, (rule, text, code) in enumerate(described, start=1):
-        sources.append(_function(f"rule_{number}(x)", [f"return {conditions.rule(rule)}"], text))
+        sources.append(_function(f"rule_{number}(x)", function_lines(conditions.rule(rule)), text))
         rules.append(
             {
                 "number": number,
@@ -183,21 +176,25 @@ def _reading(model: Model) -> tuple[list[str], list[str], str]:
         "DERIVED_LEVELS": {},
     }
     lines = ["x = read_cells(row, READ_COLUMNS)"]
+    needed = [sources.schema[index] for index in sorted(sources.needed)]
+    if headers := {column.header: column.name for column in needed if column.header}:
+        lines.insert(0, f"row = {{{headers!r}.get(name, name): row[name] for name in row}}")
     if sources.derived:
         lines.append("texts = read_cells(row, READ_TEXTS)")
     derived = []
-    for number, (index, expression) in enumerate(sources.derived.items(), start=1):
+    for number, (index, own) in enumerate(sources.derived.items(), start=1):
         column = model.schema[index]
         name = literal(column.name)
-        derived.append(
-            _function(f"derived_{number}(x, texts)", derived_lines(column), expression.words)
-        )
         value = f"derived_{number}(x, texts)"
-        if column.kind == "nominal" and not expression.is_condition:
+        body = function_lines(derived_value(column, sources.schema))
+        derived.append(_function(value, body, own.words))
+        if column.kind == "numeric":
+            value = f"finite({value})"
+        elif not own.is_condition:
             tables["DERIVED_LEVELS"][column.name] = _how_to_read(column, model)
             value = f"READ_DERIVED_LEVELS[{name}]({value})"
         lines.append(f"x[{name}] = {value}")
-        for each in expression.inputs:
+        for each in own.inputs:
             if kind_of(each) == "text":
                 tables["TEXTS"][each.name] = {"kind": "text", "levels": each.levels}
 

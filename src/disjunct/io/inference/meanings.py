@@ -67,7 +67,7 @@ def _holds_codes(column: Column, cells: Floats) -> bool:
 
 def _as_codes(column: Column, cells: Floats) -> ColumnCells:
     coded = Cells(cells).as_levels()
-    described = replace(coded.column(column.name), gap_codes=column.gap_codes)
+    described = replace(coded.column(column.name), gap_codes=column.gap_codes, header=column.header)
     return ColumnCells(described, coded.values)
 
 

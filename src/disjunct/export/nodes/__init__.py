@@ -1,0 +1,10 @@
+"""What an export computes, in the plain nodes of `expressions/plain.py` and a few more.
+
+Answers are built on "value" leaves, which stand for a model's columns. `cells.py` then puts in how
+each is read from the table. The further operations are:
+
+    SUM, MAX    of numbers, none of them missing
+    lookup      the result that its value pairs with its operand, or else a gap
+    DIGITS      a whole number as text
+    noted       its operand, with a comment for the reader
+"""
