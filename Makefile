@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SQL_TESTS := tests/export tests/rules/test_expressions.py
 
-.PHONY: demo test test-quick spark-test lint wheel-check bench bench-quick clean
+.PHONY: demo test test-quick spark-test mysql-test bigquery-test lint wheel-check bench bench-quick clean
 
 demo: .venv-demo/ready
 	.venv-demo/bin/disjunct study german
@@ -15,7 +16,14 @@ test-quick: .venv/ready
 
 spark-test: .venv/ready
 	$(BIN)/pip install -q pyspark
-	DISJUNCT_TEST_SPARK=1 $(BIN)/pytest -q tests/export/test_one_answer.py tests/export/test_untidy_tables.py
+	DISJUNCT_TEST_SPARK=1 $(BIN)/pytest -q $(SQL_TESTS) -k spark
+
+mysql-test: .venv/ready .mysql/bin/mysqld
+	DISJUNCT_TEST_MYSQL=$(CURDIR)/.mysql/bin $(BIN)/pytest -q $(SQL_TESTS) -k "mysql and not mariadb"
+
+bigquery-test: .venv/ready
+	$(BIN)/pip install -q zetasql
+	DISJUNCT_TEST_ZETASQL=1 $(BIN)/pytest -q $(SQL_TESTS) -k zetasql
 
 lint: .venv/ready
 	$(BIN)/ruff check .
@@ -32,7 +40,10 @@ bench bench-quick: .venv/ready
 	set -e; for name in speed rule_speed long_tables export_speed scaling others commands; do $(BIN)/python benchmarks/$$name.py $(QUICK); done
 
 clean:
-	rm -rf .venv .venv-demo german-study
+	rm -rf .venv .venv-demo .mysql german-study
+
+.mysql/bin/mysqld:
+	micromamba create -q -y -p $(CURDIR)/.mysql -c conda-forge "mysql-server=8"
 
 .venv-demo/ready: pyproject.toml
 	$(PYTHON) -m venv .venv-demo

@@ -1,4 +1,4 @@
-"""Real SQL engines for the tests. The two servers are started on loopback, in a scratch folder."""
+"""Real SQL engines for the tests. Servers are started on loopback, in a scratch folder."""
 
 import os
 import shutil
@@ -117,17 +117,101 @@ def mariadb():
         # A server that starts deletes the temporary tables that it finds, even another server's.
         own = ["--no-defaults", f"--datadir={folder}", f"--tmpdir={folder}"]
         subprocess.run(["mariadb-install-db", *own], check=True, capture_output=True, **run_as)
-        own += ["--bind-address=127.0.0.1", f"--port={port}", f"--socket={folder}/socket"]
-        with _serving(
-            [server, *own, "--skip-grant-tables"],
-            run_as,
-            lambda: pymysql.connect(
-                host="127.0.0.1", port=int(port), autocommit=True, local_infile=True
-            ),
-        ) as connection:
-            connection.cursor().execute("CREATE DATABASE scores CHARACTER SET utf8mb4")
-            connection.select_db("scores")
-            yield Engine("mysql", connection, "%s", f"mysql+pymysql://root@127.0.0.1:{port}/scores")
+        with _serving_mysql([server, *own, "--skip-grant-tables"], folder, port, run_as) as engine:
+            yield engine
+
+
+@contextmanager
+def mysql():
+    server = _program("mysqld", "MySQL", os.environ["DISJUNCT_TEST_MYSQL"])
+    with _scratch(None) as (folder, port, run_as):
+        own = ["--no-defaults", f"--datadir={folder}/data", f"--tmpdir={folder}"]
+        own += ["--user=root"] if os.geteuid() == 0 else []
+        subprocess.run([server, *own, "--initialize-insecure"], check=True, capture_output=True)
+        own += ["--mysqlx=OFF", "--local-infile", "--skip-log-bin"]
+        with _serving_mysql([server, *own], folder, port, run_as) as engine:
+            assert "MariaDB" not in engine.connection.get_server_info()
+            yield engine
+
+
+@contextmanager
+def _serving_mysql(command, folder, port, run_as):
+    address = ["--bind-address=127.0.0.1", f"--port={port}", f"--socket={folder}/socket"]
+    with _serving(
+        [*command, *address],
+        run_as,
+        lambda: pymysql.connect(
+            host="127.0.0.1", port=int(port), user="root", autocommit=True, local_infile=True
+        ),
+    ) as connection:
+        connection.cursor().execute("CREATE DATABASE scores CHARACTER SET utf8mb4")
+        connection.select_db("scores")
+        yield Engine("mysql", connection, "%s", f"mysql+pymysql://root@127.0.0.1:{port}/scores")
+
+
+class ZetaSql(Engine):
+    """The reference evaluator of BigQuery's language. It stores nothing, so rows are constants."""
+
+    def import_csv(self, path, types, quoted=True):
+        self.load(pd.read_csv(path, dtype=str, keep_default_na=False, na_values=[""]), types)
+
+    def load(self, frame, types):
+        def constant(cell):
+            return "NULL" if pd.isna(cell) else exp.Literal.string(str(cell)).sql("bigquery")
+
+        rows = [f"[{', '.join(map(constant, row))}, '']" for row in frame.astype(object).to_numpy()]
+        casts = [
+            f"CAST(cells[OFFSET({place})] AS {self._type(types[name])}) "
+            f"AS {exp.to_identifier(name, quoted=True).sql('bigquery')}"
+            for place, name in enumerate(frame)
+        ]
+        structs = ", ".join(f"STRUCT({row} AS cells)" for row in rows)
+        self.table = (
+            f"SELECT {', '.join(casts)} FROM UNNEST([{structs}]) WITH OFFSET AS o ORDER BY o"
+        )
+
+    def run(self, sql):
+        from zetasql.api import PreparedQuery, Value
+
+        if not sql.startswith(("SELECT", "WITH")):
+            pytest.skip("ZetaSQL runs only queries")
+        options, catalog = self.connection
+        builder = PreparedQuery.builder().set_analyzer_options(options).set_catalog(catalog)
+        with builder.set_sql(f"WITH data AS ({self.table}) ({sql})").prepare() as query:
+            rows = query.execute().content.table_data.row
+            return pd.DataFrame(
+                [[_python_value(Value(cell)) for cell in row.cell] for row in rows],
+                columns=[column.name for column in query.columns],
+            )
+
+    def _type(self, name):
+        # BigQuery has no float32, and its decimals take no sizes in a cast.
+        return {"REAL": "FLOAT64", "TIMESTAMP": "DATETIME"}.get(name) or super()._type(
+            name
+        ).partition("(")[0]
+
+
+def _python_value(value):
+    fields = value.to_proto().to_proto().ListFields()
+    return fields[0][1] if fields else None
+
+
+@contextmanager
+def zetasql():
+    from zetasql.api import CatalogBuilder
+    from zetasql.types import (
+        AnalyzerOptions,
+        LanguageOptions,
+        ProductMode,
+        ZetaSQLBuiltinFunctionOptions,
+    )
+
+    language = LanguageOptions.maximum_features()
+    language.product_mode = ProductMode.PRODUCT_EXTERNAL  # as BigQuery has it
+    functions = ZetaSQLBuiltinFunctionOptions(language_options=language)
+    catalog = CatalogBuilder("test").with_builtin_functions(functions).build()
+    options = AnalyzerOptions(language_options=language, default_timezone="UTC")
+    yield ZetaSql("bigquery", (options, catalog), "")
 
 
 class Spark(Engine):
@@ -172,7 +256,10 @@ def spark():
         yield Spark("spark", session, "")
 
 
-ENGINES = [spark] if os.environ.get("DISJUNCT_TEST_SPARK") else [sqlite, duck, postgres, mariadb]
+# The others are large to install, so each has a target in the Makefile.
+_ON_REQUEST = {"SPARK": spark, "MYSQL": mysql, "ZETASQL": zetasql}
+ENGINES = [each for name, each in _ON_REQUEST.items() if os.environ.get(f"DISJUNCT_TEST_{name}")]
+ENGINES = ENGINES or [sqlite, duck, postgres, mariadb]
 
 
 def _program(name, product, *folders):
@@ -191,9 +278,10 @@ def _scratch(user):
         probe.bind(("127.0.0.1", 0))
         port = str(probe.getsockname()[1])
     with TemporaryDirectory() as folder:
-        if os.geteuid() == 0:
+        changes_user = user and os.geteuid() == 0
+        if changes_user:
             shutil.chown(folder, user)
-        yield folder, port, {"cwd": folder} | ({"user": user} if os.geteuid() == 0 else {})
+        yield folder, port, {"cwd": folder} | ({"user": user} if changes_user else {})
 
 
 @contextmanager

@@ -247,6 +247,22 @@ def test_pmml_compares_a_text_with_a_constant(rule):
     assert list(found.rule == 1) == [holds for (holds,) in expected]
 
 
+@pytest.mark.parametrize("kind", ["card", "alerts"])
+def test_no_reasons_are_given_if_none_are_asked_for(cli, kind):
+    model = fitted(kind)
+    save_model(model, "m.json")
+    rows = as_requests(X[:50])
+    expected = pytest.approx(list(model.predict_proba(X[:50])[:, 1]))
+    for source in (
+        model.export("python", reasons=0),
+        cli("rules m.json --format python --reasons 0").out,
+    ):
+        assert not any(module_of(source)["predict"](row)["reasons"] for row in rows)
+    assert any(module_of(model.export("python"))["predict"](row)["reasons"] for row in rows)
+    found = by_pmml(model.export("pmml", reasons=0), rows)
+    assert (list(found.probability), list(found.filter(like="reason"))) == (expected, [])
+
+
 def test_refusals():
     tree = TreatmentClassifier().fit(X[:300], y[:300])
     for form in ("pmml", "python"):
@@ -254,7 +270,7 @@ def test_refusals():
             tree.export(form)
         with pytest.raises(DisjunctError, match="Only SQL has a dialect"):
             fitted("card").export(form, dialect="mysql")
-    with pytest.raises(DisjunctError, match="cannot put texts in order, as .* on 'job'"):
+    with pytest.raises(DisjunctError, match=r"cannot put texts in order, as .* on 'job'"):
         AlertClassifier(rules=["LOWER(job) < UPPER(job)"]).fit(X, y).export("pmml")
     with pytest.raises(DisjunctError, match="cannot hold the control character"):
         AlertClassifier("30%").fit(X.add_suffix("\x01"), y).export("pmml")

@@ -243,6 +243,38 @@ def test_times_as_text_and_with_zones(engine):
         assert_agree(scored_by(engine, model, frame, {"x": kind}), expected)
 
 
+@pytest.mark.parametrize(
+    ("form", "hours"),
+    [
+        ("%F %R", 0),
+        ("%Y/%m/%d %T", 0),
+        ("%FT%T.%fZ", 0),
+        ("%F %T+02", 2),
+        ("%F %T-0330", -3.5),
+        ("%FT%R+05:30", 5.5),
+    ],
+)
+def test_each_spelling_of_an_iso_time(engine, form, hours):
+    times = list(pd.date_range("2024-02-28 23:58", periods=4, freq="min"))
+    model, expected = on_one_column(times, [False, False, True, True])
+    texts = [(each + pd.Timedelta(hours=hours)).strftime(form) for each in times]
+    assert_agree(scored_by(engine, model, pd.DataFrame({"x": texts}), {"x": "TEXT"}), expected)
+
+
+def test_a_float32_keeps_its_seventh_digit(engine):
+    cells = [1_000_044.0, 1_000_046.0, 1_000_048.0, 1_000_050.0]
+    model, expected = on_one_column(cells, [False, False, True, True])
+    assert_agree(scored_by(engine, model, pd.DataFrame({"x": cells}), {"x": "REAL"}), expected)
+
+
+def test_nan_is_a_gap(engine):
+    if engine.dialect == "mysql":
+        pytest.skip("It cannot store NaN")
+    model, _ = on_one_column([1.0, 2.0, 3.0], [False, False, True])
+    found = scored_by(engine, model, pd.DataFrame({"x": ["NaN", "3"]}), {"x": "DOUBLE"})
+    assert_agree(found, model.explain(pd.DataFrame({"x": [np.nan, 3]}), 0))
+
+
 def test_an_input_called_probability_can_go_in_a_view(engine):
     model, expected = on_one_column([0.1, 0.2, 0.8], [False, False, True], "probability")
     engine.load(pd.DataFrame({"probability": [0.1, 0.2, 0.8]}), {"probability": "DOUBLE"})

@@ -63,6 +63,8 @@ def write_new(cells, line_end="\n"):
         (["1", "2", "10"], ["01", "02", "10", "+1", "1.0"], "TEXT"),
         ([1.5, 7, 8, 9], ["1.5", "9", "8", "7", "unknown", "2abc", "1-2", "", "NaN"], "TEXT"),
         (["$1,200.50", "$30", "(5)"], ["$1,200.50", "$30", "(5)", "1300"], "TEXT"),
+        (["1,25", "2,5", "1.200,5"], ["1,25", "2,5", "1.200", "", "1,2"], "TEXT"),
+        (["13/01/2024", "02/03/2024"], ["13/01/2024", "02.03.2024", "03/02/2024", ""], "TEXT"),
         (["12%", "45.5%", "50%"], ["12%", "45.5%"], "TEXT"),
         (["Dec-99", "Jan-04", "Mar-2011"], ["Dec-99", "Jan-04", "Mar-2011"], "TEXT"),
         (["Dec-31", "Jan-60", "Mar-75"], ["Dec-31", "Dec-1931", "Jan-75", "Mar-01"], "TEXT"),
@@ -127,7 +129,11 @@ def test_ones_and_zeros_stored_as_bits_or_booleans(cli, engine, trained):
     kind = "BIT(1)" if engine.dialect == "mysql" else "BOOLEAN"
     engine.load(pd.DataFrame({"x": [True, False]}), {"x": kind})
     query = cli(f"rules m.json --format sql --dialect {engine.dialect}").out
-    assert list(engine.run(query).prediction) == ["p", "n"]
+    if engine.dialect in ("postgres", "bigquery") and trained == [1, 0]:
+        with pytest.raises(Exception, match=r"(?i)cast.* bool"):  # these have no such cast
+            engine.run(query)
+    else:
+        assert list(engine.run(query).prediction) == ["p", "n"]
 
 
 @pytest.mark.parametrize("engine", [postgres], indirect=True)
@@ -141,6 +147,71 @@ def test_postgresqls_date_style(cli, engine, style):
         assert_same_as_predict(cli, engine, {"x": "DATE"}, "--columns id")
     finally:
         engine.run("RESET DateStyle")
+
+
+@pytest.fixture
+def stray_spaces(cli):
+    X, y, _ = accounts(1_500)
+    rows = X.rename(columns={"fee": "monthly  fee ", "plan": "the\xa0plan"})
+    rows.to_csv("new.csv", index_label="id")
+    rows.assign(left=y).to_csv("train.csv", index=False)
+    Path("rules.sql").write_text(
+        "[monthly fee] > 50\n[the plan] = 'monthly'\nLENGTH([the plan]) * [monthly fee] > 400"
+    )
+    cli("fit train.csv --treatment scorecard --rules rules.sql --out m.json")
+    return rows
+
+
+def test_sql_uses_a_name_as_the_table_has_it(cli, engine, stray_spaces):
+    if engine.dialect in ("mysql", "bigquery"):
+        pytest.skip("It allows no such name")
+    types = {
+        name: "TEXT" if own.kind == "O" else "DOUBLE" for name, own in stray_spaces.dtypes.items()
+    }
+    assert_same_as_predict(cli, engine, types)
+    engine.load(stray_spaces, types)  # DuckDB's own import has trimmed the name
+    found = engine.run(cli(f"rules m.json --format sql --dialect {engine.dialect}").out)
+    assert sorted(found.probability) == pytest.approx(sorted(pd.read_csv("scored.csv").probability))
+
+
+def test_the_other_exports_use_a_name_as_the_table_has_it(cli, stray_spaces):
+    cli("predict m.json new.csv --out scored.csv")
+    expected = pytest.approx(list(pd.read_csv("scored.csv").probability[:50]))
+    rows = as_requests(stray_spaces[:50])
+    assert list(by_pmml(cli("rules m.json --format pmml").out, rows).probability) == expected
+    tidy_rows = as_requests(read_table("new.csv", library="pandas")[:50])
+    for own in (rows, tidy_rows):
+        assert list(by_module(cli("rules m.json --format python").out, own).probability) == expected
+    cli("rules m.json --format where --out rules.sql")
+    assert '"monthly  fee " > 50' in Path("rules.sql").read_text(encoding="utf-8")
+    assert (
+        "3 rules" in cli("fit train.csv --treatment scorecard --rules rules.sql --out m.json").out
+    )
+
+
+def test_the_sql_of_a_segment_selects_its_rows(cli, engine):
+    X, y, truth = accounts(6_000, base=-3.5)
+    is_weak = (X.region == "west") & (X.age < 50)
+    random = np.random.default_rng(0)
+    rows = X.assign(
+        region=X.region.where(random.random(len(X)) < 0.5, " " + X.region.str.upper() + " "),
+        age=X.age.astype(str).mask(random.random(len(X)) < 0.03, "n/a"),
+        left=y,
+        score=np.where(is_weak, truth / 5, truth),
+    )
+    rows.to_csv("t.csv", index=False)
+    engine.import_csv(Path("t.csv").resolve(), dict.fromkeys(rows, "TEXT"))
+    for dialect in [
+        f"--dialect {engine.dialect}",
+        *[""] * (engine.dialect in ("sqlite", "duckdb")),
+    ]:
+        found = json.loads(
+            cli(f"errors t.csv --target left --prediction score --json {dialect}").out
+        )
+        segment = found["segments"][0]
+        assert re.search("west.*age|age.*west", segment["conditions"])
+        count = engine.run(f"SELECT COUNT(*) AS n FROM data WHERE {segment['where']}")
+        assert count.n[0] == segment["rows"]
 
 
 @pytest.fixture

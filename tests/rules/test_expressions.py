@@ -115,17 +115,28 @@ def test_generated_rules_hold_of_the_same_rows_in_pmml_or_are_refused(generated)
         assert " < " in rule
 
 
-def test_bare_conditions_on_dates_in_every_engine(engine):
+def assert_bare_conditions_agree(engine, rules, alerts):
+    conditions = alerts.export("where", dialect=engine.dialect).splitlines()[1:]
+    tests = [f"CASE WHEN {each}\nTHEN 1 ELSE 0 END AS c{n}" for n, each in enumerate(conditions)]
+    theirs = engine.run(f"SELECT {', '.join(tests)} FROM data ORDER BY id").T.to_numpy()
+    for rule, ours, own in zip(rules, fired(alerts, NEW), theirs, strict=True):
+        assert ours.tolist() == own.tolist(), rule
+
+
+def test_generated_rules_hold_of_the_same_rows_as_bare_conditions(generated, engine):
+    for rules, alerts in generated[::2]:
+        assert_bare_conditions_agree(engine, rules, alerts)
+
+
+def test_bare_conditions_on_which_engines_differ(engine):
     units = ("hour", "day", "month", "quarter", "year")
     rules = [f"DATEDIFF('{unit}', opened, seen) > 1" for unit in units]
     rules += [f"EXTRACT({part} FROM seen) > 2" for part in ("quarter", "month", "dow", "hour")]
     rules += ["opened + INTERVAL '2 days' > seen", "DATE(seen) > opened", "n / k > 0.3334"]
-    rules += ["DATEDIFF('day', opened, '2024-02-15') < 30"]
-    alerts = alerts_on(rules)
-    conditions = alerts.export("where", dialect=engine.dialect).splitlines()[1:]
-    for rule, condition, ours in zip(rules, conditions, fired(alerts, NEW), strict=True):
-        theirs = engine.run(f"SELECT id FROM data WHERE {condition}\n")
-        assert sorted(theirs.id) == np.flatnonzero(ours).tolist(), rule
+    rules += ["DATEDIFF('day', opened, '2024-02-15') < 30", "opened + INTERVAL '1 month' > seen"]
+    rules += ["GREATEST(n, k) > 2", "MOD(x, 2) > 0.5", "SQRT(n) > 2", "LN(x) < 1", "EXP(x) > 2"]
+    rules += ["LEFT(job, 6) = 'truck'", "LENGTH(LEFT(job, 6)) = 6", "COALESCE(n, 7) / 2 > 3"]
+    assert_bare_conditions_agree(engine, rules, alerts_on(rules))
 
 
 @pytest.mark.parametrize("dialect", [each for each in DIALECTS if each != "sqlite"])

@@ -16,6 +16,7 @@ from disjunct.api.base import ModelClassifier
 from disjunct.api.long_frames import Frame, held_whole
 from disjunct.api.new_rows import column_to_group_by, rows_to_check
 from disjunct.api.problems import python_problem
+from disjunct.api.recoding import positive_among
 from disjunct.errors import DisjunctError, Note, among_rows, listing, warn_of
 from disjunct.models.fit import fit_model
 from disjunct.models.spec import FitSpec, checked_flag_means
@@ -134,7 +135,7 @@ class BinaryClassifier(ModelClassifier):
             problem = python_problem(
                 X,
                 y,
-                positive=self.positive,
+                positive=positive_among(classes, self.positive),
                 nominal=self.nominal,
                 keep=self.keep,
                 groups=groups,

@@ -172,6 +172,7 @@ def find_errors(
     positive: Any = None,
     negative: Any = None,
     nominal: ColumnChoice = None,
+    dialect: str | None = None,
     random_state: Any = 0,
 ) -> Findings:
     """Find the segments in which any model's errors gather, as `disjunct errors` does.
@@ -190,6 +191,8 @@ def find_errors(
     negative : optional
         The negative class, or a list. Rows of any third class are then left out.
     nominal : list of str or int, optional
+    dialect : str, optional
+        Of each segment's ``where``. By default, both SQLite and DuckDB run it.
     random_state : int, default=0
 
     Returns
@@ -216,7 +219,7 @@ def find_errors(
     name, cells = named_column(X, predictions, "predictions")
     texts = TextColumn.of(name, read_levels(cells))
     predicted, notes = read_predictions(texts, problem, threshold, ".")
-    report, more_notes = find_segments(problem, predicted, seed_from(random_state))
+    report, more_notes = find_segments(problem, predicted, seed_from(random_state), dialect)
     subject = Subject("your data", notes=[*problem.notes, *notes, *more_notes])
     warn_of(subject.notes)
     return Findings(jsonable(report), partial(errors_page, report, subject))

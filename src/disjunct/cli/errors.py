@@ -25,6 +25,7 @@ def errors(
         str | None,
         Option(metavar="P", help="A score above this flags its row.", show_default="0.5"),
     ] = None,
+    dialect: options.Dialect = None,
     seed: options.Seed = 0,
     out: options.Page = None,
     as_json: options.AsJson = False,
@@ -46,7 +47,7 @@ def errors(
     loaded, problem, _ = inputs.read_problem(data, reading, named)
     cells = loaded.cells(loaded.raw.position(prediction), reading)
     predicted, notes = read_predictions(cells, problem, threshold, reading.decimal or "")
-    report, more_notes = find_segments(problem, predicted, seed)
+    report, more_notes = find_segments(problem, predicted, seed, dialect)
     notes += more_notes
     terminal.tell(notes)
 

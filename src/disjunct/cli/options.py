@@ -94,6 +94,13 @@ Jobs = Annotated[int, Option(metavar="N", help="Cores to use; -1 is all.")]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run the folds on this Dask cluster.")
 ]
+Dialect = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="Of the SQL: sqlite, duckdb, postgres, mysql, spark, bigquery, snowflake or tsql.",
+    ),
+]
 Raw = Annotated[bool, Option("--raw", help="Do not escape CSV text that looks like a formula.")]
 TestFile = Annotated[
     str | None,

@@ -9,10 +9,6 @@ from typer import Option
 from disjunct.cli import options
 from disjunct.io.read_options import ReadOptions
 
-_DIALECTS = (
-    "For sql and where: sqlite, duckdb, postgres, mysql, spark, bigquery, snowflake or tsql."
-)
-
 
 @options.reads_tables
 def rules(
@@ -33,7 +29,7 @@ def rules(
         str | None, Option(metavar="WORD", help="Only solid, fragile or unproven ones.")
     ] = None,
     top: Annotated[int | None, Option(metavar="N", help="Only the N that matter most.")] = None,
-    dialect: Annotated[str | None, Option(metavar="NAME", help=_DIALECTS)] = None,
+    dialect: options.Dialect = None,
     table: Annotated[
         str | None,
         Option(metavar="NAME", help="The table that the SQL scores.", show_default="data"),

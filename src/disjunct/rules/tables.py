@@ -114,16 +114,19 @@ class PointsTable(Struct, frozen=True):
         return round(share * self.points, 9) + 0.0  # whole, if they were before; and never -0
 
     def bands(self) -> list[Band]:
-        """Without the offset, which is part of the card's constant."""
+        """One for each printed line. They lack the offset, which is in the card's constant."""
+        others = next((line.start for line in self.lines if not line.is_listed), 0.0)
         bands = []
-        for line in filter(lambda each: each.gives_points, self.lines):
+        for line in self.lines:
+            if not line.is_listed and line.start == line.end == others:
+                continue
             points: float | Slope = self.points_at(line.start)
             if line.is_slope and isinstance(line.condition, Range):
                 rise = self.points_at(line.end) - self.points_at(line.start)
                 low, high = line.condition.low, line.condition.high
                 points = Slope(self.column, low, high, rise, self.points_at(line.start))
             bands.append(Band(self.rule_of(line), points))
-        return [*bands, Band((), 0.0)]
+        return [*bands, Band((), self.points_at(others))]
 
     def text(self, words: Words) -> str:
         """Its lines that give points, with those points unless there is only one."""

@@ -11,6 +11,7 @@ from disjunct.rules.as_nodes import RuleNodes
 from disjunct.rules.bands import Slope
 from disjunct.rules.factors import Factor
 from disjunct.rules.formulas import MOST_DOUBLINGS, FirstMatch, SumOfPoints
+from disjunct.rules.tables import PointsTable
 
 
 class Answers(NamedTuple):
@@ -20,11 +21,11 @@ class Answers(NamedTuple):
 
 def card_answers(model: Model, card: SumOfPoints) -> Answers:
     conditions = RuleNodes(model.schema)
-    rules = [
-        named(noted(factor_points(factor, conditions), f"rule {number}"), f"rule {number}")
-        for number, factor in enumerate(card.factors, start=1)
-    ]
-    total = named(sum_of([number(card.constant), *rules] if card.constant else rules), "total")
+    rules = []
+    for index, factor in enumerate(card.factors):
+        points = factor_points(factor, conditions, _offset(factor))
+        rules.append(named(noted(points, f"rule {index + 1}"), f"rule {index + 1}"))
+    total = named(sum_of([number(card.start), *rules] if card.start else rules), "total")
     doublings = (number(-card.base) - total) / card.double
     if max(abs(card.base + end) for end in card.total_range()) > MOST_DOUBLINGS * abs(card.double):
         too_far = condition(">", abs(doublings), MOST_DOUBLINGS)
@@ -33,8 +34,8 @@ def card_answers(model: Model, card: SumOfPoints) -> Answers:
     probability = named(number(1) / (number(1) + against), "probability")
 
     is_flagged, outputs = decision(model, probability)
-    raising = _strongest(card, rules, card.risk_sign)
-    lowering = _strongest(card, rules, -card.risk_sign)
+    raising = _strongest(card, without_offsets(card, rules), card.risk_sign)
+    lowering = _strongest(card, without_offsets(card, rules), -card.risk_sign)
     starts = band_starts(model)
     bands = [(condition("<", total, start - SLACK), n) for n, start in enumerate(starts, start=1)]
     outputs["rule"] = case([(is_flagged, raising)], lowering)
@@ -70,19 +71,31 @@ def decision(
     return is_flagged, outputs
 
 
-def factor_points(factor: Factor, conditions: RuleNodes) -> Node:
-    *bands, otherwise = factor.bands()
-    whens = [(conditions.rule(band.rule), band_points(band.points, conditions)) for band in bands]
-    return case(whens, band_points(otherwise.points, conditions))
+def without_offsets(card: SumOfPoints, rules: list[Node]) -> list[Node]:
+    """A rule's points are as the card prints them. Reasons go by what not every row gets."""
+    offsets = map(_offset, card.factors)
+    return [rule - offset if offset else rule for rule, offset in zip(rules, offsets, strict=True)]
 
 
-def band_points(points: float | Slope, conditions: RuleNodes) -> Node:
+def _offset(factor: Factor) -> float:
+    return factor.offset if isinstance(factor, PointsTable) else 0.0
+
+
+def factor_points(factor: Factor, conditions: RuleNodes, offset: float = 0.0) -> Node:
+    *whens, (_, otherwise) = [
+        (conditions.rule(band.rule), band_points(band.points, conditions, offset))
+        for band in factor.bands()
+    ]
+    return case(whens, otherwise)
+
+
+def band_points(points: float | Slope, conditions: RuleNodes, offset: float = 0.0) -> Node:
     if not isinstance(points, Slope):
-        return number(points)
+        return number(offset + points)
     start = conditions.constant(points.column, points.start)
     end = conditions.constant(points.column, points.end)
     rise = number(points.points) * (conditions.value(points.column) - start) / (end - start)
-    return number(points.base) + rise if points.base else rise
+    return number(offset + points.base) + rise if offset + points.base else rise
 
 
 def _strongest(card: SumOfPoints, rules: list[Node], sign: int) -> Node:

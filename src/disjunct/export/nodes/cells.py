@@ -61,7 +61,18 @@ class Cells:
         self._schema = schema
         self._done: dict[Node, Node] = {}
         self._readers: dict[Node, LevelReader] = {}
-        self._mentioned = _constants_by_column(roots)
+        # Only some of a column's levels matter, and few rules tell a new one from a gap.
+        self._constants: dict[Column, set[float | str]] = defaultdict(set)
+        self._tested_for_gaps: set[Column] = set()
+        for node in in_order(roots):
+            if node.operands and node.operands[0].operation == "value":
+                self._note_use(node, node.operands[0].column)
+
+    def _note_use(self, node: Node, column: Column) -> None:
+        self._constants[column].update(node.value if isinstance(node.value, tuple) else ())
+        self._constants[column].update(each.number for each in node.operands if each.is_constant)
+        if node.operation != "IN":
+            self._tested_for_gaps.add(column)
 
     def bound(self, root: Node) -> Node:
         """With its reading in place of each column."""
@@ -113,20 +124,28 @@ class Cells:
 
     def _level(self, reader: LevelReader) -> Node:
         column = reader.column
+        tells_new_levels = column in self._tested_for_gaps and not self.unseen_as_gaps
         if not are_numbers(column):
-            # An expression reads both levels of a yes or no.
+            # An expression may read either level of a yes or no.
             needs_all = self.unseen_as_gaps or reader.codes.is_two_way
-            levels = column.levels if needs_all else set(map(str, self._mentioned[column]))
-            return reader.level(levels, self.unseen_as_gaps)
+            levels = column.levels if needs_all else set(map(str, self._constants[column]))
+            return reader.level(levels, tells_new_levels)
         number = operation("NUMBER", reader.trimmed)
-        codes = []
         if column.expression is None:
-            number = Node("typed", "number", (number,), column)
-            codes = numeric_codes(self.missing)
+            number = self._typed_number(column, number, set(map(_as_double, column.levels)))
         if self.unseen_as_gaps:
             return case([(among(number, map(_as_double, column.levels)), number)])
-        return _without(
-            operation("COALESCE", number, case([(reader.is_filled, OTHER_NUMBER)])), codes
+        if tells_new_levels:
+            number = operation("COALESCE", number, case([(reader.is_filled, OTHER_NUMBER)]))
+        return number if column.expression else _without(number, numeric_codes(self.missing))
+
+    def _typed_number(self, column: Column, from_text: Node, cuts: set[float]) -> Node:
+        number = Node("typed", "number", (from_text,), column)
+        singles = _widened_singles(cuts) if self.widens_singles else []
+        if not singles:
+            return number
+        return operation(
+            "COALESCE", lookup(Node("stored", "number", value=column), singles), number
         )
 
     def _number(self, column: Column) -> Node:
@@ -145,11 +164,7 @@ class Cells:
         )
         if column.open_ends:
             from_text = operation("COALESCE", lookup(text, column.open_ends), from_text)
-        number = Node("typed", "number", (from_text,), column)
-        if self.widens_singles and (singles := _widened_singles(self._mentioned[column])):
-            number = operation(
-                "COALESCE", lookup(Node("stored", "number", value=column), singles), number
-            )
+        number = self._typed_number(column, from_text, set(map(float, self._constants[column])))
         return _without(number, numeric_codes(self.missing))
 
     def _date(self, column: Column) -> Node:
@@ -198,17 +213,6 @@ def derived_value(column: Column, schema: Schema) -> Node:
     return value / MICROSECONDS if column.is_date else value
 
 
-def _constants_by_column(roots: list[Node]) -> dict[Column, set[float | str]]:
-    """The levels and the cuts that each column is compared with."""
-    constants: dict[Column, set[float | str]] = defaultdict(set)
-    for node in in_order(roots):
-        if node.operands and node.operands[0].operation == "value":
-            own = constants[node.operands[0].column]
-            own.update(node.value if isinstance(node.value, tuple) else ())
-            own.update(each.number for each in node.operands if each.is_constant)
-    return constants
-
-
 def _as_double(listed: float | str) -> float:
     return float(as_number(listed) or 0) if isinstance(listed, str) else listed
 
@@ -219,9 +223,9 @@ def _without(value: Node, codes: list[float]) -> Node:
     return value
 
 
-def _widened_singles(cuts: set[float | str]) -> list[tuple[float, float]]:
+def _widened_singles(cuts: set[float]) -> list[tuple[float, float]]:
     """What a float32 makes of each cut that it cannot hold exactly, with that cut."""
-    numbers = sorted(cut for cut in map(float, cuts) if abs(cut) < LARGEST_SINGLE)
+    numbers = sorted(cut for cut in cuts if abs(cut) < LARGEST_SINGLE)
     singles = {cut: np.float32(cut) for cut in numbers}
     return [
         (float(own), cut) for cut, own in singles.items() if float(str(own)) == cut != float(own)

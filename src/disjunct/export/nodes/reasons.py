@@ -1,6 +1,6 @@
 """Each row's reasons, word for word as `rules/reasons.py` gives them, and by the same sums."""
 
-from disjunct.export.nodes.answers import lookup, one_if, sum_of
+from disjunct.export.nodes.answers import lookup, one_if, sum_of, without_offsets
 from disjunct.expressions import calendar
 from disjunct.expressions.inputs import value_of
 from disjunct.expressions.nodes import (
@@ -48,7 +48,7 @@ def rule_reasons(model: Model, codes: list[str | None], count: int) -> dict[str,
 def card_reasons(model: Model, reasons: Reasons, rules: list[Node], count: int) -> dict[str, Node]:
     """`rules` are the points of each. A column's key is its loss, and then its own place."""
     citations = reasons.citations
-    losses = _losses(model, reasons, rules)
+    losses = _losses(model, reasons, without_offsets(reasons.formula, rules))
     size = len(citations)
     keys = [
         named(losses[each.position] * size + (size - 1 - index), f"key {each.column.name}")
@@ -126,7 +126,8 @@ def _number_text(value: Node, decimals: int) -> Node:
     """By arithmetic, since each engine would format a number in its own way."""
     unit = 10.0**decimals
     whole = operation("FLOOR", abs(value) + 0.5 / unit)
-    units = named(operation("FLOOR", (abs(value) - whole) * unit + 0.5))
+    fraction = operation("FLOOR", (abs(value) - whole) * unit + 0.5)
+    units = named(fraction, f"decimals {value.column.name}")
     sign = case([(condition("<", value, 0), "-")], "")
     text = on_text("||", sign, _digits(whole), _fraction(units, decimals))
     return case([(condition(">=", abs(value), LONGEST_NUMBER), TOO_LONG)], text)

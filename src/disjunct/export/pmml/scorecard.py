@@ -10,7 +10,7 @@ from itertools import product
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from disjunct.export.nodes.answers import band_points, card_answers, sum_of
+from disjunct.export.nodes.answers import band_points, card_answers, sum_of, without_offsets
 from disjunct.export.nodes.reasons import NO_TEXT, deciders
 from disjunct.export.pmml.elements import element
 from disjunct.export.pmml.fields import Fields
@@ -72,7 +72,7 @@ def code_of(citation: Citation) -> str:
 class _Card:
     def __init__(self, model: Model, card: SumOfPoints, rules: list[Node], fields: Fields) -> None:
         self.card = card
-        self.rules = rules
+        self.rules = without_offsets(card, rules)
         self.fields = fields
         self.conditions = RuleNodes(model.schema)
 

@@ -51,7 +51,7 @@ def as_sql(model: Model, target: Target, n_reasons: int) -> str:
     source = _source(model, target, names)
     for step in steps:
         items = [f"{sql} AS {name}" for name, sql in step.columns.items()]
-        text = f"{_select(['data.*', *items], source)}{dialect.spell('end of step')}"
+        text = _select(["data.*", *items], source) + dialect.spell("end of step")
         source = f"( /* step: {step.name} */\n{text.rstrip()}\n) AS data"
         if starts_with_steps:
             listed_steps.append(f"dj_{step.name} AS (\n{text.rstrip()}\n)")
@@ -137,7 +137,7 @@ def _source(model: Model, target: Target, kept: list[str]) -> str:
 
 
 def _select(items: list[str], source: str) -> str:
-    return "SELECT\n  " + ",\n  ".join(items) + f"\nFROM {source}"
+    return "SELECT " + ",\n  ".join(items) + f"\nFROM {source}"
 
 
 def _kept(name: str, names: list[str], answer_names: list[str], dialect: Dialect) -> str:

@@ -70,7 +70,7 @@ SQLITE = {
     "RIGHT": "SUBSTR({0}, -{1})",
     "LIKE": "{0} GLOB {2}",  # its LIKE ignores case
     "day": "{0} * 86400, 'unixepoch'",
-    "MONTHS": "(12 * STRFTIME('%Y', {0}) + STRFTIME('%m', {0}) - 23641)",
+    "MONTHS": "(12 * (STRFTIME('%Y', {0}) - 1970) + STRFTIME('%m', {0}) - 1)",
     "FIRST_DAY": "(JULIANDAY('1970-01-01', {0} || ' months') - JULIANDAY('1970-01-01'))",
     # Without this, an engine pastes a step's columns into every place that names them.
     "end of step": " LIMIT -1 OFFSET 0",
@@ -110,7 +110,7 @@ SQLITE_AND_DUCKDB = {
     "RIGHT": SQLITE["RIGHT"],
     "LIKE": "CASE WHEN TYPEOF('') = 'text' THEN {0} GLOB {2} ELSE {0} LIKE {1} ESCAPE '!' END",
     "padded name": _in_both("{0}", DUCKDB["padded name"]),
-    "end of step": _in_both(SQLITE["end of step"], "").rstrip() + "\n",
+    "end of step": f" /*/**/{SQLITE['end of step']} -- only in SQLite */",
 }
 
 POSTGRES = {
@@ -130,7 +130,7 @@ POSTGRES = {
     "NUMBER": f"SUBSTRING({{0}} FROM '{_NUMBER}')::FLOAT8",
     "SECONDS": "CASE WHEN {0} ~ ':.*[-+Z]' THEN DATE_PART('epoch', ({0})::TIMESTAMPTZ) "
     "ELSE DATE_PART('epoch', ({0})::TIMESTAMP) END",
-    "MONTHS": "(12 * DATE_PART('year', {0}) + DATE_PART('month', {0}) - 23641)",
+    "MONTHS": "(12 * (DATE_PART('year', {0}) - 1970) + DATE_PART('month', {0}) - 1)",
     "FIRST_DAY": f"(CAST({_EPOCH} + {{0}} * INTERVAL '1 month' AS DATE) - {_EPOCH})",
     "end of step": " OFFSET 0",
 }
@@ -157,7 +157,7 @@ MYSQL = {
     "||": "CONCAT({1})",
     "LIKE": "CONVERT({0} USING utf8mb4) COLLATE utf8mb4_bin LIKE {1} ESCAPE '!'",
     "day": f"({_EPOCH} + INTERVAL {{0}} DAY)",
-    "MONTHS": "(12 * YEAR({0}) + MONTH({0}) - 23641)",
+    "MONTHS": "(12 * (YEAR({0}) - 1970e0) + MONTH({0}) - 1)",  # its YEAR has no sign
     "FIRST_DAY": f"DATEDIFF({_EPOCH} + INTERVAL {{0}} MONTH, {_EPOCH})",
     "end of step": " LIMIT 4611686018427387903",
 }
@@ -175,7 +175,7 @@ SPARK = {
     "NUMBER": f"TRY_CAST(REGEXP_EXTRACT({{0}}, '{_NUMBER}', 0) AS DOUBLE)",
     "SECONDS": f"({_SPARK_TIME.replace('@', 'TRY_CAST({0} AS TIMESTAMP)')})",
     "STRIP": "TRIM(TRAILING {1} FROM {0})",
-    "MONTHS": "(12 * YEAR({0}) + MONTH({0}) - 23641)",
+    "MONTHS": "(12 * (YEAR({0}) - 1970) + MONTH({0}) - 1)",
     "FIRST_DAY": f"UNIX_DATE(ADD_MONTHS({_EPOCH}, CAST({{0}} AS INT)))",
 }
 

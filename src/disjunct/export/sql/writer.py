@@ -15,10 +15,11 @@ from disjunct.table.schema import Column, number_text
 
 TERMS_PER_GROUP = 50  # well within every engine's limits, such as SQLite's 127 arguments
 LONGEST_DECIMAL = 15  # characters. An engine may round a longer one on its way to a double
+LARGEST_WHOLE = 1e9  # the sum of two such fits in 32 bits
 _ARITHMETIC = ("+", "-", "*", "/")
 _CHOICES = ("case", "COALESCE", "NULLIF", "SUM", "MAX", "noted", "named", "ABS", "FLOOR")
-_GIVE_DOUBLES = (*_ARITHMETIC, "typed", "NUMBER", "SECONDS", "SQRT", "EXP", "LN", "POWER")
 _TAKE_DOUBLES = ("SQRT", "EXP", "LN", "POWER")
+_GIVE_DOUBLES = ("*", "/", "null", "typed", "NUMBER", "SECONDS", *_TAKE_DOUBLES)
 
 
 class Step(NamedTuple):
@@ -85,10 +86,16 @@ class Writer:
         self._note_type(node)
 
     def _note_type(self, node: Node) -> None:
-        results = [each for each in node.operands if each.kind == "number"]
-        is_kept = node.operation in _CHOICES and all(map(self._doubles.__contains__, results))
-        is_literal = node.is_constant and node.kind != "text" and not _is_whole(node.number)
-        if is_kept or is_literal or node.operation in (*_GIVE_DOUBLES, "null"):
+        are_doubles = [each in self._doubles for each in node.operands if each.kind != "condition"]
+        if node.is_constant:
+            is_double = node.kind != "text" and not _is_whole(node.number)
+        elif node.operation in ("+", "-"):
+            is_double = any(are_doubles)
+        elif node.operation in _CHOICES:
+            is_double = all(are_doubles)  # in SQLite, each row's result has its own type
+        else:
+            is_double = node.operation in _GIVE_DOUBLES
+        if is_double:
             self._doubles.add(node)
 
     def _text(self, node: Node) -> str:
@@ -118,6 +125,10 @@ class Writer:
                 return f"/* {node.text} */ {parts[0]}"
             case "SUM":
                 plus = "\n  + " if node.operands[0].operation == "noted" else " + "
+                parts = [
+                    f"({text})" if each.operation in ("+", "-") else text
+                    for each, text in zip(node.operands, parts, strict=True)
+                ]
                 return _grouped(parts, lambda group: f"({plus.join(group)})")
             case "MAX":
                 return _grouped(parts, lambda group: self.spell("MAX", ", ".join(group)))
@@ -159,22 +170,19 @@ class Writer:
     def _infix(self, node: Node) -> str:
         left, right = node.operands
         texts = [self._beside(right, left), self._beside(left, right)]
-        if node.operation in _ARITHMETIC and not self._is_varying_double(left, right):
+        if node.operation in ("*", "/") and not self._doubles.intersection(node.operands):
             texts[0] = self._as_double(left)
-        if binding(left) < binding(node) and left in self._doubles:
+        elif binding(left) < binding(node):
             texts[0] = f"({texts[0]})"
         if binding(right) <= binding(node):
             texts[1] = f"({texts[1]})"
         return f" {node.operation} ".join(texts)
 
-    def _is_varying_double(self, *nodes: Node) -> bool:
-        return any(node in self._doubles and not node.is_constant for node in nodes)
-
     def _beside(self, other: Node, node: Node) -> str:
         """Beside a double, a constant is written as a person would."""
         if not node.is_constant:
             return self._texts[node]
-        if node.kind != "text" and self._is_varying_double(other):
+        if node.kind != "text" and other in self._doubles and not other.is_constant:
             text = number_text(node.number)
             if len(text) <= LONGEST_DECIMAL:
                 return text + _date_comment(node)
@@ -226,7 +234,7 @@ class Writer:
 
 
 def _is_whole(value: float) -> bool:
-    return value.is_integer() and abs(value) < 10**LONGEST_DECIMAL
+    return value.is_integer() and abs(value) < LARGEST_WHOLE
 
 
 def _date_comment(constant: Node) -> str:

@@ -19,7 +19,7 @@ from disjunct.monitor.errors.beams import (
     candidates_for,
     less_for_length,
 )
-from disjunct.monitor.errors.records import Segment, Spread
+from disjunct.monitor.errors.records import AsSql, Segment, Spread
 from disjunct.rules.conditions import Rule, holds
 from disjunct.table.splits import Splitter
 from disjunct.table.table import Table
@@ -34,7 +34,7 @@ class _Confirmed(NamedTuple):
 
 
 def segments_by_class(
-    kind: str, own: Table, whole: Table, spread: Spread, random: np.random.Generator
+    kind: str, own: Table, whole: Table, spread: Spread, random: np.random.Generator, as_sql: AsSql
 ) -> list[Segment]:
     """`own` has the rows that can have this kind of error. This also fills in the `spread`."""
     if own.class_counts().min() < LEAST_ERRORS:
@@ -43,7 +43,7 @@ def segments_by_class(
     held_out = own.take(held_out_rows)
     found = _confirmed(_candidates(own.take(searched_rows)), held_out)
     spread.fill_curve([each.rule for each in found], held_out)
-    return [Segment.of(kind, each.rule, whole, held_out, each.excess) for each in found]
+    return [Segment.of(kind, each.rule, whole, held_out, each.excess, as_sql) for each in found]
 
 
 def _candidates(table: Table) -> list[Rule]:

@@ -1,5 +1,7 @@
 """What `errors` and `find_errors` give."""
 
+from functools import partial
+
 import numpy as np
 
 from disjunct._arrays import Floats, Ints
@@ -13,6 +15,7 @@ from disjunct.monitor.errors.records import (
     FALSE_ALARMS,
     LABEL_OF_KIND,
     MISSES,
+    AsSql,
     ErrorReport,
     Segment,
     Spread,
@@ -25,8 +28,10 @@ from disjunct.table.table import Table
 
 
 def find_segments(
-    problem: Problem, predicted: Predicted, seed: int
+    problem: Problem, predicted: Predicted, seed: int, dialect: str | None = None
 ) -> tuple[ErrorReport, list[Note]]:
+    """`dialect` is that of each segment's SQL, which reads cells as a model's query would."""
+    as_sql = _sql_writer(problem, dialect)
     rows = np.flatnonzero(~np.isnan(predicted.flagged))
     if not len(rows):
         raise DisjunctError("No row has both a true class and a prediction. Check the two columns.")
@@ -58,7 +63,9 @@ def find_segments(
         notes.append(Note(text))
     if predicted.scores is None:
         for kind, own in erring.items():
-            report.segments += segments_by_class(kind, own, table, report.curves[kind], random)
+            report.segments += segments_by_class(
+                kind, own, table, report.curves[kind], random, as_sql
+            )
             report.verdict.append(f"{_count(kind, report)} {_gathering(kind, report)}")
     elif by_case.class_counts().min() < LEAST_ERRORS:
         too_few = "One class has too few rows to look for segments."
@@ -66,7 +73,7 @@ def find_segments(
     else:
         probabilities, is_mapped = as_probabilities(predicted.scores[rows], 1.0 * table.labels)
         rules = surprising_rules(by_case, probabilities[cases], random)
-        _add_surprises(report, rules, probabilities, table, erring)
+        _add_surprises(report, rules, probabilities, table, erring, as_sql)
         report.verdict = [f"{_count(kind, report)} {_surprises(kind, report)}" for kind in erring]
         if is_mapped:
             text = (
@@ -76,6 +83,15 @@ def find_segments(
             notes.append(Note(text, kind="format"))
     report.segments.sort(key=lambda segment: -segment.excess)
     return report, notes
+
+
+def _sql_writer(problem: Problem, dialect: str | None) -> AsSql:
+    from disjunct.export.sql.conditions import bare_condition  # sqlglot is slow to import
+    from disjunct.export.sql.dialects import Dialect
+
+    schema = problem.table.schema
+    missing = problem.reading.missing
+    return partial(bare_condition, schema=schema, missing=missing, dialect=Dialect(dialect))
 
 
 def _one_row_per_case(splitter: Splitter, random: np.random.Generator) -> Ints:
@@ -93,6 +109,7 @@ def _add_surprises(
     probabilities: Floats,
     table: Table,
     erring: dict[str, Table],
+    as_sql: AsSql,
 ) -> None:
     residuals = table.labels - probabilities
     unclaimed = np.ones(table.n_rows, np.bool_)
@@ -104,7 +121,7 @@ def _add_surprises(
         if excess * residuals[covered].sum() <= 0:  # an earlier segment inside it goes another way
             continue
         kind = MISSES if excess > 0 else FALSE_ALARMS
-        segment = Segment.of(kind, rule, table, erring[kind], abs(excess))
+        segment = Segment.of(kind, rule, table, erring[kind], abs(excess), as_sql)
         segment.observed = int(table.labels[covered].sum())
         segment.expected = float(probabilities[covered].sum())
         report.segments.append(segment)

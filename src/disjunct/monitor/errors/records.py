@@ -1,5 +1,7 @@
 """The keys of `errors --json`."""
 
+from collections.abc import Callable
+
 import numpy as np
 from msgspec import Struct
 
@@ -8,13 +10,14 @@ from disjunct.metrics.concentration import error_concentration
 from disjunct.metrics.confusion import Confusion
 from disjunct.rules.conditions import Rule, coverage, first_rules, holds
 from disjunct.rules.trust import wilson_interval
-from disjunct.rules.where import Where
 from disjunct.rules.words import Words
 from disjunct.table.table import Table
 
 MISSES = "misses"
 FALSE_ALARMS = "false alarms"
 LABEL_OF_KIND = {MISSES: 1, FALSE_ALARMS: 0}  # the true class of the rows that can have each
+
+AsSql = Callable[[Rule], str]
 
 
 class Segment(Struct):
@@ -36,13 +39,15 @@ class Segment(Struct):
     expected: float | None = None
 
     @classmethod
-    def of(cls, kind: str, rule: Rule, whole: Table, measured: Table, excess: float) -> "Segment":
+    def of(
+        cls, kind: str, rule: Rule, whole: Table, measured: Table, excess: float, as_sql: AsSql
+    ) -> "Segment":
         """In the `measured` rows, label 1 marks an error."""
         inside = measured.labels[holds(rule, measured.values)]
         segment = cls(
             kind=kind,
             conditions=Words(whole.schema).rule(rule),
-            where=Where(whole.schema).rule(rule),
+            where=as_sql(rule),
             rows=int(holds(rule, whole.values).sum()),
             measured_rows=len(inside),
             errors=int(inside.sum()),
