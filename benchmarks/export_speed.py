@@ -1,4 +1,4 @@
-"""The speed of the exports: SQL in PostgreSQL, and the Python module on one row at a time."""
+"""The speed of the exports: SQL in two engines, and the Python module on one row at a time."""
 
 import argparse
 import sys
@@ -14,7 +14,7 @@ from disjunct.export.formats import Request, export
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from deployed import as_requests, module_of
-from engines import postgres
+from engines import duck, postgres
 
 
 def time_sql(copies):
@@ -35,6 +35,25 @@ def time_sql(copies):
     row(f"A tree of {len(tree.leaves)} rules", f"{times[0]:.3g} s", "1", "none")
     row("The same, calibrated", f"{times[1]:.3g} s", f"{ratio:.2f}", against(1.5, ratio <= 1.5))
     row("A scorecard", f"{times[2]:.3g} s", f"{times[2] / times[0]:.2f}", "none")
+
+
+def time_card(n_rows):
+    """Against copying the table, which is the least that storing its scores can take."""
+    X, y = load_dataset("german", library="pandas")
+    card = TreatmentClassifier("scorecard").fit(X, y)
+    types = {name: "DOUBLE" if X[name].dtype.kind in "if" else "TEXT" for name in X}
+    heading(f"A card of {len(card.rules_)} rules, on {n_rows:,} rows", "Time", "Copying", "Ratio")
+    for start in (duck, postgres):
+        with start() as engine:
+            engine.load(X, types)
+            copies = f"generate_series(2, {n_rows // len(X)})"
+            engine.run(f"INSERT INTO data SELECT data.* FROM data, {copies}; ANALYZE data")
+            selects = (card.export("sql", dialect=engine.dialect), "SELECT * FROM data")
+            queries = [f"CREATE TABLE scored AS {each}; DROP TABLE scored" for each in selects]
+            scoring, copying = (
+                cost.seconds for cost in race(*(partial(engine.run, each) for each in queries))
+            )
+        row(engine.dialect, f"{scoring:.3g} s", f"{copying:.3g} s", f"{scoring / copying:.1f}")
 
 
 def score_each(score, rows):
@@ -64,5 +83,6 @@ if __name__ == "__main__":
     parser.add_argument("--quick", action="store_true", help="a tenth of the rows")
     copies = 1 if parser.parse_args().quick else 10
     warnings.simplefilter("ignore")
+    time_card(100_000 * copies)
     time_sql(copies)
     time_module(100 * copies)

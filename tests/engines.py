@@ -171,16 +171,16 @@ class ZetaSql(Engine):
         )
 
     def run(self, sql):
-        from zetasql.api import PreparedQuery, Value
+        from zetasql.api import PreparedQuery
 
         if not sql.startswith(("SELECT", "WITH")):
             pytest.skip("ZetaSQL runs only queries")
         options, catalog = self.connection
         builder = PreparedQuery.builder().set_analyzer_options(options).set_catalog(catalog)
-        with builder.set_sql(f"WITH data AS ({self.table}) ({sql})").prepare() as query:
-            rows = query.execute().content.table_data.row
+        with builder.set_sql(f"WITH data AS ({self.table}) ({sql}\n)").prepare() as query:
+            rows = query.execute().to_proto().content.table_data.row
             return pd.DataFrame(
-                [[_python_value(Value(cell)) for cell in row.cell] for row in rows],
+                [[_python_value(cell) for cell in row.cell] for row in rows],
                 columns=[column.name for column in query.columns],
             )
 
@@ -191,8 +191,8 @@ class ZetaSql(Engine):
         ).partition("(")[0]
 
 
-def _python_value(value):
-    fields = value.to_proto().to_proto().ListFields()
+def _python_value(cell):
+    fields = cell.ListFields()
     return fields[0][1] if fields else None
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 import polars as pl
 import pytest
 import sqlglot
+from deployed import as_requests, by_pmml
 from samples import ROOT, customers, split_off
 
 from disjunct import (
@@ -23,6 +24,7 @@ from disjunct import (
 )
 
 KINDS = ["scorecard", "alerts", "pruned", "smote", "soft", "c45"]
+NO_FLOAT32 = ("sqlite", "bigquery")
 LONG = "a name of sixty characters, which is nearly too long for one"
 TYPES = {
     "row": "INT",
@@ -117,7 +119,7 @@ def test_files_frames_and_saved_models_agree(cli, kind, seed):
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_engine_agrees(engine, kind, seed):
     model, new, expected = case(kind, seed)
-    if engine.dialect == "sqlite":  # it has no float32, so a file's 0.3 arrives as 0.3
+    if engine.dialect in NO_FLOAT32:  # so a file's 0.3 arrives as 0.3
         new = new.assign(tenths=new.tenths.astype(float).round(1))
     assert_agree(scored_by(engine, model, new, TYPES), expected)
     if engine.dialect in ("sqlite", "duckdb"):
@@ -178,7 +180,7 @@ def test_each_engine_gives_the_same_reasons_and_points(engine, kind, against):
     model, new = case_with_reasons(kind)
     expected = model.explain(new, 4, reasons_from=against)
     stored = new
-    if engine.dialect == "sqlite":
+    if engine.dialect in NO_FLOAT32:
         stored = new.assign(tenths=new.tenths.astype(float).round(1))
     found = scored_by(engine, model, stored, TYPES, reasons=4, reasons_from=against)
     assert_agree(found, expected)
@@ -243,17 +245,17 @@ def test_times_as_text_and_with_zones(engine):
         assert_agree(scored_by(engine, model, frame, {"x": kind}), expected)
 
 
-@pytest.mark.parametrize(
-    ("form", "hours"),
-    [
-        ("%F %R", 0),
-        ("%Y/%m/%d %T", 0),
-        ("%FT%T.%fZ", 0),
-        ("%F %T+02", 2),
-        ("%F %T-0330", -3.5),
-        ("%FT%R+05:30", 5.5),
-    ],
-)
+ISO_FORMS = [
+    ("%F %R", 0),
+    ("%Y/%m/%d %T", 0),
+    ("%FT%T.%fZ", 0),
+    ("%F %T+02", 2),
+    ("%F %T-0330", -3.5),
+    ("%FT%R+05:30", 5.5),
+]
+
+
+@pytest.mark.parametrize(("form", "hours"), ISO_FORMS)
 def test_each_spelling_of_an_iso_time(engine, form, hours):
     times = list(pd.date_range("2024-02-28 23:58", periods=4, freq="min"))
     model, expected = on_one_column(times, [False, False, True, True])
@@ -261,10 +263,27 @@ def test_each_spelling_of_an_iso_time(engine, form, hours):
     assert_agree(scored_by(engine, model, pd.DataFrame({"x": texts}), {"x": "TEXT"}), expected)
 
 
+@pytest.mark.parametrize(("form", "hours"), [*ISO_FORMS, ("%d/%m/%Y %R", 0)])
+def test_each_spelling_of_a_time_in_pmml(cli, form, hours):
+    times = pd.date_range("2024-02-28 23:58", periods=4, freq="min") + pd.Timedelta(hours=hours)
+    rows = pd.DataFrame({"x": list(times.strftime(form)) * 5, "y": list("nnpp") * 5})
+    rows.to_csv("t.csv", index=False)
+    Path("rules.sql").write_text("x >= '2024-02-29'")
+    cli("fit t.csv --positive p --rules rules.sql --out m.json")
+    found = by_pmml(cli("rules m.json --format pmml").out, as_requests(rows))
+    assert list(found.prediction) == list(rows.y)
+
+
 def test_a_float32_keeps_its_seventh_digit(engine):
     cells = [1_000_044.0, 1_000_046.0, 1_000_048.0, 1_000_050.0]
     model, expected = on_one_column(cells, [False, False, True, True])
     assert_agree(scored_by(engine, model, pd.DataFrame({"x": cells}), {"x": "REAL"}), expected)
+
+
+def test_a_float32_at_a_cut_stays_on_its_side(engine):
+    model, expected = on_one_column([0.1, 0.3, 0.4, 0.7], [False, False, True, True])
+    widened = pd.DataFrame({"x": np.float32([0.1, 0.3, 0.4, 0.7]).astype(float)})
+    assert_agree(scored_by(engine, model, widened, {"x": "REAL"}), expected)
 
 
 def test_nan_is_a_gap(engine):

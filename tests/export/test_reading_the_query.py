@@ -156,4 +156,4 @@ def test_dates_are_moved_by_the_engines_own_function(dialect):
 def test_a_condition_that_cannot_stand_alone_is_refused():
     rule = "day" + " + INTERVAL '1 month'" * 4 + " > '2024-06-01'"
     with pytest.raises(DisjunctError, match="too long to be written as one condition"):
-        alerts_on(rule).export("where", dialect="postgres")
+        alerts_on(rule).export("where", dialect="bigquery")

@@ -34,14 +34,17 @@ def fit_on(cli, cells, treatment="unpruned", options=""):
     cli(f"fit train.csv --positive p --treatment {treatment} --out m.json {options}")
 
 
+def dialect_options(engine):
+    return [f"--dialect {engine.dialect}", *[""] * (engine.dialect in ("sqlite", "duckdb"))]
+
+
 def assert_same_as_predict(cli, engine, types, options="", quoted=True):
     """On new.csv, whose first column is `id`."""
     cli("predict m.json new.csv --out scored.csv")
     expected = pd.read_csv("scored.csv")
     assert expected.probability.nunique() > 1
     engine.import_csv(Path("new.csv").resolve(), {"id": "INT"} | types, quoted)
-    dialects = [f"--dialect {engine.dialect}", *[""] * (engine.dialect in ("sqlite", "duckdb"))]
-    for dialect in dialects:
+    for dialect in dialect_options(engine):
         found = engine.run(cli(f"rules m.json --format sql {dialect} {options}").out)
         found = found.sort_values("id", key=lambda ids: ids.astype(int))
         np.testing.assert_allclose(found.probability.astype(float), expected.probability, 0, 1e-9)
@@ -77,8 +80,8 @@ def test_a_file_with_windows_line_ends_and_untidy_cells(cli, engine, trained, ne
     write_new(new, "\n" if has_quotes else "\r\n")
     if (engine.dialect, kind) == ("spark", "TIME"):
         assert "has times of day" in cli("rules m.json --format sql --dialect spark").err
-    else:
-        assert_same_as_predict(cli, engine, {"x": kind})
+    else:  # BigQuery loads no time without its seconds
+        assert_same_as_predict(cli, engine, {"x": "TEXT" if engine.dialect == "bigquery" else kind})
 
 
 @pytest.mark.parametrize("case", ["open-ends", "ranges", "birth-years"])
@@ -190,26 +193,23 @@ def test_the_other_exports_use_a_name_as_the_table_has_it(cli, stray_spaces):
 
 
 def test_the_sql_of_a_segment_selects_its_rows(cli, engine):
-    X, y, truth = accounts(6_000, base=-3.5)
+    X, y, truth = accounts(6_000, base=-4.5)
     is_weak = (X.region == "west") & (X.age < 50)
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(7)  # not the seed by which `errors` draws outcomes
     rows = X.assign(
         region=X.region.where(random.random(len(X)) < 0.5, " " + X.region.str.upper() + " "),
         age=X.age.astype(str).mask(random.random(len(X)) < 0.03, "n/a"),
         left=y,
-        score=np.where(is_weak, truth / 5, truth),
+        score=np.where(is_weak, truth * 5, truth).clip(0, 0.99),
     )
     rows.to_csv("t.csv", index=False)
     engine.import_csv(Path("t.csv").resolve(), dict.fromkeys(rows, "TEXT"))
-    for dialect in [
-        f"--dialect {engine.dialect}",
-        *[""] * (engine.dialect in ("sqlite", "duckdb")),
-    ]:
+    for dialect in dialect_options(engine):
         found = json.loads(
             cli(f"errors t.csv --target left --prediction score --json {dialect}").out
         )
         segment = found["segments"][0]
-        assert re.search("west.*age|age.*west", segment["conditions"])
+        assert re.search("(?i)west.*age|age.*west", segment["conditions"])
         count = engine.run(f"SELECT COUNT(*) AS n FROM data WHERE {segment['where']}")
         assert count.n[0] == segment["rows"]
 

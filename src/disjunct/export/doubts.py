@@ -1,7 +1,7 @@
 """What an export cannot match for certain, so that its user can check it."""
 
 from disjunct.errors import Note, listing
-from disjunct.export.nodes.cells import READ_FORMS
+from disjunct.export.nodes.amounts import READ_FORMS
 from disjunct.export.nodes.levels import TIME_OF_DAY
 from disjunct.io.inference.dates import read_date
 from disjunct.io.inference.level_codes import LevelCodes, as_number
@@ -36,8 +36,8 @@ def sql_doubts(model: Model, dialect: str | None, names: str | None, query: str)
 def pmml_doubts(model: Model) -> list[Note]:
     columns = input_columns(model)
     needs = {
-        "dates as ISO text in UTC, such as 2024-01-31": [
-            each.name for each in columns if each.is_date and (each.form or each.notation)
+        "dates as ISO text, such as 2024-01-31": [
+            each.name for each in columns if each.is_date and each.form not in ("", *READ_FORMS)
         ],
         "plain numbers with a decimal point": [
             each.name

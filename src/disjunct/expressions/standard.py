@@ -22,7 +22,7 @@ _BINDING = {
     "negative": 7,
 }
 _TIGHTEST = 8
-_DATES = Column("", is_date=True)
+DATES = Column("", is_date=True)
 
 
 def in_sql(node: Node) -> str:
@@ -181,7 +181,7 @@ class _Sql(_Words):
 
 def _constant(node: Node) -> str:
     if node.kind == "date":
-        return string(_DATES.show(node.number))
+        return string(DATES.show(node.number))
     return _literal(node.text if node.kind == "text" else node.number)
 
 

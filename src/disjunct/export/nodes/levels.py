@@ -48,12 +48,12 @@ class LevelReader:
     def level(self, levels: Collection[str], tells_others: bool) -> Node:
         """One of these levels as training spelled it, or else a gap or a name for all others."""
         wanted = [level for level in self.column.levels if level in levels]
-        # Most cells are spelled as in training, and so are spared the slow cleaning.
-        ways = [case([(among(self.text, wanted), self.text)])] if wanted else []
-        ways += [lookup(key, found.items()) for key, found in self._readings(wanted).items()]
+        ways = [lookup(key, found.items()) for key, found in self._readings(wanted).items()]
         if tells_others or not ways:
             ways.append(case([(self.is_filled, unused_name("(other)", set(self.column.levels)))]))
-        return ways[0] if len(ways) == 1 else on_text("COALESCE", *ways)
+        cleaned = ways[0] if len(ways) == 1 else on_text("COALESCE", *ways)
+        # Most cells are spelled as in training, and so are spared the slow cleaning.
+        return case([(among(self.text, wanted), self.text)] if wanted else [], cleaned)
 
     def is_among(self, levels: list[str]) -> Node:
         """The same as asking `level`, but far shorter."""

@@ -4,19 +4,16 @@ from xml.etree.ElementTree import Element
 
 from disjunct.errors import DisjunctError, listing
 from disjunct.export.pmml.elements import apply, constant, element, field, first_of, joined
-from disjunct.expressions.calendar import first_day, in_arithmetic
+from disjunct.expressions.calendar import FIRST_YEAR, first_day, in_arithmetic
 from disjunct.expressions.nodes import (
     MIRRORED,
     Node,
-    case,
     in_order,
-    named,
     operation,
     pairs,
     rewritten,
 )
 from disjunct.expressions.patterns import as_regular, in_regular
-from disjunct.expressions.plain import like, on_text
 from disjunct.io.writers import unused_name
 from disjunct.table.schema import SECONDS_PER_DAY, Column
 
@@ -43,6 +40,9 @@ _FUNCTIONS = {
     "LENGTH": "stringLength",
 }
 _PLAIN_NUMBER = r"^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$"
+_ISO_PARTS = (
+    r"^(\d{4})-(\d\d)-(\d\d)(?:[ T](\d\d):(\d\d)(?::([\d.]+))?)?(?:Z|([-+])(\d\d):?(\d\d)?)?$"
+)
 
 
 def arrives_as_number(column: Column) -> bool:
@@ -108,6 +108,8 @@ class Expressions:
                 return element("Constant", missing="true")
             case "text" | "typed":
                 return field(node.column.table_name)
+            case "named" if parts[0].tag == "FieldRef":
+                return parts[0]
             case "named":
                 return self._define(parts[0], node.text, node.kind)
             case "case":
@@ -139,6 +141,8 @@ class Expressions:
                 return apply("-", first, apply("modulo", first, 1.0))
             case "NULLIF":
                 return first_of([(apply("notEqual", *parts), first)])
+            case "groups":
+                return apply("replace", first, _ISO_PARTS, node.text)
             case "NUMBER":
                 is_number = apply("matches", first, _PLAIN_NUMBER)
                 return self._define(first_of([(is_number, first)]), "part", "number")
@@ -170,15 +174,14 @@ def _in_pmml_terms(node: Node) -> Node:
 
 
 def _seconds(iso: Node) -> Node:
-    """Of 2024-01-31 12:30:15.5, or of its start."""
-    text = named(on_text("REPLACE", iso, "Z", ""))
+    def part(groups: str) -> Node:
+        """A 0 stands in for a group that is left out. The 7th is the sign of the zone."""
+        return operation("NUMBER", Node("groups", "text", (iso,), groups))
 
-    def part(start: int, length: int) -> Node:
-        digits = operation("NUMBER", on_text("SUBSTR", text, start, length))
-        return case([(like(text, "_" * start + "%"), digits)], 0) if start > 10 else digits
-
-    days = first_day((part(1, 4) - 1970) * 12 + part(6, 2) - 1) + part(9, 2) - 1
-    return days * SECONDS_PER_DAY + part(12, 2) * 3_600 + part(15, 2) * 60 + part(18, 12)
+    days = first_day((part("$1") - FIRST_YEAR) * 12 + part("$2") - 1) + part("$3") - 1
+    hours = part("0$4") - part("$70$8")
+    minutes = part("0$5") - part("$70$9")
+    return days * SECONDS_PER_DAY + hours * 3_600 + minutes * 60 + part("0$6")
 
 
 def _replacement(node: Node) -> tuple[str, str]:

@@ -3,8 +3,7 @@
 from disjunct.expressions.calendar import in_arithmetic
 from disjunct.expressions.nodes import Node, in_order, pairs, rewritten
 from disjunct.expressions.patterns import as_regular
-from disjunct.expressions.standard import binding
-from disjunct.table.schema import Column
+from disjunct.expressions.standard import DATES, binding
 
 _INFIX = {sign: sign for sign in ("+", "-", "*", "/", "<", "<=", ">", ">=")} | {"=": "=="}
 _FUNCTIONS = {
@@ -70,7 +69,7 @@ def _code(node: Node, parts: list[str]) -> str:
         case "value" | "input":
             return f"{'x' if name == 'value' else 'texts'}[{literal(node.column.name)}]"
         case "constant" if node.kind == "date" and node.number.is_integer():
-            return f"moment({literal(Column('', is_date=True).show(node.number))})"
+            return f"moment({literal(DATES.show(node.number))})"
         case "constant":
             return literal(node.value)
         case "null":
@@ -81,10 +80,7 @@ def _code(node: Node, parts: list[str]) -> str:
             choices = [f"{result} if {test} else " for test, result in pairs(parts)]
             return f"({''.join(choices)}{parts[-1]})"
         case "AND" | "OR":
-            tests = [
-                _bracketed(each, part, node)
-                for each, part in zip(node.operands, parts, strict=True)
-            ]
+            tests = [_bracketed(*each, node) for each in zip(node.operands, parts, strict=True)]
             return f" {name.lower()} ".join(tests) or str(name == "AND")
         case "IN" if len(node.listed) == 1:
             return f"{parts[0]} == {literal(node.listed[0])}"

@@ -52,9 +52,9 @@ def as_sql(model: Model, target: Target, n_reasons: int) -> str:
     for step in steps:
         items = [f"{sql} AS {name}" for name, sql in step.columns.items()]
         text = _select(["data.*", *items], source) + dialect.spell("end of step")
-        source = f"( /* step: {step.name} */\n{text.rstrip()}\n) AS data"
+        source = f"( /* step: {step.name} */\n{text}\n) AS data"
         if starts_with_steps:
-            listed_steps.append(f"dj_{step.name} AS (\n{text.rstrip()}\n)")
+            listed_steps.append(f"dj_{step.name} AS (\n{text}\n)")
             source = f"dj_{step.name} AS data"
     query = _select([answers[0], *kept, *answers[1:]], source)
     if renames:

@@ -1,19 +1,24 @@
 """How each engine spells an operation, with its operands for {0}, {1} and so on.
 
 An engine lists only what it spells otherwise than `USUAL`. Any operation that is in neither is a
-function of its own name. Beside the operations of the tree, there are:
+function of its own name. MAX has all of its operands in {0}. So has ||, joined by that sign, and in
+{1} by commas. LIKE has its pattern in {1}, and in other notations in {2} to {4}. Beside the
+operations of the tree, there are:
 
     double, literal     a value, and a constant, as a double
-    is text             whether a cell's column holds text
+    is text             whether a cell's column holds text. "is date text" may stand in for it
     typed number        a cell of any numeric type as a double; a float32 as its shortest decimal
     typed date          a cell of any date or time type, in seconds since 1970
     typed duration      a cell in seconds, where {1} is the same cell as a typed number
+    stored              a typed number, in an engine that has no float32 and so widens one
     day                 a number of days since 1970 as a date, which is the operand of MONTHS
+    padded name         a column with spaces around its name, for which {1} is a pattern
 
 Whatever is written for a typed cell must also compile for text, and the other way round.
 """
 
 _NUMBER = "^[-+]?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][-+]?[0-9]+)?$"
+_NO_SECONDS = "'^(.{{16}})([-+Z]|$)'"  # some engines read such a time only once they are added
 _EPOCH = "CAST('1970-01-01' AS DATE)"
 
 
@@ -88,7 +93,7 @@ DUCKDB = {
     "TRIM": r"TRIM({0}, E' \t\r\n' || CHR(160))",
     "NUMBER": "TRY_CAST({0} AS DOUBLE)",
     "SECONDS": "CASE WHEN REGEXP_MATCHES({0}, ':.*[-+Z]') THEN EPOCH(TRY_CAST("
-    r"REGEXP_REPLACE({0}, '^(.{{16}})([-+Z])', '\1:00\2') AS TIMESTAMPTZ)) "
+    rf"REGEXP_REPLACE({{0}}, {_NO_SECONDS}, '\1:00\2') AS TIMESTAMPTZ)) "
     "ELSE EPOCH(TRY_CAST({0} AS TIMESTAMP)) END",
     "MONTHS": f"DATE_DIFF('month', {_EPOCH}, {{0}})",
     "FIRST_DAY": f"DATE_DIFF('day', {_EPOCH}, {_EPOCH} + TO_MONTHS(CAST({{0}} AS INT)))",
@@ -162,18 +167,17 @@ MYSQL = {
     "end of step": " LIMIT 4611686018427387903",
 }
 
-_SPARK_TIME = (
-    "TIMESTAMPDIFF(MICROSECOND, TIMESTAMP_NTZ '1970-01-01', CAST(@ AS TIMESTAMP_NTZ)) / 1e6"
-)
+_SPARK_START = "TIMESTAMPDIFF(MICROSECOND, TIMESTAMP_NTZ '1970-01-01'"
 SPARK = {
     "text": "CAST({0} AS STRING)",
     "is text": "TYPEOF({0}) RLIKE 'string|char'",
     "typed number": "CASE TYPEOF({0}) WHEN 'float' THEN DOUBLE(STRING({0})) ELSE DOUBLE({0}) END",
-    "typed date": _SPARK_TIME.replace("@", "{0}"),
+    "typed date": f"{_SPARK_START}, CAST({{0}} AS TIMESTAMP_NTZ)) / 1e6",
     "without NaN": "NULLIF({0}, DOUBLE('NaN'))",
     "TRIM": r"BTRIM({0}, ' \t\r\n\u00a0')",
     "NUMBER": f"TRY_CAST(REGEXP_EXTRACT({{0}}, '{_NUMBER}', 0) AS DOUBLE)",
-    "SECONDS": f"({_SPARK_TIME.replace('@', 'TRY_CAST({0} AS TIMESTAMP)')})",
+    "SECONDS": f"({_SPARK_START}, CAST(TRY_CAST(REGEXP_REPLACE({{0}}, {_NO_SECONDS}, '$1:00$2') "
+    "AS TIMESTAMP) AS TIMESTAMP_NTZ)) / 1e6)",
     "STRIP": "TRIM(TRAILING {1} FROM {0})",
     "MONTHS": "(12 * (YEAR({0}) - 1970) + MONTH({0}) - 1)",
     "FIRST_DAY": f"UNIX_DATE(ADD_MONTHS({_EPOCH}, CAST({{0}} AS INT)))",
@@ -185,10 +189,10 @@ BIGQUERY = {
     "text": "CAST({0} AS STRING)",
     "is text": "TYPEOF({0}) = 'STRING'",
     "typed number": "IF(IS_NAN(CAST({0} AS FLOAT64)), NULL, CAST({0} AS FLOAT64))",
+    "stored": "SAFE_CAST({0} AS FLOAT64)",
     "typed date": "UNIX_MICROS(CAST({0} AS TIMESTAMP)) / 1e6",
     "NUMBER": f"SAFE_CAST(REGEXP_EXTRACT({{0}}, '{_NUMBER}') AS FLOAT64)",
-    # It reads no time without its seconds.
-    "SECONDS": r"(UNIX_MICROS(SAFE_CAST(REGEXP_REPLACE({0}, '^(.{{16}})([-+Z]|$)', r'\1:00\2') "
+    "SECONDS": rf"(UNIX_MICROS(SAFE_CAST(REGEXP_REPLACE({{0}}, {_NO_SECONDS}, r'\1:00\2') "
     "AS TIMESTAMP)) / 1e6)",
     "LIKE": "{0} LIKE {3}",  # its escape is always a backslash
     "day": "DATE_FROM_UNIX_DATE(CAST({0} AS INT64))",
@@ -208,6 +212,7 @@ SNOWFLAKE = _BY_DATEADD | {
     "literal": "CAST({0} AS DOUBLE)",  # it takes 1e0 for a decimal
     "is text": "IS_VARCHAR(TO_VARIANT({0}))",
     "typed number": "TO_DOUBLE({0})",
+    "stored": "CASE WHEN IS_DOUBLE(TO_VARIANT({0})) THEN TO_DOUBLE({0}) END",
     "typed date": "TO_DOUBLE(CASE WHEN TYPEOF(TO_VARIANT({0})) IN ('DATE', 'TIMESTAMP_NTZ') "
     "THEN DATE_PART(EPOCH_MICROSECOND, TO_TIMESTAMP_NTZ({0})) "
     "ELSE DATE_PART(EPOCH_MICROSECOND, TO_TIMESTAMP_TZ({0})) END) / 1e6",

@@ -8,7 +8,7 @@ from disjunct.export.sql.dialects import Dialect
 from disjunct.expressions.calendar import in_arithmetic
 from disjunct.expressions.nodes import COMPARISONS, Node, as_node, in_order, pairs, rewritten
 from disjunct.expressions.patterns import ESCAPE, respelled
-from disjunct.expressions.standard import binding
+from disjunct.expressions.standard import DATES, binding
 from disjunct.io.inference.level_codes import LevelCodes
 from disjunct.io.writers import unused_name
 from disjunct.table.schema import Column, number_text
@@ -238,11 +238,7 @@ def _is_whole(value: float) -> bool:
 
 
 def _date_comment(constant: Node) -> str:
-    return (
-        f" /* {Column('', is_date=True).show(constant.number)} */"
-        if constant.kind == "date"
-        else ""
-    )
+    return f" /* {DATES.show(constant.number)} */" if constant.kind == "date" else ""
 
 
 def _patterns(pattern: str) -> list[str]:
