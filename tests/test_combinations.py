@@ -5,6 +5,7 @@ import json
 import re
 from pathlib import Path
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,6 +48,7 @@ def test_it_is_refused_clearly_or_its_figures_agree(cli, shortened, case):
     check_folds(case, review["folds"], tables[trained], trained)
     check_fit(cli, case, review, said, by_hand)
     check_evaluate(cli, tables["test"], by_hand)
+    check_query(cli)
     check_page_with_test_file(cli, case, by_hand)
     if has_columns():
         assert "These rows flatter the model" in cli(f"evaluate m.json {trained}.csv").out
@@ -115,6 +117,16 @@ def counted_by_hand(cli, case):
         "auc": roc_auc_score(scored.left, scored.probability, sample_weight=scored.weight),
         "queued": np.average(queued, weights=scored.weight),
     }
+
+
+def check_query(cli):
+    query = cli("rules m.json --format sql --dialect duckdb").out
+    with duckdb.connect() as database:
+        found = database.execute(f"CREATE TABLE data AS FROM 'test.csv'; {query}").df()
+    scored = pd.read_csv("scored.csv")
+    np.testing.assert_allclose(found.probability, scored.probability, 0, 1e-9)
+    assert list(found.prediction.astype(int)) == list(scored.prediction)
+    assert list(found.rule) == list(scored.rule)
 
 
 def check_counts(results):

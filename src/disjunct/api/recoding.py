@@ -16,7 +16,7 @@ from disjunct.table.schema import level_text
 
 _CODES = ["0", "1"]
 # Each fits one clone, perhaps in a worker that cannot see its caller.
-_RECODED_FITS = ("_fit_single_estimator", "_parallel_build_estimators", "_fit_binary")
+_RECODED_FITS = ("_fit_single_estimator", "_parallel_build_estimators")
 
 
 def positive_among(classes: Array, positive: Any) -> Any:
@@ -58,4 +58,4 @@ def _labels_in(caller: FrameType) -> Iterator[list[str]]:
     for name in ("self", "le"):
         labels = getattr(caller.f_locals.get(name), "__dict__", {}).get("classes_", ())
         if len(labels) == 2:
-            yield [level_text(label) for label in labels.tolist()]
+            yield [level_text(label) for label in labels]

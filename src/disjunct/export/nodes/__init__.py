@@ -5,6 +5,7 @@ each is read from the table. The further operations are:
 
     SUM, MAX    of numbers, none of them missing
     lookup      the result that its value pairs with its operand, or else a gap
+    whole       a whole number in an integer type
     DIGITS      a whole number as text
     noted       its operand, with a comment for the reader
 """

@@ -12,7 +12,7 @@ import numpy as np
 
 from disjunct.export.nodes.answers import lookup
 from disjunct.expressions.nodes import Node, among, case, condition, named, operation
-from disjunct.expressions.plain import like, on_text
+from disjunct.expressions.plain import like, negated, on_text
 from disjunct.io.inference.dates import read_date
 from disjunct.table.cell_options import numeric_codes
 from disjunct.table.schema import Column
@@ -41,6 +41,9 @@ def read_number(column: Column, missing: tuple[str, ...]) -> Node:
     if column.form:
         digits = named(Node("if text", "text", (digits,), column), f"digits {column.name}")
     from_text = operation("NUMBER", digits)
+    if column.form and column.notation == ",":  # 12.5 has no thousands, whatever training had
+        with_point = case([(negated(like(text, "%.___")), operation("NUMBER", text))])
+        from_text = operation("COALESCE", with_point, from_text)
     if column.open_ends:
         from_text = operation("COALESCE", lookup(text, column.open_ends), from_text)
     return Node("typed", "number", (from_text,), column)

@@ -12,7 +12,9 @@ from disjunct.expressions.nodes import (
     Node,
     among,
     case,
+    condition,
     in_order,
+    joined,
     named,
     operation,
     pairs,
@@ -70,8 +72,12 @@ class Cells:
         """The same for a condition that must stand alone, without named parts."""
 
         def shortened(node: Node) -> Node:
-            reader = self._readers.get(node.operands[0]) if node.operation == "IN" else None
-            return reader.is_among(list(map(str, node.listed))) if reader else node
+            reader = self._readers.get(node.operands[0]) if node.operands else None
+            if reader and node.operation == "IN":
+                return reader.is_among(list(map(str, node.listed)))
+            if reader and node.operation == "IS NULL":
+                return joined("OR", [condition("IS NULL", reader.text), negated(reader.is_filled)])
+            return node
 
         return rewritten(self.bound(root), shortened, {})
 

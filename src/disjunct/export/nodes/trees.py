@@ -44,12 +44,7 @@ def tree_answers(model: Model, formula: LeafScores) -> Answers:
         label: named(_score(formula, blended, label), f"score {label + 1}")
         for label in ([model.positive] if is_binary else range(len(model.classes)))
     }
-    rule = _largest(formula, crisp)
-    if not formula.rule_numbers[[node for node, _ in crisp]].all():
-        # A row in an empty leaf is given the rule that it would get if that level were missing.
-        without_empty = tree._replace(otherwise=np.full(tree.n_nodes, NONE))
-        nearest = _largest(formula, list(_leaves(without_empty, None, conditions)))
-        rule = case([(nodes.condition(">", rule, 0), rule)], nearest)
+    rule = _rule(formula, crisp, conditions)
 
     probability = scores[model.positive]
     if formula.knots is not None:
@@ -60,7 +55,7 @@ def tree_answers(model: Model, formula: LeafScores) -> Answers:
     _, outputs = decision(model, probability, is_flagged)
     if not is_binary:
         outputs["prediction"] = _likeliest(list(scores.values()), model.class_names)
-    return Answers([], outputs | {"rule": operation("whole", rule)})
+    return Answers([], outputs | {"rule": rule})
 
 
 def _likeliest(scores: list[Node], labels: list[str]) -> Node:
@@ -80,17 +75,30 @@ def _score(formula: LeafScores, leaves: Leaves, label: int) -> Node:
     return sum_of(terms)
 
 
-def _largest(formula: LeafScores, leaves: Leaves) -> Node:
+def _rule(formula: LeafScores, leaves: Leaves, conditions: RuleNodes) -> Node:
     """The rule whose leaf gets most of the row, the first on a tie.
 
     One whole number for each leaf holds its share and, in the last digits, its rule's number.
     """
     size = 10 ** len(str(formula.rule_numbers.max() + 1))
-    keys = [
-        operation("FLOOR", share * 1e9 + 0.25) * size + (size - 1 - formula.rule_numbers[node])
-        for node, share in leaves
-    ]
-    return number(size - 1) - remainder(named(operation("MAX", 0, *keys), "leaf"), size)
+
+    def largest(own: Leaves) -> Node:
+        keys = [
+            operation("FLOOR", share * 1e9 + 0.25) * size + (size - 1 - formula.rule_numbers[node])
+            for node, share in own
+        ]
+        return operation("MAX", 0, *keys)
+
+    def rule_in(key: Node) -> Node:
+        return number(size - 1) - remainder(key, size)
+
+    key = named(largest(leaves), "leaf")
+    if not formula.rule_numbers[[node for node, _ in leaves]].all():
+        # A row in an empty leaf is given the rule that it would get if that level were missing.
+        without_empty = formula.tree._replace(otherwise=np.full(formula.tree.n_nodes, NONE))
+        nearest = largest(list(_leaves(without_empty, None, conditions)))
+        key = named(case([(nodes.condition(">", rule_in(key), 0), key)], nearest), "nearest leaf")
+    return operation("whole", rule_in(key))
 
 
 def _interpolated(score: Node, knots: Floats) -> Node:

@@ -1,9 +1,9 @@
 """How each engine spells an operation, with its operands for {0}, {1} and so on.
 
 An engine lists only what it spells otherwise than `USUAL`. Any operation that is in neither is a
-function of its own name. MAX has all of its operands in {0}. So has ||, joined by that sign, and in
-{1} by commas. LIKE has its pattern in {1}, and in other notations in {2} to {4}. Beside the
-operations of the tree, there are:
+function of its own name. MAX and || have all of their operands in {0}, the texts joined by "between
+texts". LIKE has its pattern in {1}, and in other notations in {2} to {4}. Beside the operations of
+the tree, there are:
 
     double, literal     a value, and a constant, as a double
     is text             whether a cell's column holds text. "is date text" may stand in for it
@@ -51,6 +51,7 @@ USUAL = {
     "REST": "SUBSTR({0}, {1})",
     "STRIP": "RTRIM({0}, {1})",
     "||": "({0})",
+    "between texts": " || ",
     "LIKE": "{0} LIKE {1} ESCAPE '!'",
     "day": f"({_EPOCH} + CAST({{0}} AS INT))",
     "padded name": "{0}",
@@ -159,7 +160,8 @@ MYSQL = {
     "COALESCE(REGEXP_SUBSTR(SUBSTR({0}, 12), '[-+].*'), ''), ':', ''), 5, '0')))",
     "LENGTH": "CHAR_LENGTH({0})",
     "STRIP": "TRIM(TRAILING {1} FROM {0})",
-    "||": "CONCAT({1})",
+    "||": "CONCAT({0})",
+    "between texts": ", ",
     "LIKE": "CONVERT({0} USING utf8mb4) COLLATE utf8mb4_bin LIKE {1} ESCAPE '!'",
     "day": f"({_EPOCH} + INTERVAL {{0}} DAY)",
     "MONTHS": "(12 * (YEAR({0}) - 1970e0) + MONTH({0}) - 1)",  # its YEAR has no sign
@@ -246,7 +248,7 @@ TSQL = _BY_DATEADD | {
     "LENGTH": "(LEN({0} + N'.') - 1)",
     "SUBSTR": "SUBSTRING({0}, {1}, {2})",
     "REST": "SUBSTRING({0}, {1}, 1000000000)",
-    "||": "CONCAT({1})",
+    "between texts": " + ",  # its CONCAT would pass over a gap
     "LIKE": "({0} + NCHAR(1)) COLLATE Latin1_General_BIN2 LIKE {4} + NCHAR(1) ESCAPE '!'",
 }
 

@@ -133,7 +133,7 @@ class Writer:
             case "MAX":
                 return _grouped(parts, lambda group: self.spell("MAX", ", ".join(group)))
             case "||":
-                return self.spell("||", " || ".join(parts), ", ".join(parts))
+                return self.spell("||", self.spell("between texts").join(parts))
             case "DIGITS":
                 return self.spell("text", self.spell("whole", parts[0]))
             case "MONTHS":
