@@ -242,7 +242,7 @@ def test_times_as_text_and_with_zones(engine):
     east = datetime.timezone(datetime.timedelta(hours=9))
     for kind in ["TEXT"] + ["TIMESTAMPTZ"] * (engine.dialect != "mysql"):
         frame = pd.DataFrame({"x": [each.tz_convert(east).isoformat() for each in times]})
-        assert_agree(scored_by(engine, model, frame, {"x": kind}), expected)
+        assert_agree(scored_by(engine, model, frame, {"x": kind}, columns=["row"]), expected)
 
 
 ISO_FORMS = [
@@ -260,7 +260,9 @@ def test_each_spelling_of_an_iso_time(engine, form, hours):
     times = list(pd.date_range("2024-02-28 23:58", periods=4, freq="min"))
     model, expected = on_one_column(times, [False, False, True, True])
     texts = [(each + pd.Timedelta(hours=hours)).strftime(form) for each in times]
-    assert_agree(scored_by(engine, model, pd.DataFrame({"x": texts}), {"x": "TEXT"}), expected)
+    for dialect in {True, engine.dialect not in ("sqlite", "duckdb")}:
+        found = scored_by(engine, model, pd.DataFrame({"x": texts}), {"x": "TEXT"}, dialect)
+        assert_agree(found, expected)
 
 
 @pytest.mark.parametrize(("form", "hours"), [*ISO_FORMS, ("%d/%m/%Y %R", 0)])

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from deployed import as_requests, by_module, by_pmml
-from engines import mariadb, postgres
+from engines import duck, mariadb, postgres, sqlite
 from samples import ROOT, SHARED, accounts, needs_shared
 
 from disjunct import (
@@ -213,6 +213,24 @@ def test_the_sql_of_a_segment_selects_its_rows(cli, engine):
         assert re.search("(?i)west.*age|age.*west", segment["conditions"])
         count = engine.run(f"SELECT COUNT(*) AS n FROM data WHERE {segment['where']}")
         assert count.n[0] == segment["rows"]
+
+
+def test_the_sql_of_a_segment_on_padded_names_and_a_date(cli):
+    X, y, truth = accounts(6_000, base=-4.5)
+    day = pd.Timestamp("2024-01-01") + pd.to_timedelta(X.pop("age"), "D")
+    scores = np.where((X.region == "west") & (day < "2024-02-20"), truth * 5, truth).clip(0, 0.99)
+    rows = X.assign(day=day, left=y, score=scores).add_suffix(" ")
+    rows.to_csv("t.csv", index=False)
+    segment = json.loads(cli("errors t.csv --target left --prediction score --json").out)[
+        "segments"
+    ][0]
+    assert "day" in segment["conditions"]
+    for start in (sqlite, duck):
+        with start() as engine:
+            engine.import_csv(Path("t.csv").resolve(), {})
+            assert (
+                len(engine.run(f"SELECT 1 FROM data WHERE {segment['where']}")) == segment["rows"]
+            )
 
 
 @pytest.fixture

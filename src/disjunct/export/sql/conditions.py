@@ -8,7 +8,7 @@ from disjunct.errors import DisjunctError
 from disjunct.export.nodes.cells import Cells
 from disjunct.export.sql.dialects import Dialect
 from disjunct.export.sql.writer import Writer
-from disjunct.expressions.nodes import Node, rewritten
+from disjunct.expressions.nodes import Node, in_order, rewritten
 from disjunct.rules.as_nodes import RuleNodes
 from disjunct.rules.conditions import Rule
 from disjunct.table.schema import Schema
@@ -22,10 +22,13 @@ def bare_condition(rule: Rule, schema: Schema, missing: tuple[str, ...], dialect
     """`missing` are the user's own codes for a gap."""
     root = RuleNodes(schema).rule(rule)
     root = Cells([root], schema, missing, widens_singles=dialect.widens_singles).bare(root)
+    root = Writer(dialect).prepared(root)
     written_out = ""
     if root.size <= MOST_NODES:
         written_out = dialect.checked(Writer(dialect).write(rewritten(root, _unnamed, {})))
-    if dialect.name in _TAKE_STEPS:
+    # DuckDB finds a padded name by a pattern, which cannot reach out of a subquery.
+    names = [each.column.table_name for each in in_order([root]) if each.operation == "text"]
+    if dialect.name in _TAKE_STEPS and all(name == name.strip() for name in names):
         in_steps = _in_steps(root, Writer(dialect, taken={each.name.lower() for each in schema}))
         if not written_out or len(written_out) > WORTH_A_SUBQUERY * len(in_steps):
             return in_steps

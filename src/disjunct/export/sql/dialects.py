@@ -35,13 +35,7 @@ class Dialect:
     def spell(self, operation: str, *parts: str) -> str:
         if operation not in self.spellings:
             return f"{operation}({', '.join(parts)})"
-        template = self.spellings[operation]
-        has_part_in_comment = re.search(r"/\*/.*\{\d\}", template)
-        if has_part_in_comment and re.search(r"/\*|\*/|[\r\n]", "".join(parts)):
-            raise DisjunctError(
-                "A column's name cannot be written for both SQLite and DuckDB.", "Give {dialect}."
-            )
-        return template.format(*parts)
+        return self.spellings[operation].format(*parts)
 
     def checked(self, sql: str) -> str:
         if self.name == "tsql" and _deepest_case(sql) > DEEPEST_CASE_IN_TSQL:
@@ -64,7 +58,8 @@ class Dialect:
     def column(self, name: str, prefix: str = "") -> str:
         """One of the user's, as their table has it."""
         own = prefix + self.identifier(self.folded(name))
-        if name == name.strip():
+        # Such a name would end the comments that hold a pattern apart from SQLite.
+        if name == name.strip() or re.search(r"/\*|\*/|[\r\n]", own):
             return own
         return self.spell("padded name", own, self.string(f"(?i)^ *{in_regular(name.strip())} *$"))
 

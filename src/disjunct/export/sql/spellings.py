@@ -58,9 +58,14 @@ USUAL = {
     "end of step": "",
 }
 
-# The zone as a whole number: 530 for +05:30. SQLite's own functions would lose microseconds.
-_ZONE = (
-    "CAST(SUBSTR(REPLACE(LTRIM(SUBSTR({0}, 12), '0123456789:. '), ':', '') || '00', 1, 5) AS INT)"
+# The seconds from midnight in UTC to an ISO time. SQLite's own functions would lose microseconds.
+_ZONE = "LTRIM(SUBSTR({0}, 12), '0123456789:. ')"
+_OFFSET = f"REPLACE(REPLACE({_ZONE}, ':', ''), 'Z', '') || '00000'"  # +05:30 starts with +0530
+_TIME_OF_DAY = (
+    "3600 * CAST('0' || SUBSTR({0}, 12, 2) AS INT) + 60 * CAST('0' || SUBSTR({0}, 15, 2) AS INT) "
+    f"- 60 * CAST(SUBSTR({_OFFSET}, 1, 5) AS INT) + 2400 * CAST(SUBSTR({_OFFSET}, 1, 3) AS INT) "
+    "+ CASE SUBSTR({0}, 17, 1) WHEN ':' "
+    f"THEN CAST(SUBSTR({{0}}, 18, LENGTH({{0}}) - 17 - LENGTH({_ZONE})) AS DOUBLE) ELSE 0e0 END"
 )
 SQLITE = {
     "is text": "TYPEOF({0}) = 'text'",
@@ -69,9 +74,7 @@ SQLITE = {
     "stored": "{0}",
     "TRIM": "TRIM({0}, CHAR(32, 9, 13, 10, 160))",
     "NUMBER": "CASE WHEN CAST({0} AS DOUBLE) = {0} THEN CAST({0} AS DOUBLE) END",
-    "SECONDS": "(STRFTIME('%s', SUBSTR({0}, 1, 10)) + 3600 * SUBSTR({0}, 12, 2) "
-    f"+ 60 * SUBSTR({{0}}, 15, 2) - 60 * {_ZONE} + 2400 * ({_ZONE} / 100) "
-    "+ CASE SUBSTR({0}, 17, 1) WHEN ':' THEN CAST(SUBSTR({0}, 18) AS DOUBLE) ELSE 0e0 END)",
+    "SECONDS": f"(STRFTIME('%s', SUBSTR({{0}}, 1, 10)) + {_TIME_OF_DAY})",
     "MAX": "MAX({0})",
     "RIGHT": "SUBSTR({0}, -{1})",
     "LIKE": "{0} GLOB {2}",  # its LIKE ignores case
@@ -111,7 +114,9 @@ SQLITE_AND_DUCKDB = {
     "TRIM": r"""TRIM({0}, '" \t\r\n\u00a0"' ->> '$')""",  # both can read these blanks as JSON
     "NUMBER": "CASE WHEN TYPEOF('') = 'VARCHAR' OR CAST({0} AS DOUBLE) = {0} "
     f"THEN {_in_both('CAST', 'TRY_CAST')}({{0}} AS DOUBLE) END",
-    "SECONDS": _in_both(SQLITE["SECONDS"], DUCKDB["SECONDS"]),
+    # SQLite needs no format, and its NULLIF drops it.
+    "SECONDS": f"({_in_both('UNIXEPOCH(NULLIF', 'EPOCH(TRY_STRPTIME')}"
+    f"(SUBSTR({{0}}, 1, 10), '%Y-%m-%d')) + {_TIME_OF_DAY})",
     "MAX": _in_both("MAX", "GREATEST") + "({0})",
     "RIGHT": SQLITE["RIGHT"],
     "LIKE": "CASE WHEN TYPEOF('') = 'text' THEN {0} GLOB {2} ELSE {0} LIKE {1} ESCAPE '!' END",

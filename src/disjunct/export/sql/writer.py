@@ -47,7 +47,7 @@ class Writer:
         self._with_calendar: dict[Node, Node] = {}
 
     def write(self, root: Node) -> str:
-        root = self._prepared(root)
+        root = self.prepared(root)
         for node in in_order([root], self._texts):
             needed = max((self._steps_needed[each] for each in node.operands), default=0)
             if node.operation == "named":
@@ -60,7 +60,7 @@ class Writer:
 
     def add_step(self, name: str, parts: list[Node]) -> None:
         """Keep these named parts together, after all that was written before."""
-        parts = [self._prepared(part) for part in parts]
+        parts = [self.prepared(part) for part in parts]
         for part in parts:
             self.write(part.operands[0])
         if new := [part for part in dict.fromkeys(parts) if part not in self._texts]:
@@ -69,7 +69,8 @@ class Writer:
                 self._add_column(part, len(self.steps) - 1)
         self._first_open_step = len(self.steps)
 
-    def _prepared(self, node: Node) -> Node:
+    def prepared(self, node: Node) -> Node:
+        """With the calendar in arithmetic, unless the dialect has functions for it."""
         has_calendar = "MONTHS" in self.dialect.spellings
         return node if has_calendar else rewritten(node, in_arithmetic, self._with_calendar)
 
