@@ -263,6 +263,20 @@ def test_no_reasons_are_given_if_none_are_asked_for(cli, kind):
     assert (list(found.probability), list(found.filter(like="reason"))) == (expected, [])
 
 
+def test_a_card_without_rules():
+    data = pd.DataFrame({"x": [1.0, 2.0] * 100})
+    model = ScorecardClassifier().fit(data, np.arange(200) % 10 < 2)
+    assert len(model.rules_) == 0
+    expected = model.explain(data[:2], 0)
+    for found in (
+        duckdb.sql(model.export("sql", reasons=2)).df()[:2],
+        by_pmml(model.export("pmml"), as_requests(data[:2])),
+        by_module(model.export("python"), as_requests(data[:2])),
+    ):
+        assert list(found.probability) == pytest.approx(list(expected.probability))
+        assert list(found.rule) == [0, 0]
+
+
 def test_refusals():
     tree = TreatmentClassifier().fit(X[:300], y[:300])
     for form in ("pmml", "python"):

@@ -71,6 +71,11 @@ def write_new(cells, line_end="\n"):
         (["13/01/2024", "02/03/2024"], ["13/01/2024", "02.03.2024", "03/02/2024", ""], "TEXT"),
         (["12%", "45.5%", "50%"], ["12%", "45.5%"], "TEXT"),
         (["Dec-99", "Jan-04", "Mar-2011"], ["Dec-99", "Jan-04", "Mar-2011"], "TEXT"),
+        (
+            ["7-Jun-31", "20-Jan-60", "5-Dec-75"],
+            ["07-Jun-31", "8-JUN-1931", "20-Jan-60", "no-one-00"],
+            "TEXT",
+        ),
         (["Dec-31", "Jan-60", "Mar-75"], ["Dec-31", "Dec-1931", "Jan-75", "Mar-01"], "TEXT"),
         (["<2", *map(str, range(2, 14)), ">13"], ["<2", " <2", "2", ">13", "13", "<7"], "TEXT"),
     ],
@@ -96,8 +101,6 @@ def test_pmml_and_the_module_read_a_files_cells_as_predict_does(cli, case, treat
     rows = pd.read_csv(file)[:200]
     found = by_module(cli("rules m.json --format python").out, as_requests(rows))
     np.testing.assert_allclose(found.probability, expected, 0, 1e-9)
-    if case == "birth-years":  # PMML takes only ISO text
-        rows["date_of_birth"] = read_table(file)["date_of_birth"][:200].dt.to_string("%F")
     found = by_pmml(cli("rules m.json --format pmml").out, as_requests(rows))
     np.testing.assert_allclose(found.probability, expected, 0, 1e-9)
 

@@ -17,7 +17,8 @@ from disjunct.io.inference.dates import read_date
 from disjunct.table.cell_options import numeric_codes
 from disjunct.table.schema import Column
 
-READ_FORMS = ("aaa-99", "aaa-9999")  # of dates, beside those of padded digits
+# Of dates, beside those of padded digits.
+READ_FORMS = [f"{day}aaa-{year}" for day in ("", "9-", "99-") for year in ("99", "9999")]
 LARGEST_SINGLE = 1e38  # roughly, of a float32
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
@@ -90,13 +91,9 @@ def _as_iso(text: Node, column: Column) -> Node:
         return on_text("SUBSTR", text, start, length)
 
     whens = []
-    if "a" in column.form:  # Dec-2011 and Dec-11
-        numbers = [(name, f"-{number:02}-01") for number, name in enumerate(_MONTHS, start=1)]
-        month = lookup(on_text("LOWER", part(1, 3)), numbers)
-        is_late = condition("<", operation("NUMBER", part(5)), column.first_year % 100)
-        century = case([(is_late, "20")], "19")
-        whens.append((like(text, "___-____"), on_text("||", part(5, 4), month)))
-        whens.append((like(text, "___-__"), on_text("||", century, part(5), month)))
+    if "a" in column.form:  # Dec-11 and 1-Dec-11 both become 01-Dec-11
+        starts = [(like(text, "___-%"), "01-"), (like(text, "_-___-%"), "0")]
+        whens += _with_month_name(on_text("||", case(starts, ""), text), column)
     dashed = on_text("REPLACE", text, "/", "-")
     if column.notation:
         day, month = (part(4), part(1)) if column.notation == "mdy" else (part(1), part(4))
@@ -105,3 +102,17 @@ def _as_iso(text: Node, column: Column) -> Node:
     whens.append((like(dashed, "____-__-__%"), dashed))
     whens.append((like(text, "____-__"), on_text("||", text, "-01")))
     return case(whens)
+
+
+def _with_month_name(text: Node, column: Column) -> list[tuple[Node, Node]]:
+    """For 07-Dec-2011 and for 07-Dec-11, a test and the ISO text."""
+    numbers = [(name, f"-{number:02}-") for number, name in enumerate(_MONTHS, start=1)]
+    day = on_text("SUBSTR", text, 1, 2)
+    month = lookup(on_text("LOWER", on_text("SUBSTR", text, 4, 3)), numbers)
+    year = on_text("REST", text, 8)
+    is_late = condition("<", operation("NUMBER", year), column.first_year % 100)
+    century = case([(is_late, "20")], "19")
+    return [
+        (like(text, "__-___-____"), on_text("||", year, month, day)),
+        (like(text, "__-___-__"), on_text("||", century, year, month, day)),
+    ]

@@ -28,10 +28,8 @@ COMPARISONS = {
     "IS NOT NULL": "isNotMissing",
 }
 _FUNCTIONS = {
-    **{
-        name: name.lower()
-        for name in ("+", "-", "*", "/", "ABS", "SQRT", "EXP", "LN", "SUM", "MAX")
-    },
+    **{sign: sign for sign in ("+", "-", "*", "/")},
+    **{name: name.lower() for name in ("ABS", "SQRT", "EXP", "LN", "SUM", "MAX")},
     "POWER": "pow",
     "||": "concat",
     "LOWER": "lowercase",
@@ -85,9 +83,8 @@ class Expressions:
 
     def _define(self, value: Element, name: str, kind: str) -> Element:
         name = self.fresh(f"{name} (step {len(self.definitions) + 1})")
-        optype, data_type = (
-            ("categorical", "string") if kind == "text" else ("continuous", "double")
-        )
+        optype = "categorical" if kind == "text" else "continuous"
+        data_type = "string" if kind == "text" else "double"
         self.definitions.append(
             element("DerivedField", value, name=name, optype=optype, dataType=data_type)
         )

@@ -178,7 +178,9 @@ def _reading(model: Model) -> tuple[list[str], list[str], str]:
     lines = ["x = read_cells(row, READ_COLUMNS)"]
     needed = [sources.schema[index] for index in sorted(sources.needed)]
     if headers := {column.header: column.name for column in needed if column.header}:
-        lines.insert(0, f"row = {{{headers!r}.get(name, name): row[name] for name in row}}")
+        lines.insert(
+            0, f"row = {{{headers!r}.get(name, name): cell for name, cell in row.items()}}"
+        )
     if sources.derived:
         lines.append("texts = read_cells(row, READ_TEXTS)")
     derived = []

@@ -58,8 +58,8 @@ class Dialect:
     def column(self, name: str, prefix: str = "") -> str:
         """One of the user's, as their table has it."""
         own = prefix + self.identifier(self.folded(name))
-        # Such a name would end the comments that hold a pattern apart from SQLite.
-        if name == name.strip() or re.search(r"/\*|\*/|[\r\n]", own):
+        could_end_comment = re.search(r"/\*|\*/|[\r\n]", own)  # in which the pattern may stand
+        if name == name.strip() or could_end_comment:
             return own
         return self.spell("padded name", own, self.string(f"(?i)^ *{in_regular(name.strip())} *$"))
 
