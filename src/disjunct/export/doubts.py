@@ -11,15 +11,10 @@ from disjunct.table.schema import Column
 LONGEST_IN_BIGQUERY = 1_048_576  # characters
 
 
-def input_columns(model: Model) -> list[Column]:
-    sources = model.sources()
-    return [sources.schema[index] for index in sorted(sources.needed)]
-
-
 def sql_doubts(model: Model, dialect: str | None, names: str | None, query: str) -> list[Note]:
     notes = [
         Note(f"Column {column.name!r} {doubt}", kind="warning")
-        for column in input_columns(model)
+        for column in model.sources().needed_columns
         if (doubt := _in_query(column, dialect))
     ]
     if dialect == "bigquery" and len(query) > LONGEST_IN_BIGQUERY:
@@ -34,7 +29,7 @@ def sql_doubts(model: Model, dialect: str | None, names: str | None, query: str)
 
 
 def pmml_doubts(model: Model) -> list[Note]:
-    columns = input_columns(model)
+    columns = model.sources().needed_columns
     needs = {
         "dates as ISO text, such as 2024-01-31": [
             each.name for each in columns if each.is_date and each.form not in ("", *READ_FORMS)
@@ -89,7 +84,7 @@ def _may_be_retyped(column: Column) -> bool:
 def _on_names(model: Model, dialect: str | None, names: str | None) -> list[Note]:
     """These two fold the names of a table that was made without quotes."""
     case = {"postgres": "lower", "snowflake": "upper"}.get(dialect or "")
-    own = [column.table_name for column in input_columns(model)]
+    own = [column.table_name for column in model.sources().needed_columns]
     if names is not None or case is None or all(name == getattr(name, case)() for name in own):
         return []
     advice = f"If the table was made without quotes around its names, give {{names={case}}}."

@@ -105,6 +105,9 @@ class Node:
 
 Operand = Node | float | str  # a bare number or text is a constant
 NULL = Node("null", "null")
+ALWAYS = Node("AND", "condition")
+NEVER = Node("OR", "condition")
+PART = "part"  # the name of a named value that means nothing to a reader
 
 
 def number(value: float) -> Node:
@@ -140,7 +143,7 @@ def negation(node: Node) -> Node:
 
 
 def joined(word: str, parts: Iterable[Node]) -> Node:
-    """By AND or OR. Of no parts, the one is true and the other false."""
+    """By AND or OR. Of no parts, the one is `ALWAYS` and the other `NEVER`."""
     flat: list[Node] = []
     for part in parts:
         flat += part.operands if part.operation == word else [part]
@@ -166,9 +169,10 @@ def pairs(items: Iterable[Item]) -> list[tuple[Item, Item]]:
 
 
 @lru_cache(maxsize=4_096)  # equal parts are then one object, and quick to compare
-def named(node: Node, name: str = "part") -> Node:
+def named(node: Node, name: str = PART) -> Node:
     """A value that is worked out once: as a working column, a variable or a field."""
-    if name == "part" and (not node.operands or node.operation == "named"):
+    is_short_already = not node.operands or node.operation == "named"
+    if name == PART and is_short_already:
         return node
     return Node("named", node.kind, (node,), name)
 

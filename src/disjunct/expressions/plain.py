@@ -8,6 +8,8 @@ So a writer has only to translate these, all of which give a gap for a gap:
     choices     case  COALESCE  NULLIF
     conditions  = <> < <= > >=  IN  LIKE  IS NULL, their opposites, AND and OR
 
+STRIP takes a letter off the end of a text, as often as it stands there. REST is SUBSTR to the end.
+
 Every number is a double. There is no NOT, so a writer may take "unknown" for "false". "exact" marks
 text that is to be compared character by character, and "named" a value that is used again.
 """
@@ -114,28 +116,42 @@ def _on_numbers(node: Node) -> Node:
             return calendar.moved(first, others[0].number, node.text)
         case "DATEDIFF":
             return calendar.count(others[0], node.text) - calendar.count(first, node.text)
-        case "SIGN" | "SQRT" | "LN" | "EXP" | "POWER" | "MOD" | "ROUND":
-            return _function(node.operation, *map(named, node.operands))
+        case "SIGN":
+            x = named(first)
+            return case([(condition(">", x, 0), 1), (condition("<", x, 0), -1)], x)
+        case "SQRT" | "LN" | "EXP":
+            return _where_defined(node.operation, named(first))
+        case "POWER":
+            return _power(named(first), others[0].number)
+        case "MOD":
+            x = named(first)
+            divisor = named(others[0])
+            times = operation("FLOOR", abs(_quotient(x, divisor)))
+            return _with_sign_of(x, abs(x) - times * abs(divisor))
+        case "ROUND":
+            x = named(first)
+            return _with_sign_of(x, _rounded(abs(x), others[0].number))
     return _choice(node)
 
 
-def _function(name: str, x: Node, y: Node | None = None) -> Node:
-    if y is None:
-        if name == "SIGN":
-            return case([(condition(">", x, 0), 1), (condition("<", x, 0), -1)], x)
-        domains = {
-            "SQRT": condition(">=", x, 0),
-            "LN": condition(">", x, 0),
-            "EXP": condition("<=", abs(x), LARGEST_EXPONENT),
-        }
-        return operation(name, case([(domains[name], x)]))
-    if name == "POWER":
-        base = x if y.number.is_integer() else case([(condition(">=", x, 0), x)])
-        return operation(name, operation("NULLIF", base, 0) if y.number < 0 else base, y)
-    if name == "MOD":
-        size = abs(x) - operation("FLOOR", abs(_quotient(x, y))) * abs(y)
-    else:
-        size = _rounded(abs(x), y.number)
+def _where_defined(function: str, x: Node) -> Node:
+    domains = {
+        "SQRT": condition(">=", x, 0),
+        "LN": condition(">", x, 0),
+        "EXP": condition("<=", abs(x), LARGEST_EXPONENT),
+    }
+    return operation(function, case([(domains[function], x)]))
+
+
+def _power(base: Node, exponent: float) -> Node:
+    if not exponent.is_integer():
+        base = case([(condition(">=", base, 0), base)])
+    if exponent < 0:
+        base = operation("NULLIF", base, 0)
+    return operation("POWER", base, exponent)
+
+
+def _with_sign_of(x: Node, size: Node) -> Node:
     return case([(condition("<", x, 0), -size)], size)
 
 

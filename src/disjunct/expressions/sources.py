@@ -38,6 +38,10 @@ class Sources:
     def needed(self) -> set[int]:
         return self.encoded | self.texts
 
+    @property
+    def needed_columns(self) -> list[Column]:
+        return [self.schema[position] for position in sorted(self.needed)]
+
     def present(self, read: Iterable[int]) -> set[int]:
         """The model's columns that have values, once these are read."""
         return {position for position in read if position < self.n_own} | set(self.derived)

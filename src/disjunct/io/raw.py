@@ -61,7 +61,10 @@ class RawTable:
     def untidy_name(self, position: int) -> str:
         """The column's name as the file has it, if ours is a tidied one."""
         own = self.header[position]
-        return own if own != self.names[position] == tidy_name(own) else ""
+        ours = self.names[position]
+        if ours != tidy_name(own):  # we made it up, since the file's was blank or repeated
+            return ""
+        return "" if own == ours else own
 
     def find(self, name: str) -> int | None:
         """The column with this name, or else the only one that differs in case or spaces."""

@@ -2,7 +2,7 @@
 
 from disjunct.expressions import nodes
 from disjunct.expressions.inputs import value_of
-from disjunct.expressions.nodes import Node, among, condition, joined
+from disjunct.expressions.nodes import ALWAYS, NEVER, Node, among, condition, joined
 from disjunct.rules.conditions import Condition, Either, Levels, Missing, Range, Rule
 from disjunct.table.schema import Schema
 
@@ -36,7 +36,7 @@ class RuleNodes:
         if isinstance(own, Missing):
             return condition("IS NOT NULL" if own.present else "IS NULL", value)
         test = self._range(own) if isinstance(own, Range) else self._levels(own)
-        if test == joined("AND", []):
+        if test == ALWAYS:  # of every value, but not of a gap
             test = condition("IS NOT NULL", value)
         return joined("OR", [test, condition("IS NULL", value)]) if own.or_missing else test
 
@@ -47,7 +47,7 @@ class RuleNodes:
 
     def _levels(self, own: Levels) -> Node:
         if not own.codes:
-            return joined("AND" if own.excluded else "OR", [])
+            return ALWAYS if own.excluded else NEVER
         column = self.schema[own.column]
         codes = sorted(own.codes)
         listed = map(column.show, codes) if column.kind == "nominal" else map(float, codes)

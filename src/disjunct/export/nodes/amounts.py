@@ -17,6 +17,7 @@ from disjunct.io.inference.dates import read_date
 from disjunct.table.cell_options import numeric_codes
 from disjunct.table.schema import Column
 
+PLAIN_NUMBER = "^[-+]?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][-+]?[0-9]+)?$"  # what NUMBER reads
 # Of dates, beside those of padded digits.
 READ_FORMS = [f"{day}aaa-{year}" for day in ("", "9-", "99-") for year in ("99", "9999")]
 LARGEST_SINGLE = 1e38  # roughly, of a float32
@@ -70,7 +71,8 @@ def with_singles_mended(number: Node, column: Column, cuts: Iterable[float]) -> 
     widened = []
     for cut in sorted(cut for cut in cuts if abs(cut) < LARGEST_SINGLE):
         single = np.float32(cut)
-        if float(str(single)) == cut != float(single):
+        stands_for_cut = float(str(single)) == cut
+        if stands_for_cut and float(single) != cut:
             widened.append((float(single), cut))
     if not widened:
         return number

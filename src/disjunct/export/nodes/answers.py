@@ -26,22 +26,28 @@ def card_answers(model: Model, card: SumOfPoints) -> Answers:
         points = factor_points(factor, conditions, _offset(factor))
         rules.append(named(noted(points, f"rule {index + 1}"), f"rule {index + 1}"))
     total = named(sum_of([number(card.start), *rules] if card.start else rules), "total")
-    doublings = (number(-card.base) - total) / card.double
-    if max(abs(card.base + end) for end in card.total_range()) > MOST_DOUBLINGS * abs(card.double):
-        too_far = condition(">", abs(doublings), MOST_DOUBLINGS)
-        doublings = case([(too_far, doublings / abs(doublings) * MOST_DOUBLINGS)], doublings)
-    against = operation("POWER", 2, doublings)
-    probability = named(number(1) / (number(1) + against), "probability")
+    probability = named(_probability(card, total), "probability")
 
     is_flagged, outputs = decision(model, probability)
-    raising = _strongest(card, without_offsets(card, rules), card.risk_sign)
-    lowering = _strongest(card, without_offsets(card, rules), -card.risk_sign)
+    varying_points = without_offsets(card, rules)
+    raising = _strongest(card, varying_points, card.risk_sign)
+    lowering = _strongest(card, varying_points, -card.risk_sign)
     starts = band_starts(model)
     bands = [(condition("<", total, start - SLACK), n) for n, start in enumerate(starts, start=1)]
     outputs["rule"] = case([(is_flagged, raising)], lowering)
     outputs["points"] = total
     outputs["band"] = case(bands, len(starts) + 1)
     return Answers(rules, outputs)
+
+
+def _probability(card: SumOfPoints, total: Node) -> Node:
+    doublings = (number(-card.base) - total) / card.double
+    most_doublings = max(abs((card.base + end) / card.double) for end in card.total_range())
+    if most_doublings > MOST_DOUBLINGS:  # only a policy's huge points could overflow the power
+        too_far = condition(">", abs(doublings), MOST_DOUBLINGS)
+        doublings = case([(too_far, doublings / abs(doublings) * MOST_DOUBLINGS)], doublings)
+    odds_against = operation("POWER", 2, doublings)
+    return number(1) / (number(1) + odds_against)
 
 
 def alert_answers(model: Model, alerts: FirstMatch) -> Answers:
@@ -66,13 +72,14 @@ def decision(
         outputs["expected_amount"] = probability * case([(condition(">", amount, 0), amount)], 0)
         if model.amount_threshold is not None:
             is_flagged = condition(">", outputs["expected_amount"], model.amount_threshold)
-    labels = model.class_names
-    outputs["prediction"] = case([(is_flagged, labels[model.positive])], labels[model.positive - 1])
+    positive = model.class_names[model.positive]
+    negative = model.class_names[1 if model.positive == 0 else 0]
+    outputs["prediction"] = case([(is_flagged, positive)], negative)
     return is_flagged, outputs
 
 
 def without_offsets(card: SumOfPoints, rules: list[Node]) -> list[Node]:
-    """A rule's points are as the card prints them. Reasons go by what not every row gets."""
+    """Each rule's printed points, less those that every line of its table gets."""
     offsets = map(_offset, card.factors)
     return [rule - offset if offset else rule for rule, offset in zip(rules, offsets, strict=True)]
 
@@ -82,11 +89,11 @@ def _offset(factor: Factor) -> float:
 
 
 def factor_points(factor: Factor, conditions: RuleNodes, offset: float = 0.0) -> Node:
-    *whens, (_, otherwise) = [
-        (conditions.rule(band.rule), band_points(band.points, conditions, offset))
-        for band in factor.bands()
+    *bands, otherwise = factor.bands()
+    whens = [
+        (conditions.rule(band.rule), band_points(band.points, conditions, offset)) for band in bands
     ]
-    return case(whens, otherwise)
+    return case(whens, band_points(otherwise.points, conditions, offset))
 
 
 def band_points(points: float | Slope, conditions: RuleNodes, offset: float = 0.0) -> Node:
@@ -95,7 +102,8 @@ def band_points(points: float | Slope, conditions: RuleNodes, offset: float = 0.
     start = conditions.constant(points.column, points.start)
     end = conditions.constant(points.column, points.end)
     rise = number(points.points) * (conditions.value(points.column) - start) / (end - start)
-    return number(offset + points.base) + rise if offset + points.base else rise
+    at_start = offset + points.base
+    return number(at_start) + rise if at_start else rise
 
 
 def _strongest(card: SumOfPoints, rules: list[Node], sign: int) -> Node:

@@ -46,7 +46,12 @@ def rule_reasons(model: Model, codes: list[str | None], count: int) -> dict[str,
 
 
 def card_reasons(model: Model, reasons: Reasons, rules: list[Node], count: int) -> dict[str, Node]:
-    """`rules` are the points of each. A column's key is its loss, and then its own place."""
+    """`rules` are the points of each rule.
+
+    A row's columns cannot be sorted in SQL. So each gets a key: a whole number that holds its loss
+    and, to break ties, its place. The first reason is the column with the largest key, and each
+    later one has the largest key below the one before.
+    """
     citations = reasons.citations
     losses = _losses(model, reasons, without_offsets(reasons.formula, rules))
     size = len(citations)

@@ -3,10 +3,12 @@
 from xml.etree.ElementTree import Element
 
 from disjunct.errors import DisjunctError, listing
+from disjunct.export.nodes.amounts import PLAIN_NUMBER
 from disjunct.export.pmml.elements import apply, constant, element, field, first_of, joined
 from disjunct.expressions.calendar import FIRST_YEAR, first_day, in_arithmetic
 from disjunct.expressions.nodes import (
     MIRRORED,
+    PART,
     Node,
     in_order,
     operation,
@@ -37,7 +39,6 @@ _FUNCTIONS = {
     "TRIM": "trimBlanks",
     "LENGTH": "stringLength",
 }
-_PLAIN_NUMBER = r"^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$"
 _ISO_PARTS = (
     r"^(\d{4})-(\d\d)-(\d\d)(?:[ T](\d\d):(\d\d)(?::([\d.]+))?)?(?:Z|([-+])(\d\d):?(\d\d)?)?$"
 )
@@ -93,7 +94,7 @@ class Expressions:
     def _field(self, node: Node) -> Element:
         """So that it can be tested and then used, without being written twice."""
         if self._elements[node].tag not in ("FieldRef", "Constant"):
-            self._elements[node] = self._define(self._elements[node], "part", node.kind)
+            self._elements[node] = self._define(self._elements[node], PART, node.kind)
         return self._elements[node]
 
     def _element(self, node: Node) -> Element:
@@ -141,8 +142,8 @@ class Expressions:
             case "groups":
                 return apply("replace", first, _ISO_PARTS, node.text)
             case "NUMBER":
-                is_number = apply("matches", first, _PLAIN_NUMBER)
-                return self._define(first_of([(is_number, first)]), "part", "number")
+                is_number = apply("matches", first, PLAIN_NUMBER)
+                return self._define(first_of([(is_number, first)]), PART, "number")
             case "IN" | "NOT IN":
                 return apply("isIn" if node.operation == "IN" else "isNotIn", first, *node.listed)
             case "LIKE" | "NOT LIKE":
@@ -183,17 +184,16 @@ def _seconds(iso: Node) -> Node:
 
 def _replacement(node: Node) -> tuple[str, str]:
     """By a pattern, since evaluators differ on a part that reaches past the end."""
-    first, second = [*(each.value for each in node.operands[1:]), None, None][:2]
-    match node.operation, first, second:
-        case "REPLACE", str(old), str(new):
+    match node.operation, [each.value for each in node.operands[1:]]:
+        case "REPLACE", [str(old), str(new)]:
             return in_regular(old), new.replace("\\", "\\\\").replace("$", "\\$")
-        case "STRIP", str(letter), _:
+        case "STRIP", [str(letter)]:
             return f"{in_regular(letter)}+$", ""
-        case "SUBSTR", float(start), float(length):
+        case "SUBSTR", [float(start), float(length)]:
             return f"(?s)^.{{0,{start - 1:.0f}}}(.{{0,{length:.0f}}}).*$", "$1"
-        case "REST", float(start), _:
+        case "REST", [float(start)]:
             return f"(?s)^.{{0,{start - 1:.0f}}}", ""
-        case "RIGHT", float(length), _:
+        case "RIGHT", [float(length)]:
             return f"(?s)^.*?(.{{0,{length:.0f}}})\\z", "$1"
     return {"LTRIM": r"^\s+", "RTRIM": r"\s+$"}[node.operation], ""
 

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 from disjunct.export.nodes.cells import Cells
 from disjunct.export.pmml.elements import element
 from disjunct.export.pmml.expressions import COMPARISONS, Expressions, arrives_as_number
-from disjunct.expressions.nodes import Node, as_node
+from disjunct.expressions.nodes import Node
 from disjunct.models.model import Model
 
 _WHOLE_NUMBERS = ("rule", "band")
@@ -16,7 +16,7 @@ class Fields:
 
     def __init__(self, model: Model, roots: list[Node]) -> None:
         sources = model.sources()
-        self.inputs = [sources.schema[index] for index in sorted(sources.needed)]
+        self.inputs = sources.needed_columns
         self.outputs: list[Element] = []  # each may use those before it
         self.expressions = Expressions({column.table_name for column in self.inputs})
         self._cells = Cells(roots, sources.schema, model.reading.missing)
@@ -71,9 +71,13 @@ class Fields:
         if word in ("AND", "OR"):
             return _compound(word.lower(), [self._predicate(each) for each in node.operands])
         name = self.expressions.write(node.operands[0]).get("field")
-        tests = [(word, each.value) for each in node.operands[1:]] or [(word, None)]
+        tests: list[tuple[str, object]]
         if word in ("IN", "NOT IN"):
-            tests = [("=" if word == "IN" else "<>", as_node(each).value) for each in node.listed]
+            tests = [("=" if word == "IN" else "<>", each) for each in node.listed]
+        elif word in ("IS NULL", "IS NOT NULL"):
+            tests = [(word, None)]
+        else:
+            tests = [(word, node.operands[1].number)]
         predicates = [
             element("SimplePredicate", field=name, operator=COMPARISONS[sign], value=value)
             for sign, value in tests

@@ -14,7 +14,7 @@ from disjunct.export.nodes.answers import band_points, card_answers, sum_of, wit
 from disjunct.export.nodes.reasons import NO_TEXT, deciders
 from disjunct.export.pmml.elements import element
 from disjunct.export.pmml.fields import Fields
-from disjunct.expressions.nodes import Node, condition, joined, named, number
+from disjunct.expressions.nodes import ALWAYS, Node, condition, joined, named, number
 from disjunct.models.model import Model
 from disjunct.rules.as_nodes import RuleNodes
 from disjunct.rules.formulas import SumOfPoints
@@ -23,7 +23,6 @@ from disjunct.rules.reasons import FINE, Citation, Reasons
 NO_REASON = "(no reason)"
 OUT_OF_REACH = 1e6  # points; no row loses as many
 TIE_BREAK = 1e-8  # far below the millionths in which losses are compared, and far above a last bit
-ALWAYS = joined("AND", [])
 
 Band = tuple[Node, Node]  # a condition with its points; the first that holds counts
 

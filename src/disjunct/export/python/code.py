@@ -5,6 +5,7 @@ from disjunct.expressions.nodes import Node, in_order, pairs, rewritten
 from disjunct.expressions.patterns import as_regular
 from disjunct.expressions.standard import DATES, binding
 
+LARGEST_WHOLE = 1e9  # products of larger ints would be exact, where those of `predict` are rounded
 _INFIX = {sign: sign for sign in ("+", "-", "*", "/", "<", "<=", ">", ">=")} | {"=": "=="}
 _FUNCTIONS = {
     **{name: name.lower() for name in ("ABS", "FLOOR", "POWER", "COALESCE", "NULLIF")},
@@ -32,7 +33,7 @@ _ON_TEXT = {
 def literal(value: object) -> str:
     if isinstance(value, float):
         number = float(value) + 0.0  # NumPy's would be written with its type
-        return repr(number).removesuffix(".0") if abs(number) < 1e9 else repr(number)
+        return repr(number).removesuffix(".0") if abs(number) < LARGEST_WHOLE else repr(number)
     if isinstance(value, tuple):
         items = [literal(each) for each in value]
         return f"({items[0]},)" if len(items) == 1 else f"({', '.join(items)})"
@@ -42,25 +43,32 @@ def literal(value: object) -> str:
 def function_lines(root: Node) -> list[str]:
     """The body of a function of `x`, which has a row's values, and of `texts`, its text inputs."""
     root = rewritten(root, in_arithmetic, {})
-    lines: list[str] = []
-    done: dict[Node, str] = {}
-    for node in in_order([root]):
-        parts = [done[each] for each in node.operands]
-        if node.operation == "named":
-            done[node] = f"step_{len(lines) + 1}"
-            lines.append(f"{done[node]} = {parts[0]}")
-        else:
-            done[node] = _code(node, parts)
+    lines, code = _written(root)
     if root.operation != "case":
-        return [*lines, f"return {done[root]}"]
+        return [*lines, f"return {code[root]}"]
     for test, result in pairs(root.operands):
-        lines += [f"if {done[test]}:", f"    return {done[result]}"]
-    return [*lines, f"return {done[root.operands[-1]]}"]
+        lines += [f"if {code[test]}:", f"    return {code[result]}"]
+    return [*lines, f"return {code[root.operands[-1]]}"]
 
 
 def expression(root: Node) -> str:
     """Of a node without named parts, such as a rule."""
-    return function_lines(root)[0].removeprefix("return ")
+    _, code = _written(root)
+    return code[root]
+
+
+def _written(root: Node) -> tuple[list[str], dict[Node, str]]:
+    """An assignment for each named part, and the code of every node."""
+    assignments: list[str] = []
+    code: dict[Node, str] = {}
+    for node in in_order([root]):
+        parts = [code[each] for each in node.operands]
+        if node.operation == "named":
+            code[node] = f"step_{len(assignments) + 1}"
+            assignments.append(f"{code[node]} = {parts[0]}")
+        else:
+            code[node] = _code(node, parts)
+    return assignments, code
 
 
 def _code(node: Node, parts: list[str]) -> str:

@@ -176,11 +176,10 @@ def _reading(model: Model) -> tuple[list[str], list[str], str]:
         "DERIVED_LEVELS": {},
     }
     lines = ["x = read_cells(row, READ_COLUMNS)"]
-    needed = [sources.schema[index] for index in sorted(sources.needed)]
-    if headers := {column.header: column.name for column in needed if column.header}:
-        lines.insert(
-            0, f"row = {{{headers!r}.get(name, name): cell for name, cell in row.items()}}"
-        )
+    tidy_names = {column.header: column.name for column in sources.needed_columns if column.header}
+    if tidy_names:
+        renamed = f"{tidy_names!r}.get(name, name): cell for name, cell in row.items()"
+        lines.insert(0, f"row = {{{renamed}}}")
     if sources.derived:
         lines.append("texts = read_cells(row, READ_TEXTS)")
     derived = []

@@ -127,8 +127,7 @@ def _source(model: Model, target: Target, kept: list[str]) -> str:
     """Without the columns that are not wanted, which may be an earlier query's working columns."""
     dialect = target.dialect
     table = f"{dialect.table(target.table)} AS data" if target.table else "data"
-    sources = model.sources()
-    needed = [sources.schema[index].table_name for index in sorted(sources.needed)]
+    needed = [column.table_name for column in model.sources().needed_columns]
     by_key = {name.lower(): name for name in [*kept, *needed]}
     if target.kept is None or not by_key:
         return table

@@ -17,7 +17,8 @@ the tree, there are:
 Whatever is written for a typed cell must also compile for text, and the other way round.
 """
 
-_NUMBER = "^[-+]?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][-+]?[0-9]+)?$"
+from disjunct.export.nodes.amounts import PLAIN_NUMBER
+
 _NO_SECONDS = "'^(.{{16}})([-+Z]|$)'"  # some engines read such a time only once they are added
 _EPOCH = "CAST('1970-01-01' AS DATE)"
 
@@ -138,7 +139,7 @@ POSTGRES = {
     "THEN DATE_PART('epoch', {0}::TEXT::INTERVAL) ELSE {0}::TEXT::FLOAT8 END",
     "without NaN": "NULLIF({0}, 'NaN')",
     "TRIM": r"BTRIM({0}, E' \t\r\n' || CHR(160))",
-    "NUMBER": f"SUBSTRING({{0}} FROM '{_NUMBER}')::FLOAT8",
+    "NUMBER": f"SUBSTRING({{0}} FROM '{PLAIN_NUMBER}')::FLOAT8",
     "SECONDS": "CASE WHEN {0} ~ ':.*[-+Z]' THEN DATE_PART('epoch', ({0})::TIMESTAMPTZ) "
     "ELSE DATE_PART('epoch', ({0})::TIMESTAMP) END",
     "MONTHS": "(12 * (DATE_PART('year', {0}) - 1970) + DATE_PART('month', {0}) - 1)",
@@ -159,7 +160,7 @@ MYSQL = {
     "typed date": "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', {0}) / 1e6",
     "typed duration": "CASE WHEN CONCAT({0}) LIKE '%:%' THEN TIME_TO_SEC({0}) + 0e0 ELSE {1} END",
     "TRIM": "REGEXP_REPLACE({0}, '^[[:space:]]+|[[:space:]]+$', '')",
-    "NUMBER": f"CAST(NULLIF(REGEXP_SUBSTR({{0}}, '{_NUMBER}'), '') AS DOUBLE)",
+    "NUMBER": f"CAST(NULLIF(REGEXP_SUBSTR({{0}}, '{PLAIN_NUMBER}'), '') AS DOUBLE)",
     "SECONDS": "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01', "
     "REGEXP_SUBSTR({0}, '^.{{10}}([ T][0-9:.]+)?')) / 1e6 - TIME_TO_SEC(100 * RPAD(REPLACE("
     "COALESCE(REGEXP_SUBSTR(SUBSTR({0}, 12), '[-+].*'), ''), ':', ''), 5, '0')))",
@@ -182,7 +183,7 @@ SPARK = {
     "typed date": f"{_SPARK_START}, CAST({{0}} AS TIMESTAMP_NTZ)) / 1e6",
     "without NaN": "NULLIF({0}, DOUBLE('NaN'))",
     "TRIM": r"BTRIM({0}, ' \t\r\n\u00a0')",
-    "NUMBER": f"TRY_CAST(REGEXP_EXTRACT({{0}}, '{_NUMBER}', 0) AS DOUBLE)",
+    "NUMBER": f"TRY_CAST(REGEXP_EXTRACT({{0}}, '{PLAIN_NUMBER}', 0) AS DOUBLE)",
     "SECONDS": f"({_SPARK_START}, CAST(TRY_CAST(REGEXP_REPLACE({{0}}, {_NO_SECONDS}, '$1:00$2') "
     "AS TIMESTAMP) AS TIMESTAMP_NTZ)) / 1e6)",
     "STRIP": "TRIM(TRAILING {1} FROM {0})",
@@ -198,7 +199,7 @@ BIGQUERY = {
     "typed number": "IF(IS_NAN(CAST({0} AS FLOAT64)), NULL, CAST({0} AS FLOAT64))",
     "stored": "SAFE_CAST({0} AS FLOAT64)",
     "typed date": "UNIX_MICROS(CAST({0} AS TIMESTAMP)) / 1e6",
-    "NUMBER": f"SAFE_CAST(REGEXP_EXTRACT({{0}}, '{_NUMBER}') AS FLOAT64)",
+    "NUMBER": f"SAFE_CAST(REGEXP_EXTRACT({{0}}, '{PLAIN_NUMBER}') AS FLOAT64)",
     "SECONDS": rf"(UNIX_MICROS(SAFE_CAST(REGEXP_REPLACE({{0}}, {_NO_SECONDS}, r'\1:00\2') "
     "AS TIMESTAMP)) / 1e6)",
     "LIKE": "{0} LIKE {3}",  # its escape is always a backslash

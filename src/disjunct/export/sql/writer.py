@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from disjunct.export.sql.dialects import Dialect
 from disjunct.expressions.calendar import in_arithmetic
-from disjunct.expressions.nodes import COMPARISONS, Node, as_node, in_order, pairs, rewritten
+from disjunct.expressions.nodes import COMPARISONS, PART, Node, as_node, in_order, pairs, rewritten
 from disjunct.expressions.patterns import ESCAPE, respelled
 from disjunct.expressions.standard import DATES, binding
 from disjunct.io.inference.level_codes import LevelCodes
@@ -77,7 +77,7 @@ class Writer:
     def _add_column(self, node: Node, step: int) -> None:
         if step == len(self.steps):
             self.steps.append(Step(f"working_{step + 1}", {}))
-        stem = node.text if node.text != "part" else f"part {len(self._taken)}"
+        stem = f"{PART} {len(self._taken)}" if node.text == PART else node.text
         slug = re.sub("[^a-z0-9]+", "_", stem.lower()).strip("_")[:30]  # short enough for all
         name = unused_name(f"dj_{slug or len(self._taken)}", self._taken)
         self._taken.add(name)

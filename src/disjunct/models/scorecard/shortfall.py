@@ -11,6 +11,7 @@ from disjunct.assess.sentences import LEAST_SHOWN, points_of_auc
 from disjunct.errors import Note, counted
 from disjunct.models.scorecard.card import Card
 from disjunct.models.scorer import Fitted
+from disjunct.table.table import values_on
 
 
 def shortfall_notes(fitted: Fitted[Card], held_out: Scored, n_rules: int) -> list[Note]:
@@ -20,7 +21,7 @@ def shortfall_notes(fitted: Fitted[Card], held_out: Scored, n_rules: int) -> lis
         if card.full is None:
             return []
         own = held_out.folds == fold
-        values = fitted.training.table.values.take(held_out.rows[own], axis=1)
+        values = values_on(fitted.training.table.values, held_out.rows[own])
         scores[own] = card.full.log_odds(card.found.in_values(values))
     full = replace(held_out, scores=scores)
     lost = auc_difference(full, held_out)
