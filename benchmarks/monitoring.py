@@ -76,6 +76,32 @@ def halving(model, X, y, random):
     return found[rule.rule]["status"] == "decayed"
 
 
+def feeds(X, y, seed):
+    """Whether `predict` warns of the other half's columns or its share flagged, whole or broken."""
+    random = np.random.default_rng(seed)
+    old, (X, _) = halves(X, y, random)
+    card = ScorecardClassifier(positive=1).fit(*old)
+
+    def warnings_on(rows):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            card.predict(rows)
+        texts = [str(each.message) for each in caught]
+        return " ".join(text for text in texts if not text.startswith("Could not match"))
+
+    results = {f"A warning on {n} unchanged rows": bool(warnings_on(X[:n])) for n in (10, 100)}
+    results["A warning on the unchanged half"] = bool(warnings_on(X))
+    numbers = [name for name in card.rules_["factor"] if name in X.select_dtypes("number")]
+    if numbers:
+        name = random.choice(numbers)
+        breaks = {"0": 0, "blank but for one row": X[name][:1], "a hundredfold": 100 * X[name]}
+        for fault, cells in breaks.items():
+            results[f"A column that is {fault} is named"] = repr(str(name)) in warnings_on(
+                X.assign(**{name: cells})
+            )
+    return results
+
+
 def with_weights(X, y, seed):
     """Both halves keep a fifth of their negatives, each weighted to stand for five."""
     random = np.random.default_rng(seed)
@@ -139,6 +165,7 @@ CHECKS = {
     "scorecard": (on_a_random_half, "scorecard"),
     "alerts": (on_a_random_half, "alerts"),
     "smote": (on_a_random_half, "smote"),
+    "feeds": (feeds,),
     "weights": (with_weights,),
     "groups": (with_groups,),
     "segments": (segments,),

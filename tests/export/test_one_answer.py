@@ -12,7 +12,7 @@ import polars as pl
 import pytest
 import sqlglot
 from deployed import as_requests, by_pmml
-from samples import ROOT, customers, split_off
+from samples import ROOT, applicants, customers, split_off
 
 from disjunct import (
     AlertClassifier,
@@ -204,6 +204,26 @@ def test_the_command_gives_the_same_reasons_and_the_same_columns_as_sql(cli, kin
     found = duckdb.connect().execute(f"CREATE TABLE data AS FROM 'new.parquet'; {sql}").df()
     assert {name for name in found if not name.startswith("dj_")} == set(scored) - {"trust"}
     assert kind == "alerts" or list(found["band"]) == list(scored["band"])
+
+
+def test_a_cell_that_is_no_number_is_not_said_to_be_blank(engine):
+    X, y = split_off(applicants(), "bad")
+    income = {"cuts": [30_000], "points": [20, 0], "missing": "worst"}
+    income["missing_reason"] = "No income was stated"
+    model = ScorecardClassifier(policy={"columns": {"income": income}}).fit(
+        X[["income"]], y | X.income.isna()
+    )
+    cells = ["250k", "lots", None, " ", "n/a", "-", "12000", "13000", "14000", "15000"]
+    new = pd.DataFrame({"income": cells})
+    expected = list(model.explain(new, 1).reason_1)
+    assert [each.split(" (")[0] for each in expected[:6]] == [
+        *["income could not be read as a number"] * 2,
+        *["No income was stated: income is missing"] * 4,
+    ]
+    assert list(scored_by(engine, model, new, {"income": "TEXT"}, reasons=1).reason_1) == expected
+    module = {}
+    exec(model.export("python", reasons=1), module)
+    assert [module["predict"]({"income": cell})["reasons"][0] for cell in cells] == expected
 
 
 @pytest.mark.parametrize("dialect", ["spark", "bigquery", "snowflake", "tsql"])

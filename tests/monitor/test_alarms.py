@@ -138,6 +138,92 @@ def test_months_by_name_are_in_order_and_a_column_that_goes_with_them_has_not_dr
     assert (found.by_period, found.alarm) == (True, False)
 
 
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["07/2023", "11/2023", "01/2024", "07/2024"],
+        ["Q3 2023", "Q4 2023", "Q1 2024", "Q2 2024"],
+        ["2023-Q4", "2024-Q1", "2024-Q2", "2025-Q1"],
+        ["Q4 FY23", "Q1 FY24", "Q2 FY24", "Q1 FY25"],
+        ["Nov 2023", "Dec 2023", "Jan 2024", "Apr 2024"],
+        ["W51 2023", "W2 2024", "W9 2024", "W10 2024"],
+        ["W1", "W2", "W10", "W21"],
+    ],
+)
+def test_periods_are_in_the_order_of_time(cli, card, labels):
+    rows = NEW_X.assign(left=NEW_Y, week=np.array(labels)[NEW_X.index * 3 % 4])
+    found = checked(cli, card, rows, "--by week")
+    assert found["by_period"]
+    by_rows = [card.predict(rows[rows.week == label]).mean() for label in labels]
+    assert [each["flagged"] for each in found["groups"]] == pytest.approx(by_rows)
+
+
+def test_a_column_that_is_blank_in_most_months_or_in_one_branch(card):
+    in_seven = NEW_X.assign(age=NEW_X.age.mask(MONTH > "2025-06"), closed=MONTH)
+    groups = evaluate_model(card, in_seven, NEW_Y, by="closed").groups
+    assert [each["status"] for each in groups] == ["no clear change"] * 5 + ["changed"] * 7
+    assert "age: 100% of its cells are missing" in groups[-1]["verdict"][-1]
+
+    branch = pd.Series([f"branch {row % 40}" for row in NEW_X.index], name="branch")
+    in_one = NEW_X.assign(age=NEW_X.age.mask(branch == "branch 7"))
+    for labels in (NEW_Y, None):
+        assert (
+            "branch 'branch 7' changed"
+            in evaluate_model(card, in_one, labels, by=branch).verdict[0]
+        )
+
+
+def test_a_group_that_always_had_its_gaps_has_not_changed():
+    def with_gaps(rows):
+        return rows.assign(fee=rows.fee.mask(rows.region == "west"))
+
+    card = ScorecardClassifier().fit(with_gaps(X), y)
+    assert not evaluate_model(card, with_gaps(NEW_X), NEW_Y, by="region").alarm
+
+
+def test_strict_is_not_passed_without_labels_unless_there_are_said_to_be_none(cli, card):
+    save_model(card, "m.json")
+    for rows in (NEW_X.assign(outcome=NEW_Y), NEW_X.assign(left=None)):
+        rows.to_csv("new.csv", index=False)
+        assert "--no-labels" in cli("evaluate m.json new.csv --strict", status=2).err
+        cli("evaluate m.json new.csv --strict --no-labels")
+    NEW_X.assign(age=None).to_csv("new.csv", index=False)
+    cli("evaluate m.json new.csv --strict --no-labels", status=3)
+
+
+def test_a_rule_that_is_worse_than_a_guess_does_not_hold():
+    alerts = AlertClassifier(rules=["calls >= 3", "plan = 'annual'"]).fit(X, y)
+    good, bad = evaluate_model(alerts, *accounts(30_000, seed=1)[:2]).rules
+    assert (good["status"], bad["status"]) == ("holds", "unclear")
+
+
+def test_a_table_has_one_status_from_lines_that_cover_every_row():
+    policy = {"card": {"search": False}, "columns": {"calls": {"cuts": [3]}}}
+    card = ScorecardClassifier(policy=policy).fit(X, y)
+    rows, labels, _ = accounts(30_000, seed=1)
+    (rule,) = evaluate_model(
+        card, rows.assign(calls=rows.calls.mask(rows.index % 2 == 0)), labels
+    ).rules
+    assert sum(band["rows"] for band in rule["bands"]) == len(labels)
+    assert rule["observed"] < 0.7 * rule["precision"]
+    assert rule["status"] != "decayed"
+    assert "decayed" not in [band["status"] for band in rule["bands"]]
+
+    is_blank = (labels == 1) & (rows.index % 2 == 0)
+    (rule,) = evaluate_model(card, rows.assign(calls=rows.calls.mask(is_blank)), labels).rules
+    assert rule["status"] == "decayed"
+    assert "decayed" in [band["status"] for band in rule["bands"]]
+
+
+def test_drift_among_many_levels_tells_only_what_moved():
+    random = np.random.default_rng(0)
+    card = ScorecardClassifier().fit(X.assign(shop=[f"s{row % 300}" for row in X.index]), y)
+    shops = [f"s{each}" for each in random.integers(150, size=len(NEW_X))]
+    (drift,) = evaluate_model(card, NEW_X.assign(shop=shops)).drift
+    assert "% of its values have moved" in drift["text"]
+    assert " 0%" not in drift["text"]
+
+
 def test_a_month_without_labels_or_with_few_rows_says_so(cli, card):
     rows = NEW_X.assign(closed=MONTH, left=NEW_Y.astype("Int64").mask(IS_LAST))
     rows = rows[(MONTH != "2025-01-15") | (rows.index < 96)]
@@ -254,6 +340,32 @@ def test_against_another_model(cli, card):
     assert (unlabelled["newly_flagged"], unlabelled["auc_gain"]) == ((moves > 0).sum(), None)
     with pytest.raises(DisjunctError, match="cannot be compared"):
         evaluate_model(card, NEW_X, against=ScorecardClassifier(positive=0).fit(X[:300], y[:300]))
+
+
+def test_a_blank_column_that_only_the_other_model_uses_is_named(cli, card):
+    save_model(card, "old.json")
+    without = ScorecardClassifier().fit(X.drop(columns="calls"), y)
+    rows = NEW_X.assign(left=NEW_Y, calls=np.nan)
+    found = checked(cli, without, rows, "--against old.json")
+    assert found == evaluate_model(without, rows, NEW_Y, against=card)
+    said = " ".join(found["verdict"])
+    assert "'calls': 100% of its cells are missing" in found["verdict"][1]
+    assert "no verdict" in said
+    assert "No column has drifted" not in said
+
+
+def test_the_rows_that_swap_can_be_saved(cli, card):
+    other = ScorecardClassifier(max_rules=2).fit(X, y)
+    save_model(other, "old.json")
+    checked(cli, card, NEW_X.assign(left=NEW_Y, swap=NEW_X.index))
+    cli("evaluate m.json new.csv --against old.json --swapped swapped.csv")
+    saved = pd.read_csv("swapped.csv")
+    moves = card.predict(NEW_X) - other.predict(NEW_X)
+    assert list(saved.input_swap) == list(np.flatnonzero(moves))
+    assert list(saved.swap == "newly flagged") == list(moves[moves != 0] > 0)
+    assert list(saved.other_probability) == pytest.approx(other.predict_proba(saved)[:, 1])
+    assert "--against" in cli("evaluate m.json new.csv --swapped s.csv", status=2).err
+    cli("evaluate m.json new.csv --against old.json --swapped new.csv", status=2)
 
 
 def test_the_interval_of_the_gain_covers_the_truth(card):

@@ -20,6 +20,7 @@ DERIVED = {
     "initial": "UPPER(LEFT(job, 1))",
     "review": "opened + INTERVAL '1 year'",
 }
+UP = {"direction": "up"}
 REQUIRED = {name: {"required": True} for name in DERIVED}
 TYPES = dict.fromkeys(X, "DOUBLE") | {"job": "TEXT", "sex": "TEXT", "opened": "DATE", "id": "INT"}
 
@@ -67,7 +68,7 @@ def test_they_survive_saving_and_the_policy_format(card, tmp_path):
 
 def test_a_direction_holds_through_a_ratio():
     """The data say that risk rises with the burden, which the policy forbids."""
-    policy = {"derived": {"burden": "debt / income"}, "columns": {"income": {"direction": "up"}}}
+    policy = {"derived": {"burden": "debt / (1 + income)"}, "columns": {"income": UP}}
     card = ScorecardClassifier(policy=policy).fit(X, y)
     richer = X.assign(income=2 * X.income)
     assert (card.predict_proba(richer)[:, 1] >= card.predict_proba(X)[:, 1] - 1e-12).all()
@@ -88,9 +89,6 @@ def test_a_study_has_them_in_every_fold():
     assert after > before
 
 
-UP = {"direction": "up"}
-
-
 @pytest.mark.parametrize(
     ("derived", "columns", "message"),
     [
@@ -99,7 +97,11 @@ UP = {"direction": "up"}
         ({"a": "b + 1", "b": "debt"}, {}, "no column 'b'"),
         ({"a": 3}, {}, "SQL in quotes"),
         ({"a": "sex || job"}, {"sex": {"protected": True}}, "'sex' is not learned from"),
-        ({"a": "debt / income"}, {"debt": UP, "income": UP}, "direction at .columns.income"),
+        (
+            {"a": "debt / income"},
+            {"debt": UP, "income": UP},
+            "direction at .columns.income",
+        ),
         ({"a": "ABS(debt - 30)"}, {"debt": UP}, "direction at .columns.debt"),
         ({"a": "COALESCE(debt, 0)"}, {"debt": {"missing": "worst"}}, "missing at .columns.debt"),
     ],

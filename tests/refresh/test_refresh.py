@@ -6,7 +6,7 @@ import tomllib
 import numpy as np
 import pandas as pd
 import pytest
-from samples import ROOT, accounts, applicants, selected, split_off
+from samples import ROOT, SHARED, accounts, applicants, needs_shared, selected, split_off
 from sklearn.metrics import roc_auc_score
 
 from disjunct import (
@@ -63,7 +63,6 @@ def test_rows_like_the_earlier_ones_change_nothing(kind):
     [
         ({"calls": 0}, "retired", "calls"),
         ({"plan": 2.6, "base": -4.8}, "points", "plan"),
-        ({"young": -1.5}, "reversed", "age"),
         ({"region": 1.5}, "added", "region"),
     ],
 )
@@ -80,14 +79,94 @@ def test_only_what_changed_is_changed(card, changed, change, column):
     assert aucs[0] > aucs[1] - 0.005
     found = evaluate_model(new, rows, labels)
     assert not found.alarm
-    assert found.auc == pytest.approx(found.promised["auc"], abs=0.025)
+    assert found.auc == pytest.approx(new._model.review.folds.ranking.auc.value, abs=0.025)
+
+
+def test_a_rule_that_has_reversed_is_retired_and_no_stand_in_brings_it_back():
+    def with_a_stand_in(seed, **changed):
+        rows, labels, _ = accounts(5_000, seed, **changed)
+        return rows.assign(born=2025 - rows.age + rows.index % 3), labels
+
+    rows, labels = with_a_stand_in(0)
+    old = ScorecardClassifier().fit(rows.assign(born=0), labels)
+    new = old.refresh(*with_a_stand_in(1, young=-1.5))
+    assert [change for change, _ in changed_rules(new)] == ["retired"]
+    assert "reversed" in new.changes_[0]["text"]
+    assert not {"age", "born"} & set(" ".join(new.rules_["factor"]).split())
+
+    # If the next period bears it out, it has lasted.
+    again = new.refresh(*with_a_stand_in(2, young=-1.5))
+    assert [change for change, _ in changed_rules(again)] == ["added"]
+    swung_back = new.refresh(*with_a_stand_in(2))
+    assert changed_rules(swung_back) == []
+    assert changed_rules(swung_back.refresh(*with_a_stand_in(3))) != []
+
+
+def test_the_promise_allows_for_how_the_earlier_card_fared(card):
+    rows, labels = later(young=-1.5)
+    with pytest.warns(DisjunctWarning, match="may change as much again"):
+        new = card.refresh(rows, labels)
+    fared = roc_auc_score(labels, card.predict_proba(rows)[:, 1])
+    in_folds = new._model.review.folds.ranking.auc.value
+    assert in_folds > fared + 0.05
+    promised = evaluate_model(new, *accounts(500, 2)[:2]).promised["auc"]
+    assert promised == pytest.approx((fared + in_folds) / 2)
+
+
+@needs_shared
+def test_fraud_is_not_ruined_by_its_months():
+    frame = pd.read_excel(SHARED / "data/real/fraud.xlsx").drop(columns="PolicyNumber")
+    first, second, third = (
+        split_off(frame[frame.Year == year].drop(columns="Year"), "FraudFound_P")
+        for year in (1994, 1995, 1996)
+    )
+    found = evaluate_model(ScorecardClassifier().fit(*first).refresh(*second), *third)
+    assert found.auc > 0.77
+    assert found.promised["auc"] < found.auc + 0.02
+
+
+@pytest.mark.parametrize("keep", [None, "rules"])
+@pytest.mark.parametrize("new_name", ["month to month", None])
+@pytest.mark.parametrize("level", ["monthly", "annual"])
+def test_points_without_rows_stay_as_they_were(card, level, new_name, keep):
+    rows, labels = later()
+    new = card.refresh(rows.assign(plan=rows.plan.replace({level: new_name})), labels, keep)
+    plans = rows[:1].loc[[0, 0, 0]].assign(plan=["monthly", "annual", "two-year"])
+    assert np.diff(new.points(plans)) == pytest.approx(np.diff(card.points(plans)), abs=3)
+    if keep is None and level == "monthly":
+        assert new.predict_proba(plans) == pytest.approx(card.predict_proba(plans), abs=0.02)
+        assert new.points(plans.assign(plan=new_name))[0] == pytest.approx(
+            new.points(plans)[0], abs=4
+        )
+
+
+def test_a_column_without_rows_keeps_its_rules_while_others_change(card, alerts):
+    rows, labels = later(region=1.5)
+    rows = rows.assign(calls=np.nan)
+    new = card.refresh(rows, labels)
+    assert "region" in set(new.rules_["factor"])
+    assert next(line for line in lines(card) if "calls" in line[0]) in lines(new)
+    kept = alerts.refresh(rows, labels, keep="rules")
+    first = selected(X, alerts.rules_["where"])[0]
+    assert "calls" in alerts.rules_["where"][0]
+    assert kept.predict_proba(X[first]) == pytest.approx(alerts.predict_proba(X[first]))
+
+
+def test_a_card_whose_every_rule_has_reversed(card):
+    changed = {"calls": -1.5, "fee": -1.5, "plan": -1.5, "young": -1.5, "base": 0}
+    rows, labels = later(**changed)
+    new = card.refresh(rows, labels)
+    assert len(new.rules_) == 0
+    assert new.predict_proba(rows)[:, 1] == pytest.approx(labels.mean(), abs=0.01)
+    assert "It has reversed" in new.to_html()
+    assert len(new.refresh(*accounts(5_000, 2, **changed)[:2]).rules_) >= 3
 
 
 def test_a_table_whose_shape_changed_is_redrawn(card):
     rows, _, truth = accounts(6_000, seed=1, plan=0)
     odds = truth / (1 - truth) * np.exp(1.2 * (rows.plan != "annual"))
     new = card.refresh(rows, np.random.default_rng(0).binomial(1, odds / (1 + odds)))
-    assert [change for change, _ in changed_rules(new)] == ["redrawn"]
+    assert [change for change, words in changed_rules(new) if "plan" in words] == ["redrawn"]
     assert list(new.rules_["factor"]).count("plan") == 1
     points = new.points(rows[:1].loc[[0, 0, 0]].assign(plan=["annual", "monthly", "two-year"]))
     assert points[0] + 10 < min(points[1:])
@@ -244,15 +323,15 @@ def test_the_command_gives_the_same_and_the_model_keeps_its_changes(cli):
     rows.assign(left=labels).to_csv("new.csv", index=False)
     cli("fit old.csv --target left --treatment scorecard --ignore leak --missing=-1 --out m.json")
     text = cli("fit new.csv --from m.json --out n.json").out
-    assert "1 reversed in sign" in text
-    assert "CHANGED SIGN" in text
+    assert "1 retired" in text
+    assert "It has reversed" in text
 
     saved = load_model("n.json")
     in_python = load_model("m.json").refresh(rows, labels)
     assert saved.changes_ == in_python.changes_
     assert np.array_equal(saved.predict_proba(rows), in_python.predict_proba(rows))
     assert "leak" not in saved.export("where")
-    assert "CHANGED SIGN" in saved.to_html()
+    assert "It has reversed" in saved.to_html()
     again = cli("fit new.csv --from n.json --out o.json")
     assert "Nothing changed" in again.out
     assert "they trained it" in again.err

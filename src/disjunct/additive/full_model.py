@@ -94,13 +94,14 @@ def _model_of(
             variance = RULE_VARIANCE if block.kind == "rule" else USUAL_VARIANCE
             ridge.append(np.full(len(block.features), 1 / variance))
     design = design_of(sample, variables)
-    logistic = Logistic(design, sample.labels, sample.weights)
+    logistic = Logistic(design, sample.labels, sample.weights, sample.offset)
     fit = logistic.at(np.concatenate(start), np.concatenate(ridge))
     return FullModel(sample, tuple(variables), design, fit, earlier.chances if earlier else {})
 
 
 def _learned(model: FullModel, settling_steps: int, learning_steps: int) -> FullModel:
-    logistic = Logistic(model.design, model.sample.labels, model.sample.weights)
+    sample = model.sample
+    logistic = Logistic(model.design, sample.labels, sample.weights, sample.offset)
     fit = model.fit
     for _ in range(settling_steps):
         fit = logistic.stepped(fit)

@@ -5,13 +5,29 @@ import numpy as np
 from disjunct.additive.bins import MISSING_MASK, OTHER_BIN, BinCondition, bins_in, special_bins
 from disjunct.additive.sample import Sample
 from disjunct.additive.steering import rule_on_bands
-from disjunct.rules.conditions import Condition, Levels, Missing, Range, Rule, merged
+from disjunct.policy.constraints import WORST
+from disjunct.rules.conditions import Condition, Either, Levels, Missing, Range, Rule, merged
 
 
 def literal_rule(sample: Sample, conditions: tuple[BinCondition, ...]) -> Rule:
     """In the order of the columns' names, so that rules which are alike look it."""
     ordered = sorted(conditions, key=lambda each: (sample.table.schema[each[0]].name, each[1]))
-    return merged(part for each in ordered for part in _on_column(sample, *each))
+    rule = merged(part for each in ordered for part in _on_column(sample, *each))
+    return tuple(_with_new_levels_as_gaps(sample, condition) for condition in rule)
+
+
+def _with_new_levels_as_gaps(sample: Sample, condition: Condition) -> Condition:
+    """Where the policy makes both the worst. It stays the same for every known level."""
+    assert not isinstance(condition, Either)
+    column = condition.column
+    own = sample.constraints.on(column)
+    if own.gaps != WORST or not own.has_levels:
+        return condition
+    codes = np.arange(len(sample.schema[column].levels))
+    cells = np.append(codes, np.nan)
+    *holds_for_code, takes_gaps = condition.holds(np.tile(cells, (column + 1, 1))).tolist()
+    listed = codes[np.array(holds_for_code) != takes_gaps].tolist()
+    return Levels(column, frozenset(listed), excluded=takes_gaps, or_missing=takes_gaps)
 
 
 def _on_column(sample: Sample, column: int, mask: int) -> Rule:

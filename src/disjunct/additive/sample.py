@@ -1,5 +1,6 @@
 """The binned rows that a search runs on."""
 
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
@@ -36,9 +37,11 @@ class Sample:
         draws = np.random.default_rng(0).random(whole.n_rows)
         self.rows = np.flatnonzero(draws < chances[whole.labels])
         table = whole if len(self.rows) == whole.n_rows else whole.take(self.rows)
+        self.schema = whole.schema
         self.values = table.values  # in all of the whole table's columns
         self.labels = 1.0 * table.labels
         self.weights = table.row_weights()
+        self.offset: Floats | float = 0.0  # [row]: log-odds that are known, which a fit adds to
         self.stands_for: Floats = 1 / chances[table.labels]  # [row]: rows of the whole table
         self.shift = float(np.log(chances[0] / chances[1]))  # from our log-odds to the table's
 
@@ -59,6 +62,11 @@ class Sample:
                 own = constraints.on(whole_column)
                 if bands := steer(self.bins, column, whole_column, self.table, own, n_bins):
                     self.bands[column] = bands
+
+    def with_offset(self, log_odds: Floats) -> "Sample":
+        other = copy(self)
+        other.offset = log_odds - log_odds.mean()
+        return other
 
     def fingerprint(self) -> tuple[object, ...]:
         """Equal for two samples of one table that would get the same full model."""

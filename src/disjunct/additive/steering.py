@@ -33,7 +33,7 @@ def steer(
     bins.directions[column] = own.direction
     bins.gaps[column] = own.gaps
     cells = table.values[column]
-    if own.is_fixed:  # the search can make nothing of a blank column
+    if own.is_fixed or own.is_left_off:  # the search can make nothing of a blank column
         _fill(bins, column, np.full(len(cells), np.nan), [], [])
         return []
     if bins.nominal[column] and own.bands:

@@ -20,7 +20,8 @@ from disjunct.models.model import AVERAGE_ROW, Model
 from disjunct.models.tree.model import TreeModel
 from disjunct.monitor.tested import Tested, TestRows
 from disjunct.scoring.answers import answers
-from disjunct.scoring.budgets import budget_notes
+from disjunct.scoring.flagged_share import flagged_notes
+from disjunct.scoring.new_rows import NewRows
 from disjunct.scoring.python_rows import python_rows
 from disjunct.table.frames import as_tabular, has_names
 from disjunct.table.series import is_pandas
@@ -35,8 +36,10 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> Floats:
         """Return each row's class probabilities, in the order of `classes_`."""
-        values = self._values(X)
-        return self._model.probabilities(values).take(self._class_order, axis=1)
+        rows = self._rows(X)
+        probabilities = self._model.probabilities(rows.values)
+        self._warn_of_share(rows, self._model.decide_rows(rows.values, probabilities))
+        return probabilities.take(self._class_order, axis=1)
 
     def predict(self, X: Any, *, threshold: Any = None, budget: Any = None) -> Array:
         """Return each row's class.
@@ -49,9 +52,9 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
         budget : float or str, optional
             Or above the probability that flagged about this share of the training rows.
         """
-        values = self._values(X)
-        classes = self._model.at(threshold, budget).classify(values)
-        self._warn_of_budget(budget, classes)
+        rows = self._rows(X)
+        classes = self._model.at(threshold, budget).classify(rows.values)
+        self._warn_of_share(rows, classes, threshold, budget)
         return self._labels(classes)
 
     def explain(
@@ -70,12 +73,12 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
         points, against the "average" row or the rows at the "cutoff". Each is true of its row.
         """
         X = as_tabular(X)
-        values = self._values(X)
+        rows = self._rows(X)
         model = self._model.at(threshold, budget).with_reasons_from(reasons_from)
-        predicted, *others = answers(model, values, reasons)
+        predicted, *others = answers(model, rows.values, reasons)
         # The prediction is text, where the caller expects a class of y's own type.
         indices = predicted.cast(pl.Enum(model.class_names)).to_physical().to_numpy()
-        self._warn_of_budget(budget, indices)
+        self._warn_of_share(rows, indices, threshold, budget)
         columns = [pl.Series(predicted.name, self._labels(indices).tolist()), *others]
         if is_pandas(X):
             return as_pandas(columns).set_axis(X.index)
@@ -158,11 +161,13 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
 
-    def _warn_of_budget(self, budget: Any, classes: Ints) -> None:
-        if budget is not None:
-            n_flagged = int((classes == self._model.positive).sum())
-            notes = budget_notes(self._model, budget, n_flagged, len(classes))
-            warn_of(note for note in notes if note.kind == "warning")
+    def _warn_of_share(
+        self, rows: NewRows, classes: Ints, threshold: Any = None, budget: Any = None
+    ) -> None:
+        model = self._model
+        n_flagged = int(np.count_nonzero(classes == model.positive))
+        notes = flagged_notes(model, n_flagged, len(classes), threshold, budget, rows.is_broken)
+        warn_of(note for note in notes if note.kind == "warning")
 
     def _labels(self, indices: Ints) -> Array:
         """The caller's classes, from the model's indices for them."""
@@ -171,6 +176,9 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
 
     def _values(self, X: Any) -> Floats:
         """X as the model's `values[column, row]`."""
+        return self._rows(X).values
+
+    def _rows(self, X: Any) -> NewRows:
         check_is_fitted(self)
         X = as_tabular(X)
         try:
@@ -182,7 +190,7 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
                 validate_data(self, X, reset=False, skip_check_array=True)
             raise
         warn_of(rows.notes)
-        return rows.values
+        return rows
 
 
 class TreeClassifier(ModelClassifier):

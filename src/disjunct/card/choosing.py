@@ -39,7 +39,7 @@ def chosen_variables(model: FullModel, prices: Mapping[Variable, float], most: f
         own = np.concatenate([[0], *(features[each] for each in variables)]).astype(np.int64)
         design = design_of(model.sample, variables)
         ridge = ridge[own]
-        logistic = Logistic(design, model.probabilities, model.sample.weights)
+        logistic = Logistic(design, model.probabilities, model.sample.weights, model.sample.offset)
         fit = logistic.fitted(ridge, best.coefficients[own], TOLERANCE)
         best = Quadratic.of(fit)
     effects = [design.effect_of(index, fit.coefficients) for index in range(len(variables))]

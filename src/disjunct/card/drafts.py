@@ -65,7 +65,7 @@ def settled(
         terms = [term for draft in drafts for term in draft.terms]
         ridge = np.append(BASE_RIDGE, np.full(len(terms), TERM_RIDGE))
         start = np.concatenate([[base], *(draft.coefficients for draft in drafts)])
-        logistic = Logistic(design, model.probabilities, model.sample.weights)
+        logistic = Logistic(design, model.probabilities, model.sample.weights, model.sample.offset)
         best = Quadratic.of(logistic.fitted(ridge, start, TOLERANCE))
 
         best, unwanted = _without_needless_terms(best, drafts)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Floats
+from disjunct._arrays import Floats, Ints
 from disjunct.additive.bins import MISSING_BIN, N_BINS, ordinary_bins
 from disjunct.additive.conditions import BinTest, Conjunction, Menu
 from disjunct.additive.conjunctions import LARGEST_SHARE
@@ -122,7 +122,7 @@ class _Offers:
         worths = scores**2 / variances - self.prices
         candidates = np.argsort(-worths, kind="stable")
         if column is not None:
-            candidates = candidates[np.isin(candidates, np.flatnonzero(self.columns == column))]
+            candidates = candidates[np.isin(candidates, self._on_values_of(column))]
         finalists = []
         for index in candidates:
             if item := self._item(index, 1 if scores[index] > 0 else -1):
@@ -149,6 +149,11 @@ class _Offers:
         may_go = column is None and len(rest.features) > 1 and rest.keeps_signs
         return rest if may_go and rest.cost < card.cost else card
 
+    def _on_values_of(self, column: int) -> Ints:
+        """The offers that tell some of its ordinary values from others."""
+        filled = TableTerms(self.sample, column).filled
+        return np.flatnonzero((self.columns == column) & (self.by_bin[:, filled].std(axis=1) > 0))
+
     def _item(self, index: int, sign: int) -> Item | None:
         if index < len(self.singles):
             conjunction = Conjunction((self.singles[index],))
@@ -174,7 +179,8 @@ class _Offers:
     def _fitted(self, items: list[Item], features: Floats, start: Floats) -> Items:
         ridge = np.append(BASE_RIDGE, np.full(len(features) - 1, ITEM_RIDGE))
         targets = self.model.probabilities
-        fit = regress(features, targets, self.sample.weights, ridge, start, TOLERANCE)
+        sample = self.sample
+        fit = regress(features, targets, sample.weights, ridge, start, TOLERANCE, sample.offset)
         return Items(items, features, fit)
 
 

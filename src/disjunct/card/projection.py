@@ -11,7 +11,7 @@ from disjunct.additive.variables import SHARE_BY_BIN, Variable, rule_variable
 from disjunct.card.brevity import Brevity
 from disjunct.card.choosing import Chosen, chosen_variables
 from disjunct.card.drafts import Draft, settled
-from disjunct.card.factors import Learned, as_token, factor_of, within_policy
+from disjunct.card.factors import TOKEN_LOG_ODDS, Learned, as_token, factor_of, within_policy
 from disjunct.card.tables import table_of
 from disjunct.card.terms import TableTerms, Term
 
@@ -70,8 +70,14 @@ def _learned(sample: Sample, draft: Draft) -> Learned:
     if isinstance(source, Conjunction):
         return Learned(factor_of(sample, source, float(draft.coefficients[0])))
     assert isinstance(source, int)
-    table = table_of(sample, source, draft.terms, draft.coefficients)
-    return Learned(table, is_required=source in sample.required)
+    terms = draft.terms
+    coefficients = draft.coefficients
+    is_required = source in sample.required
+    maker = TableTerms(sample, source)
+    if is_required and not any(map(maker.is_on_values, terms)) and (token := maker.token()):
+        terms = [*terms, token]
+        coefficients = np.append(coefficients, token.sign * TOKEN_LOG_ODDS)
+    return Learned(table_of(sample, source, terms, coefficients), is_required)
 
 
 def _token(sample: Sample, column: int) -> Learned | None:

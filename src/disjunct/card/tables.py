@@ -25,6 +25,13 @@ class _Effect(NamedTuple):
     end: float
     is_listed: bool = True
 
+    @property
+    def takes_new_values(self) -> bool:
+        return isinstance(self.condition, Levels) and self.condition.excluded
+
+    def at(self, effect: float) -> "_Effect":
+        return self._replace(start=effect, end=effect)
+
 
 class _Rise(NamedTuple):
     """A slope, or a step if it ends where it starts."""
@@ -67,6 +74,7 @@ def table_of(sample: Sample, column: int, terms: list[Term], coefficients: Float
     gap = float(by_bin[MISSING_BIN])
     if own.gaps == WORST:
         gap = max(max(effect.start, effect.end) for effect in effects)
+        effects = [each.at(gap) if each.takes_new_values else each for each in effects]
     is_listed = sample.has_own_line(column, MISSING_BIN) or own.gaps == WORST
     effects.append(_Effect(Missing(whole_column), gap, gap, is_listed))
 
@@ -123,6 +131,11 @@ def _by_level(sample: Sample, column: int, by_bin: Floats) -> list[_Effect]:
     for index in range(bins.sizes[column]):
         groups.setdefault(float(by_bin[index]), set()).add(int(bins.edges[column, index]))
 
+    if sample.constraints_on(column).gaps == WORST:  # so is a new level, and no known one joins it
+        if bins.counts[column, OTHER_BIN]:
+            rare = set(range(len(sample.table.schema[column].levels))).difference(*groups.values())
+            groups.setdefault(float(by_bin[OTHER_BIN]), set()).update(rare)
+        return _with_others(sample, column, sorted(groups.items()))
     rest = min(groups, key=abs)  # the most ordinary, which new levels may as well join
     if bins.counts[column, OTHER_BIN]:
         rest = float(by_bin[OTHER_BIN])

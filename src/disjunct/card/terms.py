@@ -69,6 +69,10 @@ class TableTerms:
             terms = [replace(term, by_bin=own) for term, own in zip(terms, features, strict=True)]
         return terms
 
+    def is_on_values(self, term: Term) -> bool:
+        """Whether it tells some ordinary values from others, and not only gaps or codes."""
+        return len(set(term.by_bin[self.filled].tolist())) > 1
+
     def token(self) -> Term | None:
         """One that halves the rows, in the policy's direction whatever the data say."""
         if len(self.filled) < 2:

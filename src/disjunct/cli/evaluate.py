@@ -41,6 +41,10 @@ def evaluate(
         Path | None,
         Option(metavar="MODEL", help="Compare it with this model, on the same rows."),
     ] = None,
+    swapped: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="With --against, save the rows that only one of them flags."),
+    ] = None,
     group: Annotated[
         str | None,
         Option(
@@ -65,6 +69,9 @@ def evaluate(
     strict: Annotated[
         bool, Option("--strict", help="Exit with 3 if anything needs attention.")
     ] = False,
+    no_labels: Annotated[
+        bool, Option("--no-labels", help="The rows have none yet, so --strict checks only drift.")
+    ] = False,
     everything: Annotated[bool, Option("--all", help="List every rule, band and column.")] = False,
     out: options.Page = None,
     as_json: options.AsJson = False,
@@ -74,17 +81,20 @@ def evaluate(
     from disjunct._files import json_text, require_writable, write_together
     from disjunct.cli import inputs, terminal
     from disjunct.cli.new_rows import open_rows_to_check
-    from disjunct.errors import Note
+    from disjunct.errors import DisjunctError, Note
     from disjunct.io.loading import NamedRoles
+    from disjunct.io.writers import write_frames
     from disjunct.models.spec import checked_flag_means
     from disjunct.monitor.against import require_same_class
     from disjunct.monitor.evaluation import check_model
     from disjunct.storage.model_file import read_model
 
     means = checked_flag_means(flag_means)
-    inputs.protect_inputs([out], [model_file, against], data)
-    if out:
-        require_writable(out)
+    if swapped and not against:
+        raise DisjunctError("Rows can only swap between two models.", "Give {against} too.")
+    inputs.protect_inputs([out, swapped], [model_file, against], data)
+    for path in filter(None, [out, swapped]):
+        require_writable(path)
     model = read_model(model_file)
     if negative:
         model = replace(model, target=model.target.with_negative(tuple(negative)))
@@ -94,39 +104,48 @@ def evaluate(
     named = NamedRoles(target, group=group, weight=weight, protected=tuple(protected or ()))
     with open_rows_to_check(data, reading, model, named, by, other) as checked:
         notes = checked.rows.notes
-        if checked.rows.labels is None:
+        if checked.rows.labels is None and not no_labels:
             text = (
                 f"The data lacks the target column {model.target.name!r}, so only drift is checked."
             )
             notes.append(Note(text, "If it has another name, give {target}.", "warning"))
         terminal.tell(notes)
         roles = checked.roles._replace(flag_means=means)
-        found = check_model(model, *checked._replace(roles=roles))
+        found = check_model(model, checked.rows, roles, checked.by, checked.rival, checked.all_rows)
+        if swapped and checked.swapped:
+            write_frames(checked.swapped(), swapped, raw=False)
     if checked.all_rows:
         terminal.tell(checked.all_rows.warnings())
         notes += checked.all_rows.warnings()
 
+    other_name = against.name if against else ""
     if out:  # first, since whoever reads the output may stop early
         from disjunct.report.monitor_pages import Subject, evaluation_page
 
-        other_name = against.name if against else ""
         subject = Subject(inputs.file_name(data), model_file.name, other_name, notes)
         write_together({out: evaluation_page(found, model, subject)})
     if as_json:
         print(json_text(found), end="")
     else:
-        _print(found, everything)
-    if out:
-        terminal.note(f"Wrote {out}.")
+        _print(found, everything, (model_file.name, other_name))
+    for path in filter(None, [out, swapped]):
+        terminal.note(f"Wrote {path}.")
     if strict and found.alarm:
         raise Exit(3)
+    if strict and found.base_rate is None and not no_labels:
+        raise DisjunctError(
+            f"No row has a value of {model.target.name!r}, so the check has not been passed.",
+            "Name the labels with {target} or, if there are none yet, give {no_labels}.",
+        )
 
 
-def _print(found: "Evaluation", everything: bool) -> None:
+def _print(found: "Evaluation", everything: bool, names: tuple[str, str]) -> None:
     from disjunct.cli import terminal
     from disjunct.report import monitor_tables as tables
 
     terminal.say(found.verdict[0], "bold")
+    if found.against:
+        terminal.show(tables.comparison_table(found, names))
     for sentence in found.verdict[1:]:
         terminal.say(sentence)
     for title, lines in tables.trouble_lines(found, None if everything else MOST_TROUBLES).items():

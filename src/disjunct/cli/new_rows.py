@@ -1,8 +1,9 @@
 """Read a command's DATA as new rows for a model."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from disjunct._memory import WHOLE_TABLE, require_memory
@@ -12,6 +13,7 @@ from disjunct.errors import among_rows
 from disjunct.io.loading import NamedRoles, sample_of_file
 from disjunct.io.raw import RawTable
 from disjunct.io.read_options import ReadOptions
+from disjunct.io.writers import OutputRows
 from disjunct.models.all_rows import AllRows
 from disjunct.models.model import Model
 from disjunct.monitor.against import Rival
@@ -20,6 +22,7 @@ from disjunct.scoring.file_parts import FileParts
 from disjunct.scoring.file_rows import FileRows
 from disjunct.scoring.new_rows import NewRows
 from disjunct.scoring.roles import NewRoles, role_names
+from disjunct.scoring.swapped import swapped_rows
 from disjunct.table.long_tables import place_of
 from disjunct.table.problem import ColumnCells
 from disjunct.table.schema import Column, underived
@@ -32,6 +35,7 @@ class RowsToCheck(NamedTuple):
     by: ColumnCells | None = None  # the column that the user wants the rows divided by
     rival: Rival | None = None
     all_rows: AllRows | None = None  # if the others are only a sample
+    swapped: Callable[[], Iterator[OutputRows]] | None = None  # reads the file again
 
 
 @contextmanager
@@ -70,11 +74,19 @@ def open_rows_to_check(
         if rival_reader:
             rival = Rival(rival_reader.model, rival_reader.values_of(batch))
             rival_reader.require_fit()
-            checked = checked._replace(rival=rival)
+            swapped = partial(_swapped, raw, model, rival.model, reading)
+            checked = checked._replace(rival=rival, swapped=swapped)
         if sampling:
             all_rows = FileParts(raw.reopen, reading, target)
             checked = checked._replace(rows=checked.rows.as_sample(sampling), all_rows=all_rows)
         yield checked
+
+
+def _swapped(
+    raw: RawTable, model: Model, other: Model, reading: ReadOptions
+) -> Iterator[OutputRows]:
+    again = raw.reopen()
+    return swapped_rows(FileRows(again, model, reading), FileRows(again, other, reading))
 
 
 def read_whole_rows(

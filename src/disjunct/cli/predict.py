@@ -39,8 +39,8 @@ def predict(
     from disjunct.cli.new_rows import open_for
     from disjunct.io.writers import is_parquet, write_frames
     from disjunct.scoring.answers import ScoredRows
-    from disjunct.scoring.budgets import budget_notes
     from disjunct.scoring.file_rows import FileRows
+    from disjunct.scoring.flagged_share import flagged_notes
     from disjunct.storage.model_file import read_model
 
     inputs.protect_inputs([out], [model_file], data)
@@ -59,6 +59,7 @@ def predict(
         elif model.threshold is not None and (threshold or not model.amount):
             text += f", above a probability of {model.threshold:.1%}"
         terminal.note(f"{text}.")
-    terminal.tell(budget_notes(model, budget, scored.flagged, scored.rows))
+    is_broken = bool(reader.checks.warnings())
+    terminal.tell(flagged_notes(model, scored.flagged, scored.rows, threshold, budget, is_broken))
     if out:
         terminal.note(f"Wrote {out}.")

@@ -162,6 +162,21 @@ def case(whens: Iterable[tuple[Node, Operand]], otherwise: Operand | None = None
     return Node("case", last.kind, (*operands, last)) if operands else last
 
 
+def floored(value: Node) -> Node:
+    """0 in place of a negative value. Unlike GREATEST, it keeps a gap."""
+    return case([(condition("<", value, 0), 0)], value)
+
+
+def with_floors(root: Node, names: Container[str]) -> Node:
+    """With the inputs of these names floored."""
+
+    def change(node: Node) -> Node:
+        is_named = node.operation == "column" and node.column.name in names
+        return floored(node) if is_named else node
+
+    return rewritten(root, change, {})
+
+
 def pairs(items: Iterable[Item]) -> list[tuple[Item, Item]]:
     """Of a `case`, each test with its result."""
     listed = list(items)

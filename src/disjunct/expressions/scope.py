@@ -7,7 +7,7 @@ from disjunct._text import without_controls
 from disjunct.errors import DisjunctError, shortened, unknown
 from disjunct.expressions.checking import node_of
 from disjunct.expressions.inputs import as_input, column_node
-from disjunct.expressions.nodes import Node
+from disjunct.expressions.nodes import Node, with_floors
 from disjunct.expressions.standard import in_sql, in_words
 from disjunct.table.schema import TRUTH_LEVELS, Column, Expression, Schema, loose_key, underived
 
@@ -46,9 +46,11 @@ class Scope:
         name = node.column.name if node.operation == "column" else None
         sql = in_sql(node)
         for position, column in enumerate(self.columns):
-            if column.expression is None and column.name == name:
-                return position
-            if column.expression is not None and column.expression.sql == sql:
+            own = column.expression
+            if own is None:
+                if column.name == name:
+                    return position
+            elif own.sql == sql or own.sql == in_sql(with_floors(node, own.floored)):
                 return position
         return None
 

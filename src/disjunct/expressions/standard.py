@@ -6,7 +6,7 @@ The SQL is what a model saves, and what `where` shows. Read back, it gives the s
 import re
 
 from disjunct.expressions.inputs import level_meaning
-from disjunct.expressions.nodes import COMPARISONS, Node, pairs
+from disjunct.expressions.nodes import COMPARISONS, Node, floored, pairs
 from disjunct.expressions.patterns import ESCAPE
 from disjunct.table.cell_options import numeric_codes
 from disjunct.table.schema import Column, loose_key, number_text
@@ -103,13 +103,19 @@ class _Words:
                 escape = f" ESCAPE '{ESCAPE}'" if ESCAPE in node.text else ""
                 return f"{self.operand(operands[0], own + 1)} LIKE {string(node.text)}{escape}"
             case "case":
-                return self._case(operands)
+                return self.case(node)
             case "EXTRACT" | "DATEDIFF" | "DATEADD":
                 return self._on_dates(node)
         if operation not in _BINDING:
             return f"{operation}({', '.join(self.write(each) for each in operands)})"
         rest = [self.operand(each, own + 1) for each in operands[1:]]
         return f" {operation} ".join([self.operand(operands[0], own), *rest])
+
+    def case(self, node: Node) -> str:
+        value = node.operands[-1]
+        if value.kind == "number" and node == floored(value):
+            return f"MAX({self.write(value)}, 0)"
+        return self._case(node.operands)
 
     def operand(self, node: Node, least_binding: int) -> str:
         text = self.write(node)
@@ -157,6 +163,9 @@ class _Words:
 
 
 class _Sql(_Words):
+    def case(self, node: Node) -> str:
+        return self._case(node.operands)
+
     def column(self, node: Node) -> str:
         column = node.column
         if node.kind != "condition":

@@ -28,3 +28,4 @@ class Refresh(Struct):
     summary: str
     changes: list[Change]
     learned_from: tuple[KnownTable, ...] = ()  # the tables that shaped the earlier model
+    unstable: tuple[str, ...] = ()  # columns that get a new rule only once two periods agree on it

@@ -17,8 +17,9 @@ from disjunct.expressions.inputs import from_text, from_values, kind_of
 from disjunct.io.inference.cells import TextColumn
 from disjunct.models.spec import FitSpec
 from disjunct.models.treatments import for_treatment
+from disjunct.policy.binding import with_own_names
 from disjunct.policy.places import at, derived_place, rule_place
-from disjunct.policy.records import NO_POLICY
+from disjunct.policy.records import NO_POLICY, Policy
 from disjunct.table.problem import Problem
 from disjunct.table.schema import Column, Schema
 
@@ -54,6 +55,7 @@ def with_derived(problem: Problem, spec: FitSpec, source: InputTable) -> Problem
         return problem
     from disjunct.expressions.checking import Checker
     from disjunct.expressions.syntax import one_statement
+    from disjunct.policy.inheritance import Inheritance
     from disjunct.rules.rules_file import parse_factors
 
     others = _usable_beside_features(problem, source)
@@ -71,7 +73,13 @@ def with_derived(problem: Problem, spec: FitSpec, source: InputTable) -> Problem
         with at(rule_place(index)):
             parser.line(rule.where)
     problem = _with_columns(problem, parser.scope.columns, spec, source)
-    return replace(problem, notes=(*problem.notes, *parser.notes))
+    schema = problem.table.schema
+    implied = Inheritance(_spelled(policy, schema, problem), schema).notes()
+    return replace(problem, notes=(*problem.notes, *parser.notes, *implied))
+
+
+def _spelled(policy: Policy, schema: Schema, problem: Problem) -> Policy:
+    return with_own_names(policy, schema, problem.not_features)
 
 
 def _usable_beside_features(problem: Problem, source: InputTable) -> Schema:
@@ -85,18 +93,19 @@ def _with_columns(
     problem: Problem, columns: list[Column], spec: FitSpec, source: InputTable
 ) -> Problem:
     """`columns` are the problem's own, perhaps with more levels, and then those to compute."""
-    from disjunct.policy.inheritance import with_inherited_demands
+    from disjunct.policy.floors import with_needed_floors
 
     def read(column: Column) -> pl.Series:
         return source.read(column).gather(problem.rows)
 
     table = problem.table
+    policy = _spelled(spec.policy or NO_POLICY, tuple(columns), problem)
     schema = columns[: len(table.schema)]
     new_cells = []
     notes = []
     for column in columns[len(table.schema) :]:
-        column, cells = _computed(column, read)
-        schema.append(with_inherited_demands(column, spec.policy or NO_POLICY, problem, read))
+        column, cells = _computed(with_needed_floors(column, policy, tuple(columns), table), read)
+        schema.append(column)
         new_cells.append(cells)
         if np.isnan(cells).all():
             notes.append(Note(f"{column.name!r} is missing in every row.", kind="warning"))

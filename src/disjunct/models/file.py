@@ -45,8 +45,7 @@ class SavedExpression(Struct):
     sql: str
     inputs: "list[SavedColumn]"
     in_rule: bool
-    direction: Literal["up", "down", "any"] = "any"
-    missing: Literal["learned", "average", "worst"] = "learned"
+    floored: tuple[str, ...] = ()
 
 
 class SavedColumn(Struct):

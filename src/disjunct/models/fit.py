@@ -14,7 +14,6 @@ from disjunct.errors import Note
 from disjunct.models.all_rows import AllRows, RealRows
 from disjunct.models.baseline import SUMMARISED_ROWS, Baseline, RowEvidence, summarise_columns
 from disjunct.models.contributions import column_contributions
-from disjunct.models.fading import with_recency
 from disjunct.models.known_tables import recognised, seen_sentence
 from disjunct.models.learner import Finished, ModelLearner
 from disjunct.models.model import CommonFields, Model
@@ -26,6 +25,7 @@ from disjunct.models.review.trials import Trials
 from disjunct.models.saved_review import Remark
 from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
+from disjunct.models.timeline import with_recency
 from disjunct.models.totals import Totals
 from disjunct.models.training import AUDIT_FOLDS, Training
 from disjunct.models.treatments import require_fittable
@@ -192,7 +192,9 @@ def _baseline(
         thresholds=cuts.thresholds.tolist(),
         flagged=cuts.shares.tolist(),
         rule_shares=(rule_weights / weights.sum()).round(7).tolist(),
-        columns=summarise_columns(real, model.needed_columns(), clusters=problem.splitter.clusters),
+        columns=summarise_columns(
+            real, model.watched_columns(), clusters=problem.splitter.clusters
+        ),
         evidence=RowEvidence.of(fitted.deciding_rows),
         digest=digest_of(real, model.used_columns()),
     )

@@ -224,6 +224,12 @@ class Model(ABC):
         """Those of its rules, and any amount."""
         return self.used_columns() | ({self.amount.column} if self.amount else set())
 
+    def watched_columns(self) -> set[int]:
+        """Those that it needs, and the features that they are derived from."""
+        needed = self.needed_columns()
+        inputs = {name for each in needed for name in self.schema[each].source_names}
+        return needed | {index for index, each in enumerate(self.schema) if each.name in inputs}
+
     def found_columns(self) -> dict[str, str]:
         """The SQL of each derived column in use that the user did not write, by its name."""
         found = {}

@@ -8,7 +8,8 @@ from disjunct.assess.ranking import auc_difference, auc_of
 from disjunct.assess.records import ends_of, value_of
 from disjunct.errors import DisjunctError
 from disjunct.models.model import Model
-from disjunct.monitor.records import Comparison
+from disjunct.monitor.drift import find_drift
+from disjunct.monitor.records import Comparison, Drift
 from disjunct.monitor.second_pass import SecondPass
 from disjunct.scoring.new_rows import NewRows
 from disjunct.scoring.roles import scored_rows
@@ -18,6 +19,13 @@ from disjunct.table.schema import loose_key
 class Rival(NamedTuple):
     model: Model
     values: Floats  # the same rows, as it reads them
+
+    def drift(self, new: NewRows, alpha: float) -> list[Drift]:
+        """In the columns that it uses."""
+        sources = self.model.sources()
+        read = sources.present(sources.encoded)
+        rows = new._replace(values=self.values, present=read).with_some_weight()
+        return [each for each in find_drift(self.model, rows, alpha) if each.used]
 
 
 def require_same_class(model: Model, other: Model) -> None:

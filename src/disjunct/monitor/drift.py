@@ -1,14 +1,16 @@
 """Which columns have moved since training, by enough to matter and by more than chance."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from disjunct._arrays import Flags, Floats, sums_by
-from disjunct._text import percent
+from disjunct._text import fine_percent, percent
+from disjunct.assess import limits
 from disjunct.metrics.evidence import effective_rows
-from disjunct.metrics.shares import chance_of_such_a_change, odds_ratio
+from disjunct.metrics.shares import Share, chance_of_such_a_change, odds_ratio
 from disjunct.models.baseline import ColumnSummary
 from disjunct.models.model import Model
 from disjunct.monitor.records import Drift
@@ -18,11 +20,6 @@ from disjunct.table.table import sampled
 
 COMPARED_ROWS = 200_000  # four times those that training summarised; more would show nothing new
 TESTS_PER_COLUMN = 3  # its gaps, its new values and its distribution
-# What matters: a change of this much in a share of the rows, and for gaps of this factor in their
-# odds too. For a distribution, the population stability index from which lenders take note.
-LEAST_SHARE = 0.05
-LEAST_ODDS_RATIO = 1.5
-LEAST_STABILITY_INDEX = 0.1
 LEAST_EXPECTED = 5  # rows in a bin, as the chi-square test needs; smaller bins are pooled
 # Without a summary of training, only what no test is needed for: this share of so many rows.
 OBVIOUS_SHARE = 0.2
@@ -60,23 +57,17 @@ class _Change(NamedTuple):
 
 def find_drift(model: Model, new: NewRows, alpha: float) -> list[Drift]:
     """Those that the model uses come first. `alpha` is the chance of any false alarm among them."""
-    used = model.needed_columns()
-    rows = sampled(new.values.shape[1], COMPARED_ROWS)
-    weights = None if new.weights is None else new.weights[rows]
-    clusters = None if new.clusters is None else new.clusters[rows]
+    used = model.watched_columns()
+    compared = {}
+    for index, summary, cells in _summarised(model, new, new.present):
+        own_alpha = alpha / TESTS_PER_COLUMN / len(used if index in used else new.present)
+        compared[index] = _changes(model.schema[index], summary, cells, own_alpha)
     found = []
     for index in sorted(new.present):
         column = model.schema[index]
-        values = new.values[index, rows]
-        summary = model.baseline.columns[index] if model.baseline else None
-        if summary:
-            cells = _Cells(values, weights, summary.design_effect(values, weights, clusters))
-            if model.roles.group is None:  # then training's rows may have been as alike, unnoticed
-                summary = replace(summary, rows=round(summary.rows / cells.design_effect))
-            n_compared = len(used) if index in used else len(new.present)
-            changes = _changes(column, summary, cells, alpha / TESTS_PER_COLUMN / n_compared)
-        else:
-            changes = _obvious_changes(column, values)
+        changes = compared.get(index)
+        if changes is None:
+            changes = _obvious_changes(column, new.values[index])
         if changes:
             found.append(
                 Drift(
@@ -88,6 +79,47 @@ def find_drift(model: Model, new: NewRows, alpha: float) -> list[Drift]:
                 )
             )
     return sorted(found, key=lambda drift: (not drift.used, -drift.size))
+
+
+def columns_with_more_gaps(model: Model, new: NewRows, alpha: float) -> set[int]:
+    """Those in use whose gaps have grown beyond chance, by however little."""
+    used = model.watched_columns() & new.present
+    grown = set()
+    for index, summary, cells in _summarised(model, new, used):
+        now = Share(cells.share(np.isnan(cells.values)), cells.rows)
+        if now.chance_of_so_high(Share(summary.gaps, summary.rows)) < alpha / len(used):
+            grown.add(index)
+    return grown
+
+
+def find_gaps(model: Model, new: NewRows, columns: set[int], alpha: float) -> list[Drift]:
+    """In those of these columns in use that have many more than in training."""
+    found = []
+    for index, summary, cells in _summarised(model, new, columns):
+        gaps = cells.share(np.isnan(cells.values))
+        change = _change_in_gaps(summary, gaps, cells.rows, alpha / len(columns))
+        if change and gaps > summary.gaps:
+            name = model.schema[index].name
+            found.append(Drift(name, True, [change.kind], change.size, change.text))
+    return found
+
+
+def _summarised(
+    model: Model, new: NewRows, columns: set[int]
+) -> Iterator[tuple[int, ColumnSummary, _Cells]]:
+    """Those of these columns of which training kept a summary, on enough of the rows."""
+    rows = sampled(new.values.shape[1], COMPARED_ROWS)
+    weights = None if new.weights is None else new.weights[rows]
+    clusters = None if new.clusters is None else new.clusters[rows]
+    for index in sorted(columns):
+        summary = model.baseline.columns[index] if model.baseline else None
+        if summary is None:
+            continue
+        values = new.values[index, rows]
+        cells = _Cells(values, weights, summary.design_effect(values, weights, clusters))
+        if model.roles.group is None:  # then training's rows may have been as alike, unnoticed
+            summary = replace(summary, rows=round(summary.rows / cells.design_effect))
+        yield index, summary, cells
 
 
 def _changes(column: Column, summary: ColumnSummary, cells: _Cells, alpha: float) -> list[_Change]:
@@ -105,7 +137,7 @@ def _change_in_gaps(
     summary: ColumnSummary, gaps: float, n_rows: int, alpha: float
 ) -> _Change | None:
     ratio = odds_ratio(gaps, summary.gaps)
-    if max(ratio, 1 / ratio) < LEAST_ODDS_RATIO:
+    if max(ratio, 1 / ratio) < limits.GAPS_RATIO:
         return None
     if not _has_moved(gaps, n_rows, summary.gaps, summary.rows, alpha):
         return None
@@ -141,7 +173,7 @@ def _new_values(
 
 
 def _has_moved(share: float, rows: int, before: float, rows_before: float, alpha: float) -> bool:
-    if abs(share - before) < LEAST_SHARE:
+    if abs(share - before) < limits.DRIFT_SHARE:
         return False
     return chance_of_such_a_change(share * rows, rows, before, rows_before) < alpha
 
@@ -158,7 +190,7 @@ def _change_in_distribution(
     bins_now = totals * (known.rows / totals.sum())
     now, before = _pooled(bins_now, bins_before, is_ordered=bool(summary.edges))
     degrees = len(now) - 1
-    if degrees < 1 or _stability_index(now, before) < LEAST_STABILITY_INDEX:
+    if degrees < 1 or _stability_index(now, before) < limits.STABILITY_INDEX:
         return None
 
     from scipy.special import chdtrc  # slow to import, and most checks end above
@@ -204,6 +236,12 @@ def _largest_shift(column: Column, summary: ColumnSummary, now: Floats, before: 
         what = f"below {column.show(summary.edges[index + 1])}"
     else:
         what = repr(column.levels[index])
+    if abs(now[index] - before[index]) < limits.DRIFT_SHARE:
+        moved = np.abs(now - before).max() if summary.edges else np.abs(now - before).sum() / 2
+        return (
+            f"{fine_percent(moved)} of its values have moved, in small parts: most for {what}, "
+            f"from {fine_percent(before[index])} in training to {fine_percent(now[index])}"
+        )
     return (
         f"{percent(now[index], 0)}% of its values are {what}, against "
         f"{percent(before[index], 0)}% in training"

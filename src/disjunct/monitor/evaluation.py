@@ -7,11 +7,11 @@ from disjunct.models.model import Model
 from disjunct.models.review.results import explained_fairness
 from disjunct.monitor import outcomes, records
 from disjunct.monitor.against import Rival, compare
-from disjunct.monitor.decay import judge_rules
 from disjunct.monitor.drift import find_drift
 from disjunct.monitor.groups import check_groups
 from disjunct.monitor.measures import Measured, measure
 from disjunct.monitor.records import Evaluation, ScoredBand, ScoredRule
+from disjunct.monitor.rule_status import judge_rules
 from disjunct.monitor.second_pass import SecondPass, Watched
 from disjunct.monitor.verdict import group_verdict, verdict
 from disjunct.scoring.new_rows import NewRows
@@ -68,6 +68,9 @@ def check_model(
     if rival and other:
         seen = found.seen or _seen(other, "the other model")
         found.against = compare(model, new, rival, totals, seen)
+        ours = {model.schema[column].name for column in model.watched_columns()}
+        theirs = rival.drift(new, COLUMNS_ALPHA)
+        found.against.drift = [each for each in theirs if each.column not in ours]
     if roles.protected:
         by_column = divided(scored_rows(model, new), roles.groups())
         if totals is not None:

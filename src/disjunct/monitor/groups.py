@@ -1,7 +1,8 @@
 """Tell the groups and periods that have changed from those that merely differ.
 
 Groups differ by nature, in their columns and in their rates. So a group's outcomes are judged
-against what the model predicted for those very rows, and only periods are checked for drift.
+against what the model predicted for those very rows, and only periods are checked for drift. But
+where a column has more gaps than in training, any group that has them is named.
 """
 
 from collections import Counter
@@ -10,15 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct._text import words_in_name
+from disjunct.assess import limits
 from disjunct.assess.ranking import auc_share
 from disjunct.metrics.shares import Share, with_odds_times
 from disjunct.models.model import Model
 from disjunct.monitor import records
-from disjunct.monitor.decay import LEAST_ROWS, judge_rules
-from disjunct.monitor.drift import find_drift
+from disjunct.monitor.drift import columns_with_more_gaps, find_drift, find_gaps
 from disjunct.monitor.measures import Measured, measure
-from disjunct.monitor.outcomes import CHANCE, LEAST_LOST_LEAD, promised_auc
+from disjunct.monitor.outcomes import CHANCE, promised_auc
 from disjunct.monitor.records import Evaluation
+from disjunct.monitor.rule_status import LEAST_ROWS, judge_rules
 from disjunct.monitor.second_pass import SecondPass
 from disjunct.scoring.new_rows import NewRows
 from disjunct.table.groups import Groups
@@ -29,8 +31,8 @@ RANKING_ALPHA = 0.012
 LEVEL_ALPHA = 0.004
 RULES_ALPHA = 0.004
 COLUMNS_ALPHA = 0.002
+GAPS_ALPHA = 0.005  # that the rows as a whole seem to have more; a group must then stand out too
 
-LEAST_ODDS_RATIO = 1.3  # of a group's outcomes to what is expected; less changes no action
 # A model is fitted to all rows, and not to each group. So where groups are unlike, one may stray
 # by this factor in its odds, and keep only this share of the lead in AUC over a guess.
 USUAL_ODDS_RATIO = 1.3
@@ -64,28 +66,34 @@ def check_groups(
     grouping = _Grouping(whole, column, len(groups.members), are_alike)
     whole.unplaced_rows = totals.n_unplaced if totals else 0
     rule_records = model.records()
+    blanker = columns_with_more_gaps(model, new.with_some_weight(), GAPS_ALPHA)
     parts = []
+    gaps = []
     for number, (name, rows) in enumerate(groups.members.items()):
         own = new.take(rows).with_some_weight()
         if not own.values.shape[1]:
             continue
         measured = measure(model, rule_records, own, totals.of(number) if totals else None)
         measured.found.group = name
+        # Within a group, the column that makes it has moved by definition.
+        own = own._replace(present=own.present - {column})
+        alpha = COLUMNS_ALPHA / grouping.n_groups
         if are_alike:
-            # Within a group, the column that makes it has moved by definition.
-            own = own._replace(present=own.present - {column})
-            measured.found.drift = find_drift(model, own, COLUMNS_ALPHA / grouping.n_groups)
+            measured.found.drift = find_drift(model, own, alpha)
+        gaps.append(find_gaps(model, own, blanker & own.present, alpha))
         parts.append(measured)
 
     _drop_usual_drift([each.found for each in parts])
-    for measured in parts:
+    for measured, own_gaps in zip(parts, gaps, strict=True):
+        named = {each.column for each in measured.found.drift}
+        measured.found.drift += [each for each in own_gaps if each.column not in named]
         _judge(model, measured, grouping)
         measured.found.rules = [rule for rule in measured.found.rules if rule.share]
         whole.groups.append(measured.found)
 
 
 def _are_periods(model: Model, groups: Groups) -> bool:
-    if groups.is_date or loose_key(groups.column) == loose_key(model.roles.time or ""):
+    if groups.are_periods or loose_key(groups.column) == loose_key(model.roles.time or ""):
         return True
     return any(word.lower() in _PERIOD_WORDS for word in words_in_name(groups.column))
 
@@ -176,7 +184,7 @@ def _level_is_off(found: Evaluation, trained_rate: float | None, grouping: _Grou
         nearest = with_odds_times(nearest, stray)
     n_rows = grouping.rows_in_training(found, grouping.whole.trained_positive_share().rows)
     alpha = LEVEL_ALPHA / grouping.n_groups
-    return observed.differs_from(Share(nearest, n_rows), LEAST_ODDS_RATIO, alpha)
+    return observed.differs_from(Share(nearest, n_rows), limits.GROUP_RATIO, alpha)
 
 
 def _ranks_worse(model: Model, measured: Measured, grouping: _Grouping) -> bool:
@@ -192,7 +200,7 @@ def _ranks_worse(model: Model, measured: Measured, grouping: _Grouping) -> bool:
     lead = min(found.expected_auc, promised.value) - CHANCE
     if not grouping.are_alike:
         lead *= KEPT_LEAD
-    if found.auc > CHANCE + (1 - LEAST_LOST_LEAD) * lead:
+    if found.auc > CHANCE + (1 - limits.LOST_LEAD) * lead:
         return False
     expected = Share(CHANCE + lead, grouping.rows_in_training(found, promised.rows))
     return observed.chance_of_so_low(expected) < RANKING_ALPHA / grouping.n_groups

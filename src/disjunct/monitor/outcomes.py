@@ -4,6 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 
+from disjunct.assess import limits
 from disjunct.assess.ranking import ROWS_PER_RARE_ROW, auc_share
 from disjunct.assess.records import Results
 from disjunct.metrics.shares import Share, with_odds_times
@@ -14,19 +15,13 @@ from disjunct.monitor.records import Evaluation
 from disjunct.rules.trust import Z_95
 
 CHANCE = 0.5  # the AUC of a guess
-# Each change must be large enough to act on. AUC must fall by these points or, for a model that
-# barely ranks, such as a few alerts, by this share of its lead over a guess.
-LEAST_AUC_FALL = 0.02
-LEAST_LOST_LEAD = 0.2
-LEAST_ODDS_RATIO = 1.2  # of the base rate, or of the outcomes to the probabilities
-LOWEST_SLOPE = 0.7  # of the outcomes' log-odds on the model's; 1 is right
 # The folds' models are not the final one, which about doubles the variance of their promise.
 FOLDS_VARIANCE = 2
 
 
 def base_rate_moved(found: Evaluation, alpha: float) -> bool:
     before = found.trained_positive_share()
-    return found.positive_share().differs_from(before, LEAST_ODDS_RATIO, alpha)
+    return found.positive_share().differs_from(before, limits.LEVEL_RATIO, alpha)
 
 
 def ranks_worse(model: Model, measured: Measured, alpha: float) -> bool:
@@ -36,7 +31,7 @@ def ranks_worse(model: Model, measured: Measured, alpha: float) -> bool:
     if found.auc is None or observed is None:
         return False
     promised = promised_auc(model, found) or Share(CHANCE, found.trained_rows)
-    least_fall = min(LEAST_AUC_FALL, LEAST_LOST_LEAD * abs(promised.value - CHANCE))
+    least_fall = min(limits.AUC_FALL, limits.LOST_LEAD * abs(promised.value - CHANCE))
     if promised.value - found.auc < least_fall:
         return False
     # Training rows that happened to rank well also understate how much an AUC varies.
@@ -53,7 +48,10 @@ def promised_auc(model: Model, found: Evaluation) -> Share | None:
     folds = _folds(model)
     if folds and folds.ranking:
         stated = folds.ranking.auc
-        return Share.from_interval(stated.value, stated.low, stated.high)
+        in_folds = Share.from_interval(stated.value, stated.low, stated.high)
+        if found.promised is None or found.promised.auc is None:
+            return in_folds
+        return in_folds._replace(value=found.promised.auc)  # a refresh may promise less
     if found.promised is None or found.promised.auc is None:
         return None
     return Share(found.promised.auc, ROWS_PER_RARE_ROW * _n_rare(found.trained_evidence))
@@ -65,7 +63,7 @@ def level_is_off(model: Model, found: Evaluation, alpha: float) -> bool:
         return False
     observed = found.positive_share()
     expected = found.trained_positive_share()._replace(value=found.expected_base_rate)
-    if not observed.differs_from(expected, LEAST_ODDS_RATIO, alpha):
+    if not observed.differs_from(expected, limits.LEVEL_RATIO, alpha):
         return False
     folds = _folds(model)
     if folds is None or folds.calibration is None:
@@ -73,7 +71,7 @@ def level_is_off(model: Model, found: Evaluation, alpha: float) -> bool:
     # A policy may fix points that were off from the start, which is no change.
     known_ratio = float(np.exp(folds.calibration.intercept.value))
     as_in_folds = expected._replace(value=with_odds_times(expected.value, known_ratio))
-    return observed.differs_from(as_in_folds, LEAST_ODDS_RATIO, alpha)
+    return observed.differs_from(as_in_folds, limits.LEVEL_RATIO, alpha)
 
 
 def is_too_sure(model: Model, measured: Measured, alpha: float) -> bool:
@@ -87,7 +85,7 @@ def is_too_sure(model: Model, measured: Measured, alpha: float) -> bool:
         return False
     standard_error = (slope.high - slope.value) / Z_95
     highest = slope.value - NormalDist().inv_cdf(alpha) * standard_error
-    return highest < LOWEST_SLOPE * min(1.0, in_folds.low)
+    return highest < limits.KEPT_SLOPE * min(1.0, in_folds.low)
 
 
 def _folds(model: Model) -> Results | None:

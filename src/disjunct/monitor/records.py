@@ -80,6 +80,7 @@ class Comparison(Struct, kw_only=True):
     no_longer_flagged: int
     no_longer_flagged_rate: float | None
     seen: str = ""  # a sentence, if these rows shaped either model. Then there is no gain
+    drift: list[Drift] = []  # of the columns that only the other model uses
 
 
 class Evaluation(Struct, kw_only=True):

@@ -1,6 +1,7 @@
 """An evaluation in a few sentences. The first says whether anything needs attention."""
 
 from disjunct._text import fine_percent, in_words, percent, points
+from disjunct.assess import limits
 from disjunct.assess.records import AmountResult, Estimate
 from disjunct.assess.sentences import amount_sentence
 from disjunct.errors import counted, listing
@@ -9,10 +10,7 @@ from disjunct.models.model import Model
 from disjunct.monitor import records
 from disjunct.monitor.records import Comparison, Evaluation, ScoredRule
 
-# A rule's share of the rows has moved if the change is large enough to act on, and beyond chance.
-LEAST_SHARE_CHANGE = 0.01
-LEAST_SHARE_RATIO = 1.5  # of its odds
-SHARES_ALPHA = 0.02  # for all rules together
+SHARES_ALPHA = 0.02  # that a rule's share of the rows is said to have moved, for all together
 FEW_ROWS = 100  # in which only a collapse would show
 MOST_NAMED = 5
 
@@ -32,7 +30,7 @@ def verdict(found: Evaluation, model: Model) -> list[str]:
         ]
     sentences += [_columns(found), *_groups(found)]
     if found.against:
-        sentences += _against(found.against)
+        sentences[1:1] = comparison_sentences(found.against)
     if found.sample_rows is not None:
         sentences.append(
             "The counts and rates are from all rows. Drift, and what could be chance, are judged "
@@ -77,11 +75,11 @@ def moved_rules(found: Evaluation) -> list[ScoredRule]:
     """Those whose share of the rows has clearly changed, the largest change first."""
 
     def has_moved(rule: ScoredRule) -> bool:
-        if abs(rule.share - rule.trained_share) < LEAST_SHARE_CHANGE:
+        if abs(rule.share - rule.trained_share) < limits.COVERAGE_CHANGE:
             return False
         now = Share(rule.share, found.evidence.rows)
         before = Share(rule.trained_share, found.trained_evidence.rows)
-        return now.differs_from(before, LEAST_SHARE_RATIO, SHARES_ALPHA / len(found.rules))
+        return now.differs_from(before, limits.COVERAGE_RATIO, SHARES_ALPHA / len(found.rules))
 
     moved = [rule for rule in found.rules if has_moved(rule)]
     return sorted(moved, key=lambda rule: -abs(rule.share - rule.trained_share))
@@ -242,7 +240,12 @@ def _columns(found: Evaluation) -> str:
     sentences = []
     if used := [drift.column for drift in found.drift if drift.used]:
         sentences.append(f"Drifted, and used by the model: {listing(used, MOST_NAMED)}.")
-    if unused := [drift.column for drift in found.drift if not drift.used]:
+    of_other = [drift.column for drift in found.against.drift] if found.against else []
+    if of_other:
+        sentences.append(f"Drifted, and used by the other model: {listing(of_other, MOST_NAMED)}.")
+    if unused := [
+        each.column for each in found.drift if not (each.used or each.column in of_other)
+    ]:
         sentences.append(f"Drifted, but not used: {listing(unused, MOST_NAMED)}.")
     if sentences:
         return " ".join(sentences)
@@ -271,13 +274,21 @@ def _groups(found: Evaluation) -> list[str]:
     return sentences
 
 
-def _against(other: Comparison) -> list[str]:
+def comparison_sentences(other: Comparison) -> list[str]:
     sentences = []
+    broken = [each for each in other.drift if each.kinds != ["distribution"]]
+    if broken:
+        faults = " ".join(f"{each.column!r}: {each.text}." for each in broken[:MOST_NAMED])
+        sentences.append(
+            f"The comparison is not fair, since only the other model uses these columns. {faults}"
+        )
     if other.seen:
         sentences.append(f"No verdict on which model is better. {other.seen}")
     if other.auc_gain_low is not None and other.auc_gain_high is not None:
         finding = "no clear difference"
-        if other.auc_gain_low > 0:
+        if broken:
+            finding = "no verdict until those columns are mended"
+        elif other.auc_gain_low > 0:
             finding = "this one ranks better"
         elif other.auc_gain_high < 0:
             finding = "this one ranks worse"
@@ -287,8 +298,7 @@ def _against(other: Comparison) -> list[str]:
         )
         sentences.append(
             f"Against the other model's AUC of {percent(other.auc)}: {gain} points ({low} to "
-            f"{high}), so {finding}. The other has precision {fine_percent(other.precision)} and "
-            f"recall {fine_percent(other.recall)}, and flags {fine_percent(other.flagged)} of rows."
+            f"{high}), so {finding}."
         )
     newly = _swapped(other.newly_flagged, other.newly_flagged_rate)
     no_longer = _swapped(other.no_longer_flagged, other.no_longer_flagged_rate)

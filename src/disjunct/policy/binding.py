@@ -12,20 +12,20 @@ from disjunct.errors import DisjunctError, unknown
 from disjunct.policy.constraints import (
     AVERAGE,
     LEARNED,
+    LEFT_OFF,
     WORST,
     Band,
     ColumnConstraints,
     Constraints,
 )
 from disjunct.policy.places import at, column_place
-from disjunct.policy.records import ColumnPolicy, Level, Policy
+from disjunct.policy.records import DIRECTIONS, ColumnPolicy, Level, Policy
 from disjunct.rules.conditions import Levels, Range
 from disjunct.rules.values import cell_value
-from disjunct.table.schema import Column, Schema, level_text, loose_key
+from disjunct.table.schema import Column, Schema, level_text, loose_key, underived
 
 MOST_BANDS = 40  # with the special codes, they must fit a column's 62 bins
 
-DIRECTIONS = {"up": 1, "down": -1, "any": 0}
 _GAPS: dict[object, int] = {"average": AVERAGE, "worst": WORST}
 
 
@@ -76,25 +76,27 @@ def labelled(schema: Schema, policy: Policy) -> Schema:
     return tuple(replace(column, label=policy.on(column.name).label) for column in schema)
 
 
-def demands_on(column: Column, policy: Policy) -> ColumnPolicy:
-    """The policy's own, and those that a derived column has from its inputs."""
-    own = policy.on(column.name)
-    if column.expression is None or not policy.columns:
-        return own
-    if column.expression.direction != "any":
-        own = structs.replace(own, direction=column.expression.direction)
-    if own.missing == "learned":
-        own = structs.replace(own, missing=column.expression.missing)
-    return own
+def with_implied(policy: Policy, schema: Schema) -> tuple[Policy, set[str]]:
+    """With what follows for derived columns and their inputs, and the inputs to leave off."""
+    if not policy.steers or underived(schema) == schema:
+        return policy, set()
+    from disjunct.policy.inheritance import Inheritance  # sqlglot is slow to import
+
+    inheritance = Inheritance(policy, schema)
+    return inheritance.policy, inheritance.left_off
 
 
 def constraints_of(
     policy: Policy, schema: Schema, has_tables: bool, has_points: bool = True
 ) -> Constraints:
     """Without tables, cuts and groups only say where a condition may divide a column."""
+    policy, left_off = with_implied(policy, schema)
     pairs = []
     for index, column in enumerate(schema):
-        own = demands_on(column, policy)
+        own = policy.on(column.name)
+        if column.name in left_off:
+            pairs.append((index, LEFT_OFF))
+            continue
         if not own.steers:
             continue
         with at(column_place(column.name)):
@@ -112,6 +114,7 @@ def constraints_of(
             has_own_table=has_own_table,
             is_required=has_points and not is_fixed and (own.required or has_own_table),
             is_fixed=is_fixed,
+            has_levels=column.kind == "nominal" and not column.is_condition,
         )
         pairs.append((index, constraints))
     return Constraints(tuple(pairs), allows_slopes=policy.card.shape == "slopes")

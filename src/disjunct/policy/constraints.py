@@ -6,6 +6,9 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
+from disjunct._arrays import Floats
 from disjunct.rules.conditions import (
     Levels,
     Missing,
@@ -13,8 +16,8 @@ from disjunct.rules.conditions import (
     Range,
     Rule,
     column_conditions,
-    columns_of,
 )
+from disjunct.table.schema import UNSEEN
 
 # What a gap gets. They are numbers, so that kernels can take them.
 LEARNED = 0
@@ -37,6 +40,8 @@ class ColumnConstraints(NamedTuple):
     has_own_table: bool = False  # whether each of them must be a line of the card
     is_required: bool = False
     is_fixed: bool = False  # whether its points are given, so that nothing is left to search for
+    is_left_off: bool = False  # whether no rule may be on it
+    has_levels: bool = False  # so that a row may bring a new one
 
     @property
     def binds_signs(self) -> bool:
@@ -45,6 +50,7 @@ class ColumnConstraints(NamedTuple):
 
 
 FREE = ColumnConstraints()
+LEFT_OFF = ColumnConstraints(is_left_off=True)
 
 
 @dataclass(frozen=True)
@@ -67,12 +73,18 @@ class Constraints:
 
     def met_by(self, rules: Iterable[Rule]) -> "Constraints":
         """What is left to ask, beside rules of the user's that use some required columns."""
-        used = columns_of(rules)
+        used = {each.column for each in column_conditions(rules) if self.is_on_values(each)}
         pairs = []
         for column, own in self.pairs:
             is_met = column in used and not own.has_own_table
             pairs.append((column, own._replace(is_required=own.is_required and not is_met)))
         return replace(self, pairs=tuple(pairs))
+
+    def is_on_values(self, condition: OnOneColumn) -> bool:
+        """Whether it tells more than the gaps and the special codes from the rest."""
+        if isinstance(condition, Levels):
+            return not condition.codes <= set(self.on(condition.column).special or ())
+        return isinstance(condition, Range)
 
     def binds_sign_of(self, rule: Rule) -> bool:
         return any(self.on(each.column).binds_signs for each in column_conditions([rule]))
@@ -93,6 +105,8 @@ NO_CONSTRAINTS = Constraints()
 
 
 def signs_by_direction(condition: OnOneColumn, own: ColumnConstraints) -> frozenset[int]:
+    if own.is_left_off:
+        return frozenset()
     if not own.direction:
         return EITHER_SIGN
     # A condition that comes true as the column rises may only add to the risk of an "up" column.
@@ -105,10 +119,17 @@ def signs_by_direction(condition: OnOneColumn, own: ColumnConstraints) -> frozen
 def signs_by_gaps(condition: OnOneColumn, own: ColumnConstraints) -> frozenset[int]:
     takes_gaps = not condition.present if isinstance(condition, Missing) else condition.or_missing
     if own.gaps == WORST:
+        if own.has_levels and takes_gaps != condition.holds(_new_level(condition.column))[0]:
+            return frozenset()
         return frozenset([RAISES if takes_gaps else LOWERS])
     if own.gaps == AVERAGE and takes_gaps:
         return frozenset()
     return EITHER_SIGN
+
+
+def _new_level(column: int) -> Floats:
+    """The values of one row that has it."""
+    return np.full((column + 1, 1), 1.0 * UNSEEN)
 
 
 def _moves(condition: OnOneColumn, own: ColumnConstraints) -> set[int]:

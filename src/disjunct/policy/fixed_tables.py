@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from disjunct.errors import DisjunctError
-from disjunct.policy.binding import DIRECTIONS
 from disjunct.policy.constraints import Band
-from disjunct.policy.records import ColumnPolicy
+from disjunct.policy.records import DIRECTIONS, ColumnPolicy
 from disjunct.rules.conditions import Levels, Missing, OnOneColumn, Range
 from disjunct.rules.tables import Line, PointsTable
 from disjunct.table.table import Table
@@ -42,13 +41,16 @@ class FixedTable(NamedTuple):
                 return _Written(condition, average, average, is_listed)
             return _Written(condition, points, points, is_listed or points != average)
 
+        codes = []
+        for index, code in enumerate(self.special):
+            points = own.special_points[index] if own.special_points else None
+            codes.append(line(Levels(self.column, frozenset([code])), points))
         if own.cuts is None:
             named = [code for band in self.bands if isinstance(band, Levels) for code in band.codes]
             others = Levels(self.column, frozenset([*named, *self.special]), excluded=True)
-            lines.append(line(others, own.other))
-        for index, code in enumerate(self.special):
-            points = own.special_points[index] if own.special_points else None
-            lines.append(line(Levels(self.column, frozenset([code])), points))
+            is_worst = own.other is None and own.missing == "worst"
+            lines.append(line(others, self._gap_points(lines + codes) if is_worst else own.other))
+        lines += codes
         lines.append(line(Missing(self.column), self._gap_points(lines)))
         return self._as_table(lines)
 

@@ -66,8 +66,15 @@ _TAKES: dict[type[Record], dict[str, str]] = {
 def read_policy(given: GivenPolicy) -> Policy | None:
     if given is None:
         return None
-    if isinstance(given, str | PathLike):
-        given = _decoded(Path(given))
+    try:
+        return _policy_of(_decoded(Path(given)) if isinstance(given, str | PathLike) else given)
+    except RecursionError:
+        raise DisjunctError(
+            "The policy is nested too deeply. No key takes more than a list of lists."
+        ) from None
+
+
+def _policy_of(given: object) -> Policy:
     with at("the top"):
         document = _table(_plain(given))
         for key in document:

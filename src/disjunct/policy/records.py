@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 MOST_POCKET_POINTS = 100  # beyond this, rounding an ordinary card loses nothing
+DIRECTIONS = {"up": 1, "down": -1, "any": 0}
 
 Positive = Annotated[float, Meta(gt=0)]
 Level = str | bool | int | float

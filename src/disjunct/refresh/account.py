@@ -11,13 +11,13 @@ from disjunct.models.model import Model
 from disjunct.models.rule_list.model import RuleListModel
 from disjunct.refresh.alerts import RevisedAlerts
 from disjunct.refresh.cards import RevisedCard
-from disjunct.refresh.slots import Slot
+from disjunct.refresh.revision import Revised
 from disjunct.rules.records import RuleRecord, points_text
 from disjunct.table.table import Table
 
 _IN_SUMMARY: dict[ChangeKind, str] = {
     "points": "given new points",
-    "reversed": "reversed in sign",
+    "reversed": "reversed",
     "redrawn": "redrawn",
     "retired": "retired",
     "added": "added",
@@ -53,40 +53,38 @@ def summary_of(changes: list[Change], n_old_rules: int) -> str:
 
 
 def _of_card(card: RevisedCard, old: list[RuleRecord], new: list[RuleRecord]) -> list[Change]:
+    retired = [each for each in card.rules_revised if each.factor is None]
+    on_card = [each for each in card.rules_revised if each.factor is not None]
     changes = []
-    for slot in card.retired:
-        assert slot.source is not None
-        before = old[slot.source]
-        why = "It adds least, and makes room for a new rule."
-        if slot.support is not None:
-            why = f"It had {_signed(before.points)}, and {_supported(slot.support)}."
-        changes.append(_change("retired", before, None, why))
-    for slot, now in zip(card.slots, new, strict=True):
-        if change := _of_slot(slot, None if slot.source is None else old[slot.source], now):
-            changes.append(change)
+    for rule, now in [*((each, None) for each in retired), *zip(on_card, new, strict=True)]:
+        before = None if rule.source is None else old[rule.source]
+        if rule.fate != "kept":
+            changes.append(_change(_kind_of(rule), before, now, _why(rule, before, now)))
     return changes
 
 
-def _of_slot(slot: Slot, before: RuleRecord | None, now: RuleRecord) -> Change | None:
+def _kind_of(rule: Revised) -> ChangeKind:
+    kinds: dict[str, ChangeKind] = {"added": "added", "redrawn": "redrawn", "reversed": "reversed"}
+    return kinds.get(rule.fate, "points") if rule.factor else "retired"
+
+
+def _why(rule: Revised, before: RuleRecord | None, now: RuleRecord | None) -> str:
     if before is None:
-        why = f"It gives {_signed(now.points)}, and clearly adds to the other rules."
-        return _change("added", None, now, why)
-    if slot.is_new:
-        why = (
-            f"The column's effect has another shape, with {_signed(now.points)} at most. It had "
-            f"{_signed(before.points)} at most, for {before.conditions}."
-        )
-        return _change("redrawn", before, now, why)
-    if (before.conditions, before.points) == (now.conditions, now.points):
-        return None
-    assert slot.support is not None
-    why = f"It had {_signed(before.points)} and now has {_signed(now.points)}"
-    if before.conditions != now.conditions:
+        assert now is not None
+        return f"It gives {_signed(now.points)}, and clearly adds to the other rules."
+    if rule.fate == "displaced":
+        return "It adds least, and makes room for a new rule."
+    why = f"It had {_signed(before.points)}"
+    if now and now.conditions != before.conditions:
         why = f"It was: {before.conditions}. As a whole it had {_signed(before.points)}"
-    why += f"; {_supported(slot.support)}."
-    if (before.points or 0) * (now.points or 0) < 0:
-        return _change("reversed", before, now, f"It has CHANGED SIGN, so find out why. {why}")
-    return _change("points", before, now, why)
+    elif now:
+        why += f" and now has {_signed(now.points)}"
+    why += f"; {_supported(rule.support)}." if rule.support and rule.fate != "redrawn" else "."
+    if rule.fate != "reversed":
+        return why
+    if now:
+        return f"It has reversed, so find out why. It must stay, and keeps its sign. {why}"
+    return f"It has reversed, so it is unstable: find out why. {why}"
 
 
 def _supported(support: Estimate) -> str:

@@ -1,91 +1,85 @@
-"""Add to a card the factors that clearly help, and redraw a table whose shape has changed.
+"""What the usual search adds to an earlier card, other than on columns that are unstable.
 
-A search always finds something that the earlier one passed over. So unless the card is changing
-anyway, a factor has to gain so much that the earlier search would have taken it, and the rates in
-its columns must have moved.
+A column whose effect has turned round may turn again, as a season does. So nothing is learned from
+it at once, nor from any column that says the same. The next refresh takes it up again if its rates
+are then still as they are now.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
-from disjunct.refresh.before import Before
-from disjunct.refresh.slots import Regressions, Slot, freed, without
-from disjunct.rules.tables import PointsTable
+from disjunct._arrays import sums_by
+from disjunct.additive.full_model import fit_full_model
+from disjunct.additive.sample import Sample
+from disjunct.models.rule_list.learner import sample_of
+from disjunct.models.scorecard.learner import ScorecardLearner
+from disjunct.models.scorecard.points import Targets
+from disjunct.models.scorecard.search import search_factors
+from disjunct.models.training import Training
+from disjunct.policy.constraints import LEFT_OFF, Constraints
+from disjunct.refresh.earlier import Earlier
+from disjunct.refresh.priors import Prior
+from disjunct.rules.conditions import columns_of
+from disjunct.rules.factors import Factor
+from disjunct.search.found import AS_GIVEN
 
-# In chi-square units: what a search gains from noise, and what an effect can be worth on the
-# earlier rows and still be missed. Set by the false additions on halves of public tables.
-NOISE_GAIN = 20.0
-MISSED_GAIN = 15.0
-LEAST_SHARE_OF_DEVIANCE = 0.004  # on a large table; this is a few tenths of a point of AUC
+MOST_OFFERS = 6  # a card that needs more is better fitted afresh
+STAND_IN_SHARE = 0.5  # a column that explains so much of a rule's points would only say it again
 
 
-@dataclass(frozen=True)
+@dataclass
 class Additions:
-    fits: Regressions
-    before: Before
-    search: Callable[[list[Slot]], list[Slot]]  # gives the factors that add to these
-    most_rules: float
+    learner: ScorecardLearner
+    training: Training
+    sample: Sample
+    earlier: Earlier  # on the sample's rows
+    priors: list[Prior]
+    is_new_period: bool  # and not rows that the earlier card has learned from
+    unstable_columns: set[int] = field(default_factory=set)  # as of the latest search
 
-    def made_to(self, slots: list[Slot], has_changed: bool) -> tuple[list[Slot], list[Slot]]:
-        """The slots, and any that had to make room."""
-        displaced: list[Slot] = []
-        offers = self.search(slots)
-        while offers:
-            loss = self._loss(slots)
-            gains = [loss - self._loss([*slots, offer]) for offer in offers]
-            offer = offers.pop(gains.index(max(gains)))
-            needed = self._needed_gain(loss, has_changed)
-            if max(gains) < needed:
-                break
-            way = offer.factor.points * self.fits.per_point
-            if not has_changed and not self.before.differs_at(offer, way):
-                continue
-            larger, dropped = self._with(slots, offer)
-            if loss - self._loss(larger) >= needed:
-                slots = larger
-                displaced += dropped
-                has_changed = True
-        return slots, displaced
+    def search(self, unstable: list[Prior]) -> tuple[Targets, list[Factor]]:
+        learner = self.learner
+        stand_ins = [self._stand_ins(each) for each in unstable]
+        constraints = _for_additions(learner.constraints, set().union(*stand_ins))
+        sample = sample_of(self.training, (), constraints, AS_GIVEN, learner.sample_size)
+        sample = sample.with_offset(self.earlier.log_odds)
+        moves = [each.as_move for each in self.priors if not each.is_fixed]
+        full = fit_full_model(sample, learner.depth, moves)
 
-    def _with(self, slots: list[Slot], offer: Slot) -> tuple[list[Slot], list[Slot]]:
-        """A column keeps one table, and a full card its size. Otherwise nothing changes."""
-        for index, slot in enumerate(slots):
-            if _share_a_table(slot, offer):
-                return self._redrawn(slots, index), []
-        larger = [*slots, offer]
-        if len(larger) <= self.most_rules:
-            return larger, []
-        losses = {
-            index: self._loss(without(larger, index))
-            for index, slot in enumerate(slots)
-            if not slot.is_required and not slot.is_new
-        }
-        if not losses:
-            return slots, []
-        weakest = min(losses, key=losses.__getitem__)
-        return without(larger, weakest), [slots[weakest]._replace(support=None)]
+        self.unstable_columns = set()
+        for prior, own in zip(unstable, stand_ins, strict=True):
+            self.unstable_columns |= own or columns_of([prior.factor.rule])
+        offers = []
+        for offer in search_factors(full, sample, MOST_OFFERS, learner.has_tables):
+            if unsettled := self._unsettled(offer.factor):
+                self.unstable_columns |= unsettled
+            else:
+                offers.append(offer.factor)
+        return Targets.of_model(full), offers
 
-    def _redrawn(self, slots: list[Slot], index: int) -> list[Slot]:
-        earlier = slots[index]
-        for offer in self.search(without(slots, index)):
-            if _share_a_table(earlier, offer):
-                table = offer._replace(source=earlier.source, is_required=earlier.is_required)
-                return [*slots[:index], table, *slots[index + 1 :]]
-        return slots
+    def _unsettled(self, offer: Factor) -> set[int]:
+        """Those of its columns that were unstable before, and are not shown to have settled."""
+        columns = columns_of([offer.rule]) & self.earlier.unstable_columns
+        if not self.is_new_period:
+            return columns
+        effects = offer.points * offer.activations(self.sample.values)
+        return {each for each in columns if self.earlier.bins_have_moved(each, effects)}
 
-    def _needed_gain(self, deviance: float, has_changed: bool) -> float:
-        missed = 0.0 if has_changed else MISSED_GAIN
-        chi_square = NOISE_GAIN + missed * self.before.evidence.new_to_old
-        return max(
-            chi_square * self.before.evidence.design_effect, LEAST_SHARE_OF_DEVIANCE * deviance
-        )
-
-    def _loss(self, slots: list[Slot]) -> float:
-        """With all points free, so that no factor gains by making up for another's."""
-        return self.fits.loss(freed(slots))
+    def _stand_ins(self, prior: Prior) -> set[int]:
+        """The columns that would tell much the same as this rule, a table's own among them."""
+        shares = prior.activations - prior.activations.mean()
+        found = set()
+        for column, cells in zip(self.sample.columns, self.sample.bins.by_column, strict=True):
+            explained = sums_by(cells, shares) ** 2 @ (1 / sums_by(cells, None).clip(1))
+            if explained > STAND_IN_SHARE * shares @ shares:
+                found.add(int(column))
+        return found
 
 
-def _share_a_table(first: Slot, second: Slot) -> bool:
-    if not isinstance(first.factor, PointsTable) or not isinstance(second.factor, PointsTable):
-        return False
-    return first.factor.column == second.factor.column
+def _for_additions(constraints: Constraints, left_off: set[int]) -> Constraints:
+    """The required columns are on the card, and a table with the user's own cuts is not redrawn."""
+    by_column = {
+        column: own._replace(is_required=False, is_fixed=own.is_fixed or own.has_own_table)
+        for column, own in constraints.pairs
+    }
+    by_column |= dict.fromkeys(left_off, LEFT_OFF)
+    return replace(constraints, pairs=tuple(sorted(by_column.items())))

@@ -7,15 +7,15 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from disjunct._arrays import Flags
+from disjunct.assess import limits
+from disjunct.assess.change import expected_rate, has_weakened
 from disjunct.metrics.cuts import DEFAULT_BUDGET
-from disjunct.metrics.shares import Share, odds_ratio, with_odds_times
+from disjunct.metrics.shares import Share
 from disjunct.models.alerts.model import AlertModel
-from disjunct.models.training import Training
-from disjunct.refresh.evidence import OFF_BUDGET, is_off_budget
-from disjunct.rules.conditions import Rule, coverage, holds
+from disjunct.refresh.earlier import Earlier
+from disjunct.rules.conditions import Rule, coverage
 
 DECAY_ALPHA = 0.02  # for all rules together
-KEPT_SHARE = 0.5  # of its lead over the unflagged rows; a rule with less has stopped working
 # A search tries thousands of rules, so a new one must beat its bar by this much more than chance.
 NEW_RULE_ALPHA = 1e-4
 LEAST_ROOM = 0.1  # of the budget; less is not worth filling
@@ -39,14 +39,14 @@ class Retired(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class AlertChanges:
     old: AlertModel
-    training: Training
+    earlier: Earlier  # the same model, beside the new rows
     search: Search | None  # None if only the user's own rules are wanted
     most_rules: int
 
     def made_to(self, alerts: list[Alert]) -> tuple[list[Alert], list[Retired]]:
         kept = [alert for alert in alerts if not self._has_stopped_working(alert)]
         retired = [self._retired(alert, "decayed") for alert in alerts if alert not in kept]
-        misses_budget = is_off_budget(self.old, self.training)
+        misses_budget = self.earlier.is_off_budget()
         if misses_budget:
             kept, dropped = self._within_budget(kept)
             retired += [self._retired(alert, "over budget") for alert in dropped]
@@ -68,23 +68,18 @@ class AlertChanges:
         return max(self.old.spec.budget or DEFAULT_BUDGET, float(self.old.added.rows.sum()))
 
     def _has_stopped_working(self, alert: Alert) -> bool:
-        index = alert.source
-        audit = self.old.audit
-        if index is None or not self._may_go(alert) or np.isnan(audit.precision[index]):
+        """It has weakened, and has lost much of its lead over the unflagged rows."""
+        if alert.source is None or not self._may_go(alert):
             return False
-        promised = Share.from_interval(
-            audit.precision[index], audit.precision_low[index], audit.precision_high[index]
-        )
-        # A base rate that has fallen takes every rule down with it.
-        unflagged = self._rate(~self._flagged(self.old.rules)).value
-        ratio = min(1.0, odds_ratio(unflagged, self.old.scorer.unflagged_rate))
-        promised = promised._replace(value=with_odds_times(promised.value, ratio))
-        now = self._rate(holds(alert.rule, self.training.table.values))
+        before = self.earlier.promise_of(alert.source)
+        now = self.earlier.now(self._flagged((alert.rule,)))
+        if before is None or not has_weakened(before, now, DECAY_ALPHA / len(self.old.rules)):
+            return False
         assert self.old.spec is not None
-        needed = unflagged + KEPT_SHARE * (promised.value - unflagged)
-        if not now.rows or now.value >= max(needed, self.old.spec.min_precision or 0.0):
-            return False
-        return now.chance_of_so_low(promised) < DECAY_ALPHA / len(self.old.rules)
+        unflagged = self._rate(~self._flagged(self.old.rules)).value
+        lead = expected_rate(before, now).value - unflagged
+        needed = max(unflagged + limits.KEPT_EFFECT * lead, self.old.spec.min_precision or 0.0)
+        return now.rate.value < needed
 
     def _with_new_patterns(self, alerts: list[Alert]) -> tuple[list[Alert], list[Alert]]:
         """A rule that beats the whole list, and not just its weakest, was not there before."""
@@ -95,14 +90,14 @@ class AlertChanges:
         if self.old.baseline and self.old.baseline.promise:
             promised = self.old.baseline.promise.precision or 0.0
             bar = bar._replace(value=max(bar.value, promised))
-        budget = self._share(self._flagged(rules)) + CHALLENGE_ROOM * self._budget
+        budget = self.earlier.share_of(self._flagged(rules)) + CHALLENGE_ROOM * self._budget
         larger = self._with_better_than(bar, alerts, budget, self.most_rules)
         return self._within_budget(larger) if larger != alerts else (alerts, [])
 
     def _with_room_filled(self, alerts: list[Alert]) -> list[Alert]:
         flagged = self._flagged(_rules_of(alerts))
         n_wanted = self.most_rules - len(alerts)
-        if n_wanted < 1 or self._share(flagged) > (1 - LEAST_ROOM) * self._budget:
+        if n_wanted < 1 or self.earlier.share_of(flagged) > (1 - LEAST_ROOM) * self._budget:
             return alerts
         return self._with_better_than(self._rate(~flagged), alerts, self._budget, n_wanted)
 
@@ -112,7 +107,7 @@ class AlertChanges:
         """With the search's rules whose own rows are clearly more often positive than the bar."""
         assert self.search is not None and self.old.spec is not None
         for rule in self.search(_rules_of(alerts), n_wanted, budget):
-            own = holds(rule, self.training.table.values) & ~self._flagged(_rules_of(alerts))
+            own = self._flagged((rule,)) & ~self._flagged(_rules_of(alerts))
             rate = self._rate(own)
             if not rate.rows or rate.value < (self.old.spec.min_precision or 0.0):
                 continue
@@ -125,10 +120,11 @@ class AlertChanges:
         alerts = list(alerts)
         dropped = []
         while len(alerts) > 1:
-            share = self._share(self._flagged(_rules_of(alerts)))
-            if share <= OFF_BUDGET * self._budget and len(alerts) <= self.most_rules:
+            share = self.earlier.share_of(self._flagged(_rules_of(alerts)))
+            if share <= limits.BUDGET_RATIO * self._budget and len(alerts) <= self.most_rules:
                 break
-            candidates = [each for each in alerts if self._may_go(each)]
+            firing = [each for each in alerts if self._flagged((each.rule,)).any()]
+            candidates = [each for each in firing if self._may_go(each)]
             candidates = candidates or [each for each in alerts if each.source is None]
             if not candidates:
                 break
@@ -152,13 +148,10 @@ class AlertChanges:
         return self._rate(self._flagged((alert.rule,)) & ~self._flagged(others)).value
 
     def _flagged(self, rules: tuple[Rule, ...]) -> Flags:
-        return np.asarray(coverage(rules, self.training.table.values).any(axis=0))
-
-    def _share(self, rows: Flags) -> float:
-        return float(np.average(rows, weights=self.training.evidence.weights))
+        return np.asarray(coverage(rules, self.earlier.values).any(axis=0))
 
     def _rate(self, rows: Flags) -> Share:
-        return Share.of_positives(self.training.evidence, rows)
+        return Share.of_positives(self.earlier.rows, rows)
 
 
 def _rules_of(alerts: list[Alert]) -> tuple[Rule, ...]:

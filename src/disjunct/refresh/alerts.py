@@ -7,8 +7,9 @@ import numpy as np
 
 from disjunct._arrays import Flags, Floats
 from disjunct.additive.sizes import FOR_ALERTS
+from disjunct.assess import limits
 from disjunct.errors import Note
-from disjunct.metrics.evidence import Covered
+from disjunct.metrics.evidence import Counts, Covered
 from disjunct.metrics.shares import Share
 from disjunct.models.alerts.alert_list import AlertList, first_to_take
 from disjunct.models.alerts.learner import AlertLearner
@@ -21,16 +22,12 @@ from disjunct.models.rule_list.model import RuleListModel
 from disjunct.models.scorer import Fitted
 from disjunct.models.training import Training
 from disjunct.refresh.alert_changes import Alert, AlertChanges, Retired
-from disjunct.refresh.evidence import Evidence
+from disjunct.refresh.earlier import Earlier
 from disjunct.rules.conditions import Rule, coverage
 from disjunct.sampling.steps import Chain
 from disjunct.search.found import AS_GIVEN, Found
 
-# The rates are replaced if one is off by this factor in its odds, and beyond chance. That of the
-# unflagged rows stands for the base rate, so less is enough.
-LEAST_ODDS_RATIO = 1.5
-LEAST_UNFLAGGED_RATIO = 1.1
-RATES_ALPHA = 0.01  # for the rules together, and again for the unflagged rows
+RATES_ALPHA = 0.01  # that the rates are replaced for nothing, for the rules together
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,17 +64,18 @@ class AlertRefresher(AlertLearner):
     def fit(self, training: Training, chain: Chain) -> RevisedAlerts:
         alerts = [Alert(rule, index) for index, rule in enumerate(self.old.rules)]
         retired: list[Retired] = []
+        earlier = Earlier(self.old, training.table.values, training.evidence)
         if self.keep is None:
             n_wanted = int(self.rules_to_find(len(self.given)))
             search = partial(self._offers, training) if n_wanted else None
-            changes = AlertChanges(self.old, training, search, len(self.given) + n_wanted)
+            changes = AlertChanges(self.old, earlier, search, len(self.given) + n_wanted)
             alerts, retired = changes.made_to(alerts)
 
         rules = tuple(alert.rule for alert in alerts)
         taken = first_to_take(coverage(rules, training.table.values))
+        counts = training.evidence.counts(Covered(taken))
         rates = self.old.scorer.rates
-        if self.keep or rules != self.old.rules or self._rates_are_off(training, taken):
-            counts = training.evidence.counts(Covered(taken))
+        if self.keep or rules != self.old.rules or self._rates_are_off(earlier, counts):
             rates = self.rated(rules, counts, counts.rates).rates
         return RevisedAlerts(
             rules, rates, len(self.given), alerts=tuple(alerts), retired=tuple(retired)
@@ -90,20 +88,21 @@ class AlertRefresher(AlertLearner):
         spec = replace(self.spec, budget=min(1.0, budget))
         return search_alerts(training, sample, n_wanted, self.depth, given, spec, self.amount)
 
-    def _rates_are_off(self, training: Training, taken: Flags) -> bool:
-        evidence = Evidence.of(self.old, training.evidence)
-        counts = training.evidence.counts(Covered(np.vstack([~taken.any(axis=0), taken])))
-        old_shares: Floats = np.append(1 - self.old.added.rows.sum(), self.old.added.rows)
-        for number, old_rate in enumerate(self.old.scorer.rates.tolist()):
-            if not counts.shares[number]:
-                continue
-            now = Share(counts.rates[number], counts.shares[number] * evidence.new_rows)
-            before = Share(old_rate, old_shares[number] * evidence.old_rows)
-            if number == 0 and now.differs_from(before, LEAST_UNFLAGGED_RATIO, RATES_ALPHA):
+    def rated(self, rules: tuple[Rule, ...], counts: Counts, rates: Floats) -> AlertList:
+        """A rule that takes none of the new rows keeps its rate."""
+        before = dict(zip(self.old.rules, self.old.scorer.rule_rates, strict=True))
+        kept = [before.get(rule, rate) for rule, rate in zip(rules, rates, strict=True)]
+        return super().rated(rules, counts, np.where(counts.rows > 0, rates, kept))
+
+    def _rates_are_off(self, earlier: Earlier, counts: Counts) -> bool:
+        """`counts` are of the rows that each earlier rule is the first to take."""
+        for rule in np.flatnonzero(counts.shares):
+            now = Share(counts.rates[rule], counts.shares[rule] * earlier.new_rate.rows)
+            old_rows = self.old.added.rows[rule] * earlier.old_rate.rows
+            before = Share(self.old.scorer.rule_rates[rule], old_rows)
+            if now.differs_from(before, limits.RULE_RATIO, RATES_ALPHA / len(counts.shares)):
                 return True
-            if now.differs_from(before, LEAST_ODDS_RATIO, RATES_ALPHA / len(taken)):
-                return True
-        return False
+        return earlier.is_miscalibrated()
 
 
 def is_same_list(alerts: AlertList, other: AlertList) -> bool:

@@ -1,18 +1,16 @@
 """Refresh a scorecard. It is a learner, so that the audit's folds repeat the whole refresh."""
 
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import TypeVar
 
 import numpy as np
-from msgspec import structs
 
 from disjunct._arrays import Flags
-from disjunct.additive.full_model import fit_full_model
+from disjunct.additive.sample import Sample
+from disjunct.assess import limits
 from disjunct.errors import Note
-from disjunct.metrics.calibration import sigmoid
 from disjunct.metrics.evidence import WeightedRows
-from disjunct.metrics.shares import Share
+from disjunct.metrics.regression import BASE_RIDGE, regress
 from disjunct.models.all_rows import RealRows
 from disjunct.models.changes import Keep
 from disjunct.models.learner import Finished
@@ -22,46 +20,41 @@ from disjunct.models.rule_list.model import RuleListModel
 from disjunct.models.scorecard.card import Card
 from disjunct.models.scorecard.learner import ScorecardLearner
 from disjunct.models.scorecard.model import ScorecardModel
-from disjunct.models.scorecard.search import search_factors
+from disjunct.models.scorecard.points import TOLERANCE, Targets
 from disjunct.models.scorer import Fitted
 from disjunct.models.training import Training
-from disjunct.policy.constraints import Constraints
 from disjunct.refresh.additions import Additions
-from disjunct.refresh.before import Before
-from disjunct.refresh.evidence import Evidence, is_off_budget
-from disjunct.refresh.points import with_new_points
-from disjunct.refresh.rule_changes import with_changed_free, with_support, without_idle
-from disjunct.refresh.slots import Regressions, Slot, freed
-from disjunct.rules.conditions import columns_of
+from disjunct.refresh.earlier import Earlier
+from disjunct.refresh.priors import Prior
+from disjunct.refresh.revision import Revised, Revision
+from disjunct.rules.conditions import column_conditions
 from disjunct.rules.tables import PointsTable
 from disjunct.sampling.steps import Chain
 from disjunct.search.found import AS_GIVEN, Found
-from disjunct.table.table import Table
 
 AnyCard = TypeVar("AnyCard", bound=Card)
 
-MOST_OFFERS = 6  # from one search; a card that needs more is better fitted afresh
-# The probabilities are moved if they are off by this factor in the odds, and beyond chance. Both
-# bars are below those at which `evaluate` raises its alarm.
-LEAST_ODDS_RATIO = 1.1
-LEVEL_ALPHA = 0.01
+# In deviance: a z of 2.8 for the difference of two estimates, if each is from as many rows.
+CHANGE_PRICE = 16.0
 
 
 @dataclass(frozen=True, eq=False)
 class RevisedCard(Card):
-    slots: tuple[Slot, ...] = ()  # one for each factor
-    retired: tuple[Slot, ...] = ()
+    rules_revised: tuple[Revised, ...] = ()  # the retired ones too
+    unstable_columns: frozenset[int] = frozenset()
 
     @property
     def is_learned(self) -> Flags:
         """The earlier factors were not chosen on these rows, so these rows do not flatter them."""
-        return np.array([slot.is_new for slot in self.slots], np.bool_)
+        fates = [each.fate for each in self.rules_revised if each.factor]
+        return np.isin(fates, ["added", "redrawn"])
 
 
 @dataclass(frozen=True)
 class CardRefresher(ScorecardLearner):
     old: ScorecardModel = field(kw_only=True)
     keep: Keep | None = field(kw_only=True)
+    is_new_period: bool = field(kw_only=True)
 
     def found_in(self, training: Training) -> Found:
         """The columns that were derived before are among the table's, and no more are sought."""
@@ -70,14 +63,43 @@ class CardRefresher(ScorecardLearner):
     def found_notes(self, model: RuleListModel) -> list[Note]:
         return []
 
+    def fit(self, training: Training, chain: Chain) -> RevisedCard:
+        old = self.old.scorer
+        earlier = Earlier(self.old, training.table.values, training.evidence)
+        rules = [Revised("kept", factor, source) for source, factor in enumerate(old.factors)]
+        unstable = earlier.unstable_columns
+        if self.keep != "points":
+            sample = sample_of(training, (), self.constraints, AS_GIVEN, self.sample_size)
+            on_sample = _on_sample(earlier, sample)
+            revision = self._revision(training, sample, on_sample)
+            additions = Additions(
+                self, training, sample, on_sample, revision.priors, self.is_new_period
+            )
+            searches = self.policy.card.search and self.rules_to_find(self.given.n_factors)
+            search = additions.search if searches and not self.keep else None
+            proposed = revision.revised(search, may_retire=not self.keep)
+            if self.keep or any(map(on_sample.bears_out, proposed)):
+                rules = proposed
+            if search:
+                unstable = additions.unstable_columns
+        card = RevisedCard(
+            factors=tuple(each.factor for each in rules if each.factor),
+            base=old.base,
+            double=old.double,
+            start=old.start,
+            n_given=old.n_given,
+            rules_revised=tuple(each._replace(effects=None) for each in rules),
+            unstable_columns=frozenset(unstable),
+        )
+        return self._recalibrated(card, earlier)
+
     def decided(self, tuned: Fitted[Card]) -> Fitted[Card]:
         fitted = tuned
-        training = tuned.training
         if tuned.latest is not None:
-            latest = training.table.take(np.flatnonzero(tuned.is_deciding))
-            card = self._recalibrated(tuned.scorer, latest, tuned.deciding_rows)
+            values = tuned.training.table.values[:, tuned.is_deciding]
+            card = self._recalibrated(tuned.scorer, Earlier(self.old, values, tuned.deciding_rows))
             fitted = replace(tuned, scorer=card)
-        if self._stays_as_it_was(fitted.scorer, training):
+        if self._stays_as_it_was(fitted.scorer, tuned.training):
             return replace(fitted, threshold=self.old.threshold or 0.0)
         return self.with_threshold(fitted)
 
@@ -94,124 +116,67 @@ class CardRefresher(ScorecardLearner):
         return finished._replace(model=model)
 
     def _stays_as_it_was(self, card: Card, training: Training) -> bool:
-        return is_same_card(card, self.old.scorer) and not is_off_budget(self.old, training)
+        earlier = Earlier(self.old, training.table.values, training.evidence)
+        return _is_same_card(card, self.old.scorer) and not earlier.is_off_budget()
 
-    def fit(self, training: Training, chain: Chain) -> RevisedCard:
-        old = self.old.scorer
-        table = rows_to_learn(training, ())
-        fits = Regressions(table, float(np.log(2) / old.double))
-        evidence = Evidence.of(self.old, training.evidence)
-        slots = self._slots(table)
-        retired: list[Slot] = []
-        if self.keep == "rules":
-            slots = freed(slots)
-        elif self.keep is None:
-            slots, retired = self._as_the_evidence_asks(slots, fits, evidence, training)
-        slots = with_support(slots, fits, evidence)
-        slots = with_new_points(slots, fits, self.constraints, self.pocket_points or np.inf)
-        card = RevisedCard(
-            factors=tuple(slot.factor for slot in slots),
-            base=old.base,
-            double=old.double,
-            start=old.start,
-            n_given=old.n_given,
-            slots=tuple(slots),
-            retired=tuple(retired),
+    def _revision(self, training: Training, sample: Sample, earlier: Earlier) -> Revision:
+        rate = np.average(sample.labels, weights=sample.weights)
+        explained = sample.weights.sum() * rate * (1 - rate) * earlier.log_odds.var()  # roughly
+        by_chance = CHANGE_PRICE * training.evidence.base_rate_design_effect()
+        return Revision(
+            priors=self._priors(training, sample),
+            labels=Targets(sample.values, sample.labels, sample.weights, sample.shift, False),
+            per_point=float(np.log(2) / self.old.scorer.double),
+            price=0.0 if self.keep else max(by_chance, limits.REFRESH_GAIN * explained),
+            most_points=self.pocket_points or np.inf,
+            most_rules=self.given.n_factors + self.n_wanted,
         )
-        return self._recalibrated(card, training.table, training.evidence)
 
-    def _slots(self, table: Table) -> list[Slot]:
+    def _priors(self, training: Training, sample: Sample) -> list[Prior]:
         """The earlier factors, with what the policy demands of each."""
         card = self.old.scorer
-        unfixed = [each.factor.rule for each in self.given.on(table) if not each.is_fixed]
-        required = {
-            index for index, column in enumerate(table.schema) if self._is_required(column.name)
-        }
-        slots = []
+        given = self.given.on(rows_to_learn(training, ()))
+        unfixed = [each.factor.rule for each in given if not each.is_fixed]
+        required = set(self.constraints.required)
+        with_tables = {each.column for each in card.factors if isinstance(each, PointsTable)}
+        priors = []
         for index, factor in enumerate(card.factors):
+            # The first factor on a required column's values stands for it, or else its table.
+            conditions = filter(self.constraints.is_on_values, column_conditions([factor.rule]))
+            own = {each.column for each in conditions} - with_tables
+            if isinstance(factor, PointsTable):
+                own = {factor.column}
             is_given = index < card.n_given
-            has_fixed_points = self.given.fixes_any_points and factor.rule not in unfixed
-            # The first factor on a required column stands for it. Tables have the first claim.
-            own = columns_of([factor.rule]) & required
-            if not isinstance(factor, PointsTable):
-                own -= {each.column for each in card.factors if isinstance(each, PointsTable)}
+            is_fixed = is_given and self.given.fixes_any_points and factor.rule not in unfixed
+            is_required = is_given or bool(own & required)
+            priors.append(Prior(factor, sample.values, self.constraints, is_fixed, is_required))
             required -= own
-            slots.append(
-                Slot(
-                    factor,
-                    source=index,
-                    is_fixed=is_given and has_fixed_points,
-                    is_required=is_given or bool(own),
-                    keeps_sign=self.constraints.binds_sign_of(factor.rule),
-                )
-            )
-        return slots
+        return priors
 
-    def _is_required(self, name: str) -> bool:
-        own = self.policy.on(name)
-        return bool(own.required or own.cuts or own.groups)
-
-    def _as_the_evidence_asks(
-        self, slots: list[Slot], fits: Regressions, evidence: Evidence, training: Training
-    ) -> tuple[list[Slot], list[Slot]]:
-        """The slots, and the earlier ones that are retired."""
-        before = Before(self.old, training.table.values, training.evidence, evidence)
-        slots = with_changed_free(slots, fits, before, has_changed=False)
-        has_changed = any(slot.is_free for slot in slots)
-        slots, retired = without_idle(slots, fits, evidence)
-        if not self.policy.card.search or not self.rules_to_find(self.given.n_factors):
-            return slots, retired
-
-        most_rules = self.given.n_factors + self.n_wanted
-        additions = Additions(fits, before, partial(self._offers, training, fits), most_rules)
-        slots, displaced = additions.made_to(slots, has_changed)
-        if not any(slot.is_new for slot in slots):
-            return slots, retired
-        slots = with_changed_free(slots, fits, before, has_changed=True)
-        slots, made_idle = without_idle(slots, fits, evidence)
-        return slots, [*retired, *displaced, *made_idle]
-
-    def _offers(self, training: Training, fits: Regressions, slots: list[Slot]) -> list[Slot]:
-        sample = sample_of(training, (), _already_met(self.constraints), AS_GIVEN)
-        given = [slot.factor for slot in slots]
-        full = fit_full_model(sample, self.depth, given)
-        return [
-            Slot(
-                structs.replace(each.factor, points=each.factor.points / fits.per_point),
-                source=None,
-                is_free=True,
-                is_new=True,
-            )
-            for each in search_factors(full, sample, MOST_OFFERS, self.has_tables)
-        ]
-
-    def _recalibrated(self, card: AnyCard, table: Table, rows: WeightedRows) -> AnyCard:
-        """With its base moved, so that it expects as many positives as these rows have."""
-        if self.has_fixed_base:
+    def _recalibrated(self, card: AnyCard, earlier: Earlier) -> AnyCard:
+        """With its base moved, so that it expects as many positives as the new rows have."""
+        is_as_before = not self.keep and _is_same_card(card, self.old.scorer)
+        if self.has_fixed_base or (is_as_before and not earlier.is_miscalibrated()):
             return card
-        log_odds = card.log_odds(card.totals(card.activations(table.values)))
-        if self.keep is None and is_same_card(card, self.old.scorer):
-            evidence = Evidence.of(self.old, rows)
-            expected = float(np.average(sigmoid(log_odds), weights=rows.weights))
-            observed = Share(rows.base_rate, evidence.new_rows)
-            before = Share(expected, evidence.old_rows)
-            if not observed.differs_from(before, LEAST_ODDS_RATIO, LEVEL_ALPHA):
-                return card
-        population = Regressions(replace(table, weights=rows.weights), 1.0)
-        move = population.moves(log_odds, [], 0.0).coefficients[0] * card.double / np.log(2)
+        rows = earlier.rows
+        ones = np.ones((1, len(rows.labels)))
+        log_odds = card.log_odds(card.totals(card.activations(earlier.values)))
+        ridge = np.array([BASE_RIDGE])
+        fit = regress(
+            ones, 1.0 * rows.labels, rows.weights, ridge, np.zeros(1), TOLERANCE, log_odds
+        )
+        move = fit.coefficients[0] * card.double / np.log(2)
         if self.pocket_points:  # its base is printed, and need not be whole
             return replace(card, base=round(float(card.base + move), 2))
         return card.with_intercept(card.intercept + round(move))
 
 
-def is_same_card(card: Card, other: Card) -> bool:
+def _is_same_card(card: Card, other: Card) -> bool:
     return card.factors == other.factors and card.intercept == other.intercept
 
 
-def _already_met(constraints: Constraints) -> Constraints:
-    """The required columns are on the card, and a table with the user's own cuts is not redrawn."""
-    pairs = [
-        (column, own._replace(is_required=False, is_fixed=own.is_fixed or own.has_own_table))
-        for column, own in constraints.pairs
-    ]
-    return replace(constraints, pairs=tuple(pairs))
+def _on_sample(earlier: Earlier, sample: Sample) -> Earlier:
+    rows = earlier.rows.take(sample.rows)
+    weights = rows.weights * sample.stands_for
+    sampled = WeightedRows.of(rows.labels, weights, rows.copies, rows.groups)
+    return Earlier(earlier.model, sample.values, sampled)

@@ -16,7 +16,8 @@ from disjunct.models.rule_list.model import RuleListModel
 from disjunct.models.scorecard.model import ScorecardModel
 from disjunct.refresh.account import changes_between, summary_of
 from disjunct.refresh.alerts import AlertRefresher
-from disjunct.refresh.cards import CardRefresher
+from disjunct.refresh.cards import CardRefresher, RevisedCard
+from disjunct.refresh.promise import with_lasting_promise
 from disjunct.table.problem import Problem
 from disjunct.table.target import require_two_of_each
 
@@ -52,13 +53,20 @@ def refresh_model(
     require_two_of_each(problem.target, problem.table)
     own_keep = cast(Keep | None, keep)
     known = known_tables(old)
-    if not recognised(known, problem.table):
+    is_new = not recognised(known, problem.table)
+    if is_new:
         problem = replace(problem, notes=(*problem.notes, TAKEN_AS_NEW))
     tell(list(problem.notes))
-    learner = _refresher(old, problem, own_keep)
+    learner = _refresher(old, problem, own_keep, is_new)
     model = fit_with(learner, (), problem, jobs, tell, tries_others=False, known=known)
     assert isinstance(model, RuleListModel)
     changes = changes_between(old, model, problem.table)
+    if isinstance(old, ScorecardModel) and any(change.conditions for change in changes):
+        model, notes = with_lasting_promise(model, old, problem.table)
+        tell(notes)
+    unstable = model.scorer.unstable_columns if isinstance(model.scorer, RevisedCard) else ()
+    names = tuple(model.schema[column].name for column in sorted(unstable))
+    summary = summary_of(changes, len(old.rules))
     return replace(
         model,
         classes=old.classes,
@@ -66,14 +74,16 @@ def refresh_model(
         inputs=old.inputs,
         settings=old.settings,
         from_pandas=old.from_pandas,
-        refresh=Refresh(source, own_keep, summary_of(changes, len(old.rules)), changes, known),
+        refresh=Refresh(source, own_keep, summary, changes, known, names),
     )
 
 
-def _refresher(old: RuleListModel, problem: Problem, keep: Keep | None) -> ModelLearner:
+def _refresher(
+    old: RuleListModel, problem: Problem, keep: Keep | None, is_new: bool
+) -> ModelLearner:
     assert old.spec is not None
     learner = make_treatment(old.spec.treatment, old.spec, problem).learner
     if isinstance(old, ScorecardModel):
-        return CardRefresher(**vars(learner), old=old, keep=keep)
+        return CardRefresher(**vars(learner), old=old, keep=keep, is_new_period=is_new)
     assert isinstance(old, AlertModel)
     return AlertRefresher(**vars(learner), old=old, keep=keep)

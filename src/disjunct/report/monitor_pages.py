@@ -8,6 +8,7 @@ from disjunct.export.text import layout_of
 from disjunct.models.model import Model
 from disjunct.monitor.errors.records import LABEL_OF_KIND, ErrorReport
 from disjunct.monitor.records import Evaluation
+from disjunct.monitor.verdict import comparison_sentences
 from disjunct.report import monitor_tables as tables
 from disjunct.report import segment_tables
 from disjunct.report.fairness import fairness_sections
@@ -33,12 +34,15 @@ def evaluation_page(found: Evaluation, model: Model, subject: Subject) -> str:
     rules = found.rules
     if len(rules) > MOST_PRINTED_RULES:  # so that paper has those that matter
         rules = tables.decayed_first(found)[:MOST_RULES]
+    names = (subject.model, subject.against)
     return render(
         "evaluation.html",
         found=found,
         model=model,
         subject=subject,
         decision=layout_of(model).decision() or "It flags a row if any rule holds.",
+        comparison=tables.comparison_table(found, names) if found.against else None,
+        compared=comparison_sentences(found.against) if found.against else [],
         troubles=tables.trouble_lines(found, MOST_TROUBLES),
         groups=tables.group_table(found),
         charts=period_charts(found),

@@ -21,6 +21,11 @@ _MEASURES = {
     "fp_rate": "FP rate",
     "tn_rate": "TN rate",
 }
+_TERMS = (
+    "The Brier score is the mean squared error of the probabilities. EC, or Error Concentration, "
+    "is how far the errors gather in the smallest rules: 0 if no more than in others, and 100 if "
+    "wholly. Real size leaves out any rows that resampling made."
+)
 
 
 def trouble_lines(found: Evaluation, most: int | None) -> dict[str, list[tuple[str, str]]]:
@@ -38,10 +43,14 @@ def trouble_lines(found: Evaluation, most: int | None) -> dict[str, list[tuple[s
         )
         for rule in (moved_rules(found) if found.base_rate is None else [])
     ]
-    drifted = [
-        (each.column if each.used else f"{each.column} (not used by the model)", f"{each.text}.")
-        for each in found.drift
+    of_other = {each.column: each for each in found.against.drift} if found.against else {}
+    drifted = [(each.column, f"{each.text}.") for each in found.drift if each.used]
+    drifted += [
+        (f"{name} (used by the other model)", f"{each.text}.") for name, each in of_other.items()
     ]
+    for each in found.drift:
+        if not each.used and each.column not in of_other:
+            drifted.append((f"{each.column} (not used by the model)", f"{each.text}."))
     sections = {
         f"{'Periods' if found.by_period else 'Groups'} that changed": changed,
         "Decayed rules, most costly first": decayed,
@@ -85,6 +94,18 @@ def _promise(rule: ScoredRule) -> str:
     return f"{promised}% promised, or {expected}% at the new base rate"
 
 
+def comparison_table(found: Evaluation, names: tuple[str, str]) -> TextTable:
+    """`names` are the models', if they have any."""
+    rows = []
+    for key in ("auc", "precision", "recall", "flagged"):
+        figures = [getattr(each, key) for each in (found, found.against)]
+        if figures != [None, None]:
+            rows.append([_MEASURES[key], *map(points, figures)])
+    ours, theirs = names
+    header = ["measure", ours or "this model", theirs or "the other model"]
+    return TextTable("The two models on these rows, in percent", header, rows)
+
+
 def measure_tables(found: Evaluation) -> list[TextTable]:
     if found.confusion is None:
         return []
@@ -94,7 +115,7 @@ def measure_tables(found: Evaluation) -> list[TextTable]:
         measures.append([name, points(getattr(found, key)), interval])
     return [
         confusion_table(found.confusion, found.positive, found.negative),
-        TextTable("Measures, in percent", ["measure", "value", "95% interval"], measures),
+        TextTable("Measures, in percent", ["measure", "value", "95% interval"], measures, _TERMS),
         gains_table(found.gains, "The model's cut-offs on these rows, in percent"),
     ]
 

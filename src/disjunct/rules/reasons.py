@@ -17,7 +17,7 @@ from disjunct.rules.conditions import columns_of
 from disjunct.rules.deciders import deciders
 from disjunct.rules.formulas import SumOfPoints
 from disjunct.rules.words import quoted
-from disjunct.table.schema import SECONDS_PER_DAY, UNSEEN, Column
+from disjunct.table.schema import SECONDS_PER_DAY, UNREADABLE_BITS, UNSEEN, Column
 
 FINE = 1e6  # losses are compared in millionths of a point, so that a last bit breaks no tie
 LEAST_LOSS = 0.05  # of a doubling of the odds; less would be no reason to give anyone
@@ -35,7 +35,7 @@ class Citation(NamedTuple):
     before_special: str  # the policy's wording is about amounts, and would be false of a code
     special: tuple[float, ...]
     if_missing: str
-    if_unseen: str
+    if_unseen: str  # of a new level, or of a cell that is no number or date
     decimals: int
 
 
@@ -132,6 +132,8 @@ def _statements(citation: Citation, cells: Floats) -> pl.Series:
         shown = number_texts(known, citation.decimals)
     openings = pl.Series([citation.before_value, citation.before_special])
     texts = openings.gather(1 * np.isin(cells, citation.special)) + shown
+    is_unseen = cells.view(np.uint64) == UNREADABLE_BITS
     if column.kind == "nominal":
-        texts = texts.set(pl.Series(cells == UNSEEN), citation.if_unseen)
-    return texts.set(pl.Series(is_missing), citation.if_missing)
+        is_unseen = cells == UNSEEN
+    texts = texts.set(pl.Series(is_missing), citation.if_missing)
+    return texts.set(pl.Series(is_unseen), citation.if_unseen)

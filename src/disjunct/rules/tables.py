@@ -30,6 +30,10 @@ class Line(Struct, frozen=True):
     is_listed: bool = True
 
     @property
+    def ends(self) -> tuple[float, float]:
+        return self.start, self.end
+
+    @property
     def is_slope(self) -> bool:
         return self.start != self.end
 
@@ -71,13 +75,17 @@ class PointsTable(Struct, frozen=True):
         return any(line.is_slope for line in self.lines)
 
     @property
+    def ranges(self) -> list[Line]:
+        return [line for line in self.lines if isinstance(line.condition, Range)]
+
+    @property
     def special_codes(self) -> list[float]:
-        return list(self._codes()) if self._ranges() else []
+        return list(self._codes()) if self.ranges else []
 
     @property
     def rule(self) -> Rule:
         """True where it gives any points."""
-        options = self._giving_ranges() if self._ranges() else self._giving_levels()
+        options = self._giving_ranges() if self.ranges else self._giving_levels()
         gaps_get_points = any(
             isinstance(line.condition, Missing) and line.gives_points for line in self.lines
         )
@@ -147,7 +155,7 @@ class PointsTable(Struct, frozen=True):
 
     def comment(self) -> str:
         """A rules file can give one ramp again, but no more of a table."""
-        ranges = self._ranges()
+        ranges = self.ranges
         shares = [(line.start, line.end) for line in ranges]
         if not self._codes() and shares == [(0, 0), (0, 1), (1, 1)]:
             return f"ramp to {number_text(_range_of(ranges[1]).high)}"
@@ -161,15 +169,30 @@ class PointsTable(Struct, frozen=True):
     def with_whole_points(self, points: float) -> "PointsTable":
         """Every line's points are made whole as well, and lines that become equal are joined."""
         most = abs(points)
-        lines = []
-        for line in self.lines:
-            start, end = (round(share * most) / most for share in (line.start, line.end))
-            lines.append(replace(line, start=start, end=end))
+        whole = self._whole_points_by_share(most)
+        lines = [
+            replace(line, start=whole[line.start] / most, end=whole[line.end] / most)
+            for line in self.lines
+        ]
         joined = tuple(lines) if self.has_own_cuts else _joined(lines)
         return replace(self, lines=joined, points=points)
 
-    def _ranges(self) -> list[Line]:
-        return [line for line in self.lines if isinstance(line.condition, Range)]
+    def _whole_points_by_share(self, most: float) -> dict[float, int]:
+        """Ordinary values that differ still do, so that a required column's values count."""
+        whole = {share: round(share * most) for line in self.lines for share in line.ends}
+        levels = [
+            line for line in self.lines if line.is_listed and isinstance(line.condition, Levels)
+        ]
+        shares = {share for line in self.ranges or levels for share in line.ends}
+        if len(shares) < 2 or whole[min(shares)] < whole[max(shares)]:
+            return whole
+        tie = whole[min(shares)]
+        for share in (share for share, points in whole.items() if points == tie):
+            if tie < most and share >= max(shares):
+                whole[share] += 1
+            elif tie == most and share <= min(shares):
+                whole[share] -= 1
+        return whole
 
     def _codes(self) -> dict[float, bool]:
         """A numeric column's special codes, and whether each gets any points."""
@@ -182,7 +205,7 @@ class PointsTable(Struct, frozen=True):
 
     def _giving_ranges(self) -> list[Rule]:
         spans: list[Range] = []
-        for line in filter(lambda each: each.gives_points, self._ranges()):
+        for line in filter(lambda each: each.gives_points, self.ranges):
             span = _range_of(line)
             if line.start == 0:
                 spans.append(replace(span, includes_low=False))

@@ -29,15 +29,15 @@ class FileRows(SchemaReader):
         super().__init__(raw, sources.schema, options, model.reading, sources.encoded, optional)
         require_columns(sources.schema, self.places, sources.texts, raw.names)
         self.model = model
-        self._checks = InputChecks(model)
+        self.checks = InputChecks(model)
 
     def values_of(self, batch: Batch) -> Floats:
         values = self.sources.completed(super().values_of(batch), partial(self._text_at, batch))
-        self._checks.see(values)
+        self.checks.see(values)
         return values
 
     def notes(self) -> list[Note]:
-        return [*self.raw.notes, *self.matcher.warnings(), *self._checks.warnings()]
+        return [*self.raw.notes, *self.matcher.warnings(), *self.checks.warnings()]
 
     def whole(
         self, target: str | None, others: list[str], weight: str | None = None

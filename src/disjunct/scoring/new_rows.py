@@ -31,6 +31,7 @@ class NewRows(NamedTuple):
     group_name: str | None = None
     texts: Mapping[int, TextColumn] = {}  # of the nominal columns, for a model that `reads_all`
     source: Source = Source("new")
+    is_broken: bool = False  # whether the notes warn of a column in use
 
     def row_weights(self) -> Floats:
         return np.ones(self.values.shape[1]) if self.weights is None else self.weights

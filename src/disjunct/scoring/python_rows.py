@@ -57,9 +57,10 @@ def python_rows(
     present = sources.present(positions)
     checks = InputChecks(model)
     checks.see(values)
-    notes = matcher.warnings() + checks.warnings()
+    faults = checks.warnings()
+    notes = matcher.warnings() + faults
     if y is None:
-        return NewRows(values, present, notes)
+        return NewRows(values, present, notes, is_broken=bool(faults))
 
     label_reader = LabelReader(model.target)
     label_reader.add(TextColumn.of(model.target.name, read_levels(y), model.reading.missing))

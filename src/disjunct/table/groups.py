@@ -1,11 +1,11 @@
 """Divide rows by a column: into its values, a date's months, or a number's tenths."""
 
-import calendar
 from typing import NamedTuple
 
 import numpy as np
 
 from disjunct._arrays import Floats, Ints
+from disjunct.table.periods import time_order
 from disjunct.table.schema import Column
 
 MOST_GROUPS = 120  # ten years of months
@@ -13,17 +13,11 @@ MOST_NUMBERS = 31  # up to this many are taken for codes, such as the days of a 
 MISSING = "(missing)"
 OTHER = "(other)"
 
-_MONTHS = {
-    names[number].lower(): number
-    for names in (calendar.month_abbr, calendar.month_name)
-    for number in range(1, 13)
-}
-
 
 class Groups(NamedTuple):
     column: str
     members: dict[str, Ints]  # in order
-    is_date: bool = False
+    are_periods: bool = False  # as their values show
 
 
 def groups_of(column: Column, cells: Floats) -> Groups:
@@ -37,11 +31,15 @@ def groups_of(column: Column, cells: Floats) -> Groups:
     else:
         names, codes = _by_value(column, known)
     members = {name: rows[codes == code] for code, name in enumerate(names)}
-    if all(name.lower() in _MONTHS for name in names if len(members[name])):
-        members = dict(sorted(members.items(), key=lambda pair: _MONTHS.get(pair[0].lower(), 0)))
+    are_periods = column.is_date
+    labels = [name for name in names if len(members[name]) and name != OTHER]
+    order = time_order(labels) if column.kind == "nominal" else None
+    if order and (order.has_years or not column.is_ordered):
+        members = {name: members[name] for name in order.labels} | members
+        are_periods = order.has_years
     members[MISSING] = np.flatnonzero(np.isnan(cells))
     filled = {name: each for name, each in members.items() if len(each)}
-    return Groups(column.name, filled, column.is_date)
+    return Groups(column.name, filled, are_periods)
 
 
 class Placing:

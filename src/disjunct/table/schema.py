@@ -14,6 +14,9 @@ Kind = Literal["numeric", "nominal", "ignored"]
 EPOCH = datetime(1970, 1, 1)
 SECONDS_PER_DAY = 86_400
 UNSEEN = -1  # the code of a level that the schema lacks
+# A cell that holds something, but no number or date. It is a gap to all but a reason, which tells
+# it from a blank one by its bits, as R tells NA from NaN.
+UNREADABLE_BITS = 0x7FF8_0000_0000_0001
 DURATION_UNIT = "seconds"
 USUAL_FIRST_YEAR = 1950  # of the hundred that two digits stand for
 TRUTH_LEVELS = ("false", "true")
@@ -51,10 +54,8 @@ class Expression:
     words: str = ""  # the same, without the quotes and guards that only an engine needs
     is_condition: bool = False  # then the column's levels are `TRUTH_LEVELS`
     in_rule: bool = False  # whether it is only a part of a user's rule, named by its own words
-    # For a fit or a refresh: whether a search found it, and the policy's demands on its inputs.
-    is_found: bool = False
-    direction: Literal["up", "down", "any"] = "any"
-    missing: Literal["learned", "average", "worst"] = "learned"
+    is_found: bool = False  # by the search of this fit
+    floored: tuple[str, ...] = ()  # inputs that `sql` reads as 0 where negative, for a policy
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,10 @@ class Column:
     @property
     def is_part_of_rule(self) -> bool:
         return self.expression is not None and self.expression.in_rule
+
+    @property
+    def is_condition(self) -> bool:
+        return self.expression is not None and self.expression.is_condition
 
     @property
     def source_names(self) -> list[str]:

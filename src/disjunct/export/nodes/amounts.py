@@ -11,9 +11,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from disjunct.export.nodes.answers import lookup
-from disjunct.expressions.nodes import Node, among, case, condition, named, operation
+from disjunct.expressions.nodes import Node, among, case, condition, joined, named, operation
 from disjunct.expressions.plain import like, negated, on_text
 from disjunct.io.inference.dates import read_date
+from disjunct.io.inference.gaps import NUMERIC_GAPS
 from disjunct.table.cell_options import numeric_codes
 from disjunct.table.schema import Column
 
@@ -58,6 +59,16 @@ def read_moment(column: Column, missing: tuple[str, ...]) -> Node:
     moments = [read_date(code, column.notation or "dmy") for code in missing]
     codes = [moment for moment in moments if moment is not None]
     return without_codes(Node("typed", "number", (from_text,), column), codes)
+
+
+def is_filled(column: Column, missing: tuple[str, ...]) -> Node:
+    """For a cell that gave no value: whether it is neither a gap nor a code for one."""
+    gaps = sorted({*NUMERIC_GAPS, *missing, *column.gap_codes})
+    is_no_gap = among(on_text("TRIM", text_of(column)), gaps, "NOT IN")
+    if not missing:
+        return is_no_gap
+    read = read_moment if column.is_date else read_number
+    return joined("AND", [is_no_gap, condition("IS NULL", read(column, ()))])
 
 
 def without_codes(value: Node, codes: list[float]) -> Node:

@@ -87,6 +87,8 @@ class Cells:
             return self._derived(node.column, expression) if expression else self._read(node.column)
         if node.operation == "input":
             return self._input(node.column)
+        if node.operation == "has text":
+            return amounts.is_filled(node.column, self.missing)
         # Levels that are read as numbers are compared with numbers.
         if node.operation in ("IN", "NOT IN") and node.operands[0].kind == "number":
             return replace(node, value=tuple(map(_as_double, node.listed)))
@@ -153,6 +155,11 @@ class Cells:
         if self.unseen_as_gaps:
             return case([(among(number, map(_as_double, reader.column.levels)), number)])
         return operation("COALESCE", number, case([(reader.is_filled, OTHER_NUMBER)]))
+
+
+def has_text(column: Column) -> Node:
+    """Whether a cell among numbers or dates holds anything but a word or a code for a gap."""
+    return Node("has text", "condition", value=column)
 
 
 def derived_value(column: Column, schema: Schema) -> Node:

@@ -1,6 +1,7 @@
 """Each row's reasons, word for word as `rules/reasons.py` gives them, and by the same sums."""
 
 from disjunct.export.nodes.answers import lookup, one_if, sum_of, without_offsets
+from disjunct.export.nodes.cells import has_text
 from disjunct.expressions import calendar
 from disjunct.expressions.inputs import value_of
 from disjunct.expressions.nodes import (
@@ -120,6 +121,9 @@ def _statement(citation: Citation) -> Node:
         return case(whens, on_text("COALESCE", lookup(value, texts), citation.if_unseen))
 
     shown = _date_text(value) if column.is_date else _number_text(value, citation.decimals)
+    if column.expression is None:
+        is_unreadable = joined("AND", [condition("IS NULL", value), has_text(column)])
+        whens.insert(0, (is_unreadable, citation.if_unseen))
     if citation.special:
         whens.append(
             (among(value, citation.special), on_text("||", citation.before_special, shown))

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
+from disjunct.export.python.cells import UNREADABLE
 from disjunct.export.python.functions import is_missing
 from disjunct.models.grades import SLACK
 from disjunct.rules.formulas import MOST_DOUBLINGS
@@ -85,6 +86,8 @@ def card_reasons(
 
 
 def statement(value: Any, wording: Mapping[str, Any]) -> str:
+    if value is UNREADABLE:
+        return str(wording["if unreadable"])
     if is_missing(value):
         return str(wording["if missing"])
     if "if unseen" in wording:

@@ -16,6 +16,8 @@ from disjunct.table.schema import UNSEEN, USUAL_FIRST_YEAR, level_text
 
 Reader = Callable[[Any], Any]
 
+UNREADABLE = float("nan")  # a gap like any other, but a reason knows this very one
+
 
 def readers_for(columns: Mapping[str, Any], missing: tuple[str, ...]) -> dict[str, Reader]:
     """`missing` are the codes that stood for a missing value in training."""
@@ -74,7 +76,9 @@ def read_amount(cell: Any, mark: str, ends: Mapping[str, float]) -> float:
     """`ends` are texts such as <2, each with its value."""
     if isinstance(cell, str) and cell.strip() in ends:
         return ends[cell.strip()]
-    return read_number(cell, mark)
+    number = read_number(cell, mark)
+    is_word = math.isnan(number) and str(cell).strip() not in NUMERIC_GAPS
+    return UNREADABLE if is_word else number
 
 
 def read_number(cell: Any, mark: str) -> float:
@@ -121,7 +125,7 @@ def read_moment(cell: Any, order: str, first_year: int = USUAL_FIRST_YEAR) -> fl
             raise ValueError(f"{text!r} could have the day or the month first. Write 2024-01-31.")
         return readings[order] or 0.0
     seconds = moments.pop() if moments else read_serial(read_number(cell, "."))
-    return math.nan if seconds is None else seconds
+    return UNREADABLE if seconds is None else seconds
 
 
 @cache

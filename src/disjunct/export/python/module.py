@@ -137,8 +137,10 @@ def _wording(citation: Citation) -> dict[str, Any]:
     if column.kind == "nominal":
         wording["if unseen"] = citation.if_unseen
         special = tuple(column.show(code) for code in citation.special)
-    elif not column.is_date:
-        wording["decimals"] = citation.decimals
+    else:
+        wording["if unreadable"] = citation.if_unseen
+        if not column.is_date:
+            wording["decimals"] = citation.decimals
     if special:
         wording |= {"special": special, "before special": citation.before_special}
     return wording

@@ -17,7 +17,7 @@ from disjunct.io.inference.level_codes import LevelCodes
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.cell_options import CellOptions, numeric_codes
 from disjunct.table.frames import recode, refuse_infinity
-from disjunct.table.schema import UNSEEN, Column, Schema, number_text
+from disjunct.table.schema import UNREADABLE_BITS, UNSEEN, Column, Schema, number_text
 from disjunct.table.series import read_cells, read_levels
 
 
@@ -56,6 +56,9 @@ class Matcher:
         else:
             values = self._ordered(cells, column, stated)
             unmatched = cells.unread(values)
+            if len(unmatched):
+                values = values.copy()
+                values.view(np.uint64)[unmatched] = UNREADABLE_BITS
             self._filled[column] += cells.n_filled
             if len(unmatched) and len(self._words[column]) <= FEW_WORDS:
                 self._words[column].update(cells.text[unmatched].unique().head(FEW_WORDS + 1))

@@ -9,7 +9,7 @@ from disjunct.errors import DisjunctError
 from disjunct.models.derived import parser_for
 from disjunct.models.scorecard.points import Origin, Unfitted
 from disjunct.models.spec import FitSpec
-from disjunct.policy.binding import demands_on
+from disjunct.policy.binding import with_implied
 from disjunct.policy.constraints import LEARNED, Constraints
 from disjunct.policy.fixed_tables import FixedTable
 from disjunct.policy.own_rules import required_sign
@@ -76,10 +76,11 @@ def given_factors(spec: FitSpec, problem: Problem, constraints: Constraints) -> 
         )
 
     tables = []
+    implied, _ = with_implied(policy, schema)
     for column, bound in constraints.pairs:
         if bound.is_fixed:
             name = schema[column].name
-            demands = demands_on(schema[column], policy)
+            demands = implied.on(name)
             tables.append(FixedTable(column, demands, bound.bands, bound.special or (), risk_sign))
             with at(column_place(name)):
                 tables[-1].check(problem.table)

@@ -21,6 +21,7 @@ from disjunct.models.rule_list.learner import (
 )
 from disjunct.models.scorecard.blanking import blanking_notes
 from disjunct.models.scorecard.card import Card
+from disjunct.models.scorecard.citations import reason_notes
 from disjunct.models.scorecard.given import NOTHING_GIVEN, Given, given_factors
 from disjunct.models.scorecard.model import ScorecardModel
 from disjunct.models.scorecard.pocket import fit_pocket
@@ -98,6 +99,7 @@ class ScorecardLearner(RuleListLearner):
         model = replace(model, references=References.of(model.scorer, fitted.threshold, table))
         notes = [*self.code_notes(training, fitted.chain, model), *blanking_notes(model, table)]
         notes += [*self.found_notes(model), *self.direction_notes(training, model)]
+        notes += reason_notes(model.scorer, model.schema, self.policy)
         if self.spec.extend and len(model.rules) == card.n_given:
             notes.append(Note("No rule was added to yours: none clearly adds to them."))
         notes += fixed_points_notes(self.policy, self.has_fixed_base, model, table)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from disjunct._text import fine_percent
+from disjunct.assess import limits
 from disjunct.errors import DisjunctError, Note, counted, listing
 from disjunct.metrics.shares import odds_ratio
 from disjunct.models.model import Model
@@ -11,8 +12,6 @@ from disjunct.policy.constraints import Constraints
 from disjunct.policy.places import at, column_place
 from disjunct.policy.records import NO_POLICY, Policy
 from disjunct.table.table import Table
-
-FAR_OFF = 1.2  # times the odds: the change in a base rate from which `evaluate` takes note too
 
 
 def require_room(spec: FitSpec, n_given: int, constraints: Constraints, table: Table) -> None:
@@ -63,7 +62,7 @@ def fixed_points_notes(
         expected = float(np.average(model.probabilities(real.values)[:, 1], weights=real.weights))
         observed = float(np.average(real.labels, weights=real.weights))
         ratio = odds_ratio(expected, observed)
-        if max(ratio, 1 / ratio) > FAR_OFF:
+        if max(ratio, 1 / ratio) > limits.LEVEL_RATIO:
             text = (
                 f"With the policy's base, the card expects {fine_percent(expected)} of these rows "
                 f"to be positive, and {fine_percent(observed)} are."

@@ -90,11 +90,17 @@ for (const panel of all("#budget-control")) {
   });
 }
 
-for (const button of all("[data-copy]")) {
+const copyLabels = new Map(all("[data-copy]").map((button) => [button, button.textContent]));
+const resetCopyButtons = () => copyLabels.forEach((label, button) => { button.textContent = label; });
+let copyTimer;
+for (const button of copyLabels.keys()) {
   button.addEventListener("click", async () => {
+    resetCopyButtons(); // the clipboard holds only the latest
     const code = button.previousElementSibling;
     getSelection().selectAllChildren(code); // for copying by hand, where the clipboard is barred
     button.textContent = await navigator.clipboard?.writeText(code.textContent).then(() => "Copied", () => "") || "Selected";
+    clearTimeout(copyTimer);
+    copyTimer = setTimeout(resetCopyButtons, 3000);
   });
 }
 
