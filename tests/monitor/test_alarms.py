@@ -350,6 +350,7 @@ def test_a_blank_column_that_only_the_other_model_uses_is_named(cli, card):
     assert found == evaluate_model(without, rows, NEW_Y, against=card)
     said = " ".join(found["verdict"])
     assert "'calls': 100% of its cells are missing" in found["verdict"][1]
+    assert found["troubles"] == ["comparison"]
     assert "no verdict" in said
     assert "No column has drifted" not in said
 

@@ -37,7 +37,7 @@ def model(request):
 def test_the_column_is_named_with_the_share_flagged_beside_the_promise(model, fault):
     rows = NEW.assign(calls=BREAKS[fault](NEW.calls))
     column, share = warnings_of(model, rows)
-    assert column.startswith("Column 'calls', which the model uses")
+    assert column.startswith("Column 'calls'")
     assert "where it promised" in share
     assert float(share.split()[3][:-1]) == pytest.approx(100 * model.predict(rows).mean(), abs=0.6)
 

@@ -47,10 +47,11 @@ class Scope:
         sql = in_sql(node)
         for position, column in enumerate(self.columns):
             own = column.expression
-            if own is None:
-                if column.name == name:
-                    return position
-            elif own.sql == sql or own.sql == in_sql(with_floors(node, own.floored)):
+            if own is None and column.name == name:
+                return position
+            if own is not None and own.sql == sql:
+                return position
+            if own and own.floored and own.sql == in_sql(with_floors(node, own.floored)):
                 return position
         return None
 

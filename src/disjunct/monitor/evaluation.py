@@ -71,6 +71,8 @@ def check_model(
         ours = {model.schema[column].name for column in model.watched_columns()}
         theirs = rival.drift(new, COLUMNS_ALPHA)
         found.against.drift = [each for each in theirs if each.column not in ours]
+        if found.against.broken:
+            found.raise_alarm(records.COMPARISON)
     if roles.protected:
         by_column = divided(scored_rows(model, new), roles.groups())
         if totals is not None:

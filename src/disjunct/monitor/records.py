@@ -29,6 +29,7 @@ BASE_RATE = "base rate"
 LEVEL = "level"  # of the probabilities: too high or too low
 SLOPE = "slope"  # of the probabilities: too sure
 GROUPS = "groups"
+COMPARISON = "comparison"  # a column that only the other model uses is broken
 
 
 class ScoredBand(Struct):
@@ -81,6 +82,11 @@ class Comparison(Struct, kw_only=True):
     no_longer_flagged_rate: float | None
     seen: str = ""  # a sentence, if these rows shaped either model. Then there is no gain
     drift: list[Drift] = []  # of the columns that only the other model uses
+
+    @property
+    def broken(self) -> list[Drift]:
+        """Those that have done more than shift, which makes the comparison unfair."""
+        return [each for each in self.drift if each.kinds != ["distribution"]]
 
 
 class Evaluation(Struct, kw_only=True):

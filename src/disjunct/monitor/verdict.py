@@ -109,6 +109,7 @@ def _troubles(found: Evaluation) -> list[str]:
         records.RANKING: f"it ranks worse than {'promised' if is_promised else 'a guess'}",
         records.LEVEL: f"its probabilities are too {_way_off(found)}",
         records.SLOPE: "its probabilities are too sure",
+        records.COMPARISON: "the comparison is not fair",
     }
     return [text for trouble, text in texts.items() if trouble in found.troubles]
 
@@ -276,11 +277,11 @@ def _groups(found: Evaluation) -> list[str]:
 
 def comparison_sentences(other: Comparison) -> list[str]:
     sentences = []
-    broken = [each for each in other.drift if each.kinds != ["distribution"]]
+    broken = other.broken
     if broken:
         faults = " ".join(f"{each.column!r}: {each.text}." for each in broken[:MOST_NAMED])
         sentences.append(
-            f"The comparison is not fair, since only the other model uses these columns. {faults}"
+            f"Only the other model uses these columns, and they have drifted. {faults}"
         )
     if other.seen:
         sentences.append(f"No verdict on which model is better. {other.seen}")

@@ -1,7 +1,8 @@
 """Let a ratio of amounts keep to a direction, even on a row where an amount is negative.
 
 `debt / income` falls as income rises only while both are positive. So where that is all that stands
-in the way, the expression reads a negative value as 0. No training row is changed by it.
+in the way, the expression reads a negative value as 0. That is done only for an input that had no
+negative value in training, other than its special codes.
 """
 
 from dataclasses import replace
@@ -22,13 +23,15 @@ def with_needed_floors(derived: Column, policy: Policy, schema: Schema, table: T
     """`schema` has all derived columns, and the policy's columns are spelled as in it."""
     expression = derived.expression
     assert expression is not None
-    tree = node_of(expression)
     directed = {
         name
         for column in schema
         if policy.on(column.name).direction != "any"
         for name in column.source_names
     }
+    if directed.isdisjoint(derived.source_names):
+        return derived
+    tree = node_of(expression)
 
     def proved(floors: list[str]) -> list[bool]:
         floored = with_floors(tree, floors)

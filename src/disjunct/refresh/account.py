@@ -78,8 +78,8 @@ def _why(rule: Revised, before: RuleRecord | None, now: RuleRecord | None) -> st
     if now and now.conditions != before.conditions:
         why = f"It was: {before.conditions}. As a whole it had {_signed(before.points)}"
     elif now:
-        why += f" and now has {_signed(now.points)}"
-    why += f"; {_supported(rule.support)}." if rule.support and rule.fate != "redrawn" else "."
+        why += f"; it now has {_signed(now.points)}"
+    why += f", and {_supported(rule.support)}." if rule.support and rule.fate != "redrawn" else "."
     if rule.fate != "reversed":
         return why
     if now:

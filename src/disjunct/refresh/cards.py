@@ -80,8 +80,8 @@ class CardRefresher(ScorecardLearner):
             proposed = revision.revised(search, may_retire=not self.keep)
             if self.keep or any(map(on_sample.bears_out, proposed)):
                 rules = proposed
-            if search:
-                unstable = additions.unstable_columns
+                if search:
+                    unstable = additions.unstable_columns
         card = RevisedCard(
             factors=tuple(each.factor for each in rules if each.factor),
             base=old.base,

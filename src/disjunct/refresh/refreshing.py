@@ -4,20 +4,24 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import cast, get_args
 
+from disjunct._text import in_words
 from disjunct.errors import DisjunctError, Note, unknown
 from disjunct.models.alerts.model import AlertModel
 from disjunct.models.changes import Keep, Refresh
 from disjunct.models.fit import fit_with
 from disjunct.models.known_tables import known_tables, recognised
-from disjunct.models.learner import ModelLearner
 from disjunct.models.model import Model
 from disjunct.models.registry import make_treatment
+from disjunct.models.rule_list.learner import RuleListLearner
 from disjunct.models.rule_list.model import RuleListModel
 from disjunct.models.scorecard.model import ScorecardModel
+from disjunct.models.scorecard.policy_checks import breaks_policy
+from disjunct.policy.constraints import Constraints
 from disjunct.refresh.account import changes_between, summary_of
 from disjunct.refresh.alerts import AlertRefresher
 from disjunct.refresh.cards import CardRefresher, RevisedCard
 from disjunct.refresh.promise import with_lasting_promise
+from disjunct.rules.factors import Flat
 from disjunct.table.problem import Problem
 from disjunct.table.target import require_two_of_each
 
@@ -60,6 +64,7 @@ def refresh_model(
     learner = _refresher(old, problem, own_keep, is_new)
     model = fit_with(learner, (), problem, jobs, tell, tries_others=False, known=known)
     assert isinstance(model, RuleListModel)
+    tell(_policy_notes(model, learner.constraints))
     changes = changes_between(old, model, problem.table)
     if isinstance(old, ScorecardModel) and any(change.conditions for change in changes):
         model, notes = with_lasting_promise(model, old, problem.table)
@@ -78,9 +83,25 @@ def refresh_model(
     )
 
 
+def _policy_notes(model: RuleListModel, constraints: Constraints) -> list[Note]:
+    if isinstance(model, ScorecardModel):
+        card = model.scorer
+        breaks = [breaks_policy(factor, constraints, card.risk_sign) for factor in card.factors]
+    else:
+        breaks = [breaks_policy(Flat(rule, 1.0), constraints, 1) for rule in model.rules]
+    numbers = [str(number) for number, is_broken in enumerate(breaks, start=1) if is_broken]
+    if not numbers:
+        return []
+    text = (
+        f"These rules are from an earlier release, and some rows would break the policy on them: "
+        f"{in_words(numbers)}. Fit afresh for a model that keeps to it on every row."
+    )
+    return [Note(text, kind="warning")]
+
+
 def _refresher(
     old: RuleListModel, problem: Problem, keep: Keep | None, is_new: bool
-) -> ModelLearner:
+) -> RuleListLearner:
     assert old.spec is not None
     learner = make_treatment(old.spec.treatment, old.spec, problem).learner
     if isinstance(old, ScorecardModel):

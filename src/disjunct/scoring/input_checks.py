@@ -61,7 +61,7 @@ class InputChecks:
             if column.expression is None:
                 notes.append(Note(f"Column {column.name!r}{fault}", kind="warning"))
             elif not names & set(column.source_names):  # which would have told of it already
-                text = f"Column {column.name!r}, made of {listing(column.source_names)}{fault}"
+                text = f"Column {column.name!r} (of {listing(column.source_names)}){fault}"
                 notes.append(Note(text, kind="warning"))
         return notes
 
@@ -110,8 +110,8 @@ class _Tally:
         if change := self._change_of_units(summary, n_rows, alpha):
             low, *_, high = map(number_text, summary.edges)
             return (
-                f", which the model uses, ran from about {low} to {high} in training, but its "
-                f"values are now {change}. Check its units."
+                f" ran from about {low} to {high} in training, but its values are now {change}. "
+                "Check its units."
             )
         if shift := self._shift(summary, n_rows, alpha):
             return f", which the model uses, is far from training: {shift}. Check the export."

@@ -8,9 +8,12 @@ from disjunct.errors import DisjunctError, Note, counted, listing
 from disjunct.metrics.shares import odds_ratio
 from disjunct.models.model import Model
 from disjunct.models.spec import FitSpec
-from disjunct.policy.constraints import Constraints
+from disjunct.policy.constraints import WORST, Constraints
 from disjunct.policy.places import at, column_place
 from disjunct.policy.records import NO_POLICY, Policy
+from disjunct.rules.factors import Factor
+from disjunct.rules.tables import PointsTable
+from disjunct.table.schema import UNSEEN
 from disjunct.table.table import Table
 
 
@@ -69,6 +72,22 @@ def fixed_points_notes(
             )
             notes.append(Note(text, "Remove base from [card] to have it learned.", "warning"))
     return notes
+
+
+def breaks_policy(factor: Factor, constraints: Constraints, risk_sign: int) -> bool:
+    """Only one that an earlier release learned can, since that proved less."""
+    sign = risk_sign * int(np.sign(factor.points))
+    if not isinstance(factor, PointsTable):
+        return bool(sign) and sign not in constraints.allowed_signs(factor.rule)
+    own = constraints.on(factor.column)
+    steps = sign * np.diff([end for line in factor.ranges for end in line.ends])
+    if own.is_left_off or (steps * own.direction < 0).any():
+        return True
+    if own.gaps != WORST or own.is_fixed:
+        return False
+    strays = [np.nan, UNSEEN] if own.has_levels else [np.nan]
+    shares = factor.activations(np.tile(strays, (factor.column + 1, 1)))
+    return bool((shares != (sign > 0)).any())
 
 
 def _with_stray_points(policy: Policy) -> list[str]:
