@@ -1,7 +1,9 @@
 """A refresh changes what the new rows ask for, and nothing else."""
 
+import copy
 import json
 import tomllib
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -19,6 +21,7 @@ from disjunct import (
     load_model,
     save_model,
 )
+from disjunct.policy.reading import read_policy
 
 X, y, _ = accounts(5_000)
 pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
@@ -346,6 +349,24 @@ def test_a_version_2_model_can_be_refreshed(name):
     new = old.refresh(rows, labels, keep="rules")
     assert list(new.rules_["where"]) == list(old.rules_["where"])
     assert old.refresh(rows, labels).predict_proba(rows).shape == (len(rows), 2)
+
+
+@pytest.mark.parametrize("name", ["alerts", "derived", "own", "pocket", "policy", "refreshed"])
+def test_a_version_3_model_can_be_refreshed(name, recwarn):
+    folder = ROOT / "tests/fixtures/v3"
+    old = load_model(folder / f"model-{name}.json")
+    rows, labels = split_off(pd.read_csv(folder / "rows.csv"), old._model.target.name)
+    assert lines(old.refresh(rows, labels)) == lines(old)
+    assert not any("break the policy" in str(each.message) for each in recwarn)
+
+
+def test_a_rule_that_was_learned_under_a_weaker_promise_is_named(card):
+    old = copy.copy(card)
+    policy = read_policy({"columns": {"plan": {"missing": "worst"}}})
+    old._model = replace(card._model, spec=replace(card._model.spec, policy=policy))
+    number = 1 + list(card.rules_["factor"]).index("plan")
+    with pytest.warns(DisjunctWarning, match=f"break the policy on some rows: {number}\\."):
+        old.refresh(*later())
 
 
 def test_refusals(cli, card):

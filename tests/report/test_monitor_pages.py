@@ -53,6 +53,30 @@ def test_a_year_of_checks(visit, year, viewport):
     assert first_figure["x"] + first_figure["width"] < viewport["width"]
 
 
+def test_each_charts_last_label_is_inside_it(visit, year):
+    page = visit(year[0])
+    page.emulate_media(media="print")
+    for chart in page.locator("#groups figure > svg").all():
+        box, label = chart.bounding_box(), chart.get_by_text("2025-12").bounding_box()
+        assert label["x"] + label["width"] <= box["x"] + box["width"]
+
+
+def test_a_comparison_leads_its_page_and_no_groups_name_is_broken(visit):
+    card, other = (ScorecardClassifier(max_rules=n).fit(X, y) for n in (4, 2))
+    by = NEW_X.region.replace("north", "Northumberland")
+    found = evaluate_model(card, NEW_X, NEW_Y, against=other, by=by)
+    page = visit(found.to_html(), viewport=PHONE)
+    first_row = page.locator("table tbody tr").first.locator("td").all_inner_texts()
+    assert first_row == ["AUC", f"{100 * found.auc:.1f}", f"{100 * found.against['auc']:.1f}"]
+    n_lines = """cell => {
+        const range = document.createRange();
+        range.selectNodeContents(cell);
+        return new Set([...range.getClientRects()].map((box) => Math.round(box.top))).size;
+    }"""
+    assert page.locator("#groups td", has_text="Northumberland").evaluate(n_lines) == 1
+    assert "EC, or Error Concentration" in page.inner_text("#measures")
+
+
 @needs_poppler
 def test_paper_has_the_periods_and_the_bands(visit, year):
     printed = " ".join(" ".join(printed_sheets(visit(year[0]))).split())
@@ -82,6 +106,7 @@ def test_a_segments_sql_is_copied_whole(cli, visit, viewport):
     page = visit(text, viewport=viewport, permissions=["clipboard-read", "clipboard-write"])
     page.get_by_role("button", name="Copy the SQL").first.click()
     page.get_by_role("button", name="Copied").wait_for()
+    page.get_by_role("button", name="Copied").wait_for(state="detached")
     copied = page.evaluate("navigator.clipboard.readText()")
     assert copied == page.inner_text(".sql")
     assert np.array_equal(selected(rows, [copied])[0], NEW_X.region == "west")

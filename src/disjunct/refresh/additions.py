@@ -19,7 +19,7 @@ from disjunct.policy.constraints import LEFT_OFF, Constraints
 from disjunct.refresh.earlier import Earlier
 from disjunct.refresh.priors import Prior
 from disjunct.rules.conditions import columns_of
-from disjunct.rules.factors import Factor
+from disjunct.rules.factors import Factor, Flat
 from disjunct.search.found import AS_GIVEN
 
 MOST_OFFERS = 6  # a card that needs more is better fitted afresh
@@ -49,11 +49,13 @@ class Additions:
         for prior, own in zip(unstable, stand_ins, strict=True):
             self.unstable_columns |= own or columns_of([prior.factor.rule])
         offers = []
-        for offer in search_factors(full, sample, MOST_OFFERS, learner.has_tables):
-            if unsettled := self._unsettled(offer.factor):
-                self.unstable_columns |= unsettled
-            else:
-                offers.append(offer.factor)
+        said = {each.factor.rule for each in self.priors if isinstance(each.factor, Flat)}
+        for offer, *_ in search_factors(full, sample, MOST_OFFERS, learner.has_tables):
+            unsettled = self._unsettled(offer)
+            self.unstable_columns |= unsettled
+            if not unsettled and not (isinstance(offer, Flat) and offer.rule in said):
+                offers.append(offer)
+                said.add(offer.rule)
         return Targets.of_model(full), offers
 
     def _unsettled(self, offer: Factor) -> set[int]:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import cast, get_args
 
-from disjunct._text import in_words
 from disjunct.errors import DisjunctError, Note, unknown
 from disjunct.models.alerts.model import AlertModel
 from disjunct.models.changes import Keep, Refresh
@@ -15,13 +14,11 @@ from disjunct.models.registry import make_treatment
 from disjunct.models.rule_list.learner import RuleListLearner
 from disjunct.models.rule_list.model import RuleListModel
 from disjunct.models.scorecard.model import ScorecardModel
-from disjunct.models.scorecard.policy_checks import breaks_policy
-from disjunct.policy.constraints import Constraints
+from disjunct.models.scorecard.policy_checks import breach_notes
 from disjunct.refresh.account import changes_between, summary_of
 from disjunct.refresh.alerts import AlertRefresher
 from disjunct.refresh.cards import CardRefresher, RevisedCard
 from disjunct.refresh.promise import with_lasting_promise
-from disjunct.rules.factors import Flat
 from disjunct.table.problem import Problem
 from disjunct.table.target import require_two_of_each
 
@@ -64,7 +61,7 @@ def refresh_model(
     learner = _refresher(old, problem, own_keep, is_new)
     model = fit_with(learner, (), problem, jobs, tell, tries_others=False, known=known)
     assert isinstance(model, RuleListModel)
-    tell(_policy_notes(model, learner.constraints))
+    tell(breach_notes(model, learner.constraints))
     changes = changes_between(old, model, problem.table)
     if isinstance(old, ScorecardModel) and any(change.conditions for change in changes):
         model, notes = with_lasting_promise(model, old, problem.table)
@@ -81,22 +78,6 @@ def refresh_model(
         from_pandas=old.from_pandas,
         refresh=Refresh(source, own_keep, summary, changes, known, names),
     )
-
-
-def _policy_notes(model: RuleListModel, constraints: Constraints) -> list[Note]:
-    if isinstance(model, ScorecardModel):
-        card = model.scorer
-        breaks = [breaks_policy(factor, constraints, card.risk_sign) for factor in card.factors]
-    else:
-        breaks = [breaks_policy(Flat(rule, 1.0), constraints, 1) for rule in model.rules]
-    numbers = [str(number) for number, is_broken in enumerate(breaks, start=1) if is_broken]
-    if not numbers:
-        return []
-    text = (
-        f"These rules are from an earlier release, and some rows would break the policy on them: "
-        f"{in_words(numbers)}. Fit afresh for a model that keeps to it on every row."
-    )
-    return [Note(text, kind="warning")]
 
 
 def _refresher(

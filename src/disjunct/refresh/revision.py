@@ -19,7 +19,7 @@ from disjunct.additive.quadratic import Quadratic
 from disjunct.assess import limits
 from disjunct.assess.records import Estimate
 from disjunct.card.choosing import TOLERANCE, without_weakest
-from disjunct.metrics.regression import BASE_RIDGE, regress
+from disjunct.metrics.regression import BASE_RIDGE, Dense, Logistic
 from disjunct.models.scorecard.points import Targets
 from disjunct.refresh.corrections import can_correct, corrected
 from disjunct.refresh.priors import RULE_RIDGE, Prior
@@ -70,7 +70,8 @@ class Revision:
     def revised(self, search: Search | None, may_retire: bool) -> list[Revised]:
         """The earlier rules in their order, and then the new ones."""
         as_wholes = self._fit(self.labels, [], wholes_only=True)
-        supports = {each: self._support(each, as_wholes) for each in self._moved_in(as_wholes)}
+        moved = [each for each in self.priors if each in as_wholes.features]
+        supports = {each: self._support(each, as_wholes) for each in moved}
         faded = [each for each, support in supports.items() if _has_faded(each, support)]
         reversed_ones = [each for each in faded if _towards(each, supports[each])[1] < 0]
         may_go = [each for each in faded if may_retire and not each.is_required]
@@ -125,15 +126,8 @@ class Revision:
         start = np.zeros(len(ridge))
         start[0] = np.log(base_rate / (1 - base_rate)) - np.mean(offset)
         design = np.vstack([np.ones(len(targets.weights)), *features.values()])
-        fit = regress(
-            design,
-            targets.probabilities,
-            targets.weights,
-            np.array(ridge),
-            start,
-            TOLERANCE,
-            offset,
-        )
+        logistic = Logistic(Dense(design), targets.probabilities, targets.weights, offset)
+        fit = logistic.fitted(np.array(ridge), start, TOLERANCE)
 
         everything = Quadratic.of(fit)
         indices: dict[Change | None, Ints] = {None: np.array([0])}  # the base
@@ -164,11 +158,12 @@ class Revision:
         if not corrections:
             return False
         before = self.per_point * prior.factor.points * prior.activations
-        now = before + sum(map(fit.effects, {prior, *corrections} & fit.features.keys()))
-        has_crossed = (before - before.mean()) * (now - now.mean()) < 0
-        return bool(
-            has_crossed[prior.activations > prior.activations.mean()].mean() > CROSSED_SHARE
+        now = before + sum(
+            fit.effects(each) for each in (prior, *corrections) if each in fit.features
         )
+        has_crossed = (before - before.mean()) * (now - now.mean()) < 0
+        is_singled_out = prior.activations > prior.activations.mean()
+        return bool(has_crossed[is_singled_out].mean() > CROSSED_SHARE)
 
     def _within_room(
         self, targets: Targets, offers: list[Factor], unstable: list[Prior]
@@ -212,9 +207,6 @@ class Revision:
     def _scaled(self, offer: Factor, fit: _Fit) -> Factor:
         size = np.clip(round(abs(fit.coefficients(offer)[0] / self.per_point)), 1, self.most_points)
         return offer.with_whole_points(float(np.sign(offer.points / self.per_point) * size))
-
-    def _moved_in(self, fit: _Fit) -> list[Prior]:
-        return [each for each in fit.features if isinstance(each, Prior)]
 
     def _offers_in(self, fit: _Fit) -> list[Factor]:
         """One that has turned round beside the earlier points might break the policy."""

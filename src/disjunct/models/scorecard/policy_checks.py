@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from disjunct._text import fine_percent
+from disjunct._text import fine_percent, in_words
 from disjunct.assess import limits
 from disjunct.errors import DisjunctError, Note, counted, listing
 from disjunct.metrics.shares import odds_ratio
 from disjunct.models.model import Model
 from disjunct.models.spec import FitSpec
-from disjunct.policy.constraints import WORST, Constraints
+from disjunct.policy.constraints import RAISES, WORST, Constraints
 from disjunct.policy.places import at, column_place
 from disjunct.policy.records import NO_POLICY, Policy
 from disjunct.rules.factors import Factor
+from disjunct.rules.formulas import SumOfPoints
 from disjunct.rules.tables import PointsTable
 from disjunct.table.schema import UNSEEN
 from disjunct.table.table import Table
@@ -74,8 +75,24 @@ def fixed_points_notes(
     return notes
 
 
-def breaks_policy(factor: Factor, constraints: Constraints, risk_sign: int) -> bool:
-    """Only one that an earlier release learned can, since that proved less."""
+def breach_notes(model: Model, constraints: Constraints) -> list[Note]:
+    """Only a rule that an earlier release learned can break its policy, since that proved less."""
+    card = model.formula()
+    if isinstance(card, SumOfPoints):
+        breaks = [_breaks(factor, constraints, card.risk_sign) for factor in card.factors]
+    else:
+        breaks = [RAISES not in constraints.allowed_signs(rule) for rule in model.rules]
+    if not any(breaks):
+        return []
+    numbers = in_words([str(index + 1) for index in np.flatnonzero(breaks)])
+    text = (
+        f"These rules are from an earlier release, and break the policy on some rows: {numbers}. "
+        "Fit afresh for a model that keeps to it on every row."
+    )
+    return [Note(text, kind="warning")]
+
+
+def _breaks(factor: Factor, constraints: Constraints, risk_sign: int) -> bool:
     sign = risk_sign * int(np.sign(factor.points))
     if not isinstance(factor, PointsTable):
         return bool(sign) and sign not in constraints.allowed_signs(factor.rule)
