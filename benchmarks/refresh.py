@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from held_out import tables
 from joblib import Parallel, delayed
-from monitoring import condition, halves, selected
+from monitoring import condition, halves
 from scipy import special
 from short_rules import quietly
 from sklearn.metrics import roc_auc_score
@@ -68,9 +68,7 @@ def lasting(X, y, change, seed):
     """Outcomes are drawn from a card that was fitted on the table, and then from a changed one."""
     random = np.random.default_rng(seed)
     truth, before = true_card(X, y)
-    rules = truth.rules_[truth.rules_["real_rows"].between(0.05 * len(y), 0.7 * len(y))]
-    strongest = rules.loc[(rules["points"] ** 2 * rules["real_rows"]).idxmax()]
-    effect = rule_effect(truth, X, strongest)
+    effect = strongest_effect(truth, X)
     inside = np.zeros(len(y), bool)
     while not 0.1 < inside.mean() < 0.4:
         inside = condition(X[random.choice(X.columns)], random)
@@ -119,13 +117,11 @@ def auc_of(card, X, y):
     return 100 * roc_auc_score(y, card.predict_proba(X)[:, 1])
 
 
-def rule_effect(card, X, rule):
-    """[row]: about the log-odds that this rule gives it."""
-    inside = selected(X, rule["where"])
-    log_odds = special.logit(card.predict_proba(X)[:, 1])
-    by_points = rule["points"] * np.log(2) / 10
-    mean_gap = log_odds[inside].mean() - log_odds[~inside].mean()
-    return inside * min(by_points, mean_gap, key=abs)
+def strongest_effect(card, X):
+    """[row]: the log-odds from the rule whose points vary most."""
+    scorer = card._model.scorer
+    effects = scorer.points[:, None] * scorer.activations(card._values(X)) * np.log(2) / 10
+    return effects[effects.var(axis=1).argmax()]
 
 
 def by_year(X, y):

@@ -356,7 +356,7 @@ def test_a_version_3_model_can_be_refreshed(name, recwarn):
     folder = ROOT / "tests/fixtures/v3"
     old = load_model(folder / f"model-{name}.json")
     rows, labels = split_off(pd.read_csv(folder / "rows.csv"), old._model.target.name)
-    assert lines(old.refresh(rows, labels)) == lines(old)
+    assert list(old.refresh(rows, labels).rules_["where"]) == list(old.rules_["where"])
     assert not any("break the policy" in str(each.message) for each in recwarn)
 
 

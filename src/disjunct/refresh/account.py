@@ -84,7 +84,9 @@ def _why(rule: Revised, before: RuleRecord | None, now: RuleRecord | None) -> st
         return why
     if now:
         return f"It has reversed, so find out why. It must stay, and keeps its sign. {why}"
-    return f"It has reversed, so it is unstable: find out why. {why}"
+    return (
+        f"It has reversed, so it is unstable. {why} Find out why and, if it will last, fit afresh."
+    )
 
 
 def _supported(support: Estimate) -> str:
