@@ -6,7 +6,16 @@ from disjunct.additive.bins import MISSING_MASK, OTHER_BIN, BinCondition, bins_i
 from disjunct.additive.sample import Sample
 from disjunct.additive.steering import rule_on_bands
 from disjunct.policy.constraints import WORST
-from disjunct.rules.conditions import Condition, Either, Levels, Missing, Range, Rule, merged
+from disjunct.rules.conditions import (
+    Condition,
+    Either,
+    Levels,
+    Missing,
+    Range,
+    Rule,
+    merged,
+    rows_with,
+)
 
 
 def literal_rule(sample: Sample, conditions: tuple[BinCondition, ...]) -> Rule:
@@ -25,7 +34,7 @@ def _with_new_levels_as_gaps(sample: Sample, condition: Condition) -> Condition:
         return condition
     codes = np.arange(len(sample.schema[column].levels))
     cells = np.append(codes, np.nan)
-    *holds_for_code, takes_gaps = condition.holds(np.tile(cells, (column + 1, 1))).tolist()
+    *holds_for_code, takes_gaps = condition.holds(rows_with(column, cells)).tolist()
     listed = codes[np.array(holds_for_code) != takes_gaps].tolist()
     return Levels(column, frozenset(listed), excluded=takes_gaps, or_missing=takes_gaps)
 

@@ -4,6 +4,8 @@ import numpy as np
 
 from disjunct._arrays import Array, Flags, Floats
 
+AUC_OF_A_GUESS = 0.5
+
 Curve = tuple[Floats, Floats]
 
 

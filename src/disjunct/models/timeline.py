@@ -50,7 +50,7 @@ def with_recency(
         faded.append(
             f"Rule {rule + 1} ({texts[rule]}) {verb} around {column.name} = {moment}: {rates}."
         )
-    del faded[MOST_NAMED:]
+    faded = faded[:MOST_NAMED]
     source = (
         f"Rates changed over time, so the figures are from the latest "
         f"{counted(n_latest, 'row')}: {training.splitter.since_text(latest.since)}."

@@ -234,10 +234,11 @@ def _largest_shift(column: Column, summary: ColumnSummary, now: Floats, before: 
     index = int(np.abs(now - before).argmax())
     if summary.edges:
         what = f"below {column.show(summary.edges[index + 1])}"
+        moved = np.abs(now - before).max()
     else:
         what = repr(column.levels[index])
+        moved = np.abs(now - before).sum() / 2  # each value that moves leaves one and joins another
     if abs(now[index] - before[index]) < limits.DRIFT_SHARE:
-        moved = np.abs(now - before).max() if summary.edges else np.abs(now - before).sum() / 2
         return (
             f"{fine_percent(moved)} of its values have moved, in small parts: most for {what}, "
             f"from {fine_percent(before[index])} in training to {fine_percent(now[index])}"

@@ -13,12 +13,13 @@ import numpy as np
 from disjunct._text import words_in_name
 from disjunct.assess import limits
 from disjunct.assess.ranking import auc_share
+from disjunct.metrics.ranking import AUC_OF_A_GUESS
 from disjunct.metrics.shares import Share, with_odds_times
 from disjunct.models.model import Model
 from disjunct.monitor import records
 from disjunct.monitor.drift import columns_with_more_gaps, find_drift, find_gaps
 from disjunct.monitor.measures import Measured, measure
-from disjunct.monitor.outcomes import CHANCE, promised_auc
+from disjunct.monitor.outcomes import promised_auc
 from disjunct.monitor.records import Evaluation
 from disjunct.monitor.rule_status import LEAST_ROWS, judge_rules
 from disjunct.monitor.second_pass import SecondPass
@@ -197,10 +198,10 @@ def _ranks_worse(model: Model, measured: Measured, grouping: _Grouping) -> bool:
     if observed is None:  # the sample of a long table may lack a class
         return False
     promised = promised_auc(model, whole) or Share(whole.auc, whole.positive_share().rows)
-    lead = min(found.expected_auc, promised.value) - CHANCE
+    lead = min(found.expected_auc, promised.value) - AUC_OF_A_GUESS
     if not grouping.are_alike:
         lead *= KEPT_LEAD
-    if found.auc > CHANCE + (1 - limits.LOST_LEAD) * lead:
+    if found.auc > AUC_OF_A_GUESS + (1 - limits.LOST_LEAD) * lead:
         return False
-    expected = Share(CHANCE + lead, grouping.rows_in_training(found, promised.rows))
+    expected = Share(AUC_OF_A_GUESS + lead, grouping.rows_in_training(found, promised.rows))
     return observed.chance_of_so_low(expected) < RANKING_ALPHA / grouping.n_groups

@@ -7,6 +7,7 @@ import numpy as np
 from disjunct.assess import limits
 from disjunct.assess.ranking import ROWS_PER_RARE_ROW, auc_share
 from disjunct.assess.records import Results
+from disjunct.metrics.ranking import AUC_OF_A_GUESS
 from disjunct.metrics.shares import Share, with_odds_times
 from disjunct.models.baseline import RowEvidence
 from disjunct.models.model import Model
@@ -14,7 +15,6 @@ from disjunct.monitor.measures import Measured
 from disjunct.monitor.records import Evaluation
 from disjunct.rules.trust import Z_95
 
-CHANCE = 0.5  # the AUC of a guess
 # The folds' models are not the final one, which about doubles the variance of their promise.
 FOLDS_VARIANCE = 2
 
@@ -30,8 +30,8 @@ def ranks_worse(model: Model, measured: Measured, alpha: float) -> bool:
     observed = auc_share(measured.scored)
     if found.auc is None or observed is None:
         return False
-    promised = promised_auc(model, found) or Share(CHANCE, found.trained_rows)
-    least_fall = min(limits.AUC_FALL, limits.LOST_LEAD * abs(promised.value - CHANCE))
+    promised = promised_auc(model, found) or Share(AUC_OF_A_GUESS, found.trained_rows)
+    least_fall = min(limits.AUC_FALL, limits.LOST_LEAD * abs(promised.value - AUC_OF_A_GUESS))
     if promised.value - found.auc < least_fall:
         return False
     # Training rows that happened to rank well also understate how much an AUC varies.

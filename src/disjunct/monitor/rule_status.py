@@ -65,8 +65,9 @@ class _Seen(NamedTuple):
     def no_more_than_predicted(self, promised: Share | None, is_positive: bool) -> Share | None:
         if promised is None or not self.n_rows:
             return promised
-        milder = min if is_positive else max
-        return promised._replace(value=milder(promised.value, self.predicted))
+        if is_positive:
+            return promised._replace(value=min(promised.value, self.predicted))
+        return promised._replace(value=max(promised.value, self.predicted))
 
 
 class _Finding(NamedTuple):

@@ -16,11 +16,13 @@ MOST_NAMED = 5
 
 
 def verdict(found: Evaluation, model: Model) -> list[str]:
+    sentences = [_headline(found)]
+    if found.against:
+        sentences += comparison_sentences(found.against)
     if found.base_rate is None:
-        sentences = [_headline(found), _unlabelled(found), _forecast(found)]
+        sentences += [_unlabelled(found), _forecast(found)]
     else:
-        sentences = [
-            _headline(found),
+        sentences += [
             _result(found, model.headline_measures),
             *_partly_labelled(found),
             *_amount(found, model),
@@ -29,8 +31,6 @@ def verdict(found: Evaluation, model: Model) -> list[str]:
             _rules(found),
         ]
     sentences += [_columns(found), *_groups(found)]
-    if found.against:
-        sentences[1:1] = comparison_sentences(found.against)
     if found.sample_rows is not None:
         sentences.append(
             "The counts and rates are from all rows. Drift, and what could be chance, are judged "

@@ -6,9 +6,6 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
-
-from disjunct._arrays import Floats
 from disjunct.rules.conditions import (
     Levels,
     Missing,
@@ -16,6 +13,7 @@ from disjunct.rules.conditions import (
     Range,
     Rule,
     column_conditions,
+    rows_with,
 )
 from disjunct.table.schema import UNSEEN
 
@@ -119,17 +117,13 @@ def signs_by_direction(condition: OnOneColumn, own: ColumnConstraints) -> frozen
 def signs_by_gaps(condition: OnOneColumn, own: ColumnConstraints) -> frozenset[int]:
     takes_gaps = not condition.present if isinstance(condition, Missing) else condition.or_missing
     if own.gaps == WORST:
-        if own.has_levels and takes_gaps != condition.holds(_new_level(condition.column))[0]:
+        new_level = rows_with(condition.column, [UNSEEN])
+        if own.has_levels and takes_gaps != condition.holds(new_level)[0]:
             return frozenset()
         return frozenset([RAISES if takes_gaps else LOWERS])
     if own.gaps == AVERAGE and takes_gaps:
         return frozenset()
     return EITHER_SIGN
-
-
-def _new_level(column: int) -> Floats:
-    """The values of one row that has it."""
-    return np.full((column + 1, 1), 1.0 * UNSEEN)
 
 
 def _moves(condition: OnOneColumn, own: ColumnConstraints) -> set[int]:

@@ -179,7 +179,8 @@ def _as_gap_rule(own: ColumnPolicy, wanted: str, policy: Policy) -> str:
     all_points = [own.missing, own.other, *(own.special_points or ())]
     for points in own.points:
         all_points += points if isinstance(points, tuple) else [points]
-    worst = (min if policy.scale else max)(each for each in all_points if isinstance(each, int))
+    numbers = [each for each in all_points if isinstance(each, int)]
+    worst = min(numbers) if policy.scale else max(numbers)  # on a scale, more points are safer
     return wanted if wanted == "average" or own.missing == worst else "fixed"
 
 

@@ -125,7 +125,9 @@ class CardRefresher(ScorecardLearner):
         by_chance = CHANGE_PRICE * training.evidence.base_rate_design_effect()
         return Revision(
             priors=self._priors(training, sample),
-            labels=Targets(sample.values, sample.labels, sample.weights, sample.shift, False),
+            labels=Targets(
+                sample.values, sample.labels, sample.weights, sample.shift, are_shrunk=False
+            ),
             per_point=float(np.log(2) / self.old.scorer.double),
             price=0.0 if self.keep else max(by_chance, limits.REFRESH_GAIN * explained),
             most_points=self.pocket_points or np.inf,

@@ -12,9 +12,8 @@ from itertools import product
 import numpy as np
 from msgspec.structs import replace
 
-from disjunct._arrays import Floats
 from disjunct.refresh.priors import Prior
-from disjunct.rules.conditions import Levels, Missing, Range, intersection
+from disjunct.rules.conditions import Levels, Missing, Range, intersection, rows_with
 from disjunct.rules.tables import Line, PointsTable
 from disjunct.table.schema import UNSEEN
 
@@ -61,7 +60,7 @@ class _Sum:
             span = intersection(own.condition, other.condition)
             assert isinstance(span, Range)
             if span.low < span.high or span.has(span.low):
-                ends = self._as_rows([span.low, span.high])
+                ends = rows_with(self.table.column, [span.low, span.high])
                 points = self.table.points * own.shares(ends) + np.zeros(2)
                 if self.is_bound or own.condition.has_cells(self.cells).any():
                     points += self.correction.points * other.shares(ends) - self.usual
@@ -95,7 +94,7 @@ class _Sum:
 
     def at(self, condition: Levels | Missing, value: float) -> Line:
         """The line of one value."""
-        row = self._as_rows([value])
+        row = rows_with(self.table.column, [value])
         is_listed = any(
             each.lines[self._place(each, value)].is_listed for each in (self.table, self.correction)
         )
@@ -107,8 +106,5 @@ class _Sum:
 
     def _place(self, table: PointsTable, value: float) -> int:
         """Of the line that has it. A special code comes after its range."""
-        row = self._as_rows([value])
+        row = rows_with(self.table.column, [value])
         return max(place for place, line in enumerate(table.lines) if line.condition.holds(row)[0])
-
-    def _as_rows(self, cells: list[float]) -> Floats:
-        return np.tile(np.array(cells, np.float64), (self.table.column + 1, 1))

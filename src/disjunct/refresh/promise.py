@@ -12,11 +12,11 @@ from msgspec import structs
 from disjunct._text import percent
 from disjunct.errors import Note
 from disjunct.metrics import ranking
+from disjunct.metrics.ranking import AUC_OF_A_GUESS
 from disjunct.models.rule_list.model import RuleListModel
 from disjunct.models.saved_review import Remark
 from disjunct.table.table import Table
 
-GUESS = 0.5  # its AUC
 LEAST_TOLD = 0.002  # of AUC; a smaller allowance would only puzzle its reader
 
 
@@ -29,7 +29,7 @@ def with_lasting_promise(
         return model, []
     in_folds = promise.auc
     fared = ranking.auc(table.labels == 1, old.probabilities(table.values)[:, 1], table.weights)
-    auc = (in_folds + max(GUESS, fared)) / 2
+    auc = (in_folds + max(AUC_OF_A_GUESS, fared)) / 2
     if auc > in_folds - LEAST_TOLD:
         return model, []
 
@@ -37,7 +37,8 @@ def with_lasting_promise(
         """By the same share of its lead."""
         if figure is None:
             return None
-        return of_a_guess + (figure - of_a_guess) * (auc - GUESS) / (in_folds - GUESS)
+        lead = figure - of_a_guess
+        return of_a_guess + lead * (auc - AUC_OF_A_GUESS) / (in_folds - AUC_OF_A_GUESS)
 
     lasting = structs.replace(
         promise,

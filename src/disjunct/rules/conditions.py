@@ -100,6 +100,11 @@ def coverage(rules: Iterable[Rule], values: Floats) -> Flags:
     return np.array(covered, np.bool_).reshape(len(covered), values.shape[1])
 
 
+def rows_with(column: int, cells: Floats | list[float]) -> Floats:
+    """[column, row]: a row for each cell, to try on something that reads only that column."""
+    return np.tile(np.array(cells, np.float64), (column + 1, 1))
+
+
 def first_rules(covered: Flags | Floats) -> Ints:
     """[row]: the number of the first rule that covers it, counting from 1, or else 0."""
     first = np.zeros(covered.shape[1], np.int64)

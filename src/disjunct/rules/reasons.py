@@ -132,8 +132,9 @@ def _statements(citation: Citation, cells: Floats) -> pl.Series:
         shown = number_texts(known, citation.decimals)
     openings = pl.Series([citation.before_value, citation.before_special])
     texts = openings.gather(1 * np.isin(cells, citation.special)) + shown
-    is_unseen = cells.view(np.uint64) == UNREADABLE_BITS
     if column.kind == "nominal":
         is_unseen = cells == UNSEEN
+    else:
+        is_unseen = cells.view(np.uint64) == UNREADABLE_BITS
     texts = texts.set(pl.Series(is_missing), citation.if_missing)
     return texts.set(pl.Series(is_unseen), citation.if_unseen)

@@ -73,6 +73,6 @@ def _spellings(column: Column, listed: float | str) -> list[str]:
     if not isinstance(listed, str):
         return [_amount(column, listed, "=")]
     code = column.levels.index(listed)
-    if column.expression and column.expression.is_condition:
+    if column.is_condition:
         return [str(code)]
     return list(map(standard.string, standard.level_spellings(column, code)))

@@ -8,7 +8,7 @@ from disjunct.models.model import Model
 from disjunct.scoring.input_checks import independent_share
 from disjunct.table.shares import as_share
 
-ALPHA = 0.001
+ALPHA = 0.001  # every batch is checked, so a false alarm must be rare
 
 
 def flagged_notes(

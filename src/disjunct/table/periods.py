@@ -5,10 +5,12 @@ import re
 from typing import NamedTuple
 
 YEARS = range(1900, 2200)
+N_MONTHS = 12
+PAST_ANY_PART = 60  # above the number of every quarter, month and week
 MONTHS = {
     names[number].lower(): number
     for names in (calendar.month_abbr, calendar.month_name)
-    for number in range(1, 13)
+    for number in range(1, N_MONTHS + 1)
 } | {"sept": 9}
 _PART_OF_A_YEAR = re.compile(r"[qwhmp]|wk|week|quarter|month")
 
@@ -57,16 +59,18 @@ def _place_of_year(by_place: list[tuple[_Field, ...]]) -> int | None:
     """One of two digits must stand beside a named part of a year, or after a month's number."""
 
     def may_be_part(fields: tuple[_Field, ...]) -> bool:
-        return all(each.is_part or 1 <= each.number <= 12 for each in fields)
+        return all(each.is_part or 1 <= each.number <= N_MONTHS for each in fields)
 
     if len(by_place) != 2:
         return None
     for place in (1, 0):
         own, other = by_place[place], by_place[1 - place]
-        if all(each.number in YEARS for each in own) and all(each.number < 60 for each in other):
+        are_years = all(each.number in YEARS for each in own)
+        if are_years and all(each.number < PAST_ANY_PART for each in other):
             return place
     for place in (1, 0):
         own, other = by_place[place], by_place[1 - place]
-        if may_be_part(other) and all(not each.is_part and 12 < each.number < 100 for each in own):
+        are_short_years = all(not each.is_part and N_MONTHS < each.number < 100 for each in own)
+        if are_short_years and may_be_part(other):
             return place
     return None

@@ -7,7 +7,7 @@ import numpy as np
 from disjunct._text import visible
 from disjunct.errors import Note, listing
 from disjunct.policy.records import ColumnPolicy, Policy
-from disjunct.rules.conditions import Levels, OnOneColumn, Range, column_conditions
+from disjunct.rules.conditions import Levels, OnOneColumn, Range, column_conditions, rows_with
 from disjunct.rules.formulas import SumOfPoints
 from disjunct.rules.reasons import Citation
 from disjunct.rules.tables import PointsTable
@@ -41,7 +41,9 @@ def citations_of(card: SumOfPoints, schema: Schema, policy: Policy) -> list[Cita
         if column.is_part_of_rule and column.kind == "nominal":
             name = f"({name})"
             equals = f"{name} is "
-        reason = "" if turns(card, index, column, own) else own.reason
+        reason = own.reason
+        if reason and _turns(card, index, column, own):
+            reason = ""
         citation = Citation(
             position=index,
             column=column,
@@ -61,7 +63,7 @@ def reason_notes(card: SumOfPoints, schema: Schema, policy: Policy) -> list[Note
     names = []
     for index, column in enumerate(schema):
         own = policy.on(column.name)
-        if own.reason and turns(card, index, column, own):
+        if own.reason and _turns(card, index, column, own):
             names.append(column.name)
     if not names:
         return []
@@ -72,7 +74,7 @@ def reason_notes(card: SumOfPoints, schema: Schema, policy: Policy) -> list[Note
     return [Note(text, "To have it given, set a direction in the policy.", "warning")]
 
 
-def turns(card: SumOfPoints, index: int, column: Column, own: ColumnPolicy) -> bool:
+def _turns(card: SumOfPoints, index: int, column: Column, own: ColumnPolicy) -> bool:
     """Whether some of its values lose points for being low, and others for being high."""
     scale = [cell_value(column, level_text(level)) for level in own.order or column.scale]
     ways: set[float] = set()
@@ -88,7 +90,7 @@ def turns(card: SumOfPoints, index: int, column: Column, own: ColumnPolicy) -> b
 
 def _shares_along(table: PointsTable, scale: list[float]) -> list[float]:
     if scale:
-        return list(table.activations(np.tile(scale, (table.column + 1, 1))))
+        return list(table.activations(rows_with(table.column, scale)))
     return [end for line in table.ranges for end in line.ends]
 
 

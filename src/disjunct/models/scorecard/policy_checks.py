@@ -11,6 +11,7 @@ from disjunct.models.spec import FitSpec
 from disjunct.policy.constraints import RAISES, WORST, Constraints
 from disjunct.policy.places import at, column_place
 from disjunct.policy.records import NO_POLICY, Policy
+from disjunct.rules.conditions import rows_with
 from disjunct.rules.factors import Factor
 from disjunct.rules.formulas import SumOfPoints
 from disjunct.rules.tables import PointsTable
@@ -103,7 +104,7 @@ def _breaks(factor: Factor, constraints: Constraints, risk_sign: int) -> bool:
     if own.gaps != WORST or own.is_fixed:
         return False
     strays = [np.nan, UNSEEN] if own.has_levels else [np.nan]
-    shares = factor.activations(np.tile(strays, (factor.column + 1, 1)))
+    shares = factor.activations(rows_with(factor.column, strays))
     return bool((shares != (sign > 0)).any())
 
 
