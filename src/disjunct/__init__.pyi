@@ -1,6 +1,7 @@
 # The public names. `__init__.py` reads this list, and imports each name on first use.
 from .api.auditing import audit_rules as audit_rules
 from .api.c45 import C45Classifier as C45Classifier
+from .api.columns import review_columns as review_columns
 from .api.combined_samplers import SMOTEENN as SMOTEENN
 from .api.combined_samplers import SMOTETomek as SMOTETomek
 from .api.concentration import ec_scorer as ec_scorer

@@ -45,6 +45,7 @@ class Note(NamedTuple):
     advice: str = ""
     kind: NoteKind = "note"
     counts_rows: bool = False  # whether it would read otherwise for a part of a table
+    suspects: tuple[str, ...] = ()  # the columns that it takes for possible leaks
 
     def among(self, place: str) -> "Note":
         """If it counts rows, it then says that they are those of this place."""

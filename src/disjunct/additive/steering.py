@@ -46,7 +46,7 @@ def steer(
         if not ordinary:
             amounts = cells[~np.isnan(cells) & ~np.isin(cells, own.special)]
             n_ranges = min(n_bins, OTHER_BIN - len(apart))
-            ordinary = _ranges(whole_column, amounts, n_ranges, table.schema[column].is_date)
+            ordinary += round_ranges(whole_column, amounts, n_ranges, table.schema[column].is_date)
     else:
         return []
     _fill(bins, column, cells, ordinary, apart)
@@ -86,7 +86,8 @@ def _unlisted_levels(listed: list[Band], cells: Floats, n_levels: int) -> list[B
     return [Levels(listed[0].column, frozenset(group)) for group in groups if group]
 
 
-def _ranges(column: int, amounts: Floats, n_ranges: int, is_date: bool) -> list[Band]:
+def round_ranges(column: int, amounts: Floats, n_ranges: int, is_date: bool) -> list[Range]:
+    """They take in every number, and are narrower in the tails."""
     edges = np.full(N_BINS, np.inf)
     unit = float(SECONDS_PER_DAY * is_date)
     n_edges = find_cuts(np.sort(amounts), cut_shares(n_ranges), unit, edges)
@@ -98,7 +99,7 @@ def _ranges(column: int, amounts: Floats, n_ranges: int, is_date: bool) -> list[
     if n_edges > 1 and 0 < edges[1] < 1 and not amounts[amounts < edges[1]].any():
         ranges[0] = replace(ranges[0], high=0.0, includes_high=True)
         ranges[1] = replace(ranges[1], low=0.0, includes_low=False)
-    return [*ranges]
+    return ranges
 
 
 def _fill(bins: Bins, column: int, cells: Floats, ordinary: list[Band], apart: list[Band]) -> None:

@@ -15,8 +15,9 @@ from disjunct.api.arguments import as_vector, encode_labels, require_same_length
 from disjunct.api.base import ModelClassifier
 from disjunct.api.long_frames import Frame, held_whole
 from disjunct.api.new_rows import column_to_group_by, rows_to_check
-from disjunct.api.problems import python_problem
+from disjunct.api.problems import python_problem, without_arrays
 from disjunct.api.recoding import positive_among
+from disjunct.columns.review import with_column_uses
 from disjunct.errors import DisjunctError, Note, among_rows, listing, warn_of
 from disjunct.models.fit import fit_model
 from disjunct.models.spec import FitSpec, checked_flag_means
@@ -81,6 +82,7 @@ class BinaryClassifier(ModelClassifier):
         notes: list[Note] = []
         problem = problem_for(old, rows, roles, name="")
         model = refresh_model(old, problem, keep, "", thread_count(self.n_jobs), notes.extend)
+        model = with_column_uses(model, problem)
         warn_of(notes)
         refreshed: Self = clone(self)
         refreshed._from_pandas = self._from_pandas
@@ -118,9 +120,7 @@ class BinaryClassifier(ModelClassifier):
             frame = Frame(X, y, is_training=True)
             X = frame.X
             y = frame.y
-            if frame.sampling and sample_weight is not None and not isinstance(sample_weight, str):
-                sample_weight = row_weights(sample_weight, frame.n_rows)
-            sample_weight = frame.sampled(sample_weight, "sample_weight", name="sample_weight")
+            sample_weight = frame.weights(sample_weight)
             groups = frame.sampled(groups, "groups")
             time = frame.sampled(time, "time", name="time")
         else:
@@ -162,6 +162,7 @@ class BinaryClassifier(ModelClassifier):
             inputs=inputs,
             left_out=tuple(name for name in model.left_out if name in inputs),
         )
+        model = with_column_uses(model, without_arrays(problem, X))
         self._from_pandas = is_pandas(X)
         self._adopt(model, model_classes)
         return self

@@ -9,7 +9,7 @@ import polars as pl
 
 from disjunct._arrays import Floats
 from disjunct._memory import Job, require_memory
-from disjunct.api.arguments import as_vector, require_same_length
+from disjunct.api.arguments import as_vector, require_same_length, row_weights
 from disjunct.errors import Note
 from disjunct.io.inference.cells import TextColumn
 from disjunct.io.matching.labels import LabelReader, Labels
@@ -60,6 +60,12 @@ class Frame:
         if name is not None:
             self._arrays[name] = vector
         return take_rows(vector, self.sampling.rows)
+
+    def weights(self, given: Any) -> Any:
+        """As `sampled`. All are checked first, and not only those of the sample."""
+        if self.sampling and given is not None and not isinstance(given, str):
+            given = row_weights(given, self.n_rows)
+        return self.sampled(given, "sample_weight", name="sample_weight")
 
     def parts(self) -> Iterator["_FramePart"]:
         for start, rows in self._slices():

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
 
 from disjunct._arrays import Array
 from disjunct._files import Json, jsonable
@@ -24,11 +23,10 @@ from disjunct.api.new_rows import (
     rows_to_check,
     several,
 )
-from disjunct.api.persistence import load_model, our_classifier
+from disjunct.api.persistence import fitted_model
 from disjunct.api.problems import python_problem
 from disjunct.errors import DisjunctError, among_rows, warn_of
 from disjunct.io.inference.cells import TextColumn
-from disjunct.models.model import Model
 from disjunct.models.spec import checked_flag_means
 from disjunct.monitor.against import Rival, require_same_class
 from disjunct.monitor.errors.finding import find_segments
@@ -121,7 +119,7 @@ def evaluate_model(
     False
     """
     means = checked_flag_means(flag_means)
-    owner, fitted = _fitted(model)
+    owner, fitted = fitted_model(model)
     frame = Frame(X, y, is_training=False)
     X = frame.X
 
@@ -139,7 +137,7 @@ def evaluate_model(
     warn_of(rows.notes)
     rival = None
     if against is not None:
-        other_owner, other = _fitted(against)
+        other_owner, other = fitted_model(against)
         require_same_class(fitted, other)
         rival = Rival(other, python_rows(X, other, other_owner).values)
     column = None if by is None else column_to_group_by(X, sampled(by, "by"), "by")
@@ -148,15 +146,6 @@ def evaluate_model(
     notes = [*rows.notes, *frame.warnings()]
     subject = Subject("your data", _name_of(model), _name_of(against), notes)
     return Findings(jsonable(result), partial(evaluation_page, result, fitted, subject))
-
-
-def _fitted(model: Any) -> tuple[str, Model]:
-    """What to call it in an error, and what it holds."""
-    if isinstance(model, str | PathLike):
-        model = load_model(model)
-    classifier = our_classifier(model)
-    check_is_fitted(classifier)
-    return type(classifier).__name__, classifier._model
 
 
 def _name_of(model: Any) -> str:

@@ -1,5 +1,6 @@
 """Save and load classifiers, in the JSON that the commands use."""
 
+import os
 from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
@@ -92,6 +93,15 @@ def our_classifier(model: Any) -> ModelClassifier:
         f"{type(obstacle).__name__} cannot be saved or evaluated as a disjunct model, which holds "
         "one of our classifiers and nothing else. Use pickle or find_errors for other estimators."
     )
+
+
+def fitted_model(model: Any) -> tuple[str, Model]:
+    """Of a classifier or a saved one: what to call it in an error, and what it holds."""
+    if isinstance(model, str | os.PathLike):
+        model = load_model(model)
+    classifier = our_classifier(model)
+    check_is_fitted(classifier)
+    return type(classifier).__name__, classifier._model
 
 
 def _storable(value: Any) -> Any:

@@ -37,6 +37,7 @@ def python_problem(
     amount: str | None = None,
     sampling: Sampling | None = None,
     negative: object = None,
+    protected: ColumnChoice = None,
 ) -> Problem:
     """`groups`, `time` and `sample_weight` are each the name of a column of X, or an array.
 
@@ -72,6 +73,7 @@ def python_problem(
     require_same_length(n_rows, classes.values, target_name(y))
     columns.append(ColumnCells(classes.column(target_name(y)), classes.values))
 
+    by_policy = protected_positions(spec.policy, names) if spec and spec.policy else []
     roles = Roles(
         target=len(columns) - 1,
         positive=_class_names(positive),
@@ -80,7 +82,7 @@ def python_problem(
         time=time,
         weight=weight,
         amount=position_of("amount", amount),
-        protected=tuple(protected_positions(spec.policy, names)) if spec and spec.policy else (),
+        protected=tuple(dict.fromkeys([*by_policy, *sorted(positions_of(protected, names))])),
         kept=frozenset(chosen_nominal | positions_of(keep, names)),
         screened=screened,
         groups_duplicates=groups_duplicates,
@@ -103,6 +105,12 @@ def python_problem(
         ),
     )
     return with_derived(problem, spec, source)
+
+
+def without_arrays(problem: Problem, X: Any) -> Problem:
+    """Its columns are then only those of X, and not the arrays that were given a role."""
+    names = column_names(as_tabular(X))
+    return replace(problem, columns=tuple(each for each in problem.columns if each.name in names))
 
 
 def _class_names(given: object) -> tuple[str, ...]:

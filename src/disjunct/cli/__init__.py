@@ -11,7 +11,18 @@ from typer.core import TyperGroup
 from disjunct._text import visible
 from disjunct._urls import without_secrets
 from disjunct._version import __version__
-from disjunct.cli import errors, evaluate, fit, paper, predict, report, resample, rules, study
+from disjunct.cli import (
+    columns,
+    errors,
+    evaluate,
+    fit,
+    paper,
+    predict,
+    report,
+    resample,
+    rules,
+    study,
+)
 from disjunct.cli.options import as_flag
 from disjunct.errors import DisjunctError
 
@@ -31,6 +42,7 @@ app = typer.Typer(
     cls=_Commands, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
 )
 for _command in (
+    columns.columns,
     study.study,
     fit.fit,
     rules.rules,

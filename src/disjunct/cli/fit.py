@@ -82,6 +82,7 @@ def fit(
     from disjunct.cli import inputs, terminal
     from disjunct.cli.new_rows import read_test_rows
     from disjunct.cli.refresh import Given, refreshed
+    from disjunct.columns.review import with_column_uses
     from disjunct.io.loading import NamedRoles
     from disjunct.models.fit import fit_model
     from disjunct.models.user_settings import make_spec
@@ -129,6 +130,7 @@ def fit(
         require_fittable(spec)
         _, problem, _ = inputs.read_problem(data, reading, named, spec, TREE)
         model = fit_model(problem, spec, n_jobs, terminal.tell)
+    model = with_column_uses(model, problem)
     if test:
         from disjunct.monitor.tested import with_test_figures
 

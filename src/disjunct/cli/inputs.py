@@ -104,11 +104,11 @@ def read_problem(
     job: Job = WHOLE_TABLE,
 ) -> tuple[Loaded, Problem, int]:
     """All rows, which will be held for this `job`."""
-    reading, named = _with_defaults(data, reading, named)
+    reading, named = with_defaults(data, reading, named)
     with open_data(data, reading, named.column_names()) as raw:
         n_columns = len(raw.names) - len(raw.positions(reading.ignore))
         require_memory(job, raw.n_rows, n_columns, is_file=True)
-        return _problem_in(raw, file_name(data), reading, named, spec, may_sample=False)
+        return problem_in(raw, file_name(data), reading, named, spec, may_sample=False)
 
 
 @contextmanager
@@ -116,23 +116,23 @@ def open_problem(
     data: str, reading: ReadOptions, named: NamedRoles, spec: FitSpec
 ) -> Iterator[tuple[Problem, AllRows | None]]:
     """The rows or, of a long file, a sample and the means to read it again."""
-    reading, named = _with_defaults(data, reading, named)
+    reading, named = with_defaults(data, reading, named)
     with open_data(data, reading, named.column_names()) as raw:
-        loaded, problem, target = _problem_in(
+        loaded, problem, target = problem_in(
             raw, file_name(data), reading, named, spec, may_sample=True
         )
         del loaded  # every cell's text, which would otherwise be held while the rules are sought
         yield problem, FileParts(raw.reopen, reading, target) if problem.sampling else None
 
 
-def _with_defaults(
+def with_defaults(
     data: str, reading: ReadOptions, named: NamedRoles
 ) -> tuple[ReadOptions, NamedRoles]:
     entry = bundled(data)
     return entry.with_defaults(reading, named) if entry else (reading, named)
 
 
-def _problem_in(
+def problem_in(
     raw: RawTable,
     name: str,
     reading: ReadOptions,

@@ -1,12 +1,16 @@
 """`disjunct predict`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from disjunct.cli import options
 from disjunct.io.read_options import ReadOptions
+
+if TYPE_CHECKING:
+    from disjunct.models.model import Model
+    from disjunct.what_if.advice import Adviser
 
 
 @options.reads_tables
@@ -25,6 +29,13 @@ def predict(
     points: Annotated[
         bool, Option("--points", help="Add a scorecard's total, and the band that it is in.")
     ] = False,
+    rule_points: Annotated[
+        bool, Option("--rule-points", help="Add those, and the points of each rule.")
+    ] = False,
+    what_if: Annotated[
+        list[str] | None,
+        Option(metavar="COL,...", help="Add the smallest change in these that clears each row."),
+    ] = None,
     threshold: Annotated[
         str | None,
         Option(metavar="P", help="Flag rows above this probability.", show_default="the model's"),
@@ -38,7 +49,7 @@ def predict(
     from disjunct.cli import inputs, terminal
     from disjunct.cli.new_rows import open_for
     from disjunct.io.writers import is_parquet, write_frames
-    from disjunct.scoring.answers import ScoredRows
+    from disjunct.scoring.answers import ScoredRows, rule_points_appendix
     from disjunct.scoring.file_rows import FileRows
     from disjunct.scoring.flagged_share import flagged_notes
     from disjunct.storage.model_file import read_model
@@ -46,9 +57,15 @@ def predict(
     inputs.protect_inputs([out], [model_file], data)
     model = read_model(model_file).at(threshold, budget).with_reasons_from(reasons_from)
     typed = is_parquet(out)
+    appendices = [rule_points_appendix(model)] if rule_points else []
+    adviser = None if what_if is None else _adviser(model, what_if)
     with open_for(model, data, reading, shows_progress=out is not None) as table:
         reader = FileRows(table, model, reading, every_column=typed)
-        scored = ScoredRows(reader, typed, reasons, points)
+        if adviser:
+            from disjunct.what_if.appendix import what_if_appendix
+
+            appendices.append(what_if_appendix(adviser, reader, typed))
+        scored = ScoredRows(reader, typed, reasons, points or rule_points, appendices)
         write_frames(scored, out, raw=raw)
     terminal.tell(reader.notes())
     if out or budget or threshold:
@@ -61,5 +78,15 @@ def predict(
         terminal.note(f"{text}.")
     is_broken = bool(reader.checks.warnings())
     terminal.tell(flagged_notes(model, scored.flagged, scored.rows, threshold, budget, is_broken))
+    if adviser:
+        terminal.tell(adviser.notes())
     if out:
         terminal.note(f"Wrote {out}.")
+
+
+def _adviser(model: "Model", given: list[str]) -> "Adviser":
+    from disjunct.what_if.advice import Adviser
+
+    known = [column.name for column in model.schema]  # a name may have a comma of its own
+    names = [[text] if text in known else options.names_in(text) for text in given]
+    return Adviser(model, [name for some in names for name in some])

@@ -1,6 +1,6 @@
 """What must be read from new rows, so that a model's derived columns can be computed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 import polars as pl
 
@@ -8,6 +8,8 @@ from disjunct._arrays import Floats
 from disjunct.expressions.inputs import from_text, from_values, kind_of
 from disjunct.io.inference.cells import TextColumn
 from disjunct.table.schema import Column, Expression, Schema, underived
+
+Inputs = Mapping[str, pl.Series]  # the columns that expressions read, by name
 
 
 class Sources:
@@ -46,21 +48,29 @@ class Sources:
         """The model's columns that have values, once these are read."""
         return {position for position in read if position < self.n_own} | set(self.derived)
 
-    def completed(
-        self, values: Floats, text_at: Callable[[int], TextColumn] | None = None
-    ) -> Floats:
-        """The model's values, from those of this schema. `text_at` gives any of the `texts`."""
-        if not self.derived:
-            return values
-        from disjunct.expressions.computing import as_cells, computed  # sqlglot is slow to import
-
-        def read(column: Column) -> pl.Series:
+    def inputs(self, values: Floats, text_at: Callable[[int], TextColumn] | None = None) -> Inputs:
+        """From the values of this schema. `text_at` gives any of the `texts`."""
+        inputs = {}
+        for column in {each for own in self.derived.values() for each in own.inputs}:
             position = self.positions[column.name]
             if kind_of(column) == "text":
                 assert text_at is not None
-                return from_text(column, text_at(position))
-            return from_values(column, values[position])
+                inputs[column.name] = from_text(column, text_at(position))
+            else:
+                inputs[column.name] = from_values(column, values[position])
+        return inputs
 
-        for position, expression in self.derived.items():
-            values[position] = as_cells(self.schema[position], computed(expression, read))
+    def completed(self, values: Floats, inputs: Inputs) -> Floats:
+        """The model's values, from those of this schema."""
+        if not self.derived:
+            return values
+        for position in self.derived:
+            values[position] = derived_cells(self.schema[position], inputs)
         return values[: self.n_own]
+
+
+def derived_cells(column: Column, inputs: Inputs) -> Floats:
+    from disjunct.expressions.computing import as_cells, computed  # sqlglot is slow to import
+
+    assert column.expression is not None
+    return as_cells(column, computed(column.expression, lambda each: inputs[each.name]))

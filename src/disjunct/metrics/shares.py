@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Flags
+from disjunct._arrays import Flags, Floats
 from disjunct.metrics.evidence import Pairs, WeightedRows, scale_odds
 
 MOST_ROWS = 5_000  # beyond this many, any change that matters is plain anyway
@@ -81,3 +81,11 @@ class Share(NamedTuple):
         n_rows = max(1, round(self.rows))
         hits = self.value * n_rows
         return chance_of_such_a_change(hits, n_rows, earlier.value, earlier.rows) < alpha
+
+
+def stability_index(now: Floats, before: Floats) -> float:
+    """The population stability index of two sets of counts, less what chance adds to it."""
+    shares_now = (now + 0.5) / now.sum()
+    shares_before = (before + 0.5) / before.sum()
+    index = ((shares_now - shares_before) * np.log(shares_now / shares_before)).sum()
+    return float(index - (len(now) - 1) * (1 / now.sum() + 1 / before.sum()))

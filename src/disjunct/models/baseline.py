@@ -58,6 +58,15 @@ class ColumnSummary(Struct):
         return max(by_gaps, design_effect_of_bins(self.all_bins(cells), weights, clusters))
 
 
+class UsualValues(Struct):
+    """Of a column's numbers or dates, without its gaps and special codes."""
+
+    values: list[float]  # round ones, in ascending order
+    ranks: list[float]  # the share of the rows below each, and half of those at it
+    step: float  # any multiple of this between them is usual too, unless it is 0
+    codes: list[float]
+
+
 class Promise(Struct):
     """Measured on the held-out rows of the inner folds."""
 
@@ -106,6 +115,7 @@ class Baseline(Struct):
     columns: list[ColumnSummary | None]
     evidence: RowEvidence | None = None  # behind the base rate; None where it is just the rows
     digest: str | None = None  # of the training rows, by which to know them again
+    usual: dict[str, UsualValues] | None = None  # of the numbers and dates in use, by name
 
 
 def summarise_columns(

@@ -105,12 +105,13 @@ def _question_about(column: int, cards: list[list[Factor]], folds: list[_Fold]) 
     least_gain = max(LEAST_LOSS, LEAST_SHARE_OF_ERRORS * (1 - without), 2 * standard_error)
     if full - without < least_gain:
         return []
+    name = folds[0].train.schema[column].name
     text = (
-        f"The result leans on {folds[0].train.schema[column].name!r}: without it, a quick "
+        f"The result leans on {name!r}: without it, a quick "
         f"scorecard's AUC falls from {percent(full, 0)} to {percent(without, 0)}. Is it known in "
         "time, before the outcome?"
     )
-    return [Note(text, "If not, {leave_out}.", "question")]
+    return [Note(text, "If not, {leave_out}.", "question", suspects=(name,))]
 
 
 def _quick_card(table: Table) -> list[Factor]:

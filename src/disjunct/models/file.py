@@ -16,7 +16,7 @@ from disjunct._arrays import Floats
 from disjunct._files import Json
 from disjunct.expressions.standard import in_sql, in_words
 from disjunct.models.amounts import AmountCut
-from disjunct.models.baseline import Baseline, RowEvidence
+from disjunct.models.baseline import Baseline, RowEvidence, UsualValues
 from disjunct.models.changes import Refresh
 from disjunct.models.model import CommonFields, Label, Model, Recency
 from disjunct.models.saved_review import Review
@@ -133,6 +133,7 @@ class SavedBaseline(Struct):
     columns: list[SavedColumnSummary | None]
     evidence: RowEvidence | None = None
     digest: str | None = None
+    usual: dict[str, UsualValues] | None = None
 
 
 class SavedModel(Struct):

@@ -29,6 +29,7 @@ from disjunct.models.timeline import with_recency
 from disjunct.models.totals import Totals
 from disjunct.models.training import AUDIT_FOLDS, Training
 from disjunct.models.treatments import require_fittable
+from disjunct.models.usual_values import usual_values_of
 from disjunct.policy.binding import labelled
 from disjunct.policy.records import NO_POLICY, KnownTable
 from disjunct.sampling.forecast import search_forecast
@@ -117,7 +118,8 @@ def fit_with(
         notes.append(Note(text, "Judge them on other rows, with {test}.", "warning"))
     if tell:
         notes = [*training.resampling.rows(chain).notes, *notes, *sensitive_notes(model)]
-        notes += all_rows.warnings() if all_rows else []
+        if all_rows:
+            notes += [Note("Each rule's count and rate are from all rows."), *all_rows.warnings()]
         notes += low_ratio_notes(review.folds.gaps) if review.folds else [_why_no_folds(problem)]
         questions = column_contributions(problem)[1] if tries_others else []
         tell([*notes, *questions])
@@ -197,6 +199,7 @@ def _baseline(
         ),
         evidence=RowEvidence.of(fitted.deciding_rows),
         digest=digest_of(real, model.used_columns()),
+        usual=usual_values_of(model, real),
     )
 
 

@@ -15,8 +15,10 @@ from disjunct.metrics.cuts import Cuts
 from disjunct.models.model import Model
 from disjunct.rules.factors import activations_of
 from disjunct.rules.formulas import SumOfPoints
+from disjunct.rules.tables import PointsTable
 
 TENTHS = np.arange(1, 10) / 10
+POINTS_DECIMALS = 11  # so that a share times its points is whole where it should be
 SLACK = 1e-9  # a total that misses the start of a band by a last bit is in it
 
 
@@ -34,6 +36,14 @@ def totals_of(model: Model, values: Floats) -> Floats:
     """[row]: on the card's scale."""
     card = card_of(model)
     return card.totals(activations_of(card.factors, values))
+
+
+def points_by_rule(model: Model, values: Floats) -> Floats:
+    """[rule, row]: as the card prints them. With the total that it starts from, they add up."""
+    card = card_of(model)
+    offsets = [each.offset if isinstance(each, PointsTable) else 0.0 for each in card.factors]
+    points = np.c_[offsets] + card.points[:, None] * activations_of(card.factors, values)
+    return np.asarray(points.round(POINTS_DECIMALS) + 0.0)  # + 0.0 turns -0 to 0
 
 
 def band_starts(model: Model) -> list[float]:

@@ -21,6 +21,16 @@ class Remark(Struct):
     kind: NoteKind
 
 
+class ColumnUse(Struct):
+    """Whether the model uses a column and, if not, why. The figures are of the column alone."""
+
+    column: str
+    information_value: float | None
+    auc: float | None
+    used: bool
+    why: str
+
+
 class Review(Struct):
     data: str  # the training file's name; empty for rows from Python
     fitted_on: str  # the day
@@ -33,6 +43,7 @@ class Review(Struct):
     sample_rows: int | None = None  # of a long table: those that the folds are from
     test: Results | None = None  # on the test file that the fit was given
     test_digest: str | None = None  # by which to know that file again
+    columns: list[ColumnUse] = []
 
     def results(self) -> list[Results]:
         return [each for each in (self.folds, self.test) if each]

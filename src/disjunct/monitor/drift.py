@@ -10,7 +10,7 @@ from disjunct._arrays import Flags, Floats, sums_by
 from disjunct._text import fine_percent, percent
 from disjunct.assess import limits
 from disjunct.metrics.evidence import effective_rows
-from disjunct.metrics.shares import Share, chance_of_such_a_change, odds_ratio
+from disjunct.metrics.shares import Share, chance_of_such_a_change, odds_ratio, stability_index
 from disjunct.models.baseline import ColumnSummary
 from disjunct.models.model import Model
 from disjunct.monitor.records import Drift
@@ -190,7 +190,7 @@ def _change_in_distribution(
     bins_now = totals * (known.rows / totals.sum())
     now, before = _pooled(bins_now, bins_before, is_ordered=bool(summary.edges))
     degrees = len(now) - 1
-    if degrees < 1 or _stability_index(now, before) < limits.STABILITY_INDEX:
+    if degrees < 1 or stability_index(now, before) < limits.STABILITY_INDEX:
         return None
 
     from scipy.special import chdtrc  # slow to import, and most checks end above
@@ -216,14 +216,6 @@ def _pooled(now: Floats, before: Floats, is_ordered: bool) -> tuple[Floats, Floa
     before = sums_by(pool_of_bin, before)
     is_filled = now + before > 0
     return now[is_filled], before[is_filled]
-
-
-def _stability_index(now: Floats, before: Floats) -> float:
-    """The population stability index of two sets of counts, less what chance adds to it."""
-    shares_now = (now + 0.5) / now.sum()
-    shares_before = (before + 0.5) / before.sum()
-    index = ((shares_now - shares_before) * np.log(shares_now / shares_before)).sum()
-    return float(index - (len(now) - 1) * (1 / now.sum() + 1 / before.sum()))
 
 
 def _largest_shift(column: Column, summary: ColumnSummary, now: Floats, before: Floats) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import structs
 
 from disjunct.errors import DisjunctError, unknown
+from disjunct.policy.changes import check_changes
 from disjunct.policy.constraints import (
     AVERAGE,
     LEARNED,
@@ -40,7 +41,7 @@ def with_own_names(policy: Policy, schema: Schema, others: Iterable[str]) -> Pol
     columns = {}
     for name, own in policy.columns.items():
         with at(column_place(name)):
-            index = _position_of(name, names)
+            index = position_of(name, names)
             if names[index] in columns:
                 raise DisjunctError(f"{names[index]!r} stands twice. Join the two tables.")
             if index >= len(schema) and (own.required or own.cuts or own.groups or own.points):
@@ -57,11 +58,11 @@ def protected_positions(policy: Policy, names: list[str]) -> list[int]:
     positions = []
     for name in policy.protected:
         with at(column_place(name)):
-            positions.append(_position_of(name, names))
+            positions.append(position_of(name, names))
     return positions
 
 
-def _position_of(name: str, names: list[str]) -> int:
+def position_of(name: str, names: list[str]) -> int:
     """Of the column with this very name, or of the only one with a like name."""
     if name in names:
         return names.index(name)
@@ -90,6 +91,7 @@ def constraints_of(
     policy: Policy, schema: Schema, has_tables: bool, has_points: bool = True
 ) -> Constraints:
     """Without tables, cuts and groups only say where a condition may divide a column."""
+    check_changes(policy, schema)
     policy, left_off = with_implied(policy, schema)
     pairs = []
     for index, column in enumerate(schema):
@@ -120,6 +122,11 @@ def constraints_of(
     return Constraints(tuple(pairs), allows_slopes=policy.card.shape == "slopes")
 
 
+def declared_codes(own: ColumnPolicy, column: Column) -> list[float]:
+    """The cells that the policy calls special."""
+    return [cell_value(column, level_text(each)) for each in own.special or ()]
+
+
 def _bands(own: ColumnPolicy, column: Column, index: int, is_fixed: bool) -> tuple[Band, ...]:
     bands: tuple[Band, ...] = ()
     if own.cuts is not None:
@@ -144,7 +151,7 @@ def _special_codes(
     if own.special is None:
         # A code that the search found by itself would be an exception to the user's word.
         return () if own.direction != "any" or bands else None
-    codes = tuple(cell_value(column, level_text(each)) for each in own.special)
+    codes = tuple(declared_codes(own, column))
     listed = [code for band in bands if isinstance(band, Levels) for code in band.codes]
     for code in codes:
         if codes.count(code) + listed.count(code) > 1:

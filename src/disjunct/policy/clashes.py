@@ -32,6 +32,8 @@ def check_column(column: ColumnPolicy, card: CardPolicy) -> None:
             "A protected column is never used, so it cannot be required or have a direction, "
             "bands or points. Remove protected, or those keys."
         )
+    if column.protected and column.can_change is not None:
+        raise DisjunctError("A protected column is never changed. Remove can_change.")
     ways = [key for key in ("cuts", "order", "groups") if getattr(column, key) is not None]
     if len(ways) > 1:
         raise DisjunctError(f"Both {ways[0]} and {ways[1]} say how to divide it. Remove one.")

@@ -58,12 +58,13 @@ class ColumnPolicy(Record, frozen=True):
     missing_reason: str = ""
     code: str | int = ""
     protected: bool = False
+    can_change: Literal["up", "down"] | tuple[Level, Level] | None = None  # in a what-if
 
     @property
     def steers(self) -> bool:
-        """Whether it bears on the search, and not only on wording or on who is protected."""
-        silent = replace(self, label="", reason="", missing_reason="", code="", protected=False)
-        return silent != ColumnPolicy()
+        """Whether it bears on the search, and not only on wording, advice or who is protected."""
+        silent = replace(self, label="", reason="", missing_reason="", code="")
+        return replace(silent, protected=False, can_change=None) != ColumnPolicy()
 
 
 class RulePolicy(Record, frozen=True):

@@ -13,6 +13,7 @@ from disjunct.models.review.sentences import cost_sentence
 from disjunct.models.saved_review import Remark
 from disjunct.monitor.tested import Tested
 from disjunct.report import model_tables as tables
+from disjunct.report.column_tables import use_table
 from disjunct.report.fairness import fairness_sections
 from disjunct.report.lines import Chart
 from disjunct.report.model_limits import limits_of
@@ -65,6 +66,7 @@ def model_page(model: Model, tested: Tested | None, name: str = "") -> str:
         tests=[each for each in every if each.source.kind != "folds"],
         results=leading,
         remarks=_remarks(model, tested),
+        uses=use_table(review.columns) if review and review.columns else None,
         origin=origin_sentence(model),
         policy_sentences=card_sentences(model.policy),
         policy_table=column_table(model.policy),

@@ -87,6 +87,10 @@ def _demands(own: ColumnPolicy) -> list[str]:
         demands.append(f"special codes {_listed(own.special)}")
     if isinstance(own.missing, str) and own.missing in _GAPS:
         demands.append(_GAPS[own.missing])
+    if isinstance(own.can_change, str):
+        demands.append(f"advice may only move it {own.can_change}")
+    elif own.can_change:
+        demands.append(f"advice keeps it between {_listed(own.can_change)}")
     return demands
 
 

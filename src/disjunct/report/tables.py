@@ -23,6 +23,7 @@ class TextTable(NamedTuple):
     caption: str = ""
     labels: int = 1  # the first columns, which hold words and align left
     footers: int = 0  # the last rows, which sum the others up
+    ends_in_words: bool = False  # whether the last column holds words too
 
     @classmethod
     def of(
@@ -40,7 +41,8 @@ class TextTable(NamedTuple):
     def for_terminal(self) -> Table:
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
         for place, name in enumerate(self.header):
-            justify = "left" if place < self.labels else "right"
+            is_last = place == len(self.header) - 1
+            justify = "left" if place < self.labels or (is_last and self.ends_in_words) else "right"
             table.add_column(Text(visible(name)), justify=justify, overflow="fold")  # type: ignore[arg-type]
         for row in self.rows:
             table.add_row(*(Text(visible(cell)) for cell in row))

@@ -1,6 +1,7 @@
 """Join each batch of input rows with what a model says about them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,7 @@ from disjunct.errors import Note
 from disjunct.io.raw import Batch, as_text
 from disjunct.io.writers import OutputRows, typed_series, unused_name
 from disjunct.models.extras import extra_names
-from disjunct.models.grades import band_starts, bands_of, totals_of
+from disjunct.models.grades import band_starts, bands_of, card_of, points_by_rule, totals_of
 from disjunct.models.model import Model
 from disjunct.rules.trust import TRUST_WORDS
 from disjunct.scoring.file_rows import FileRows
@@ -47,10 +48,30 @@ def answers(
     return [column.alias(name) for name, column in zip(names, columns, strict=True)]
 
 
+class Appendix(NamedTuple):
+    """Further columns, which follow the answers."""
+
+    names: list[str]
+    columns: Callable[[Batch, Floats], list[pl.Series]]  # from a batch and its values
+
+
+def rule_points_appendix(model: Model) -> Appendix:
+    names = [f"points_{number}" for number in range(1, len(card_of(model).factors) + 1)]
+    return Appendix(names, lambda _, values: list(map(pl.Series, points_by_rule(model, values))))
+
+
 class ScoredRows:
     """The input's cells stay text, unless `typed` asks for the numbers and dates that they hold."""
 
-    def __init__(self, reader: FileRows, typed: bool, n_reasons: int, with_points: bool) -> None:
+    def __init__(
+        self,
+        reader: FileRows,
+        typed: bool,
+        n_reasons: int,
+        with_points: bool,
+        appendices: Sequence[Appendix] = (),
+    ) -> None:
+        self.appendices = appendices
         self.reader = reader
         self.typed = typed
         self.n_reasons = n_reasons
@@ -59,6 +80,7 @@ class ScoredRows:
         self.flagged = 0
         self.names = list(reader.raw.names)
         added = [*ANSWERS, *extra_names(reader.model, n_reasons, with_points)]
+        added += [name for appendix in appendices for name in appendix.names]
         for position, name in enumerate(self.names):
             if name in added:
                 self.names[position] = unused_name(f"input_{name}", set(self.names))
@@ -78,6 +100,8 @@ class ScoredRows:
                     )
             named = [cells.alias(name) for cells, name in zip(columns, self.names, strict=True)]
             prediction, *others = answers(model, values, self.n_reasons, self.with_points)
+            for names, columns_of in self.appendices:
+                others += map(pl.Series.alias, columns_of(batch, values), names)
             self.rows += len(batch.lines)
             self.flagged += int((prediction == model.target.positive).sum())
             plain_numbers = {self.names[place] for place in self.reader.plain_places}

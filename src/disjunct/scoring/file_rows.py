@@ -7,6 +7,7 @@ import numpy as np
 
 from disjunct._arrays import Floats
 from disjunct.errors import DisjunctError, Note, listing
+from disjunct.expressions.sources import Inputs
 from disjunct.io.inference.cells import TextColumn
 from disjunct.io.matching.by_schema import SchemaReader
 from disjunct.io.matching.labels import LabelReader
@@ -30,9 +31,12 @@ class FileRows(SchemaReader):
         require_columns(sources.schema, self.places, sources.texts, raw.names)
         self.model = model
         self.checks = InputChecks(model)
+        self.inputs: Inputs = {}  # of the derived columns, in the latest batch
 
     def values_of(self, batch: Batch) -> Floats:
-        values = self.sources.completed(super().values_of(batch), partial(self._text_at, batch))
+        values = super().values_of(batch)
+        self.inputs = self.sources.inputs(values, partial(self._text_at, batch))
+        values = self.sources.completed(values, self.inputs)
         self.checks.see(values)
         return values
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from disjunct._arrays import Floats, Ints
 from disjunct.assess.records import Source
@@ -32,6 +33,7 @@ class NewRows(NamedTuple):
     texts: Mapping[int, TextColumn] = {}  # of the nominal columns, for a model that `reads_all`
     source: Source = Source("new")
     is_broken: bool = False  # whether the notes warn of a column in use
+    inputs: Mapping[str, pl.Series] = {}  # of the derived columns, where it is only to be scored
 
     def row_weights(self) -> Floats:
         return np.ones(self.values.shape[1]) if self.weights is None else self.weights

@@ -43,7 +43,7 @@ def python_rows(
     wanted = set(sources.encoded)
     if every_column:
         wanted |= set(summarised_columns(model))
-    found = _positions(X, model, sources, owner)
+    found = positions_in(X, model, sources, owner)
     positions = {column: found[column] for column in sorted(wanted & found.keys())}
 
     def text_at(column: int) -> TextColumn:
@@ -51,7 +51,9 @@ def python_rows(
         return TextColumn.of(sources.schema[column].name, cells, model.reading.missing)
 
     matcher = Matcher(model.reading)
-    values = sources.completed(_values(X, sources, positions, matcher), text_at)
+    values = _values(X, sources, positions, matcher)
+    inputs = sources.inputs(values, text_at)
+    values = sources.completed(values, inputs)
     if not is_part:
         matcher.require_fit(sources.schema[column] for column in sorted(sources.encoded))
     present = sources.present(positions)
@@ -60,7 +62,7 @@ def python_rows(
     faults = checks.warnings()
     notes = matcher.warnings() + faults
     if y is None:
-        return NewRows(values, present, notes, is_broken=bool(faults))
+        return NewRows(values, present, notes, is_broken=bool(faults), inputs=inputs)
 
     label_reader = LabelReader(model.target)
     label_reader.add(TextColumn.of(model.target.name, read_levels(y), model.reading.missing))
@@ -88,7 +90,7 @@ def _values(X: Any, sources: Sources, positions: dict[int, int], matcher: Matche
     return values
 
 
-def _positions(X: Any, model: Model, sources: Sources, owner: str) -> dict[int, int]:
+def positions_in(X: Any, model: Model, sources: Sources, owner: str) -> dict[int, int]:
     """Where X has each of the sources' columns that it has."""
     own_names = list(sources.positions)
     places = _places_of(own_names, X, model, owner)

@@ -26,7 +26,8 @@ class Found:
         schema = (*self.given, *self.columns)
         extended = np.empty((len(schema), values.shape[1]))
         extended[:n_given] = values[:n_given]
-        return Sources(schema, range(n_given, len(schema))).completed(extended)
+        sources = Sources(schema, range(n_given, len(schema)))
+        return sources.completed(extended, sources.inputs(extended))
 
     def in_table(self, table: Table) -> Table:
         if not self.given:

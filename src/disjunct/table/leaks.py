@@ -98,7 +98,8 @@ def leak_warnings(table: Table, is_grouped: bool, sampling: Sampling | None) -> 
                 f"Column {column.name!r} alone {'nearly ' * (accuracy < GIVE_AWAY)}gives the "
                 "target away."
             )
-            notes.append(Note(text, "If it is only known after the outcome, {leave_out}."))
+            advice = "If it is only known after the outcome, {leave_out}."
+            notes.append(Note(text, advice, suspects=(column.name,)))
         elif (
             caught >= max(LEAST_PURE_ROWS, REAL_SHARE * class_rows[rare])
             and class_rows[rare] < 0.4 * class_rows.sum()
@@ -114,6 +115,7 @@ def leak_warnings(table: Table, is_grouped: bool, sampling: Sampling | None) -> 
                 "the rare class, "
                 "and almost nothing else.",
                 "If such a column is only known after the outcome, {leave_out}.",
+                suspects=tuple(pure),
             )
         )
     if kin:
@@ -127,5 +129,5 @@ def leak_warnings(table: Table, is_grouped: bool, sampling: Sampling | None) -> 
             "To keep each one's rows in one fold, name that column in {group}. If it is only known "
             "after the outcome, {leave_out}."
         )
-        notes.append(Note(text, advice))
+        notes.append(Note(text, advice, suspects=(name,)))
     return notes

@@ -85,7 +85,7 @@ def make_problem(
     if roles.weight is not None:  # only now, since a row that is left out needs no weight
         require_weights(schema[roles.weight], values[roles.weight][rows])
     # On all rows, since an identifier that counts up is hard to spot once many are left out.
-    features, feature_notes = _features(schema, values, roles, sampling)
+    features, identifiers, feature_notes = _features(schema, values, roles, sampling)
     notes += [*class_notes, *feature_notes]
     if len(rows) < len(values[0]):
         values = [cells[rows] for cells in values]
@@ -122,7 +122,7 @@ def make_problem(
         target=target,
         splitter=splitter,
         protected=tuple(ColumnCells(schema[each], values[each].copy()) for each in roles.protected),
-        roles=roles.names(schema),
+        roles=roles.names(schema, identifiers),
         columns=_all_but_target(schema, roles.target, set(features)),
         rows=rows,
         notes=tuple(notes),
@@ -166,9 +166,8 @@ def _sample_note(labels: Ints, sampling: Sampling) -> Note:
     if (sampling.stands_for[labels == 1] == 1).all():
         positives = f"all {positives}"
     return Note(
-        f"The table is long, so the rules are found and tried on a sample: {positives} and "
-        f"{len(labels) - n_positives:,} others, weighted to stand for the rest. Each rule's count "
-        "and rate are from all rows."
+        f"The table is long, so a sample is learned from: {positives} and "
+        f"{len(labels) - n_positives:,} others, weighted to stand for the rest."
     )
 
 
@@ -248,8 +247,8 @@ def _binary_target(
 
 def _features(
     schema: Schema, values: Columns, roles: Roles, sampling: Sampling | None
-) -> tuple[list[int], list[Note]]:
-    """The columns to learn from, and notes on those that look like identifiers."""
+) -> tuple[list[int], list[int], list[Note]]:
+    """The columns to learn from, the identifiers that are left out, and notes on both."""
     never = roles.never_features()
     answers = our_answers([column.name for column in schema]) - never - roles.kept
     never |= answers
@@ -284,7 +283,7 @@ def _features(
     features = sorted(set(usable) - set(identifiers)) if drops_identifiers else usable
     if roles.screened:
         _refuse_too_many_levels([schema[index] for index in features])
-    return features, notes
+    return features, identifiers if drops_identifiers else [], notes
 
 
 def _refuse_too_many_levels(columns: list[Column]) -> None:

@@ -18,6 +18,7 @@ class RoleNames(Struct, frozen=True):
     weight: str | None = None
     amount: str | None = None
     protected: tuple[str, ...] = ()
+    identifiers: tuple[str, ...] = ()  # those that were left out for looking like one
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Roles:
         columns = (self.target, self.group, self.time, self.weight, *self.protected)
         return {column for column in columns if column is not None}
 
-    def names(self, schema: Schema) -> RoleNames:
+    def names(self, schema: Schema, identifiers: list[int]) -> RoleNames:
         def name(column: int | None) -> str | None:
             return None if column is None else schema[column].name
 
@@ -51,6 +52,7 @@ class Roles:
             weight=name(self.weight),
             amount=name(self.amount),
             protected=tuple(schema[column].name for column in self.protected),
+            identifiers=tuple(schema[column].name for column in identifiers),
         )
 
     def require_target_apart(self, schema: Schema) -> None:

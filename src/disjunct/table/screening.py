@@ -16,7 +16,7 @@ from disjunct.table.table import Table
 ANSWERS = ("prediction", "probability", "rule", "trust")
 # Scoring a table again renames its earlier answers, and the SQL keeps its working columns.
 _ANSWER = re.compile(rf"(input_)?({'|'.join(ANSWERS)}|reason_(code_)?\d+)|dj_\w+")
-_EXTRAS = ("points", "band", "expected_amount")
+_EXTRA = re.compile(r"points(_\d+)?|band|expected_amount|what_if(_.+)?")
 _LAST_WORDS_OF_IDENTIFIERS = {"number", "no", "nbr", "nr", "num", "key", "ref", "reference"}
 LEAST_ROWS = 10
 # Of a column's cells, so many are distinct in an identifier. If its name says so, fewer will do,
@@ -116,4 +116,4 @@ def our_answers(names: list[str]) -> set[int]:
     answers = {position for position, name in enumerate(names) if _ANSWER.fullmatch(name)}
     # The user's own table may have columns of these names, but ours come last.
     later = range(names.index("rule"), len(names))
-    return answers | {position for position in later if names[position] in _EXTRAS}
+    return answers | {position for position in later if _EXTRA.fullmatch(names[position])}
