@@ -49,6 +49,8 @@ def test_it_is_refused_clearly_or_its_figures_agree(cli, shortened, case):
     check_fit(cli, case, review, said, by_hand)
     check_evaluate(cli, tables["test"], by_hand)
     check_query(cli)
+    check_columns(cli, case, review, tables[trained], trained)
+    check_what_if(cli, case)
     check_page_with_test_file(cli, case, by_hand)
     if has_columns():
         assert "These rows flatter the model" in cli(f"evaluate m.json {trained}.csv").out
@@ -127,6 +129,39 @@ def check_query(cli):
     np.testing.assert_allclose(found.probability, scored.probability, 0, 1e-9)
     assert list(found.prediction.astype(int)) == list(scored.prediction)
     assert list(found.rule) == list(scored.rule)
+
+
+def check_columns(cli, case, review, table, name):
+    cli(f"columns {name}.csv --model m.json --out columns.csv")
+    found = pd.read_csv("columns.csv").set_index("column")
+    saved = pd.DataFrame(review["columns"]).set_index("column").loc[table.columns[:-1]]
+    assert found.used[saved.index].equals(saved.used)
+    assert found.why.notna().all()
+    assert ("stability_index" in found) == bool(case["time"])
+    read = load_model("m.json")._model.sources().needed_columns
+    assert set(saved.index[saved.used]) == {column.name for column in read}
+    if not (case["refresh"] and case["long"]):  # a refresh holds all rows, and a review a sample
+        assert found.auc[CAUSES].to_dict() == pytest.approx(saved.auc[CAUSES].to_dict(), abs=0.03)
+    weights = table.weight if case["weights"] else None
+    expected = np.average(table.fee.isna(), weights=weights)
+    assert found.missing.fee == pytest.approx(expected, abs=0.01 if case["long"] else 1e-9)
+
+
+def check_what_if(cli, case):
+    named = ["calls", "fee", "plan", *(["owed"] if case["amount"] else [])]
+    line = f"predict m.json test.csv --what-if {','.join(named)} --rule-points --out advice.csv"
+    if case["kind"] != "scorecard":
+        assert "Only a scorecard" in cli(line, status=2).err
+        return
+    cli(line)
+    advice = pd.read_csv("advice.csv")
+    start = load_model("m.json")._model.formula().start
+    np.testing.assert_allclose(start + advice.filter(like="points_").sum(axis=1), advice.points)
+    advised = advice.dropna(subset="what_if")
+    assert advised.prediction.all()
+    assert len(advised) > advice.prediction.sum() / 2
+    advised = advised.assign(**{name: advised[f"what_if_{name}"] for name in named})
+    assert not load_model("m.json").predict(advised).astype(int).any()
 
 
 def check_counts(results):

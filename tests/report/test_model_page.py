@@ -23,7 +23,7 @@ from disjunct import C45Classifier, ScorecardClassifier, TreatmentClassifier
 
 X, y = split_off(applicants(3_000).rename(columns={"zone": HOSTILE}), "bad")
 NEW_X, NEW_Y = split_off(applicants(2_000, seed=1).rename(columns={"zone": HOSTILE}), "bad")
-SECTIONS = ["summary", "rules", "policy", "results", "fairness", "stability", "limits"]
+SECTIONS = ["summary", "rules", "columns", "policy", "results", "fairness", "stability", "limits"]
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.xdist_group("browser"),

@@ -11,10 +11,18 @@ from disjunct._arrays import Ints
 from disjunct.additive.bins import bin_table
 from disjunct.additive.strength import most_telling_first
 from disjunct.table.hashes import cell_hashes, only_columns, row_hashes
+from disjunct.table.problem import Problem
 from disjunct.table.table import Table
 
 SORTED_COLUMNS = 16  # enough to tell nearly all rows apart; all columns together break the ties
 RANKING_BINS = 16
+
+
+def in_own_order(problem: Problem) -> Problem:
+    """So that sorting a file changes nothing. Groups and times set the folds by themselves."""
+    if problem.splitter.kind != "stratified":
+        return problem
+    return problem.in_order(own_order(problem.table))
 
 
 def own_order(table: Table) -> Ints:

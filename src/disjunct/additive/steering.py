@@ -44,7 +44,7 @@ def steer(
         apart = [Levels(whole_column, frozenset([code])) for code in own.special]
         ordinary = list(own.bands)
         if not ordinary:
-            amounts = cells[~np.isnan(cells) & ~np.isin(cells, own.special)]
+            amounts = np.sort(cells[~np.isnan(cells) & ~np.isin(cells, own.special)])
             n_ranges = min(n_bins, OTHER_BIN - len(apart))
             ordinary += round_ranges(whole_column, amounts, n_ranges, table.schema[column].is_date)
     else:
@@ -86,17 +86,17 @@ def _unlisted_levels(listed: list[Band], cells: Floats, n_levels: int) -> list[B
     return [Levels(listed[0].column, frozenset(group)) for group in groups if group]
 
 
-def round_ranges(column: int, amounts: Floats, n_ranges: int, is_date: bool) -> list[Range]:
+def round_ranges(column: int, ordered: Floats, n_ranges: int, is_date: bool) -> list[Range]:
     """They take in every number, and are narrower in the tails."""
     edges = np.full(N_BINS, np.inf)
     unit = float(SECONDS_PER_DAY * is_date)
-    n_edges = find_cuts(np.sort(amounts), cut_shares(n_ranges), unit, edges)
+    n_edges = find_cuts(ordered, cut_shares(n_ranges), unit, edges)
     ranges = [
         Range(column, low, high, includes_low=low > -np.inf, includes_high=high == np.inf)
         for low, high in pairwise(edges[: n_edges + 1].tolist())
     ]
     # `> 0` is plainer than a fraction that says the same, as `>= 0.01` does of an amount.
-    if n_edges > 1 and 0 < edges[1] < 1 and not amounts[amounts < edges[1]].any():
+    if n_edges > 1 and 0 < edges[1] < 1 and not ordered[ordered < edges[1]].any():
         ranges[0] = replace(ranges[0], high=0.0, includes_high=True)
         ranges[1] = replace(ranges[1], low=0.0, includes_low=False)
     return ranges

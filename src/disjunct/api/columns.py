@@ -7,8 +7,9 @@ from disjunct.api.persistence import fitted_model
 from disjunct.api.problems import python_problem, without_arrays
 from disjunct.api.tables import as_pandas
 from disjunct.columns.review import review_of, with_questions
-from disjunct.columns.with_model import as_trained, spec_for
+from disjunct.columns.with_model import as_trained, policy_for
 from disjunct.errors import among_rows, warn_of
+from disjunct.models.spec import FitSpec
 from disjunct.policy.reading import GivenPolicy, read_policy
 from disjunct.report.column_tables import flat_table
 from disjunct.table.frames import ColumnChoice, column_names, positions_of
@@ -60,37 +61,33 @@ def review_columns(
     True
     """
     ours = None if model is None else fitted_model(model)[1]
-    spec = spec_for(read_policy(policy), ours)
     frame = Frame(X, y, is_training=True)
     names = column_names(frame.X)
+    own_policy = policy_for(read_policy(policy), ours, names)
     nominal = positions_of(nominal, names)
     keep = positions_of(keep, names)
     roles = RoleNames()
-    negative = None
     if ours is not None:
         roles, trained_nominal, trained_numeric = as_trained(ours, names)
         nominal |= positions_of(trained_nominal, names) - keep
         keep |= positions_of(trained_numeric, names) - nominal
-        positive = list(ours.target.positive_classes) if positive is None else positive
-        negative = list(ours.target.others) if ours.target.left_out else None
 
     with among_rows(place_of(frame.sampling)):
         problem = python_problem(
             frame.X,
             frame.y,
             positive=positive,
-            negative=negative,
+            trained=ours.target if ours else None,
             nominal=nominal,
             keep=keep,
             groups=roles.group if groups is None else frame.sampled(groups, "groups"),
             time=roles.time if time is None else frame.sampled(time, "time"),
             sample_weight=roles.weight if sample_weight is None else frame.weights(sample_weight),
             protected=roles.protected,
-            spec=spec,
+            spec=FitSpec(policy=own_policy),
             sampling=frame.sampling,
         )
     problem = with_questions(without_arrays(problem, frame.X))
     warn_of(problem.notes)
-    assert spec.policy is not None
-    table = flat_table(review_of(problem, spec.policy, ours))
+    table = flat_table(review_of(problem, own_policy, ours))
     return as_pandas(table.get_columns()) if is_pandas(frame.X) else table

@@ -149,20 +149,20 @@ class BinaryClassifier(ModelClassifier):
                 sampling=sampling,
             )
         notes: list[Note] = list(problem.notes)
-        model = fit_model(problem, spec, jobs, notes.extend, frame if sampling else None)
+        all_rows = frame if sampling else None
+        model = fit_model(
+            without_arrays(problem, X), spec, jobs, notes.extend, all_rows, with_column_uses
+        )
         warn_of(notes)
 
         # The model knows its classes as text, and its columns only where it uses them.
         model_classes = classes[[class_names.index(name) for name in model.class_names]]
-        inputs = tuple(column_names(X))
         model = replace(
             model,
             classes=tuple(jsonable(model_classes.tolist())),
             by_name=has_names(X),
-            inputs=inputs,
-            left_out=tuple(name for name in model.left_out if name in inputs),
+            inputs=tuple(column_names(X)),
         )
-        model = with_column_uses(model, without_arrays(problem, X))
         self._from_pandas = is_pandas(X)
         self._adopt(model, model_classes)
         return self

@@ -19,6 +19,7 @@ from disjunct.table.problem import ColumnCells, Problem, make_problem
 from disjunct.table.roles import DUPLICATES, Roles
 from disjunct.table.schema import level_text
 from disjunct.table.series import Cells, column_of, read_cells, read_levels
+from disjunct.table.target import Target
 
 
 def python_problem(
@@ -38,6 +39,7 @@ def python_problem(
     sampling: Sampling | None = None,
     negative: object = None,
     protected: ColumnChoice = None,
+    trained: Target | None = None,
 ) -> Problem:
     """`groups`, `time` and `sample_weight` are each the name of a column of X, or an array.
 
@@ -78,6 +80,7 @@ def python_problem(
         target=len(columns) - 1,
         positive=_class_names(positive),
         negative=_class_names(negative),
+        trained=trained,
         group=group,
         time=time,
         weight=weight,

@@ -51,9 +51,10 @@ def columns(
     from disjunct._files import require_writable, write_together
     from disjunct.cli import inputs, terminal
     from disjunct.columns.review import review_of, with_questions
-    from disjunct.columns.with_model import spec_for
+    from disjunct.columns.with_model import policy_for
     from disjunct.io.loading import NamedRoles
     from disjunct.io.writers import OutputRows, write_frames
+    from disjunct.models.spec import FitSpec
     from disjunct.policy.reading import read_policy
     from disjunct.report.column_tables import flat_table
     from disjunct.report.columns_page import columns_page
@@ -64,7 +65,7 @@ def columns(
         _require_known_ending(out)
         require_writable(out)
     model = read_model(model_file) if model_file else None
-    spec = spec_for(read_policy(policy), model)
+    given_policy = read_policy(policy)
     named = NamedRoles(
         target,
         tuple(positive or ()),
@@ -81,11 +82,12 @@ def columns(
         if model:
             reading, named = _with_columns_as_trained(model, table, reading, named)
         name = inputs.file_name(data)
+        own_policy = policy_for(given_policy, model, table.names)
+        spec = FitSpec(policy=own_policy)
         _, read, _ = inputs.problem_in(table, name, reading, named, spec, may_sample=True)
     problem = with_questions(read)
     terminal.tell(problem.notes[len(read.notes) :])
-    assert spec.policy is not None
-    review = review_of(problem, spec.policy, model)
+    review = review_of(problem, own_policy, model)
 
     if out and out.suffix.lower() in PAGE_ENDINGS:
         write_together({out: columns_page(review, problem, model_file.name if model_file else "")})
@@ -113,13 +115,7 @@ def _with_cells_as_trained(
         missing=(*trained.missing, *reading.missing),
         date_order=reading.date_order or trained.date_order,
     )
-    target = model.target
-    named = named._replace(
-        target=named.target or target.name,
-        positive=named.positive or tuple(target.positive_classes),
-        negative=named.negative or (target.others if target.left_out else ()),
-    )
-    return reading, named
+    return reading, named._replace(target=named.target or model.target.name, trained=model.target)
 
 
 def _with_columns_as_trained(

@@ -125,12 +125,11 @@ def fit(
     elif spec.treatment in STREAMED:
         require_fittable(spec)  # before the table is read, which may take long
         with inputs.open_problem(data, reading, named, spec) as (problem, all_rows):
-            model = fit_model(problem, spec, n_jobs, terminal.tell, all_rows)
+            model = fit_model(problem, spec, n_jobs, terminal.tell, all_rows, with_column_uses)
     else:
         require_fittable(spec)
         _, problem, _ = inputs.read_problem(data, reading, named, spec, TREE)
-        model = fit_model(problem, spec, n_jobs, terminal.tell)
-    model = with_column_uses(model, problem)
+        model = fit_model(problem, spec, n_jobs, terminal.tell, last_step=with_column_uses)
     if test:
         from disjunct.monitor.tested import with_test_figures
 

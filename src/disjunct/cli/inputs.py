@@ -160,7 +160,7 @@ def _overview(problem: Problem, named: NamedRoles) -> list[str]:
     target = problem.target
     kinds = Counter("date" if column.is_date else column.kind for column in problem.columns)
     found = ", ".join(f"{count:,} {kind}" for kind, count in sorted(kinds.items(), reverse=True))
-    stands_for = problem.sampling.stands_for if problem.sampling else np.ones(table.n_rows)
+    stands_for = problem.stands_for
     n_rows = round(stands_for.sum())
     n_positives = round(stands_for[table.labels == 1].sum())
     n_gaps = round(np.isnan(table.values).sum(axis=0) @ stands_for)
@@ -169,10 +169,11 @@ def _overview(problem: Problem, named: NamedRoles) -> list[str]:
     gaps = f"{n_gaps:,}"
     if problem.sampling:
         gaps = f"about {gaps}" if n_gaps else "none in the sample"
+    how_chosen = "" if named.positive or named.trained else " (the rarest; see --positive)"
     lines = [
         f"Read {about}{n_rows:,} rows. Columns: {found}. Missing cells: {gaps}.",
         f"Target: {target.name!r}{'' if named.target else ' (by default; see --target)'}. Positive "
-        f"class: {target.positive!r}{'' if named.positive else ' (the rarest; see --positive)'}, "
+        f"class: {target.positive!r}{how_chosen}, "
         f"{about}{n_positives:,} rows ({n_positives / n_rows:.1%}), "
         f"against {listing(target.others, 5)}.",
     ]

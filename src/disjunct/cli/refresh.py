@@ -10,6 +10,7 @@ from msgspec import structs
 from disjunct.cli import inputs, terminal
 from disjunct.cli.new_rows import read_whole_rows
 from disjunct.cli.options import names_in
+from disjunct.columns.review import with_column_uses
 from disjunct.errors import DisjunctError
 from disjunct.io.loading import NamedRoles
 from disjunct.io.read_options import ReadOptions
@@ -64,7 +65,8 @@ def refreshed(
         f"Read {problem.table.n_rows:,} rows as {path.name} reads them. Of those, {n_positives:,} "
         f"are {old.target.positive!r}."
     )
-    return refresh_model(old, problem, keep, path.name, jobs, terminal.tell), problem
+    model = refresh_model(old, problem, keep, path.name, jobs, terminal.tell)
+    return with_column_uses(model, problem), problem
 
 
 def _refuse_other_settings(old: Model, given: Given) -> None:

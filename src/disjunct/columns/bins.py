@@ -9,14 +9,16 @@ from disjunct._arrays import Floats, Ints
 from disjunct.additive.steering import round_ranges
 from disjunct.errors import counted
 from disjunct.policy.constraints import Band, ColumnConstraints
-from disjunct.rules.conditions import Levels, Missing, Range
+from disjunct.rules.conditions import Levels, Range
 from disjunct.rules.tables import LEAST_ROWS
-from disjunct.rules.words import Words
+from disjunct.table.groups import MISSING
 from disjunct.table.problem import ColumnCells
+from disjunct.table.schema import Column
 from disjunct.table.special_codes import find_special_codes
 
 N_RANGES = 10  # as analysts are used to; they are narrower in the tails
 MOST_LEVELS = 20  # that are shown by themselves
+_BOUNDS = {">=": "from", ">": "over", "<": "under", "<=": "up to"}
 
 
 class Binned(NamedTuple):
@@ -35,39 +37,41 @@ def binned(given: ColumnCells, own: ColumnConstraints, is_fixed: bool) -> Binned
     column, cells = given
     is_known = ~np.isnan(cells)
     codes = list(own.special or ())
-    if column.kind == "numeric" and own.special is None and not column.is_date:
-        below, above = find_special_codes(np.sort(cells[is_known]))
-        codes = [*below, *above]
-    ordinary = cells[is_known & ~np.isin(cells, codes)]
-
     bands: list[Band] = [replace(band, column=0) for band in own.bands]
     if column.kind == "numeric" and not is_fixed:
-        bands = _ranges(ordinary, column.is_date)
+        ordered = np.sort(cells)[: is_known.sum()]
+        if own.special is None and not column.is_date:
+            below, above = find_special_codes(ordered)
+            codes = [*below, *above]
+        bands = _ranges(ordered[~np.isin(ordered, codes)], column.is_date)
     elif not bands:
-        bands = _common_levels(ordinary.astype(np.int64), column.is_ordered)
+        levels = cells[is_known & ~np.isin(cells, codes)].astype(np.int64)
+        bands = _common_levels(levels, column.is_ordered)
     apart = [Levels(0, frozenset([code])) for code in codes]
 
-    words = Words((column,))
-    names = [words.condition(band) if _says_anything(band) else "any value" for band in bands]
     pooled = len(bands)
-    bins = np.where(is_known, pooled, pooled + len(apart) + 1)
-    for index, band in [*enumerate(bands), *enumerate(apart, pooled + 1)]:
-        bins[band.has_cells(cells)] = index  # a special code comes later, and so leaves its range
+    bins = np.full(len(cells), pooled)
+    for index, band in enumerate(bands):
+        bins -= (pooled - index) * band.has_cells(cells)  # quicker than assigning by a mask
+    for index, band in enumerate(apart, pooled + 1):
+        bins[band.has_cells(cells)] = index
+    bins[~is_known] = pooled + len(apart) + 1
 
     is_pooled = bins == pooled
     others, which = np.unique(cells[is_pooled], return_inverse=True)
-    names.append(counted(len(others), "other level"))
-    names += [*map(words.condition, apart), words.condition(Missing(0))]
-    fine_bins = bins.copy()
-    if not is_fixed:
+    names = [_name_of(band, column) for band in bands]
+    names.append(f"({counted(len(others), 'other level')})")
+    names += [*(f"{column.show(code)} (special code)" for code in codes), MISSING]
+    fine_bins = bins
+    if len(others) > 1 and not is_fixed:
+        fine_bins = bins.copy()
         fine_bins[is_pooled] = len(names) + which
     is_ordered = column.kind == "numeric" or column.is_ordered or bool(own.bands)
     return Binned(names, pooled + 1, codes, bins, fine_bins, is_fixed, is_ordered)
 
 
-def _ranges(amounts: Floats, is_date: bool) -> list[Band]:
+def _ranges(ordered: Floats, is_date: bool) -> list[Band]:
     """One of too few rows joins its neighbour, and one of a single value is named by that."""
-    ordered = np.sort(amounts)
     ranges = round_ranges(0, ordered, N_RANGES, is_date)
     kept = [ranges[0]]
     stops = [_rows_through(ranges[0], ordered)]
@@ -100,5 +104,8 @@ def _common_levels(codes: Ints, is_ordered: bool) -> list[Band]:
     return [Levels(0, frozenset([code])) for code in listed.tolist()]
 
 
-def _says_anything(band: Band) -> bool:
-    return isinstance(band, Levels) or bool(band.bounds())
+def _name_of(band: Band, column: Column) -> str:
+    if isinstance(band, Levels):
+        return ", ".join(column.show(code) for code in sorted(band.codes))
+    ends = [f"{_BOUNDS[sign]} {column.show(value)}" for sign, value in band.bounds()]
+    return ", ".join(ends) or "any value"

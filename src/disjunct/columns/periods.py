@@ -17,9 +17,11 @@ from disjunct.columns.strength import (
     shrunk_weights,
 )
 from disjunct.errors import DisjunctError
-from disjunct.metrics.evidence import WeightedRows, design_effect_of_bins
+from disjunct.metrics.evidence import design_effect_of_bins
 from disjunct.metrics.shares import stability_index
-from disjunct.table.schema import SECONDS_PER_DAY, Column
+from disjunct.models.training import Weighing
+from disjunct.table.problem import Problem
+from disjunct.table.schema import SECONDS_PER_DAY
 from disjunct.table.splits import blocks_in_time
 
 MOST_PERIODS = 12
@@ -41,8 +43,13 @@ class Stability(NamedTuple):
     notes: list[str]
 
 
-def periods_of(time: Column, times: Floats, evidence: WeightedRows, stands_for: Floats) -> Periods:
+def periods_of(problem: Problem) -> Periods | None:
     """Of about equal size. They keep months whole, or days where there are too few months."""
+    time = problem.splitter.time_column
+    times = problem.splitter.times
+    if time is None or times is None:
+        return None
+    evidence = Weighing.of(problem.table, problem.splitter).by_case
     n_rare = np.bincount(evidence.labels).min()
     n_periods = int(np.clip(n_rare // RARE_ROWS_A_PERIOD, 2, MOST_PERIODS))
     units = [times]
@@ -62,7 +69,7 @@ def periods_of(time: Column, times: Floats, evidence: WeightedRows, stands_for: 
     for number in range(numbers.max() + 1):
         own = times[numbers == number]
         names.append(" to ".join(dict.fromkeys(map(time.show, (own.min(), own.max())))))
-    return Periods(names, Parts(evidence, numbers), sums_by(numbers, stands_for))
+    return Periods(names, Parts(evidence, numbers), sums_by(numbers, problem.stands_for))
 
 
 def stability_of(binned: Binned, periods: Periods, information: float, n_columns: int) -> Stability:

@@ -7,10 +7,11 @@ from msgspec import structs
 from threadpoolctl import threadpool_limits
 
 from disjunct._arrays import Floats, Ints, none_if_nan, sums_by
-from disjunct.additive.row_order import own_order
+from disjunct.additive.model import FullModel
+from disjunct.additive.row_order import in_own_order
 from disjunct.columns.bins import Binned, binned
 from disjunct.columns.copies import near_copies
-from disjunct.columns.periods import periods_of, stability_of
+from disjunct.columns.periods import Periods, periods_of, stability_of
 from disjunct.columns.records import Bin, ColumnReview, TableReview
 from disjunct.columns.strength import Parts, design_effect_of, plain_weights, strength_of
 from disjunct.columns.uses import Alone, Reasons, rules_by_column
@@ -31,13 +32,20 @@ FOLDS = 10  # so that each learns from nearly all rows
 MOST_NAMED_COPIES = 3
 
 
-def with_column_uses(model: Model, problem: Problem) -> Model:
-    """The same model, with the short table for its page. `problem` is what it was fitted on."""
+def with_column_uses(model: Model, problem: Problem, full: FullModel | None = None) -> Model:
+    """The same model, with the short table for its page.
+
+    `problem` is what it was fitted on. Any `full` model that it was made from spares a second one.
+    """
     assert model.review is not None
-    timeless = replace(problem, splitter=replace(problem.splitter, times=None))
+    if full is None or model.n_given or model.treatment != "scorecard":
+        problem, full = in_own_order(problem), None
+    with threadpool_limits(1, "blas"):
+        reviews, alone = _reviews(problem, model.policy, periods=None)
+        _add_uses(reviews, model, problem, alone, full)
     uses = [
         ColumnUse(each.column, each.information_value, each.auc, bool(each.used), each.why)
-        for each in review_of(timeless, model.policy, model).columns
+        for each in sorted(reviews.values(), key=_strongest_first)
     ]
     return replace(model, review=structs.replace(model.review, columns=uses))
 
@@ -50,39 +58,29 @@ def with_questions(problem: Problem) -> Problem:
 
 
 def review_of(problem: Problem, policy: Policy, model: Model | None) -> TableReview:
+    problem = in_own_order(problem)
+    periods = periods_of(problem)
     with threadpool_limits(1, "blas"):  # so that the words do not depend on the cores
-        problem = problem.in_order(own_order(problem.table))
-        reviews, alone = _candidates(problem, policy)
-        roles = _roles_in_words(problem.roles, problem.left_out)
-        for name, text in roles.items():
-            reviews.setdefault(name, ColumnReview(column=name)).notes.append(text)
-        for name in {name for note in problem.notes for name in note.suspects}:
-            reviews[name].notes.insert(0, "Possible leak.")
+        reviews, alone = _reviews(problem, policy, periods)
         if model is not None:
-            _add_uses(reviews, model, problem, alone)
-
-    table = problem.table
+            _add_uses(reviews, model, problem, alone, full=None)
+    for name in {name for note in problem.notes for name in note.suspects}:
+        reviews[name].notes.insert(0, "Possible leak.")
     return TableReview(
         columns=sorted(reviews.values(), key=_strongest_first),
-        base_rate=float(np.average(table.labels, weights=table.weights)),
+        base_rate=float(np.average(problem.table.labels, weights=problem.table.weights)),
         has_model=model is not None,
-        has_periods=problem.splitter.times is not None,
+        has_periods=periods is not None,
     )
 
 
-def _candidates(
-    problem: Problem, policy: Policy
+def _reviews(
+    problem: Problem, policy: Policy, periods: Periods | None
 ) -> tuple[dict[str, ColumnReview], dict[str, Alone]]:
-    """The features, and the protected columns too, since their figures are wanted as well."""
+    """Of every column. The protected ones get figures too, though they are no candidates."""
     table = problem.table
-    splitter = problem.splitter
-    evidence = Weighing.of(table, splitter).by_case
-    folds = Parts(evidence, _fold_numbers(splitter))
-    stands_for = problem.sampling.stands_for if problem.sampling else np.ones(table.n_rows)
-    periods = None
-    if splitter.times is not None and splitter.time_column is not None:
-        periods = periods_of(splitter.time_column, splitter.times, evidence, stands_for)
-
+    evidence = Weighing.of(table, problem.splitter).by_case
+    folds = Parts(evidence, _fold_numbers(problem.splitter))
     columns, all_bins = _binned_columns(problem, policy)
     copies = near_copies(columns, [each.codes for each in all_bins])
     reviews = {}
@@ -97,7 +95,7 @@ def _candidates(
             auc=strength.auc,
             missing=float(np.average(np.isnan(cells), weights=table.weights)),
             special_codes=[column.show(code) for code in own.codes],
-            bins=_listed_bins(own, table.labels, table.row_weights(), stands_for),
+            bins=_listed_bins(own, table.labels, table.row_weights(), problem.stands_for),
             has_fixed_bins=own.is_fixed,
         )
         if copied:
@@ -110,6 +108,8 @@ def _candidates(
             review.notes += stability.notes
         reviews[column.name] = review
         alone[column.name] = Alone(strength, own.fine_bins, copied)
+    for name, text in _roles_in_words(problem.roles, problem.left_out).items():
+        reviews.setdefault(name, ColumnReview(column=name)).notes.append(text)
     return reviews, alone
 
 
@@ -130,8 +130,9 @@ def _binned_columns(problem: Problem, policy: Policy) -> tuple[list[ColumnCells]
 
 
 def _fold_numbers(splitter: Splitter) -> Ints:
-    """[row]. They keep groups and copies together, but do not run forward in time."""
-    splits = replace(splitter, times=None).repeated(FOLDS, 1, np.random.default_rng(0))
+    """[row]. They keep groups and copies together, but not rows that only look alike."""
+    dealer = replace(splitter, times=None, together=splitter.copies)
+    splits = dealer.repeated(FOLDS, 1, np.random.default_rng(0))
     numbers = np.zeros(len(splitter.labels), np.int64)
     for number, (_, held_out) in enumerate(splits):
         numbers[held_out] = number
@@ -179,14 +180,18 @@ def _roles_in_words(roles: RoleNames, left_out: tuple[str, ...]) -> dict[str, st
 
 
 def _add_uses(
-    reviews: dict[str, ColumnReview], model: Model, problem: Problem, alone: dict[str, Alone]
+    reviews: dict[str, ColumnReview],
+    model: Model,
+    problem: Problem,
+    alone: dict[str, Alone],
+    full: FullModel | None,
 ) -> None:
     places = rules_by_column(model)
     offered = {column.name for column in model.schema}
     no_candidates = _roles_in_words(problem.roles, problem.left_out)
     left_out = _roles_in_words(model.roles, model.left_out)
     unused = (alone.keys() & offered) - places.keys() - no_candidates.keys()
-    reasons = Reasons(model, problem, alone) if unused else None
+    reasons = Reasons(model, problem, alone, full) if unused else None
     for name, review in reviews.items():
         review.used = name in places
         if name in places:
@@ -197,7 +202,9 @@ def _add_uses(
             review.why = reasons.of(name)
         else:
             review.why = (
-                no_candidates.get(name) or left_out.get(name) or "Not in its training table."
+                no_candidates.get(name)
+                or left_out.get(name)
+                or "Not in the model's training table."
             )
 
 

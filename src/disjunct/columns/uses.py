@@ -9,13 +9,17 @@ import numpy as np
 from disjunct._arrays import Floats, Ints
 from disjunct._text import in_words, percent
 from disjunct.additive.full_model import fit_full_model
+from disjunct.additive.model import FullModel
 from disjunct.additive.sample import MOST_COLUMNS, Sample
+from disjunct.additive.sizes import FOR_ALERTS
 from disjunct.columns.additions import Addition, additions_to
 from disjunct.columns.strength import Strength
+from disjunct.models.contributions import QUICK_CONDITIONS
 from disjunct.models.model import Model
-from disjunct.models.spec import CARD_RULES, RULE_CONDITIONS
+from disjunct.models.scorecard.learner import ScorecardLearner
+from disjunct.models.spec import CARD_RULES
 from disjunct.models.training import Weighing, as_sample
-from disjunct.policy.binding import constraints_of, with_own_names
+from disjunct.policy.binding import constraints_of
 from disjunct.policy.constraints import Constraints
 from disjunct.rules.conditions import columns_of
 from disjunct.table.problem import Problem
@@ -63,28 +67,20 @@ def rules_by_column(model: Model) -> dict[str, str]:
 class Reasons:
     """Why a model has no rule on some of a problem's candidates, as these rows bear it out."""
 
-    def __init__(self, model: Model, problem: Problem, alone: Mapping[str, Alone]) -> None:
+    def __init__(
+        self, model: Model, problem: Problem, alone: Mapping[str, Alone], full: FullModel | None
+    ) -> None:
         self.model = model
         self.alone = alone
-        table = problem.table
-        self.names = [column.name for column in table.schema]
+        self.names = [column.name for column in problem.table.schema]
         read = [model.schema[each] for each in model.used_columns()]
         used = {column.name for column in read}
         used |= {name for each in read if each.is_part_of_rule for name in each.source_names}
         self.used = sorted(used & alone.keys() & set(self.names))
-
-        # A column that the model was never offered could not have taken another's place.
-        offered = {column.name for column in model.schema}
-        is_offered = np.array([name in offered for name in self.names])
-        if not is_offered.all():
-            table = replace(table, values=np.where(is_offered[:, None], table.values, np.nan))
-        table = as_sample(table, Weighing.of(table, problem.splitter).by_case)
-        self.constraints = _constraints(model, problem)
-        sample = Sample(table, constraints=self.constraints)
-        spec = model.spec if model.kind == "scorecard" else None
-        self.full = fit_full_model(sample, (spec and spec.max_conditions) or RULE_CONDITIONS)
+        self.full = full or _full_model(model, problem)
         positions = [self.names.index(name) for name in self.used]
-        self.additions = additions_to(self.full, positions, spec.most_rules if spec else CARD_RULES)
+        most_rules = model.spec.most_rules if _is_card(model) and model.spec else CARD_RULES
+        self.additions = additions_to(self.full, positions, most_rules)
 
     def of(self, name: str) -> str:
         column = self.names.index(name)
@@ -92,7 +88,7 @@ class Reasons:
         alone = self.alone[name]
         if self.model.refresh and name in self.model.refresh.unstable:
             return "Its rule did not last from one period to the next, so a refresh retired it."
-        if self.constraints.on(column).is_left_off:
+        if self.full.sample.constraints.on(column).is_left_off:
             return "A rule on it could break the policy's direction for a column derived from it."
         if own and own[0].worth >= 0:
             return self._what_it_adds(own[0], name)
@@ -115,14 +111,14 @@ class Reasons:
             repr(self.names[each]) for each in addition.columns if self.names[each] != name
         )
         rule = f"rule, with {in_words(others)}," if others else "rule,"
-        if self.model.kind != "scorecard":
+        if not _is_card(self.model):
             return f"Would add {gain} to the model's columns, if they were made a scorecard."
         if addition is self.additions[0]:
             return f"Would be the next {rule} and add {gain}."
         return f"Would be a later {rule} and add {gain}."
 
     def _against_policy(self, column: int) -> str:
-        direction = self.constraints.on(column).direction
+        direction = self.full.sample.constraints.on(column).direction
         if not direction:
             return "Its effect is one that the policy does not allow."
         wanted, found = ("up", "falls") if direction > 0 else ("down", "rises")
@@ -155,11 +151,29 @@ class Reasons:
         return np.asarray(centred * np.sqrt(sample.weights))
 
 
+def _is_card(model: Model) -> bool:
+    return model.kind == "scorecard"
+
+
+def _full_model(model: Model, problem: Problem) -> FullModel:
+    """For a card, the one that its own fit would have. Any other model gets a quick one."""
+    table = problem.table
+    # A column that the model was never offered could not have taken another's place.
+    offered = {column.name for column in model.schema}
+    is_offered = np.array([column.name in offered for column in table.schema])
+    if not is_offered.all():
+        table = replace(table, values=np.where(is_offered[:, None], table.values, np.nan))
+    table = as_sample(table, Weighing.of(table, problem.splitter).by_case)
+    constraints = _constraints(model, problem)
+    if not _is_card(model) or model.spec is None:
+        return fit_full_model(Sample(table, FOR_ALERTS, constraints), QUICK_CONDITIONS)
+    learner = ScorecardLearner(model.spec)
+    return fit_full_model(Sample(table, learner.sample_size, constraints), learner.depth)
+
+
 def _constraints(model: Model, problem: Problem) -> Constraints:
     """A column whose points the policy fixes is learned here like any other."""
-    schema = problem.table.schema
-    policy = with_own_names(model.policy, schema, problem.not_features)
-    given = constraints_of(policy, schema, has_tables=True)
+    given = constraints_of(model.policy, problem.table.schema, has_tables=True)
     pairs = []
     for column, own in given.pairs:
         pairs.append((column, own._replace(is_fixed=False, bands=()) if own.is_fixed else own))

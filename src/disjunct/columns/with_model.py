@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from disjunct.io.matching.matcher import require_columns
 from disjunct.models.model import Model
-from disjunct.models.spec import FitSpec
 from disjunct.policy.records import NO_POLICY, Policy
 from disjunct.table.roles import DUPLICATES, RoleNames
 from disjunct.table.schema import underived
@@ -43,10 +42,17 @@ def as_trained(model: Model, present: Collection[str]) -> AsTrained:
     )
 
 
-def spec_for(policy: Policy | None, model: Model | None) -> FitSpec:
-    """It has the given policy or else the model's, with every column that the model derives."""
+def policy_for(given: Policy | None, model: Model | None, present: Collection[str]) -> Policy:
+    """The given one or else the model's, with each of its derived columns that can be computed."""
     if model is None:
-        return FitSpec(policy=policy or NO_POLICY)
-    policy = policy or model.policy
-    derived = model.policy.derived | model.found_columns() | policy.derived
-    return FitSpec(policy=replace(policy, derived=derived, rules=()))
+        return given or NO_POLICY
+    derived = {}
+    sql_of = model.policy.derived | model.found_columns()
+    for column in model.schema:
+        if column.name in sql_of and set(column.source_names).issubset(present):
+            derived[column.name] = sql_of[column.name]
+    if given:
+        return replace(given, derived=derived | given.derived, rules=())
+    known = {*present, *derived}
+    columns = {name: own for name, own in model.policy.columns.items() if name in known}
+    return replace(model.policy, columns=columns, derived=derived, rules=())

@@ -22,6 +22,7 @@ from disjunct.table.problem import ColumnCells, Problem, make_problem
 from disjunct.table.roles import DUPLICATES, Roles
 from disjunct.table.schema import Column, Schema
 from disjunct.table.screening import our_answers
+from disjunct.table.target import Target
 
 
 class NamedRoles(NamedTuple):
@@ -36,6 +37,7 @@ class NamedRoles(NamedTuple):
     protected: tuple[str, ...] = ()  # each a name, or several with commas between
     amount: str | None = None
     negative: tuple[str, ...] = ()
+    trained: Target | None = None  # see `Roles`
 
     def column_names(self) -> tuple[str, ...]:
         """Those that the file must have, by which its header can be known."""
@@ -114,6 +116,7 @@ def load_problem(
         weight,
         amount,
         negative=named.negative,
+        trained=named.trained,
         protected=tuple(sorted(protected)),
         kept=frozenset(chosen),
         groups_duplicates=by_copies,

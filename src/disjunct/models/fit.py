@@ -8,6 +8,7 @@ from msgspec import structs
 from threadpoolctl import threadpool_limits
 
 from disjunct._arrays import sums_by
+from disjunct.additive.model import FullModel
 from disjunct.assess.records import Source
 from disjunct.assess.sentences import low_ratio_notes
 from disjunct.errors import Note
@@ -23,6 +24,7 @@ from disjunct.models.review.on_folds import promise_of, review_of
 from disjunct.models.review.sentences import sensitive_notes
 from disjunct.models.review.trials import Trials
 from disjunct.models.saved_review import Remark
+from disjunct.models.scorecard.card import Card
 from disjunct.models.scorer import Fitted, Scorer
 from disjunct.models.spec import FitSpec
 from disjunct.models.timeline import with_recency
@@ -41,6 +43,9 @@ from disjunct.table.target import require_two_of_each
 
 FITS_PER_MODEL = 1 + AUDIT_FOLDS  # on a large table, where the folds are not repeated
 
+# Adds to a finished model, given the rows as it learned them and any full model of just those.
+LastStep = Callable[[Model, Problem, FullModel | None], Model]
+
 
 def fit_model(
     problem: Problem,
@@ -48,6 +53,7 @@ def fit_model(
     jobs: int = 1,
     tell: Callable[[list[Note]], None] | None = None,
     all_rows: AllRows | None = None,
+    last_step: LastStep | None = None,
 ) -> Model:
     """The model that a user keeps: fitted on all rows, calibrated, given a threshold and audited.
 
@@ -70,6 +76,7 @@ def fit_model(
         tries_others=True,
         all_rows=all_rows,
         known=(spec.policy or NO_POLICY).learned_from,
+        last_step=last_step,
     )
 
 
@@ -82,6 +89,7 @@ def fit_with(
     tries_others: bool,
     all_rows: AllRows | None = None,
     known: tuple[KnownTable, ...] = (),
+    last_step: LastStep | None = None,
 ) -> Model:
     """With `tries_others`, further fits tell what the policy costs and what each column does.
 
@@ -125,7 +133,11 @@ def fit_with(
         tell([*notes, *questions])
         told = [*problem.notes, *notes, *questions]
         review.remarks = [Remark(note.text, note.kind) for note in told if note.kind != "format"]
-    return model
+    if last_step is None:
+        return model
+    return last_step(
+        model, prepared, fitted.scorer.full if isinstance(fitted.scorer, Card) else None
+    )
 
 
 def _ready(

@@ -8,6 +8,7 @@ from msgspec import structs
 from disjunct._text import fine_percent, percent
 from disjunct.columns.records import Bin, ColumnReview, TableReview
 from disjunct.models.saved_review import ColumnUse
+from disjunct.policy.records import Policy
 from disjunct.report.tables import TextTable, number
 
 METHOD = (
@@ -109,7 +110,7 @@ def period_table(column: ColumnReview) -> TextTable:
     return TextTable.of("", {"Period": [each.name for each in periods]}, figures)
 
 
-def use_table(uses: list[ColumnUse]) -> TextTable:
+def use_table(uses: list[ColumnUse], policy: Policy) -> TextTable:
     """For a model's page."""
     words = {
         "Column": [each.column for each in uses],
@@ -120,7 +121,10 @@ def use_table(uses: list[ColumnUse]) -> TextTable:
         "Information value": [number(each.information_value, 3) for each in uses],
         "AUC": [percent(each.auc) for each in uses],
     }
-    return TextTable.of("", words, figures, METHOD)
+    has_fixed_bins = any(own.cuts or own.groups or own.points for own in policy.columns.values())
+    return TextTable.of(
+        "", words, figures, f"{METHOD} {FIXED_METHOD}" if has_fixed_bins else METHOD
+    )
 
 
 def share_text(share: float | None) -> str:

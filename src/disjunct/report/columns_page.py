@@ -5,6 +5,7 @@ from typing import NamedTuple
 from disjunct.columns.records import ColumnReview, TableReview
 from disjunct.report import column_tables as tables
 from disjunct.report.pages import render
+from disjunct.rules.tables import LEAST_ROWS
 from disjunct.table.problem import Problem
 
 WIDTH = 120
@@ -19,6 +20,7 @@ class Bar(NamedTuple):
     width: float
     height: float
     is_apart: bool
+    has_few_rows: bool
 
 
 class SmallChart(NamedTuple):
@@ -47,8 +49,9 @@ def _chart(column: ColumnReview, base_rate: float) -> SmallChart:
     rates = [each.rate or 0.0 for each in column.bins]
     top = max(*rates, min(1.0, LEAST_TOP * base_rate))
     place = min(WIDEST_BAR, WIDTH / len(rates))
-    bars = [
-        Bar(index * place, BAR_SHARE * place, HEIGHT * rate / top, each.is_apart)
-        for index, (each, rate) in enumerate(zip(column.bins, rates, strict=True))
-    ]
+    bars = []
+    for index, (each, rate) in enumerate(zip(column.bins, rates, strict=True)):
+        height = HEIGHT * rate / top
+        is_few = each.rows < LEAST_ROWS
+        bars.append(Bar(index * place, BAR_SHARE * place, height, each.is_apart, is_few))
     return SmallChart(bars, HEIGHT * base_rate / top, top)

@@ -66,7 +66,7 @@ def model_page(model: Model, tested: Tested | None, name: str = "") -> str:
         tests=[each for each in every if each.source.kind != "folds"],
         results=leading,
         remarks=_remarks(model, tested),
-        uses=use_table(review.columns) if review and review.columns else None,
+        uses=use_table(review.columns, model.policy) if review and review.columns else None,
         origin=origin_sentence(model),
         policy_sentences=card_sentences(model.policy),
         policy_table=column_table(model.policy),

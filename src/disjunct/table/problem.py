@@ -59,6 +59,11 @@ class Problem:
         )
 
     @property
+    def stands_for(self) -> Floats:
+        """[row]: the rows of the whole table, which is 1 unless these are a sample."""
+        return self.sampling.stands_for if self.sampling else np.ones(self.table.n_rows)
+
+    @property
     def amount(self) -> int | None:
         """The position among the features of the column that is at stake."""
         names = [column.name for column in self.table.schema]
@@ -236,7 +241,11 @@ def _binary_target(
     weights = population_weights(own_weights, sampling) if len(rows) else None
     some_rows = rows[:: len(rows) // ROWS_FOR_HINT + 1]
     hint = likely_targets_hint(schema, np.array([each[some_rows] for each in values]))
-    target = choose_classes(column, codes, weights, roles.positive, roles.negative, hint)
+    positive, negative = roles.positive, roles.negative
+    if roles.trained and not positive:
+        positive, trained_negative = roles.trained.among(column)
+        negative = negative or trained_negative
+    target = choose_classes(column, codes, weights, positive, negative, hint)
 
     label_of = dict.fromkeys(target.positive_classes, 1) | dict.fromkeys(target.others, 0)
     labels = np.array([label_of.get(level, LEFT_OUT) for level in column.levels])[codes]

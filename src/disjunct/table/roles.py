@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from disjunct.errors import DisjunctError
 from disjunct.table.schema import Schema
+from disjunct.table.target import Target
 
 DUPLICATES = "duplicates"  # as a group's name, where no column has it
 
@@ -36,6 +37,7 @@ class Roles:
     kept: frozenset[int] = frozenset()  # never to be taken for identifiers
     screened: bool = True  # whether to leave identifiers out
     groups_duplicates: bool = False  # whether equal rows are the groups
+    trained: Target | None = None  # a model's classes, for any that are not named
     warns: bool = True  # of leaks and duplicates, which matter only to a model
 
     def never_features(self) -> set[int]:

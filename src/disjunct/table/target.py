@@ -45,6 +45,14 @@ class Target:
         labels = dict.fromkeys([*self.positive_classes, self.positive], 1)
         return labels | dict.fromkeys([*self.others, self.negative], 0)
 
+    def among(self, column: Column) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Its positive classes and any named negative ones, but for those that new rows lack."""
+
+        def present(names: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(name for name in names if column.code(name) is not None) or names
+
+        return present(self.positive_classes), () if self.left_out is None else present(self.others)
+
     def with_negative(self, negative: tuple[str, ...]) -> "Target":
         """For new rows, of which only these classes are to count as negative."""
         known = [*self.positive_classes, *self.others, *(self.left_out or ())]

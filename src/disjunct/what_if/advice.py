@@ -82,7 +82,7 @@ class Adviser:
         found = self._no_changes(len(needs))
         shortest = np.full(len(needs), np.inf)
         for layout in self._singles:
-            cells, lengths = layout.best(rows, needs)
+            cells, lengths = layout.best(rows, needs, limits=shortest)
             is_shorter = lengths < shortest
             shortest[is_shorter] = lengths[is_shorter]
             for column, own in found.cells.items():
@@ -90,7 +90,9 @@ class Adviser:
 
         left = np.flatnonzero(shortest == np.inf)
         if self._together:
-            cells, shortest[left] = self._together.best(rows.take(left), needs[left])
+            cells, shortest[left] = self._together.best(
+                rows.take(left), needs[left], shortest[left]
+            )
             for column, own in found.cells.items():
                 own[left] = cells[column]
         return found._replace(is_cleared=shortest < np.inf)

@@ -42,42 +42,42 @@ class Layout:
         self.starts = np.cumsum([0, *map(len, self.named)])
         self.menu = self._menu()
 
-    def best(self, rows: Rows, needs: Floats) -> tuple[dict[int, Floats], Floats]:
+    def best(self, rows: Rows, needs: Floats, limits: Floats) -> tuple[dict[int, Floats], Floats]:
         """The new cells by column, which are NaN where a cell stays; and each row's length."""
         at_once = max(1, TABLE_CELLS // max(1, sum(rule.size for rule in self.joint)))
         chosen = np.empty((len(needs), len(self.named)), np.int64)
         lengths = np.empty(len(needs))
         for start in range(0, len(needs), at_once):
             some = np.arange(start, min(len(needs), start + at_once))
-            cases = self._cases(rows.take(some), needs[some])
+            cases = self._cases(rows.take(some), needs[some], limits[some])
             chosen[some], lengths[some] = best_moves(self.menu, cases)
         all_cells = np.concatenate([moves.cells for moves in self.named])
         cells = np.where(chosen == NO_MOVE, np.nan, all_cells[chosen])
         return {moves.column: own for moves, own in zip(self.named, cells.T, strict=True)}, lengths
 
     def _menu(self) -> Menu:
-        n_moves = self.starts[-1]
-        offsets = np.zeros((n_moves, len(self.joint)), np.int64)
-        hope_places = np.zeros_like(offsets)  # the first hope is always 0
+        short_offsets = np.zeros((self.starts[-1], len(self.joint)), np.int64)
+        long_offsets = np.zeros_like(short_offsets)
+        hope_places = np.zeros_like(short_offsets)  # the first hope is always 0
         n_hopes = 1
         for index, rule in enumerate(self.joint):
             for position, axis in enumerate(rule.axes):
                 own = slice(*self.starts[axis.number : axis.number + 2])
+                offsets = long_offsets if position == np.argmax(rule.shape) else short_offsets
                 offsets[own, index] = axis.places * prod(rule.shape[position + 1 :])
                 hope_places[own, index] = n_hopes + axis.places
                 n_hopes += rule.shape[position]
-        joint_columns = [axis.number for rule in self.joint for axis in rule.axes]
         return Menu(
             ranks=np.concatenate([moves.ranks for moves in self.named]),
             points=np.concatenate([self._points(each.column, each.cells) for each in self.named]),
-            kinds=np.unique(offsets, axis=0, return_inverse=True)[1],
-            is_joint=np.isin(np.arange(len(self.named)), joint_columns),
+            groups=np.unique(short_offsets, axis=0, return_inverse=True)[1],
             table_starts=np.cumsum([0, *(rule.size for rule in self.joint)])[:-1],
-            offsets=offsets,
+            short_offsets=short_offsets,
+            long_offsets=long_offsets,
             hope_places=hope_places,
         )
 
-    def _cases(self, rows: Rows, needs: Floats) -> Cases:
+    def _cases(self, rows: Rows, needs: Floats, limits: Floats) -> Cases:
         standings = [moves.standing(rows.values[moves.column]) for moves in self.named]
         standing = Standing(*map(np.column_stack, zip(*standings, strict=True)))
         points = [self._points(moves.column, rows.values[moves.column]) for moves in self.named]
@@ -86,6 +86,7 @@ class Layout:
         hopes = [_hopes(table, axis) for table in tables for axis in range(1, table.ndim)]
         return Cases(
             needs=needs,
+            limits=limits,
             points=np.column_stack(points),
             ranks=standing.rank,
             extra_lengths=standing.extra_length,
@@ -97,20 +98,20 @@ class Layout:
         )
 
     def _points(self, column: int, cells: Floats) -> Floats:
-        """Of risk. A smaller amount raises the limit, which is as good as losing points."""
+        """Of risk. A smaller amount allows more of them, which is as good as losing some."""
         points = np.zeros(len(cells))
         for factor in self.alone[column]:
             points += points_on(factor, column, cells)
         if column == _deciding_amount(self.model):
-            points -= _limits(self.model, cells)
+            points -= _most_points(self.model, cells)
         return points
 
 
 def points_to_lose(model: Model, values: Floats) -> Floats:
     """[row]: of risk, to come down to the cut."""
     amount = _deciding_amount(model)
-    limits = _limits(model, None if amount is None else values[amount])
-    return card_of(model).risk_sign * totals_of(model, values) - limits
+    most = _most_points(model, None if amount is None else values[amount])
+    return card_of(model).risk_sign * totals_of(model, values) - most
 
 
 def _deciding_amount(model: Model) -> int | None:
@@ -118,7 +119,7 @@ def _deciding_amount(model: Model) -> int | None:
     return model.amount.column if model.amount and model.amount_threshold is not None else None
 
 
-def _limits(model: Model, amounts: Floats | None) -> Floats:
+def _most_points(model: Model, amounts: Floats | None) -> Floats:
     """The most points of risk with which a row is not flagged."""
     card = card_of(model)
     probabilities = np.array(model.threshold)

@@ -8,6 +8,7 @@ import numpy as np
 from disjunct._arrays import Floats, Ints
 from disjunct.models.grades import card_of
 from disjunct.models.model import Model
+from disjunct.models.usual_values import multiples_near
 from disjunct.policy.binding import declared_codes
 from disjunct.policy.changes import AllowedChange, allowed_change, has_order, places_of
 from disjunct.policy.records import ColumnPolicy
@@ -22,7 +23,6 @@ FILLING_LENGTH = 1.0
 MIDDLE_RANK = 0.5
 # To take a level of such a name would be to blank the cell.
 UNKNOWN = ("unknown", "missing", "not known", "not stated", "not given", "unspecified", "refused")
-DIGITS = 15  # that a double holds; a multiple of a step is rounded to them
 
 
 class Standing(NamedTuple):
@@ -110,11 +110,10 @@ def _number_moves(model: Model, column: int, allowed: AllowedChange) -> Moves:
             codes += factor.special_codes
 
     cells = values
-    if usual.step:
+    if usual.step and len(values):
         cuts = np.array([*_cuts(model, column), allowed.low, allowed.high])
-        multiples = (cuts[np.isfinite(cuts), None] / usual.step).round() + np.array([-1, 0, 1])
-        beside = [float(f"{each:.{DIGITS}g}") for each in (multiples * usual.step).flat]
-        cells = np.union1d(values, [each for each in beside if values[0] <= each <= values[-1]])
+        beside = multiples_near(cuts[np.isfinite(cuts)], usual.step, reach=1)
+        cells = np.union1d(values, beside[(beside >= values[0]) & (beside <= values[-1])])
     cells = cells[~np.isin(cells, codes)]
     own_ranks = np.interp(cells, values, ranks) if len(cells) else cells
     own = model.policy.on(described.name)

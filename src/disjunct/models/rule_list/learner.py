@@ -9,7 +9,7 @@ from itertools import compress
 from disjunct._text import in_words
 from disjunct.additive.full_model import fit_full_model
 from disjunct.additive.model import FullModel
-from disjunct.additive.row_order import own_order
+from disjunct.additive.row_order import in_own_order
 from disjunct.additive.sample import Sample
 from disjunct.additive.sizes import FOR_A_CARD, FOR_THE_FULL_MODEL, SampleSize
 from disjunct.errors import Note, listing
@@ -122,10 +122,7 @@ class RuleListLearner(ModelLearner):
         return without_order(table)
 
     def prepared(self, problem: Problem) -> Problem:
-        """The rows in an order of their own, so that sorting a file does not change its rules."""
-        if problem.splitter.kind != "stratified":
-            return problem
-        return problem.in_order(own_order(problem.table))
+        return in_own_order(problem)
 
 
 def rows_to_learn(training: Training, chain: Chain) -> Table:
