@@ -122,9 +122,8 @@ def use_table(uses: list[ColumnUse], policy: Policy) -> TextTable:
         "AUC": [percent(each.auc) for each in uses],
     }
     has_fixed_bins = any(own.cuts or own.groups or own.points for own in policy.columns.values())
-    return TextTable.of(
-        "", words, figures, f"{METHOD} {FIXED_METHOD}" if has_fixed_bins else METHOD
-    )
+    caption = f"{METHOD} {FIXED_METHOD}" if has_fixed_bins else METHOD
+    return TextTable.of("", words, figures, caption)
 
 
 def share_text(share: float | None) -> str:
