@@ -21,6 +21,8 @@ FEATURES = {
     "refresh": OFF_ON,
     "long": OFF_ON,
     "full": OFF_ON,
+    "unfinished": OFF_ON,
+    "history": OFF_ON,
 }
 # By feature: the column of `samples.payments` that it needs, and its flags.
 FLAGS = {
@@ -29,12 +31,12 @@ FLAGS = {
     "time": ("day", "--time day"),
     "amount": ("owed", "--amount owed"),
     "protected": ("sex", "--protected sex"),
+    "unfinished": ("months", "--follow-up months --horizon 12"),
     "budget": (None, "--budget 10%"),
     "full": (None, "--max-rules all"),
 }
 # Two features that do not go together, and what their refusal says. Kinds are features here.
 REFUSED = {
-    ("groups", "time"): "either groups or time",
     ("tree", "policy"): "has no use for --",
     ("tree", "derived"): "has no use for --",
     ("tree", "full"): "has no use for --",

@@ -184,6 +184,27 @@ def over_time(random, fee_effect):
     return Draw(X, y, fresh_x, fresh_y, {"time": time})
 
 
+def groups_over_time(random, life):
+    """The same customers, who each have their rows within this share of the time."""
+    drawn = groups(random)
+    customer = drawn.roles["groups"]
+    starts = random.uniform(0, 1 - life, customer.max() + 1)
+    time = starts[customer] + life * random.random(len(customer))
+    return drawn._replace(roles={"groups": customer, "time": time})
+
+
+def unfinished(random, is_by_start):
+    """Half of the cases are cut short: lost at random, or too new. The horizon is 12."""
+    X = cases(random, 2 * N_ROWS)
+    until_event = -12 * random.exponential(size=len(X)) / np.log1p(-expit(log_odds(X)))
+    start = random.uniform(0, 24, len(X))
+    until_lost = 24 - start if is_by_start else random.exponential(16, len(X))
+    roles = {"follow_up": np.minimum(until_event, until_lost), "horizon": 12}
+    if is_by_start:
+        roles["time"] = start
+    return Draw(X, 1 * (until_event <= until_lost), *population(random, FRESH_ROWS), roles)
+
+
 def very_rare(random):
     """0.2% positives."""
     fresh = population(random, 10 * FRESH_ROWS, base=-7.7)
@@ -232,6 +253,10 @@ SETTINGS = {
     "a steady pattern in time": partial(over_time, fee_effect=lambda time: 2.0),
     "a pattern that stops": partial(over_time, fee_effect=lambda time: 2.5 * (time < 0.6)),
     "a pattern that fades": partial(over_time, fee_effect=lambda time: 3.0 * (1 - time)),
+    "groups that come and go": partial(groups_over_time, life=0.1),
+    "groups that stay": partial(groups_over_time, life=1.0),
+    "half of the cases lost": partial(unfinished, is_by_start=False),
+    "half of the cases too new": partial(unfinished, is_by_start=True),
     "0.2% positives": very_rare,
     "200 noise columns": partial(noise_columns, has_causes=True),
     "nothing but noise": partial(noise_columns, has_causes=False),

@@ -13,7 +13,9 @@ from combinations import FLAGS, drawn, every_pair, name_of, pairs_in, refusals
 from samples import payments, split_off
 from sklearn.metrics import roc_auc_score
 
-from disjunct import evaluate_model, load_model
+from disjunct import add_history, evaluate_model, load_model
+from disjunct.table.follow_up import Cases, outcomes_by
+from disjunct.table.schema import Column
 
 CASES = drawn()
 CAUSES = ["calls", "fee", "plan", "age", "region"]
@@ -51,6 +53,7 @@ def test_it_is_refused_clearly_or_its_figures_agree(cli, shortened, case):
     check_query(cli)
     check_columns(cli, case, review, tables[trained], trained)
     check_what_if(cli, case)
+    check_queue(cli, case)
     check_page_with_test_file(cli, case, by_hand)
     if has_columns():
         assert "These rows flatter the model" in cli(f"evaluate m.json {trained}.csv").out
@@ -67,8 +70,31 @@ def table_for(case, seed):
         is_cured = (table.day > "2024-04-30") & (table.calls >= 3) & (table.index % 5 > 0)
         table.loc[is_cured, "left"] = 0
     table["owed"] *= np.where(table.sex == "F", 3, 1)
-    roles = [column for name, (column, _) in FLAGS.items() if case[name] and column]
-    return table[[*CAUSES, *roles, "left"]]
+    # A third of the cases end after 6 months, and a few events come after the horizon.
+    table["months"] = np.where(table.left, 3, 24 - 18 * (table.index % 3 == 0))
+    table.loc[table.index % 50 == 0, "months"] = 20
+    columns = [column for name, (column, _) in FLAGS.items() if case[name] and column]
+    if case["history"]:
+        table = add_history(table, "customer", "day", ["30d"])
+        table["left"] |= (table.count_30d >= 2) & (table.index % 2 == 0)
+        columns += ["count_30d", "seconds_since_last"]
+    return table[[*CAUSES, *columns, "left"]]
+
+
+def as_judged(case, table):
+    """The rows that count, with their labels and their weights."""
+    table = table[table.weight > 0] if case["weights"] else table.assign(weight=1)
+    if not case["unfinished"]:
+        return table
+    cases = Cases(
+        Column("months"), *(table[name].to_numpy(float) for name in ("months", "left", "weight"))
+    )
+    cases = cases._replace(has_event=cases.has_event == 1)
+    if case["time"]:
+        cases = cases._replace(starts=pd.to_datetime(table.day).astype("int64").to_numpy(float))
+    outcomes = outcomes_by(12, cases)
+    judged = table.assign(left=1 * outcomes.is_positive, weight=table.weight * outcomes.weights)
+    return judged[judged.weight > 0]
 
 
 def fit_commands(case):
@@ -105,7 +131,7 @@ def counted_by_hand(cli, case):
     cli("predict m.json test.csv --out scored.csv")
     scored = pd.read_csv("scored.csv")
     assert scored.probability.between(0, 1, inclusive="neither").all()
-    scored = scored[scored.weight > 0] if case["weights"] else scored.assign(weight=1)
+    scored = as_judged(case, scored)
     flagged = scored[scored.prediction == 1]
     positive = scored[scored.left == 1]
     cli("predict m.json test.csv --budget 20% --out queue.csv")
@@ -142,8 +168,8 @@ def check_columns(cli, case, review, table, name):
     assert set(saved.index[saved.used]) == {column.name for column in read}
     if not (case["refresh"] and case["long"]):  # a refresh holds all rows, and a review a sample
         assert found.auc[CAUSES].to_dict() == pytest.approx(saved.auc[CAUSES].to_dict(), abs=0.03)
-    weights = table.weight if case["weights"] else None
-    expected = np.average(table.fee.isna(), weights=weights)
+    judged = as_judged(case, table)
+    expected = np.average(judged.fee.isna(), weights=judged.weight)
     assert found.missing.fee == pytest.approx(expected, abs=0.01 if case["long"] else 1e-9)
 
 
@@ -162,6 +188,16 @@ def check_what_if(cli, case):
     assert len(advised) > advice.prediction.sum() / 2
     advised = advised.assign(**{name: advised[f"what_if_{name}"] for name in named})
     assert not load_model("m.json").predict(advised).astype(int).any()
+
+
+def check_queue(cli, case):
+    cli("predict m.json test.csv --top 40 --per region --out queues.csv")
+    scored = pd.read_csv("queues.csv")
+    assert set(scored.groupby("region").prediction.sum()) == {40}
+    flagged = as_judged(case, scored).query("prediction == 1")
+    found = json.loads(cli("evaluate m.json test.csv --top 40 --per region --json").out)
+    check_counts(found)
+    assert found["precision"] == pytest.approx(np.average(flagged.left, weights=flagged.weight))
 
 
 def check_counts(results):
@@ -186,10 +222,11 @@ def check_counts(results):
 def check_folds(case, folds, table, name):
     check_counts(folds)
     source = folds["source"]
-    is_sample = case["long"] and case["kind"] in ("scorecard", "alerts") and not case["refresh"]
+    is_held_whole = case["refresh"] or case["unfinished"]
+    is_sample = case["long"] and case["kind"] in ("scorecard", "alerts") and not is_held_whole
     assert (source["kind"], source["name"], source["seen"]) == ("folds", f"{name}.csv", "")
     assert (source["is_sample"], bool(source["since"])) == (is_sample, bool(case["time"]))
-    used = table[table.weight > 0] if case["weights"] else table
+    used = as_judged(case, table)
     if case["time"]:
         used = used[used.day >= source["since"].removeprefix("day >= ")]
     if not is_sample:

@@ -5,6 +5,7 @@ from .api.columns import review_columns as review_columns
 from .api.combined_samplers import SMOTEENN as SMOTEENN
 from .api.combined_samplers import SMOTETomek as SMOTETomek
 from .api.concentration import ec_scorer as ec_scorer
+from .api.history import add_history as add_history
 from .api.monitoring import evaluate_model as evaluate_model
 from .api.monitoring import find_errors as find_errors
 from .api.over_samplers import ADASYN as ADASYN

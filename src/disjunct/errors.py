@@ -23,7 +23,6 @@ _IN_PYTHON = {
     "jobs": "`n_jobs`",
     "no_header": "`header=False`",
     "no_ramps": "`ramps`",
-    "protected": "the policy, with `protected = true`",
     "test": "`evaluate_model`",
     "weight": "`sample_weight`",
 }

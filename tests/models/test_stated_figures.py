@@ -26,6 +26,8 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.Dis
         ("a block of identical rows", "scorecard"),
         ("groups", "alerts"),
         ("a pattern that stops", "scorecard"),
+        ("groups that come and go", "scorecard"),
+        ("half of the cases lost", "scorecard"),
     ],
 )
 def test_the_promise_and_the_rules_hold(setting, treatment):

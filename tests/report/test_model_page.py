@@ -171,7 +171,8 @@ def test_it_says_who_chose_the_rules(visit, options, words):
 )
 def test_alerts_and_trees(visit, model):
     page = visit(model.fit(X[:800], y[:800]).to_html(NEW_X, NEW_Y), viewport=PHONE)
-    assert section_ids(page) == [each for each in SECTIONS if each != "fairness"]
+    absent = ["fairness", "columns"] if isinstance(model, C45Classifier) else ["fairness"]
+    assert section_ids(page) == [each for each in SECTIONS if each not in absent]
     assert is_inside_the_window(page)
     assert "Gini" in page.inner_text("#measures")
 

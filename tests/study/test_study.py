@@ -158,7 +158,6 @@ def test_a_long_search_is_announced_and_a_short_one_is_not():
         ("churn.csv --cost-ratio 0", "positive number"),
         ("churn.csv --time city", "no value in"),
         ("churn.csv --time member", "holds text"),
-        ("churn.csv --group age --time joined", "not both"),
         (
             "same.csv",
             "only one class, 'no'. Choose a column of classes with --target. Likely ones: 'member'",

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from disjunct._arrays import Array, Floats, Ints
 from disjunct.api.new_rows import rows_to_check
 from disjunct.api.own_tree_view import OwnTreeView
+from disjunct.api.queues import queues_of
 from disjunct.api.tables import as_pandas, rules_frame
 from disjunct.errors import DisjunctError, warn_of
 from disjunct.export.choice import Choice
@@ -19,6 +20,7 @@ from disjunct.export.formats import Request, export
 from disjunct.models.model import AVERAGE_ROW, Model
 from disjunct.models.tree.model import TreeModel
 from disjunct.monitor.tested import Tested, TestRows
+from disjunct.queues.filling import check_request
 from disjunct.scoring.answers import answers
 from disjunct.scoring.flagged_share import flagged_notes
 from disjunct.scoring.new_rows import NewRows
@@ -41,7 +43,15 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
         self._warn_of_share(rows, self._model.decide_rows(rows.values, probabilities))
         return probabilities.take(self._class_order, axis=1)
 
-    def predict(self, X: Any, *, threshold: Any = None, budget: Any = None) -> Array:
+    def predict(
+        self,
+        X: Any,
+        *,
+        threshold: Any = None,
+        budget: Any = None,
+        top: int | None = None,
+        per: Any = None,
+    ) -> Array:
         """Return each row's class.
 
         Parameters
@@ -51,9 +61,18 @@ class ModelClassifier(ClassifierMixin, BaseEstimator):
             Predict the positive class above this probability.
         budget : float or str, optional
             Or above the probability that flagged about this share of the training rows.
+        top : int, optional
+            Or for so many of the riskiest rows, by expected amount if the model has one.
+        per : column name or array-like, optional
+            With `top`: so many for each of its values. A date or a time counts by its day.
         """
         rows = self._rows(X)
-        classes = self._model.at(threshold, budget).classify(rows.values)
+        model = self._model
+        check_request(model, top, per, threshold=threshold is not None, budget=budget)
+        if top:
+            flags = queues_of([as_tabular(X)], rows.values.shape[1], model, top, per).flags
+            return self._labels(np.where(flags, model.positive, 1 - model.positive))
+        classes = model.at(threshold, budget).classify(rows.values)
         self._warn_of_share(rows, classes, threshold, budget)
         return self._labels(classes)
 

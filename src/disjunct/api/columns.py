@@ -27,6 +27,8 @@ def review_columns(
     *,
     groups: Any = None,
     sample_weight: Any = None,
+    follow_up: Any = None,
+    horizon: float | None = None,
     positive: Any = None,
     nominal: ColumnChoice = None,
     keep: ColumnChoice = None,
@@ -44,7 +46,7 @@ def review_columns(
         Its cuts, groups and special codes set the bins.
     time : array-like or column name, optional
         Compare each column from period to period.
-    groups, sample_weight, positive, nominal, keep
+    groups, sample_weight, follow_up, horizon, positive, nominal, keep
         As in `ScorecardClassifier`.
 
     Returns
@@ -61,7 +63,8 @@ def review_columns(
     True
     """
     ours = None if model is None else fitted_model(model)[1]
-    frame = Frame(X, y, is_training=True)
+    is_followed = follow_up is not None or bool(ours and ours.roles.follow_up)
+    frame = Frame(X, y, is_training=True, may_sample=not is_followed)
     names = column_names(frame.X)
     own_policy = policy_for(read_policy(policy), ours, names)
     nominal = positions_of(nominal, names)
@@ -84,6 +87,8 @@ def review_columns(
             time=roles.time if time is None else frame.sampled(time, "time"),
             sample_weight=roles.weight if sample_weight is None else frame.weights(sample_weight),
             protected=roles.protected,
+            follow_up=roles.follow_up if follow_up is None else follow_up,
+            horizon=roles.horizon if horizon is None else horizon,
             spec=FitSpec(policy=own_policy),
             sampling=frame.sampling,
         )

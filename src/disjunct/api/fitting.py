@@ -9,12 +9,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from disjunct._arrays import Array, Ints
 from disjunct._files import jsonable
-from disjunct._memory import TREE
+from disjunct._memory import TREE, WHOLE_TABLE
 from disjunct._threads import thread_count
 from disjunct.api.arguments import as_vector, encode_labels, require_same_length, row_weights
 from disjunct.api.base import ModelClassifier
 from disjunct.api.long_frames import Frame, held_whole
-from disjunct.api.new_rows import column_to_group_by, rows_to_check
+from disjunct.api.new_rows import role_name, rows_to_check
 from disjunct.api.problems import python_problem, without_arrays
 from disjunct.api.recoding import positive_among
 from disjunct.columns.review import with_column_uses
@@ -22,7 +22,7 @@ from disjunct.errors import DisjunctError, Note, among_rows, listing, warn_of
 from disjunct.models.fit import fit_model
 from disjunct.models.spec import FitSpec, checked_flag_means
 from disjunct.models.treatments import STREAMED, TREES, require_fittable
-from disjunct.table.frames import ColumnChoice, as_tabular, column_names, encode, has_names
+from disjunct.table.frames import ColumnChoice, column_names, encode, has_names
 from disjunct.table.long_tables import place_of
 from disjunct.table.schema import level_text
 from disjunct.table.series import Cells, is_pandas
@@ -54,6 +54,7 @@ class BinaryClassifier(ModelClassifier):
         sample_weight: Any = None,
         groups: Any = None,
         time: Any = None,
+        follow_up: Any = None,
     ) -> Self:
         """Return this scorecard or alert list brought up to date, as `disjunct fit --from` does.
 
@@ -67,7 +68,7 @@ class BinaryClassifier(ModelClassifier):
         keep : {"points", "rules"}, optional
             Only recalibrate, or only fit new points. By default, whatever the evidence asks for
             is changed, and nothing else.
-        sample_weight, groups, time : array-like or column name, optional
+        sample_weight, groups, time, follow_up : array-like or column name, optional
             By default, the columns that had these roles in training, if X has them.
         """
         from disjunct.refresh.refreshing import ready_to_refresh, refresh_model
@@ -76,9 +77,8 @@ class BinaryClassifier(ModelClassifier):
         check_is_fitted(self)
         old = ready_to_refresh(self._model, keep)
         owner = type(self).__name__
-        rows, roles = rows_to_check(old, owner, X, y, sample_weight, groups=groups)
-        if time is not None:
-            roles = roles._replace(time=column_to_group_by(as_tabular(X), time, "time"))
+        old = replace(old, roles=old.roles.with_follow_up(role_name(follow_up, "follow_up"), None))
+        rows, roles = rows_to_check(old, owner, X, y, sample_weight, (), groups, follow_up, time)
         notes: list[Note] = []
         problem = problem_for(old, rows, roles, name="")
         model = refresh_model(old, problem, keep, "", thread_count(self.n_jobs), notes.extend)
@@ -111,12 +111,15 @@ class BinaryClassifier(ModelClassifier):
         time: Any,
         amount: str | None,
         flag_means: str | None,
+        follow_up: Any,
+        horizon: float | None,
+        protected: ColumnChoice,
     ) -> Self:
         spec = replace(self._spec(), flag_means=checked_flag_means(flag_means))
         require_fittable(spec)
         jobs = thread_count(self.n_jobs)
         frame = None
-        if spec.treatment in STREAMED:
+        if spec.treatment in STREAMED and follow_up is None:
             frame = Frame(X, y, is_training=True)
             X = frame.X
             y = frame.y
@@ -124,7 +127,7 @@ class BinaryClassifier(ModelClassifier):
             groups = frame.sampled(groups, "groups")
             time = frame.sampled(time, "time", name="time")
         else:
-            X, y = held_whole(X, y, TREE)
+            X, y = held_whole(X, y, WHOLE_TABLE if spec.treatment in STREAMED else TREE)
         sampling = frame.sampling if frame else None
 
         with among_rows(place_of(sampling)):
@@ -147,6 +150,9 @@ class BinaryClassifier(ModelClassifier):
                 spec=spec,
                 amount=amount,
                 sampling=sampling,
+                follow_up=follow_up,
+                horizon=horizon,
+                protected=protected,
             )
         notes: list[Note] = list(problem.notes)
         all_rows = frame if sampling else None

@@ -40,14 +40,14 @@ class Frame:
     The given y may be the name of a column, or None.
     """
 
-    def __init__(self, X: Any, y: Any, is_training: bool) -> None:
+    def __init__(self, X: Any, y: Any, is_training: bool, may_sample: bool = True) -> None:
         self._whole = X if isinstance(X, pl.LazyFrame) else as_tabular(X)
         self._target = y if y is None or isinstance(y, str) else as_vector(y)
         self._is_training = is_training
         self._arrays: dict[str, Any] = {}  # that go with the rows, by their names as columns
         self._warnings: list[Note] = []
 
-        rows, self.sampling = self._drawn()
+        rows, self.sampling = self._drawn() if may_sample else (as_tabular(self._whole), None)
         self.n_rows: int = self.sampling.n_rows if self.sampling else rows.shape[0]
         self.X, self.y = _target_apart(as_tabular(rows), self.sampled(self._target, "y"))
 
@@ -131,6 +131,10 @@ class _FramePart:
     @property
     def place(self) -> str:
         return f"the {self.X.shape[0]:,} rows from row {self.start:,} on"
+
+    @property
+    def n_rows(self) -> int:
+        return int(self.X.shape[0])
 
     def values(self, model: Model) -> Floats:
         if self.is_training:  # the model does not yet know the columns of X

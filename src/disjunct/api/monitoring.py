@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -11,20 +12,23 @@ import numpy as np
 
 from disjunct._arrays import Array
 from disjunct._files import Json, jsonable
+from disjunct._memory import WHOLE_TABLE
 from disjunct.api.arguments import (
     encode_labels,
     seed_from,
 )
-from disjunct.api.long_frames import Frame
+from disjunct.api.long_frames import Frame, held_whole
 from disjunct.api.new_rows import (
     column_to_group_by,
     name_as_column,
     named_column,
+    role_name,
     rows_to_check,
     several,
 )
 from disjunct.api.persistence import fitted_model
 from disjunct.api.problems import python_problem
+from disjunct.api.queues import queues_of
 from disjunct.errors import DisjunctError, among_rows, warn_of
 from disjunct.io.inference.cells import TextColumn
 from disjunct.models.spec import checked_flag_means
@@ -32,6 +36,7 @@ from disjunct.monitor.against import Rival, require_same_class
 from disjunct.monitor.errors.finding import find_segments
 from disjunct.monitor.errors.predictions import read_predictions
 from disjunct.monitor.evaluation import check_model
+from disjunct.queues.filling import check_request
 from disjunct.report.monitor_pages import Subject, errors_page, evaluation_page
 from disjunct.report.pages import framed
 from disjunct.scoring.python_rows import python_rows
@@ -78,6 +83,10 @@ def evaluate_model(
     sample_weight: Any = None,
     protected: Any = None,
     flag_means: str | None = None,
+    top: int | None = None,
+    per: Any = None,
+    follow_up: Any = None,
+    horizon: float | None = None,
 ) -> Findings:
     """Check a fitted model on new rows, as `disjunct evaluate` does.
 
@@ -103,6 +112,10 @@ def evaluate_model(
         used too, if X has them.
     flag_means : {"harm", "benefit"}, optional
         What being flagged is for the people in those groups. By default, as in training.
+    top, per : optional
+        Judge a queue of the riskiest rows, as `predict` fills it, in place of the threshold.
+    follow_up, horizon : optional
+        As in `fit`. By default, the model's own, if X has that column.
 
     Returns
     -------
@@ -120,7 +133,12 @@ def evaluate_model(
     """
     means = checked_flag_means(flag_means)
     owner, fitted = fitted_model(model)
-    frame = Frame(X, y, is_training=False)
+    check_request(fitted, top, per, against=against is not None)
+    lengths_name = role_name(follow_up, "follow_up")
+    fitted = replace(fitted, roles=fitted.roles.with_follow_up(lengths_name, horizon))
+    if fitted.roles.follow_up:
+        X, y = held_whole(X, y, WHOLE_TABLE)
+    frame = Frame(X, y, is_training=False, may_sample=not fitted.roles.follow_up)
     X = frame.X
 
     def sampled(given: Any, role: str) -> Any:
@@ -129,8 +147,11 @@ def evaluate_model(
     weights = sampled(sample_weight, "sample_weight")
     protected = [sampled(each, "protected") for each in several(protected, X, frame.n_rows)]
     groups = frame.sampled(groups, "groups")
+    column = None if by is None else column_to_group_by(X, sampled(by, "by"), "by")
     with among_rows(place_of(frame.sampling)):
-        rows, roles = rows_to_check(fitted, owner, X, frame.y, weights, protected, groups)
+        rows, roles = rows_to_check(
+            fitted, owner, X, frame.y, weights, protected, groups, follow_up, by=column
+        )
     roles = roles._replace(flag_means=means)
     if frame.sampling:
         rows = rows.as_sample(frame.sampling)
@@ -140,8 +161,11 @@ def evaluate_model(
         other_owner, other = fitted_model(against)
         require_same_class(fitted, other)
         rival = Rival(other, python_rows(X, other, other_owner).values)
-    column = None if by is None else column_to_group_by(X, sampled(by, "by"), "by")
-    result = check_model(fitted, rows, roles, column, rival, frame if frame.sampling else None)
+    queued = None
+    if top:
+        queued = queues_of((part.X for part in frame.parts()), frame.n_rows, fitted, top, per)
+    all_rows = frame if frame.sampling else None
+    result = check_model(fitted, rows, roles, column, rival, all_rows, queued)
     warn_of(frame.warnings())
     notes = [*rows.notes, *frame.warnings()]
     subject = Subject("your data", _name_of(model), _name_of(against), notes)

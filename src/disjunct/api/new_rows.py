@@ -12,7 +12,7 @@ from disjunct.io.read_options import ReadOptions
 from disjunct.models.model import Model
 from disjunct.scoring.new_rows import NewRows
 from disjunct.scoring.python_rows import python_rows
-from disjunct.scoring.roles import NewRoles
+from disjunct.scoring.roles import NewRoles, followed
 from disjunct.table.frames import as_tabular, column_names, positions_of
 from disjunct.table.problem import ColumnCells
 from disjunct.table.series import column_of, read_cells, read_levels
@@ -26,6 +26,9 @@ def rows_to_check(
     sample_weight: Any = None,
     protected: Sequence[Any] = (),
     groups: Any = None,
+    follow_up: Any = None,
+    time: Any = None,
+    by: ColumnCells | None = None,
 ) -> tuple[NewRows, NewRoles]:
     """`owner` is what to call the model in an error."""
     X = as_tabular(X)
@@ -39,7 +42,13 @@ def rows_to_check(
         return column_to_group_by(X, name, name) if name in column_names(X) else None
 
     also_protected = [column_to_group_by(X, each, "protected") for each in protected]
-    return rows, NewRoles.of(model, read, tuple(also_protected))
+    roles = NewRoles.of(model, read, tuple(also_protected))
+    if time is not None:
+        roles = roles._replace(time=column_to_group_by(X, time, "time"))
+    lengths = read(model.roles.follow_up) if model.roles.follow_up else None
+    if follow_up is not None:
+        lengths = column_to_group_by(X, follow_up, "follow_up")
+    return followed(model, rows, lengths, roles.time, by), roles
 
 
 def column_to_group_by(X: Any, given: Any, role: str) -> ColumnCells:
@@ -60,6 +69,11 @@ def named_column(X: Any, given: Any, role: str) -> tuple[str, Any]:
     cells = as_vector(given)
     require_same_length(X.shape[0], cells, role)
     return name_as_column(given, role), cells
+
+
+def role_name(given: Any, role: str) -> str | None:
+    """A column's own name, or for an array that of its role."""
+    return given if given is None or isinstance(given, str) else role
 
 
 def name_as_column(array: Any, role: str) -> str:

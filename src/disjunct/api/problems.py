@@ -40,6 +40,8 @@ def python_problem(
     negative: object = None,
     protected: ColumnChoice = None,
     trained: Target | None = None,
+    follow_up: Any = None,
+    horizon: float | None = None,
 ) -> Problem:
     """`groups`, `time` and `sample_weight` are each the name of a column of X, or an array.
 
@@ -71,6 +73,7 @@ def python_problem(
     if sample_weight is not None and not isinstance(sample_weight, str):
         sample_weight = row_weights(sample_weight, n_rows)
     weight = position_of("sample_weight", sample_weight)
+    follow_up = position_of("follow_up", follow_up)
     classes = encoded_y or read_levels(as_vector(y))
     require_same_length(n_rows, classes.values, target_name(y))
     columns.append(ColumnCells(classes.column(target_name(y)), classes.values))
@@ -81,6 +84,8 @@ def python_problem(
         positive=_class_names(positive),
         negative=_class_names(negative),
         trained=trained,
+        follow_up=follow_up,
+        horizon=horizon,
         group=group,
         time=time,
         weight=weight,

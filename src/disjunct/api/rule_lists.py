@@ -29,6 +29,9 @@ class RuleListClassifier(BinaryClassifier):
         time: Any = None,
         amount: str | None = None,
         flag_means: str | None = None,
+        follow_up: Any = None,
+        horizon: float | None = None,
+        protected: ColumnChoice = None,
     ) -> Self:
         """Find the rules, and audit them by repeating the search on folds.
 
@@ -47,8 +50,17 @@ class RuleListClassifier(BinaryClassifier):
             alerts are searched for the amount that they catch.
         flag_means : {"harm", "benefit"}, optional
             What being flagged is for the people in a protected group.
+        follow_up : array-like or column name, optional
+            How long each case ran: until its event, or until it was last seen without one.
+        horizon : float, optional
+            With `follow_up`, the outcome is the event by this time. Cases that ended earlier
+            without it are left out, and the others are weighted to stand for them.
+        protected : list of str or int, optional
+            Columns that are never learned from. The results are given by their groups.
         """
-        return self._fit(X, y, sample_weight, groups, time, amount, flag_means)
+        return self._fit(
+            X, y, sample_weight, groups, time, amount, flag_means, follow_up, horizon, protected
+        )
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         return {"text/plain": repr(self), "text/html": self._repr_html_()}

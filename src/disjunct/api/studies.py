@@ -30,7 +30,7 @@ from disjunct.storage.results_file import as_document
 from disjunct.study.compare import compare_treatments
 from disjunct.study.plan import Design
 from disjunct.study.runner import Execution
-from disjunct.table.frames import ColumnChoice
+from disjunct.table.frames import ColumnChoice, column_names
 from disjunct.table.problem import Problem
 from disjunct.table.series import take_rows
 
@@ -57,6 +57,9 @@ def run_study(
     time: Any = None,
     sample_weight: Any = None,
     amount: str | None = None,
+    follow_up: Any = None,
+    horizon: float | None = None,
+    protected: ColumnChoice = None,
     cost_ratio: float | None = None,
     nominal: ColumnChoice = None,
     keep: ColumnChoice = None,
@@ -100,6 +103,8 @@ def run_study(
         How much of the population each row stands for.
     amount : column name, optional
         What is at stake in each row. Models then flag by probability times amount.
+    follow_up, horizon, protected : optional
+        As in `ScorecardClassifier.fit`.
     cost_ratio : float, optional
         How many false alarms one missed positive costs, for the decision threshold.
     nominal : list of str or int, optional
@@ -151,6 +156,9 @@ def run_study(
         spec=spec,
         amount=amount,
         negative=negative,
+        follow_up=follow_up,
+        horizon=horizon,
+        protected=protected,
     )
     design = Design(folds, repeats, spec.seed)
     execution = Execution(thread_count(n_jobs), scheduler, tell=_warn_of_doubts)
@@ -245,10 +253,11 @@ def _treatments(given: Any, spec: FitSpec, problem: Problem, X: Any, y: Any) -> 
             raise DisjunctError(
                 f"Two treatments are called {name!r}. Pass (name, estimator) pairs."
             )
-        if problem.roles.protected:
+        barred = [*problem.roles.protected, problem.roles.follow_up]
+        if seen := [each for each in column_names(X) if each in barred]:
             raise DisjunctError(
-                f"{name!r} would get X as you gave it, with the protected "
-                f"{listing(problem.roles.protected)}. Pass the estimator as `learner`."
+                f"{name!r} would get X as you gave it, with {listing(seen)}, which is protected or "
+                "gives the outcome away. Pass the estimator as `learner`."
             )
         used_rows = take_rows(X, problem.rows)
         labels = _own_labels(y, problem) if takes_any_labels(choice) else (0, 1)
@@ -274,8 +283,8 @@ def _names_in(text: str) -> list[str]:
 
 
 def _own_labels(y: Any, problem: Problem) -> tuple[Any, ...]:
-    """The user's two classes, which their estimators may name; 0 and 1 where some were merged."""
-    if len(problem.target.others) > 1 or problem.target.joined:
+    """The user's two classes, which their estimators may name; 0 and 1 where ours differ."""
+    if len(problem.target.others) > 1 or problem.target.joined or problem.roles.follow_up:
         return 0, 1
     labels = problem.table.labels
     one_row_of_each = problem.rows[[labels.argmin(), labels.argmax()]]

@@ -12,12 +12,14 @@ from disjunct._files import PathLike
 from disjunct._urls import is_url
 from disjunct.datasets.catalogue import read_catalogue
 from disjunct.errors import DisjunctError, unknown, warn_of
+from disjunct.io.inference.cells import TextColumn
 from disjunct.io.loading import Loaded, load
 from disjunct.io.opening import open_table
 from disjunct.io.read_options import ReadOptions
 from disjunct.io.writers import typed_series
 from disjunct.models.model import Model
 from disjunct.rules.records import RuleRecord
+from disjunct.table.series import read_cells, read_levels
 
 Library = Literal["polars", "pandas"]
 
@@ -136,6 +138,16 @@ def as_pandas(columns: list[pl.Series]) -> Any:
         else:
             converted[column.name] = column.to_numpy(writable=True)
     return pd.DataFrame(converted)
+
+
+def as_series(column: Any) -> pl.Series:
+    """A frame's column or an array, with its numbers, its dates or its text."""
+    if isinstance(column, pl.Series):
+        return column
+    cells = read_cells(column)
+    if cells.levels is None and not (np.abs(cells.values) >= 2**53).any():
+        return typed_series(cells.column(""), cells.values)
+    return TextColumn.of("", read_levels(column)).original
 
 
 def _texts(texts: Iterable[str]) -> tuple[str, ...]:

@@ -79,6 +79,9 @@ class TreatmentClassifier(BinaryClassifier, TreeClassifier):
         sample_weight: Any = None,
         amount: str | None = None,
         flag_means: str | None = None,
+        follow_up: Any = None,
+        horizon: float | None = None,
+        protected: ColumnChoice = None,
     ) -> Self:
         """Fit the treatment, choose its threshold and audit its rules.
 
@@ -94,8 +97,17 @@ class TreatmentClassifier(BinaryClassifier, TreeClassifier):
             What is at stake in each row. The model then flags by probability times amount.
         flag_means : {"harm", "benefit"}, optional
             What being flagged is for the people in a protected group.
+        follow_up : array-like or column name, optional
+            How long each case ran: until its event, or until it was last seen without one.
+        horizon : float, optional
+            With `follow_up`, the outcome is the event by this time. Cases that ended earlier
+            without it are left out, and the others are weighted to stand for them.
+        protected : list of str or int, optional
+            Columns that are never learned from. The results are given by their groups.
         """
-        return self._fit(X, y, sample_weight, groups, time, amount, flag_means)
+        return self._fit(
+            X, y, sample_weight, groups, time, amount, flag_means, follow_up, horizon, protected
+        )
 
     @property
     def _treatment(self) -> str:

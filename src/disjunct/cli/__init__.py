@@ -16,6 +16,7 @@ from disjunct.cli import (
     errors,
     evaluate,
     fit,
+    history,
     paper,
     predict,
     report,
@@ -43,6 +44,7 @@ app = typer.Typer(
 )
 for _command in (
     columns.columns,
+    history.history,
     study.study,
     fit.fit,
     rules.rules,

@@ -38,6 +38,8 @@ def columns(
     ] = None,
     group: options.Group = None,
     weight: options.Weight = None,
+    follow_up: options.FollowUp = None,
+    horizon: options.Horizon = None,
     protected: Annotated[
         list[str] | None, Option(metavar="A,B", help="Mark these columns as never to be used.")
     ] = None,
@@ -74,6 +76,8 @@ def columns(
         weight=weight,
         protected=tuple(protected or ()),
         negative=tuple(negative or ()),
+        follow_up=follow_up,
+        horizon=horizon,
     )
     if model:
         reading, named = _with_cells_as_trained(model, reading, named)
@@ -130,7 +134,10 @@ def _with_columns_as_trained(
         nominal=(*reading.nominal, *(each for each in nominal if table.find(each) not in chosen)),
         numeric=(*reading.numeric, *(each for each in numeric if table.find(each) not in chosen)),
     )
+    roles = roles.with_follow_up(named.follow_up, named.horizon)
     named = named._replace(
+        follow_up=roles.follow_up,
+        horizon=roles.horizon,
         group=named.group or roles.group,
         time=named.time or roles.time,
         weight=named.weight or roles.weight,

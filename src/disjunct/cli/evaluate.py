@@ -66,6 +66,10 @@ def evaluate(
         Option(metavar="A,B", help="Give the results by these columns, beside the model's own."),
     ] = None,
     flag_means: options.FlagMeans = None,
+    top: options.Top = None,
+    per: options.Per = None,
+    follow_up: options.FollowUp = None,
+    horizon: options.Horizon = None,
     strict: Annotated[
         bool, Option("--strict", help="Exit with 3 if anything needs attention.")
     ] = False,
@@ -87,6 +91,8 @@ def evaluate(
     from disjunct.models.spec import checked_flag_means
     from disjunct.monitor.against import require_same_class
     from disjunct.monitor.evaluation import check_model
+    from disjunct.queues.files import queues_of_file
+    from disjunct.queues.filling import check_request
     from disjunct.storage.model_file import read_model
 
     means = checked_flag_means(flag_means)
@@ -96,12 +102,16 @@ def evaluate(
     for path in filter(None, [out, swapped]):
         require_writable(path)
     model = read_model(model_file)
+    model = replace(model, roles=model.roles.with_follow_up(follow_up, horizon))
+    check_request(model, top, per, against=against)
     if negative:
         model = replace(model, target=model.target.with_negative(tuple(negative)))
     other = read_model(against) if against else None
     if other:
         require_same_class(model, other)
-    named = NamedRoles(target, group=group, weight=weight, protected=tuple(protected or ()))
+    named = NamedRoles(
+        target, group=group, weight=weight, protected=tuple(protected or ()), follow_up=follow_up
+    )
     with open_rows_to_check(data, reading, model, named, by, other) as checked:
         notes = checked.rows.notes
         if checked.rows.labels is None and not no_labels:
@@ -111,7 +121,10 @@ def evaluate(
             notes.append(Note(text, "If it has another name, give {target}.", "warning"))
         terminal.tell(notes)
         roles = checked.roles._replace(flag_means=means)
-        found = check_model(model, checked.rows, roles, checked.by, checked.rival, checked.all_rows)
+        queued = queues_of_file(checked.raw, model, reading, top, per) if top else None
+        found = check_model(
+            model, checked.rows, roles, checked.by, checked.rival, checked.all_rows, queued
+        )
         if swapped and checked.swapped:
             write_frames(checked.swapped(), swapped, raw=False)
     if checked.all_rows:

@@ -65,6 +65,8 @@ def fit(
     time: options.Time = None,
     weight: options.Weight = None,
     amount: options.Amount = None,
+    follow_up: options.FollowUp = None,
+    horizon: options.Horizon = None,
     protected: options.Protected = None,
     flag_means: options.FlagMeans = None,
     cost_ratio: options.CostRatio = None,
@@ -113,6 +115,8 @@ def fit(
         protected=tuple(protected or ()),
         amount=amount,
         negative=tuple(negative or ()),
+        follow_up=follow_up,
+        horizon=horizon,
     )
     inputs.protect_inputs([out], [rules, policy, earlier], data, test)
     require_writable(out)

@@ -169,9 +169,10 @@ def _overview(problem: Problem, named: NamedRoles) -> list[str]:
     gaps = f"{n_gaps:,}"
     if problem.sampling:
         gaps = f"about {gaps}" if n_gaps else "none in the sample"
+    verb = "Kept" if named.follow_up else "Read"
     how_chosen = "" if named.positive or named.trained else " (the rarest; see --positive)"
     lines = [
-        f"Read {about}{n_rows:,} rows. Columns: {found}. Missing cells: {gaps}.",
+        f"{verb} {about}{n_rows:,} rows. Columns: {found}. Missing cells: {gaps}.",
         f"Target: {target.name!r}{'' if named.target else ' (by default; see --target)'}. Positive "
         f"class: {target.positive!r}{how_chosen}, "
         f"{about}{n_positives:,} rows ({n_positives / n_rows:.1%}), "

@@ -21,7 +21,7 @@ from disjunct.monitor.tested import TestRows
 from disjunct.scoring.file_parts import FileParts
 from disjunct.scoring.file_rows import FileRows
 from disjunct.scoring.new_rows import NewRows
-from disjunct.scoring.roles import NewRoles, role_names
+from disjunct.scoring.roles import NewRoles, followed, role_names
 from disjunct.scoring.swapped import swapped_rows
 from disjunct.table.long_tables import place_of
 from disjunct.table.problem import ColumnCells
@@ -30,6 +30,7 @@ from disjunct.table.table import Table
 
 
 class RowsToCheck(NamedTuple):
+    raw: RawTable
     rows: NewRows
     roles: NewRoles
     by: ColumnCells | None = None  # the column that the user wants the rows divided by
@@ -64,10 +65,14 @@ def open_rows_to_check(
         reader = FileRows(raw, model, reading, every_column=True)
         rival_reader = FileRows(replace(raw, notes=[]), against, reading) if against else None
         target = reader.target_position(named.target or _if_present(raw, model.target.name))
-        for name in filter(None, [by, named.weight, named.group]):
+        for name in filter(None, [by, named.weight, named.group, named.follow_up]):
             raw.position(name)
 
-        batch, sampling = sample_of_file(raw, target)
+        if _if_present(raw, model.roles.follow_up):  # every row's weight depends on the others
+            require_memory(WHOLE_TABLE, raw.n_rows, len(raw.names), is_file=True)
+            batch, sampling = raw.read_all(), None
+        else:
+            batch, sampling = sample_of_file(raw, target)
         raw.batches = iter([batch])
         with among_rows(place_of(sampling)):
             checked = _rows_to_check(reader, named, by)
@@ -127,7 +132,9 @@ def _rows_to_check(reader: FileRows, named: NamedRoles, by: str | None) -> RowsT
         rows = rows.ungrouped(model)
     columns = {name: ColumnCells(*inference.read(texts[name], None)) for name in wanted}
     roles = NewRoles.of(model, columns.get, tuple(columns[name] for name in protected))
-    return RowsToCheck(rows, roles, columns[by] if by else None)
+    by_column = columns[by] if by else None
+    lengths = columns.get(model.roles.follow_up or "")
+    return RowsToCheck(raw, followed(model, rows, lengths, roles.time, by_column), roles, by_column)
 
 
 def _if_present(raw: RawTable, name: str | None) -> str | None:

@@ -45,7 +45,7 @@ Group = Annotated[
     str | None,
     Option(
         metavar="COL",
-        help="Keep rows that share this value in one fold; duplicates does so for equal rows.",
+        help="Rows that share this are not independent; duplicates names equal rows.",
     ),
 ]
 Time = Annotated[
@@ -86,6 +86,20 @@ CostRatio = Annotated[
 ]
 Budget = Annotated[
     str | None, Option(metavar="SHARE", help="Flag about this share of the rows, such as 5%.")
+]
+Top = Annotated[
+    int | None, Option(min=1, metavar="N", help="Flag the N riskiest rows, whatever the threshold.")
+]
+Per = Annotated[
+    str | None,
+    Option(metavar="COL", help="With --top: so many for each value of this, or each day."),
+]
+FollowUp = Annotated[
+    str | None,
+    Option(metavar="COL", help="How long each case ran: until its event, or until last seen."),
+]
+Horizon = Annotated[
+    float | None, Option(metavar="N", help="With --follow-up: predict the event by this time.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, with fractions, in place of tables.")]
 Page = Annotated[Path | None, Option(metavar="PAGE.html", help="Also write a page to this file.")]

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from disjunct._text import amount_text
 from disjunct.cli import options
 from disjunct.io.read_options import ReadOptions
 
@@ -41,14 +42,18 @@ def predict(
         Option(metavar="P", help="Flag rows above this probability.", show_default="the model's"),
     ] = None,
     budget: options.Budget = None,
+    top: options.Top = None,
+    per: options.Per = None,
     raw: options.Raw = False,
     reading: ReadOptions,
 ) -> None:
     """Add prediction, probability, rule and trust to each row of a table."""
-    from disjunct._text import amount_text
     from disjunct.cli import inputs, terminal
     from disjunct.cli.new_rows import open_for
     from disjunct.io.writers import is_parquet, write_frames
+    from disjunct.models.model import AVERAGE_ROW
+    from disjunct.queues.files import queues_of_file
+    from disjunct.queues.filling import check_request
     from disjunct.scoring.answers import ScoredRows, rule_points_appendix
     from disjunct.scoring.file_rows import FileRows
     from disjunct.scoring.flagged_share import flagged_notes
@@ -56,32 +61,47 @@ def predict(
 
     inputs.protect_inputs([out], [model_file], data)
     model = read_model(model_file).at(threshold, budget).with_reasons_from(reasons_from)
+    from_cut = reasons_from != AVERAGE_ROW
+    check_request(
+        model, top, per, threshold=threshold, budget=budget, what_if=what_if, reasons_from=from_cut
+    )
     typed = is_parquet(out)
     appendices = [rule_points_appendix(model)] if rule_points else []
     adviser = None if what_if is None else _adviser(model, what_if)
-    with open_for(model, data, reading, shows_progress=out is not None) as table:
+    with open_for(model, data, reading, per, shows_progress=out is not None) as table:
         reader = FileRows(table, model, reading, every_column=typed)
         if adviser:
             from disjunct.what_if.appendix import what_if_appendix
 
             appendices.append(what_if_appendix(adviser, reader, typed))
-        scored = ScoredRows(reader, typed, reasons, points or rule_points, appendices)
+        queued = queues_of_file(table, model, reading, top, per) if top else None
+        scored = ScoredRows(reader, typed, reasons, points or rule_points, appendices, queued)
         write_frames(scored, out, raw=raw)
     terminal.tell(reader.notes())
-    if out or budget or threshold:
-        flagged = f"{scored.flagged:,} of {scored.rows:,} rows ({scored.flagged / scored.rows:.1%})"
-        text = f"Flagged {flagged} as {model.target.positive!r}"
-        if model.amount_threshold is not None:
-            text += f", above an expected amount of {amount_text(model.amount_threshold)}"
-        elif model.threshold is not None and (threshold or not model.amount):
-            text += f", above a probability of {model.threshold:.1%}"
-        terminal.note(f"{text}.")
-    is_broken = bool(reader.checks.warnings())
-    terminal.tell(flagged_notes(model, scored.flagged, scored.rows, threshold, budget, is_broken))
+    flagged = f"{scored.flagged:,} of {scored.rows:,} rows ({scored.flagged / scored.rows:.1%})"
+    summary = f"Flagged {flagged} as {model.target.positive!r}"
+    if queued:
+        order = ", by expected amount" if model.amount else ""
+        terminal.note(f"{summary}{order}. {queued.facts.sentence()}")
+    else:
+        if out or budget or threshold:
+            terminal.note(f"{summary}{_cut_in_words(model, threshold)}.")
+        is_broken = bool(reader.checks.warnings())
+        terminal.tell(
+            flagged_notes(model, scored.flagged, scored.rows, threshold, budget, is_broken)
+        )
     if adviser:
         terminal.tell(adviser.notes())
     if out:
         terminal.note(f"Wrote {out}.")
+
+
+def _cut_in_words(model: "Model", threshold: str | None) -> str:
+    if model.amount_threshold is not None:
+        return f", above an expected amount of {amount_text(model.amount_threshold)}"
+    if model.threshold is not None and (threshold or not model.amount):
+        return f", above a probability of {model.threshold:.1%}"
+    return ""
 
 
 def _adviser(model: "Model", given: list[str]) -> "Adviser":

@@ -39,10 +39,11 @@ def refreshed(
     old = ready_to_refresh(read_model(path), keep)
     _refuse_other_settings(old, given)
     assert old.spec is not None
+    followed = old.roles.with_follow_up(given.named.follow_up, given.named.horizon)
     old = replace(
         old,
         spec=replace(old.spec, seed=given.spec.seed or old.spec.seed),
-        roles=structs.replace(old.roles, time=given.named.time or old.roles.time),
+        roles=structs.replace(followed, time=given.named.time or old.roles.time),
     )
     if given.named.negative:
         old = replace(old, target=old.target.with_negative(given.named.negative))

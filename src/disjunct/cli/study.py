@@ -60,6 +60,8 @@ def study(
     time: options.Time = None,
     weight: options.Weight = None,
     amount: options.Amount = None,
+    follow_up: options.FollowUp = None,
+    horizon: options.Horizon = None,
     protected: options.Protected = None,
     flag_means: options.FlagMeans = None,
     cost_ratio: options.CostRatio = None,
@@ -123,6 +125,8 @@ def study(
         protected=tuple(protected or ()),
         amount=amount,
         negative=tuple(negative or ()),
+        follow_up=follow_up,
+        horizon=horizon,
     )
     _, problem, _ = inputs.read_problem(data, reading, named, spec, STUDY)
     chosen = with_learners(
@@ -143,6 +147,7 @@ def study(
         for each in problem.target.others:
             target_flags += _flags(negative=each)
     role_flags = _flags(group=group, time=time, weight=weight, amount=amount)
+    role_flags += _flags(follow_up=follow_up, horizon=horizon and f"{horizon:.15g}")
     for column in problem.roles.protected:
         role_flags += _flags(protected=column)
     shown_data = shown(data) if is_url(data) else data

@@ -174,6 +174,7 @@ def _roles_in_words(roles: RoleNames, left_out: tuple[str, ...]) -> dict[str, st
     named = {
         roles.weight: "The weight of each row.",
         roles.group: "The group of each row, which sets the folds.",
+        roles.follow_up: "How long each case was followed.",
         roles.time: "The time of each row, which sets the periods.",
     }
     return {name: words.get(name) or named.get(name) or "Ignored, or empty." for name in left_out}

@@ -31,6 +31,8 @@ def as_trained(model: Model, present: Collection[str]) -> AsTrained:
         group=DUPLICATES if model.roles.group == DUPLICATES else if_present(model.roles.group),
         time=if_present(model.roles.time),
         weight=if_present(model.roles.weight),
+        follow_up=if_present(model.roles.follow_up),
+        horizon=model.roles.horizon if model.roles.follow_up in present else None,
         protected=tuple(name for name in model.roles.protected if name in present),
     )
     own = [column for column in underived(model.schema) if column.name in present]

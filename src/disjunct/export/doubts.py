@@ -12,11 +12,7 @@ LONGEST_IN_BIGQUERY = 1_048_576  # characters
 
 
 def sql_doubts(model: Model, dialect: str | None, names: str | None, query: str) -> list[Note]:
-    notes = [
-        Note(f"Column {column.name!r} {doubt}", kind="warning")
-        for column in model.sources().needed_columns
-        if (doubt := _in_query(column, dialect))
-    ]
+    notes = cell_doubts(model.sources().needed_columns, dialect)
     if dialect == "bigquery" and len(query) > LONGEST_IN_BIGQUERY:
         text = (
             f"The query has {len(query):,} characters, over BigQuery's limit of "
@@ -26,6 +22,14 @@ def sql_doubts(model: Model, dialect: str | None, names: str | None, query: str)
     if dialect == "tsql":
         notes.append(Note("The query needs SQL Server 2022 or later.", kind="format"))
     return [*notes, *_on_names(model, dialect, names)]
+
+
+def cell_doubts(columns: list[Column], dialect: str | None) -> list[Note]:
+    return [
+        Note(f"Column {column.name!r} {doubt}", kind="warning")
+        for column in columns
+        if (doubt := _in_query(column, dialect))
+    ]
 
 
 def pmml_doubts(model: Model) -> list[Note]:

@@ -78,4 +78,8 @@ class Layout(ABC):
 
     def event(self) -> str:
         """What is predicted."""
-        return f"{quoted(self.model.target.name)} = {quoted(self.model.target.positive)}"
+        text = f"{quoted(self.model.target.name)} = {quoted(self.model.target.positive)}"
+        roles = self.model.roles
+        if roles.follow_up is None:
+            return text
+        return f"{text} by {quoted(roles.follow_up)} = {roles.horizon:.15g}"

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from disjunct._arrays import Floats, Ints
+from disjunct._memory import WHOLE_TABLE, require_memory
 from disjunct._threads import read_ahead
 from disjunct.errors import DisjunctError, Note, among_rows, listing
 from disjunct.io.inference.cells import TextColumn, text_columns
@@ -19,7 +20,7 @@ from disjunct.io.raw import Batch, RawTable, as_text, joined_batches, no_rows
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.long_tables import Sampling, draw_sample, place_of
 from disjunct.table.problem import ColumnCells, Problem, make_problem
-from disjunct.table.roles import DUPLICATES, Roles
+from disjunct.table.roles import DUPLICATES, Roles, check_horizon
 from disjunct.table.schema import Column, Schema
 from disjunct.table.screening import our_answers
 from disjunct.table.target import Target
@@ -37,12 +38,14 @@ class NamedRoles(NamedTuple):
     protected: tuple[str, ...] = ()  # each a name, or several with commas between
     amount: str | None = None
     negative: tuple[str, ...] = ()
+    follow_up: str | None = None
+    horizon: float | None = None
     trained: Target | None = None  # see `Roles`
 
     def column_names(self) -> tuple[str, ...]:
         """Those that the file must have, by which its header can be known."""
         names = (self.target, self.group, self.time, self.prediction, self.weight, self.amount)
-        return tuple(name for name in names if name)
+        return tuple(name for name in (*names, self.follow_up) if name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +85,11 @@ def load_problem(
         None if name is None else raw.position(name)
         for name in (named.target, named.group, named.time, named.weight, named.amount)
     )
+    follow_up = None if named.follow_up is None else raw.position(named.follow_up)
+    check_horizon(follow_up is not None, named.horizon)
+    if may_sample and follow_up is not None:  # every row's label and weight depend on the others
+        require_memory(WHOLE_TABLE, raw.n_rows, len(raw.names), is_file=True)
+        may_sample = False
     protected = raw.positions(named.protected)
     # A protected column is not learned from anyway, and its cells are needed for the results.
     chosen = {p: own for p, own in chosen.items() if p not in protected or own.kind != "ignored"}
@@ -94,13 +102,14 @@ def load_problem(
             {raw.position(named.prediction), *our_answers(raw.names)} - {target},
             Column("", "ignored"),
         )
-    first = _first_batch(raw) if may_sample else raw.read_all()
+    first = first_batch(raw) if may_sample else raw.read_all()
     ignored = {place for place, column in chosen.items() if column.kind == "ignored"}
     if target is None:
         target = raw.target
     if target is None:
         answers = our_answers(raw.names)
-        taken = {group, time, weight, amount, *protected, *ignored, *answers, *raw.never_targets}
+        in_roles = {group, time, weight, amount, follow_up, *protected}
+        taken = {*in_roles, *ignored, *answers, *raw.never_targets}
         target = _last_column(raw, first, taken)
     if target in ignored:
         raise DisjunctError(
@@ -117,6 +126,8 @@ def load_problem(
         amount,
         negative=named.negative,
         trained=named.trained,
+        follow_up=follow_up,
+        horizon=named.horizon,
         protected=tuple(sorted(protected)),
         kept=frozenset(chosen),
         groups_duplicates=by_copies,
@@ -142,7 +153,7 @@ def sample_of_file(raw: RawTable, target: int | None) -> tuple[Batch, Sampling |
     return draw_sample(parts, Batch.take, joined_batches)
 
 
-def _first_batch(raw: RawTable) -> Batch:
+def first_batch(raw: RawTable) -> Batch:
     """It is left to be read again."""
     first = next(raw.batches, None)
     if first is None:

@@ -87,13 +87,16 @@ class RawTable:
         return found
 
     def positions(self, lists: Iterable[str]) -> set[int]:
+        return {self.position(name) for name in self.named(lists)}
+
+    def named(self, lists: Iterable[str]) -> tuple[str, ...]:
         """The columns in comma-separated lists; a name that itself holds a comma is taken whole."""
-        names = [
-            n
-            for text in lists
-            for n in ([text] if self.find(text) is not None else text.split(","))
-        ]
-        return {self.position(name) for name in names if name.strip()}
+        names = []
+        for text in lists:
+            names += [text] if self.find(text) is not None else text.split(",")
+        return tuple(
+            dict.fromkeys(self.names[self.position(each)] for each in names if each.strip())
+        )
 
     def read_all(self) -> Batch:
         return joined_batches(list(self.batches))

@@ -22,6 +22,9 @@ class Part(Protocol):
     def place(self) -> str:
         """Which rows they are, in words."""
 
+    @property
+    def n_rows(self) -> int: ...
+
     def values(self, model: Model) -> Floats:
         """[column, row]"""
 

@@ -84,7 +84,8 @@ def _spelled(policy: Policy, schema: Schema, problem: Problem) -> Policy:
 
 def _usable_beside_features(problem: Problem, source: InputTable) -> Schema:
     """The time, the group and identifiers. None is learned from, but a team's rule may read one."""
-    barred = {problem.target.name, problem.roles.weight, *problem.roles.protected}
+    barred = {problem.target.name, problem.roles.weight, problem.roles.follow_up}
+    barred |= set(problem.roles.protected)
     usable = set(problem.left_out) - barred
     return tuple(each for each in source.schema if each.name in usable and each.kind != "ignored")
 

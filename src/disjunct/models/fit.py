@@ -36,6 +36,7 @@ from disjunct.policy.binding import labelled
 from disjunct.policy.records import NO_POLICY, KnownTable
 from disjunct.sampling.forecast import search_forecast
 from disjunct.sampling.steps import Chain
+from disjunct.table.follow_up import uneven_notes
 from disjunct.table.hashes import digest_of
 from disjunct.table.problem import Problem
 from disjunct.table.table import sampled, values_on
@@ -126,6 +127,8 @@ def fit_with(
         notes.append(Note(text, "Judge them on other rows, with {test}.", "warning"))
     if tell:
         notes = [*training.resampling.rows(chain).notes, *notes, *sensitive_notes(model)]
+        watched = {model.schema[column].name for column in model.watched_columns()}
+        notes += uneven_notes(name for name in problem.unevenly_followed if name in watched)
         if all_rows:
             notes += [Note("Each rule's count and rate are from all rows."), *all_rows.warnings()]
         notes += low_ratio_notes(review.folds.gaps) if review.folds else [_why_no_folds(problem)]

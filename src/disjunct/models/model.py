@@ -267,6 +267,11 @@ class Model(ABC):
         is_flagged = self.queue(values, probabilities) > self.amount_threshold
         return np.where(is_flagged, self.positive, 1 - self.positive)
 
+    def predict_as(self, values: Floats, is_flagged: Flags) -> Predictions:
+        """As `predict`, for rows whose classes something else has decided."""
+        classes = np.where(is_flagged, self.positive, 1 - self.positive)
+        return self.predict(values)._replace(classes=classes)
+
     def classify(self, values: Floats) -> Ints:
         return self.decide_rows(values, self.probabilities(values))
 

@@ -15,6 +15,7 @@ from disjunct.monitor.rule_status import judge_rules
 from disjunct.monitor.second_pass import SecondPass, Watched
 from disjunct.monitor.verdict import group_verdict, verdict
 from disjunct.scoring.new_rows import NewRows
+from disjunct.scoring.queued import Queued
 from disjunct.scoring.roles import NewRoles, scored_rows
 from disjunct.table.groups import groups_of
 from disjunct.table.problem import ColumnCells
@@ -35,14 +36,17 @@ def check_model(
     by: ColumnCells | None = None,
     rival: Rival | None = None,
     all_rows: AllRows | None = None,
+    queued: Queued | None = None,
 ) -> Evaluation:
     """What either front door gives. If the others are a sample, `all_rows` is the long table."""
+    if queued:
+        new = new._replace(queued=queued.flags[new.sampled])
     own = _watched(model)
     other = _watched(rival.model) if rival else None
     totals = None
     if all_rows is not None:
         totals = SecondPass(own, other, new, by, roles.protected)
-        totals.read(all_rows)
+        totals.read(all_rows, queued.flags if queued else None)
     elif new.has_labels:
         own.recogniser.add(new.labelled(model))
         if rival and other:
@@ -51,6 +55,9 @@ def check_model(
     rows = new.with_some_weight()
     measured = measure(model, model.records(), rows, totals.of() if totals else None)
     found = measured.found
+    if queued:
+        found.queue = queued.facts
+        found.threshold = found.amount_threshold = None
     if found.base_rate is not None:
         _judge_outcomes(model, measured)
     found.drift = find_drift(model, rows, COLUMNS_ALPHA)

@@ -7,6 +7,7 @@ from disjunct.metrics.confusion import Confusion
 from disjunct.metrics.shares import Share
 from disjunct.models.baseline import Promise, RowEvidence
 from disjunct.rules.records import RuleRecord
+from disjunct.scoring.queued import QueueFacts
 
 # The status of a rule, or of one of its bands.
 HOLDS = "holds"
@@ -147,6 +148,7 @@ class Evaluation(Struct, kw_only=True):
     amount_caught_high: float | None = None
     largest_amounts_caught: float | None = None  # by as many rows with the largest amounts
     amount_threshold: float | None = None
+    queue: QueueFacts | None = None  # if that decided which rows are flagged
     against: Comparison | None = None
     by: str | None = None  # the column that makes the `groups`
     by_period: bool = False  # whether they follow each other in time

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Ints
+from disjunct._arrays import Flags, Ints
 from disjunct.assess.fairness import ByGroup
 from disjunct.assess.scored import Scored
 from disjunct.assess.tally import Tally
@@ -66,10 +66,13 @@ class SecondPass:
         self._protected = {each.column.name: (Placing(*each), Tally(cuts)) for each in protected}
         self._rival_tally = Tally(cuts)  # in two groups, by whether our model flags the row
 
-    def read(self, all_rows: AllRows) -> None:
+    def read(self, all_rows: AllRows, queued: Flags | None) -> None:
+        """`queued` are the flags of all rows, where a queue decides them."""
+        start = 0
         for part in all_rows.parts():
             with among_rows(part.place):
-                self._add(part)
+                self._add(part, None if queued is None else queued[start : start + part.n_rows])
+            start += part.n_rows
 
     def of(self, group: int | None = None) -> GroupTotals:
         """By its position among the groups. By default, of all rows."""
@@ -101,7 +104,7 @@ class SecondPass:
         """Its answers on all rows, or on those that our model flags, or does not."""
         return self._rival_tally.scored(sample, None if we_flag is None else int(we_flag))
 
-    def _add(self, part: Part) -> None:
+    def _add(self, part: Part, queued: Flags | None) -> None:
         model, recogniser = self._own
         columns = recogniser.columns & self._sample.present
         used = UsedRows.of(part, model, self._sample.weight_name, columns, needs_labels=False)
@@ -109,6 +112,8 @@ class SecondPass:
             return
         recogniser.add(used.labelled(model))
         new = NewRows(used.values, set(), [], used.labels, used.weights)
+        if queued is not None:
+            new = new._replace(queued=queued[used.kept])
 
         def groups_by(placing: Placing) -> Ints:
             return placing.numbers(part.cells(model, placing.column)[used.kept])

@@ -30,6 +30,8 @@ def verdict(found: Evaluation, model: Model) -> list[str]:
             _calibration(found),
             _rules(found),
         ]
+    if found.queue:
+        sentences.insert(2, found.queue.sentence())
     sentences += [_columns(found), *_groups(found)]
     if found.sample_rows is not None:
         sentences.append(
@@ -135,7 +137,7 @@ def _result(found: Evaluation, measures: tuple[str, ...]) -> str:
             continue
         figure = f"{label} {_shown(measure, value)}"
         promised = getattr(found.promised, measure, None)
-        if promised is not None:
+        if promised is not None and (measure == "auc" or not found.queue):
             figure += f" (promised {_shown(measure, promised)})"
         figures.append(figure)
     rows = counted(found.rows, "weighted row" if found.weighted else "labelled row")
@@ -165,7 +167,7 @@ def _amount(found: Evaluation, model: Model) -> list[str]:
         found.amount_caught, found.amount_caught_low or 0, found.amount_caught_high or 0
     )
     result = AmountResult(model.roles.amount or "", caught, found.largest_amounts_caught or 0)
-    folds = model.review.folds if model.review else None
+    folds = model.review.folds if model.review and not found.queue else None
     return [amount_sentence(result, promised=folds.amount if folds else None)]
 
 

@@ -106,10 +106,9 @@ def _among(time: ColumnCells | None, rows: Ints) -> ColumnCells | None:
 def _splitter(
     old: Model, table: Table, new: NewRows, time: ColumnCells | None
 ) -> tuple[Splitter, list[Note]]:
+    groups = None
     if new.group_name and new.clusters is not None:
         groups = ColumnCells(Column(new.group_name), 1.0 * new.clusters)
-        splitter = make_splitter(table.labels, groups, time)
-        return splitter.with_identical_rows(find_identical_rows(table)), []
     notes = []
     if time is not None and len(np.unique(time.cells)) < LEAST_TIMES:
         text = f"These rows have too few values of {time.column.name!r} for folds that run forward."
@@ -118,5 +117,5 @@ def _splitter(
     elif time is None and old.roles.time:
         text = f"Training ran forward along {old.roles.time!r}. These rows lack it"
         notes.append(Note(f"{text}, so they are split at random.", "To keep that, give {time}."))
-    splitter = make_splitter(table.labels, None, time)
+    splitter = make_splitter(table.labels, groups, time)
     return splitter.with_identical_rows(find_identical_rows(table)), notes

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from disjunct._arrays import Floats
+from disjunct._arrays import Flags, Floats
 from disjunct.errors import Note
 from disjunct.io.raw import Batch, as_text
 from disjunct.io.writers import OutputRows, typed_series, unused_name
@@ -15,6 +15,7 @@ from disjunct.models.grades import band_starts, bands_of, card_of, points_by_rul
 from disjunct.models.model import Model
 from disjunct.rules.trust import TRUST_WORDS
 from disjunct.scoring.file_rows import FileRows
+from disjunct.scoring.queued import Queued
 from disjunct.table.screening import ANSWERS
 
 # Between these, a number is likely a long code, of which a double would round the last digits.
@@ -22,11 +23,15 @@ LONG_CODES = (2**53, 1e20)
 
 
 def answers(
-    model: Model, values: Floats, n_reasons: int, with_points: bool = False
+    model: Model,
+    values: Floats,
+    n_reasons: int,
+    with_points: bool = False,
+    flags: Flags | None = None,
 ) -> list[pl.Series]:
-    """The columns that `predict` adds."""
+    """The columns that `predict` adds. Any `flags` take the place of the model's own."""
     names = [*ANSWERS, *extra_names(model, n_reasons, with_points)]
-    predictions = model.predict(values)
+    predictions = model.predict(values) if flags is None else model.predict_as(values, flags)
     columns = [
         pl.Series(model.class_names).gather(predictions.classes),
         pl.Series(predictions.probabilities[:, model.positive]),
@@ -70,7 +75,9 @@ class ScoredRows:
         n_reasons: int,
         with_points: bool,
         appendices: Sequence[Appendix] = (),
+        queued: Queued | None = None,
     ) -> None:
+        self.queued = queued
         self.appendices = appendices
         self.reader = reader
         self.typed = typed
@@ -99,7 +106,9 @@ class ScoredRows:
                         model.schema[column], values[column], narrow=False
                     )
             named = [cells.alias(name) for cells, name in zip(columns, self.names, strict=True)]
-            prediction, *others = answers(model, values, self.n_reasons, self.with_points)
+            own_rows = slice(self.rows, self.rows + len(batch.lines))
+            flags = self.queued.flags[own_rows] if self.queued else None
+            prediction, *others = answers(model, values, self.n_reasons, self.with_points, flags)
             for names, columns_of in self.appendices:
                 others += map(pl.Series.alias, columns_of(batch, values), names)
             self.rows += len(batch.lines)

@@ -54,6 +54,10 @@ class _FilePart(NamedTuple):
     def place(self) -> str:
         return f"{self.unit}s {self.batch.lines[0]} to {self.batch.lines[-1]}"
 
+    @property
+    def n_rows(self) -> int:
+        return len(self.batch.lines)
+
     def values(self, model: Model) -> Floats:
         return self.reader_for(model).values_of(self.batch)
 

@@ -50,6 +50,6 @@ def _budget_notes(model: Model, wanted: float, flagged: Share) -> list[Note]:
             f"training rows did, so the budget's cut flags {fine_percent(flagged.value)} of them, "
             f"and not {fine_percent(trained.value)}. `evaluate` tells which columns have shifted."
         )
-        advice = "For a fixed share of these rows, sort them by probability, or give {threshold}."
+        advice = "For a fixed number of these rows, give {top}."
         notes.append(Note(text, advice, "warning"))
     return notes

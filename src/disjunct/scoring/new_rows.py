@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from disjunct._arrays import Floats, Ints
+from disjunct._arrays import Flags, Floats, Ints
 from disjunct.assess.records import Source
 from disjunct.errors import DisjunctError, Note
 from disjunct.io.inference.cells import TextColumn
@@ -32,6 +32,8 @@ class NewRows(NamedTuple):
     group_name: str | None = None
     texts: Mapping[int, TextColumn] = {}  # of the nominal columns, for a model that `reads_all`
     source: Source = Source("new")
+    sampled: Ints | slice = slice(None)  # their places in the whole table, until some are taken
+    queued: Flags | None = None  # [row]: whether it is flagged, where a queue decides that
     is_broken: bool = False  # whether the notes warn of a column in use
     inputs: Mapping[str, pl.Series] = {}  # of the derived columns, where it is only to be scored
 
@@ -44,6 +46,7 @@ class NewRows(NamedTuple):
             labels=None if self.labels is None else self.labels[rows],
             weights=None if self.weights is None else self.weights[rows],
             clusters=None if self.clusters is None else self.clusters[rows],
+            queued=None if self.queued is None else self.queued[rows],
         )
 
     def with_labels(self, labels: Labels, notes: list[Note]) -> "NewRows":
@@ -99,6 +102,7 @@ class NewRows(NamedTuple):
         """The same rows, weighted to stand for the long table that they were drawn from."""
         return self._replace(
             weights=population_weights(self.weights, sampling),
+            sampled=sampling.rows,
             notes=[note.among(place_of(sampling)) for note in self.notes],
         )
 

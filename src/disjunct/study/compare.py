@@ -37,6 +37,7 @@ from disjunct.study.results import (
 from disjunct.study.runner import Execution, run_plan
 from disjunct.study.summary import by_size, rank_as_the_paper, summarise
 from disjunct.study.verdict import reach_verdict
+from disjunct.table.follow_up import uneven_notes
 from disjunct.table.problem import Problem
 
 
@@ -83,6 +84,7 @@ def compare_treatments(
     contributions, questions = column_contributions(problem)
     chosen = verdict.use or verdict.best or verdict.baseline
     model_notes = sensitive_notes(featured[chosen]) if chosen in featured else []
+    model_notes += uneven_notes(problem.unevenly_followed)
     execution.tell([*policy_notes, *model_notes, *questions])
     notes = [
         *problem.notes,

@@ -11,9 +11,10 @@ from disjunct._arrays import Floats, Ints, sums_by
 from disjunct.errors import DisjunctError, Note, counted, listing
 from disjunct.table.cell_options import CellOptions
 from disjunct.table.copies import find_identical_rows
+from disjunct.table.follow_up import Cases, Outcomes, outcomes_by, uneven_columns
 from disjunct.table.hashes import feature_hashes
 from disjunct.table.long_tables import Sampling
-from disjunct.table.roles import DUPLICATES, RoleNames, Roles
+from disjunct.table.roles import DUPLICATES, RoleNames, Roles, check_horizon
 from disjunct.table.schema import Column, Schema
 from disjunct.table.screening import find_warnings, is_identifier, our_answers
 from disjunct.table.series import Cells
@@ -46,6 +47,7 @@ class Problem:
     reading: CellOptions = field(default_factory=CellOptions)
     name: str = ""  # of the file, if it came from one
     sampling: Sampling | None = None  # if its rows are a sample of a long table
+    unevenly_followed: tuple[str, ...] = ()  # the features on which the length of follow-up depends
 
     def in_order(self, order: Ints) -> "Problem":
         """The same rows, rearranged."""
@@ -84,6 +86,7 @@ def make_problem(
 ) -> Problem:
     """Files and frames both come through here, whole or as a sample."""
     roles.require_target_apart(schema)
+    check_horizon(roles.follow_up is not None, roles.horizon)
     rows, notes = _usable_rows(schema, values, roles, sampling)
     target, labels, class_notes = _binary_target(schema, values, rows, roles, sampling)
     rows, labels = rows[labels != LEFT_OUT], labels[labels != LEFT_OUT]
@@ -92,6 +95,15 @@ def make_problem(
     # On all rows, since an identifier that counts up is hard to spot once many are left out.
     features, identifiers, feature_notes = _features(schema, values, roles, sampling)
     notes += [*class_notes, *feature_notes]
+    own_weights = None if roles.weight is None else values[roles.weight][rows]
+    uneven: tuple[str, ...] = ()
+    if roles.follow_up is not None:
+        outcomes = _outcomes(schema, values, rows, labels, roles)
+        uneven = uneven_columns(outcomes, ((schema[each], values[each][rows]) for each in features))
+        notes.append(outcomes.note)
+        is_over = outcomes.weights > 0
+        own_weights = (outcomes.weights * (1 if own_weights is None else own_weights))[is_over]
+        rows, labels = rows[is_over], outcomes.is_positive[is_over].astype(np.int64)
     if len(rows) < len(values[0]):
         values = [cells[rows] for cells in values]
         sampling = sampling.take(rows) if sampling else None
@@ -100,7 +112,7 @@ def make_problem(
         # A copy, or it would keep the whole of `values` in memory.
         return None if column is None else ColumnCells(schema[column], values[column].copy())
 
-    weights = population_weights(None if roles.weight is None else values[roles.weight], sampling)
+    weights = population_weights(own_weights, sampling)
     table = Table(
         schema=tuple(schema[column] for column in features),
         values=np.array([values[column] for column in features]),
@@ -132,27 +144,38 @@ def make_problem(
         rows=rows,
         notes=tuple(notes),
         sampling=sampling,
+        unevenly_followed=uneven,
     )
 
 
+def _outcomes(schema: Schema, values: Columns, rows: Ints, labels: Ints, roles: Roles) -> Outcomes:
+    assert roles.follow_up is not None and roles.horizon is not None
+    weights = np.ones(len(rows)) if roles.weight is None else values[roles.weight][rows]
+    starts = None
+    if roles.time is not None:
+        starts = values[roles.time][rows]
+        require_filled(schema[roles.time], starts)
+    lengths = values[roles.follow_up][rows]
+    cases = Cases(schema[roles.follow_up], lengths, labels == 1, weights, starts)
+    return outcomes_by(roles.horizon, cases)
+
+
 def make_splitter(labels: Ints, groups: ColumnCells | None, time: ColumnCells | None) -> Splitter:
-    if groups and time:
-        raise DisjunctError(
-            "Folds follow either groups or time.", "Give {group} or {time}, not both."
-        )
-    given = groups or time
-    if given is None:
-        return Splitter(labels)
-    column, cells = given
-    require_filled(column, cells)
+    """With both, the folds run forward in time, and the groups only count the evidence."""
+    splitter = Splitter(labels)
     if groups:
-        return Splitter(labels, groups=np.unique(cells, return_inverse=True)[1])
+        require_filled(*groups)
+        splitter = replace(splitter, groups=np.unique(groups.cells, return_inverse=True)[1])
+    if time is None:
+        return splitter
+    column, cells = time
+    require_filled(column, cells)
     if column.kind != "numeric":
         raise DisjunctError(
             f"The time column {column.name!r} holds text such as {column.levels[0]!r}. "
             "Give one with dates or numbers."
         )
-    return Splitter(labels, times=cells, time_column=column)
+    return replace(splitter, times=cells, time_column=column)
 
 
 def require_filled(column: Column, cells: Floats) -> None:

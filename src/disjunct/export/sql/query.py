@@ -51,12 +51,12 @@ def as_sql(model: Model, target: Target, n_reasons: int) -> str:
     source = _source(model, target, names)
     for step in steps:
         items = [f"{sql} AS {name}" for name, sql in step.columns.items()]
-        text = _select(["data.*", *items], source) + dialect.spell("end of step")
+        text = select(["data.*", *items], source) + dialect.spell("end of step")
         source = f"( /* step: {step.name} */\n{text}\n) AS data"
         if starts_with_steps:
             listed_steps.append(f"dj_{step.name} AS (\n{text}\n)")
             source = f"dj_{step.name} AS data"
-    query = _select([answers[0], *kept, *answers[1:]], source)
+    query = select([answers[0], *kept, *answers[1:]], source)
     if renames:
         query = f"SELECT * FROM (\n{query}\n) AS data"
     if listed_steps:
@@ -132,10 +132,10 @@ def _source(model: Model, target: Target, kept: list[str]) -> str:
     if target.kept is None or not by_key:
         return table
     wanted = [dialect.column(name, "data.") for name in by_key.values()]
-    return f"({_select(wanted, table)}) AS data"
+    return f"({select(wanted, table)}) AS data"
 
 
-def _select(items: list[str], source: str) -> str:
+def select(items: list[str], source: str) -> str:
     return "SELECT " + ",\n  ".join(items) + f"\nFROM {source}"
 
 

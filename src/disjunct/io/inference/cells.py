@@ -1,5 +1,6 @@
 """One column of text, read as numbers, dates or levels. What it cannot read, it names."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
@@ -21,6 +22,11 @@ from disjunct.io.read_options import ReadOptions
 from disjunct.table.cell_options import numeric_codes
 from disjunct.table.schema import UNSEEN, USUAL_FIRST_YEAR, Column, loose_key, number_text
 from disjunct.table.series import Cells
+
+_ISO_MOMENT = (
+    r"^[12][0-9]{3}-[0-9]{2}-[0-9]{2}(?P<mark>[T ])[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]{1,6})?"
+    r"(?P<zone>Z|[+-][0-9]{2}:?[0-9]{2})?$"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +119,8 @@ class TextColumn:
             moments = {text: dates.read_date(text, each, first_year) for text in self.counts}
             return self.look_up(moments)
 
+        if (moments := _iso_moments(self.filled)) is not None:
+            return moments, ""
         day_first = read("dmy")
         ordered = [text for text in self.counts if dates.depends_on_order(text)]
         if not ordered:
@@ -157,6 +165,20 @@ class TextColumn:
         spellings = tuple(text for text, code in codes.items() if text != levels[code])
         column = Column(self.name, "nominal", levels, loose=not keep_case, spellings=spellings)
         return column, self.look_up(codes)
+
+
+def _iso_moments(text: pl.Series) -> Floats | None:
+    """If all are ISO times of one form. A log has too many distinct ones to read in Python."""
+    known = text.drop_nulls()
+    if not len(known) or not known.str.contains(_ISO_MOMENT).all():
+        return None
+    first = re.fullmatch(_ISO_MOMENT, known[0])
+    assert first is not None
+    form = f"%Y-%m-%d{first['mark']}%H:%M:%S%.f{'%#z' if first['zone'] else ''}"
+    moments = text.str.to_datetime(form, time_unit="us", strict=False, cache=False)
+    if moments.null_count() > text.null_count():
+        return None
+    return np.asarray(moments.dt.epoch("us").to_numpy() / 1e6)
 
 
 def text_columns(

@@ -14,11 +14,11 @@ _MONTHS = "january february march april may june july august september october n
 _MONTH_NUMBERS = {
     name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, 9)
 }
-_TIME = re.compile(
+TIME_OF_DAY = (
     r"(?:T|,?\s+)(\d{1,2}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*([ap]m)?"
-    r"\s*(?:z|utc|gmt|([+-]\d\d):?(\d\d)?)?$",
-    re.IGNORECASE,
+    r"\s*(?:z|utc|gmt|([+-]\d\d):?(\d\d)?)?$"
 )
+_TIME = re.compile(TIME_OF_DAY, re.IGNORECASE)
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d{1,2})\2(\d{1,2})")
 _YEAR_AND_MONTH = re.compile(r"((?:19|20)\d\d)-(\d\d)")
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d\d)")

@@ -67,7 +67,16 @@ class RuleListModel(Model):
     def predict(self, values: Floats) -> Predictions:
         activations = self.scorer.activations(values)
         positive = self.scorer.from_activations(activations)
-        classes = self._classes(values, activations, positive)
+        return self._predictions(
+            activations, positive, self._classes(values, activations, positive)
+        )
+
+    def predict_as(self, values: Floats, is_flagged: Flags) -> Predictions:
+        activations = self.scorer.activations(values)
+        positive = self.scorer.from_activations(activations)
+        return self._predictions(activations, positive, is_flagged.astype(np.int64))
+
+    def _predictions(self, activations: Floats, positive: Floats, classes: Ints) -> Predictions:
         rules = self.scorer.named_rules(activations, classes)
         sizes = self.coverage.sizes[rules]
         return Predictions(
