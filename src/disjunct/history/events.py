@@ -50,10 +50,9 @@ def _identities(cells: TextColumn) -> pl.Series:
     """Text is compared exactly, but for the spaces around it."""
     if cells.original.dtype.is_integer() and not cells.missing:
         return cells.original
-    text = cells.text
-    return (
-        text.set(text.is_in(list(GAPS)).fill_null(False), None).cast(pl.Categorical).to_physical()
-    )
+    is_gap = cells.text.is_in(list(GAPS)).fill_null(True)
+    # Among a million keys, two share a 64-bit hash in fewer than one log of ten million.
+    return cells.text.hash().set(is_gap, None)
 
 
 def _times(cells: TextColumn, inference: Inference) -> tuple[Column, pl.Series]:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri, xlogy
 
-from disjunct._arrays import Floats, Ints
-from disjunct.metrics.evidence import Segments, WeightedRows
+from disjunct._arrays import Flags, Floats, Ints
+from disjunct.metrics.evidence import Segments, WeightedRows, design_effect
 from disjunct.table.splits import blocks_in_time
 
 N_PERIODS = 20  # a change can then be placed to within a twentieth of the rows
@@ -50,6 +50,7 @@ class PeriodCounts:
 
         # [boundary, segment], where the last segment is the whole table.
         self.boundaries = np.array(starts[1:])
+        self.design_effects = np.array([_design_effect(rows, times >= each) for each in starts[1:]])
         self.positives_before = np.cumsum(positives, axis=0)[:-1]
         self.rows_before = np.cumsum(totals, axis=0)[:-1]
         self.positives_after = np.sum(positives, axis=0) - self.positives_before
@@ -62,7 +63,9 @@ class PeriodCounts:
         together = _log_likelihood(
             self.positives_before + self.positives_after, self.rows_before + self.rows_after
         )
-        return np.asarray(np.sqrt(2 * np.maximum(0, apart - together)))
+        return np.asarray(
+            np.sqrt(2 * np.maximum(0, apart - together) / self.design_effects[:, None])
+        )
 
     def z_needed(self) -> float:
         n_tested = max(
@@ -91,6 +94,14 @@ def find_latest(segments: Segments, rows: WeightedRows, times: Floats) -> Latest
         return None
     since = counts.boundaries[min(first, np.flatnonzero(has_enough)[-1])]
     return Latest(np.flatnonzero(times >= since), since, counts.boundaries[changes.min()])
+
+
+def _design_effect(rows: WeightedRows, is_later: Flags) -> float:
+    """How many times as much two periods differ by chance, because their groups are other ones."""
+    if rows.groups is None:
+        return 1.0
+    residuals = rows.weights * (rows.labels - rows.base_rate)
+    return design_effect(residuals * (is_later - is_later.mean()), rows.groups)
 
 
 def _log_likelihood(positives: Floats, rows: Floats) -> Floats:
