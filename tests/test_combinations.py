@@ -76,7 +76,7 @@ def table_for(case, seed):
     columns = [column for name, (column, _) in FLAGS.items() if case[name] and column]
     if case["history"]:
         table = add_history(table, "customer", "day", ["30d"])
-        table["left"] |= (table.count_30d >= 2) & (table.index % 2 == 0)
+        table.loc[(table.count_30d >= 2) & (table.index % 2 == 0), "left"] = 1
         columns += ["count_30d", "seconds_since_last"]
     return table[[*CAUSES, *columns, "left"]]
 

@@ -48,10 +48,8 @@ def test_each_day_gets_its_riskiest_rows(cli, treatment, amount):
     lowest_taken = priority[scored.prediction == 1].groupby(days).min()
     highest_left = priority[scored.prediction == 0].groupby(days).max()
     assert (highest_left <= lowest_taken[highest_left.index]).all()
-    assert (
-        f"Each of 180 queues, by 'day', takes its top 30. With fewer rows than that: {(sizes < 30).sum()}"
-        in said
-    )
+    assert "Each of 180 queues, by 'day', takes its top 30." in said
+    assert f"With fewer rows than that: {(sizes < 30).sum()}." in said
     assert list(model.predict(NEW, top=30, per="day")) == list(scored.prediction)
 
 
