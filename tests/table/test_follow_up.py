@@ -143,6 +143,26 @@ def test_follow_up_that_depends_on_a_column_of_the_card_is_warned_of(column, is_
     assert [text.split(".")[0].split()[-1] for text in told] == [repr(column)] * is_told
 
 
+def test_models_of_different_horizons_are_not_compared():
+    table, _ = loans(2_000)
+    X, y = split_off(table, "left")
+    sooner = ScorecardClassifier().fit(X, y, follow_up="months", horizon=6)
+    with pytest.raises(DisjunctError, match="by 12 and the other predicts the event by 6"):
+        evaluate_model(fitted(table), X, y, against=sooner)
+
+
+def test_cases_without_a_start_still_count():
+    table, truth = loans(20_000)
+    starts = np.where(np.arange(len(table)) % 2, np.arange(len(table)), np.nan)
+    has_event = (table.left == 1).to_numpy()
+    ones = np.ones(len(table))
+    cases = Cases(Column("months", "numeric"), table.months.to_numpy(), has_event, ones, starts)
+    found = outcomes_by(12, cases)
+    undated = np.isnan(starts)
+    rate = np.average(found.is_positive[undated], weights=found.weights[undated])
+    assert rate == pytest.approx(truth.mean(), abs=0.015)
+
+
 def test_a_study(cli):
     table, truth = loans(3_000)
     table.to_csv("t.csv", index=False)

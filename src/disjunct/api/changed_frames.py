@@ -62,8 +62,10 @@ def _like(text: str, column: Any, levels: list[str]) -> object:
     """A level, as the kind of object that the column holds."""
     if is_pandas(column) and column.dtype.name == "category":
         return column.dtype.categories[levels.index(text)] if text in levels else text
-    holds_truths = set(levels) <= {"True", "False"} and str(column.dtype).lower() != "string"
-    return truth(text) if holds_truths and str(column.dtype) != "str" else text
+    is_text = str(column.dtype).lower() in ("str", "string")
+    if set(levels) <= {"True", "False"} and not is_text:
+        return truth(text)
+    return text
 
 
 def _with_objects(column: Any, rows: Ints, objects: list[Any]) -> Any:

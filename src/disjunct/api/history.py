@@ -52,9 +52,10 @@ def add_history(
     >>> add_history(log, "card", "at", ["1m"], sums=["paid"]).rows()[-1]
     ('a', 90, 8, 1, 2.0, 40.0)
     """
-    n_rows = events.select(pl.len()).collect().item() if isinstance(events, pl.LazyFrame) else None
-    names = events.collect_schema().names() if n_rows is not None else None
-    if names is None:
+    if isinstance(events, pl.LazyFrame):  # which is not collected until it is known to fit
+        n_rows = events.select(pl.len()).collect().item()
+        names = events.collect_schema().names()
+    else:
         events = as_tabular(events)
         if not is_frame(events):
             raise DisjunctError("The events need named columns. Pass a pandas or polars frame.")

@@ -185,4 +185,6 @@ def _part_along(vector: Floats, other: Floats) -> Floats:
 
 
 def _gain_text(gain: float) -> str:
-    return f"{f'about {percent(gain)}' if gain >= LEAST_GAIN else 'under 0.1'} points of AUC"
+    if gain < LEAST_GAIN:
+        return "under 0.1 points of AUC"
+    return f"about {percent(gain)} points of AUC"

@@ -35,6 +35,14 @@ def require_same_class(model: Model, other: Model) -> None:
             f"{other.target.positive!r}, so they cannot be compared.",
             "Give {against} a model of the same positive class.",
         )
+    ours, theirs = model.roles.horizon, other.roles.horizon
+    if theirs is not None and ours != theirs:
+        first = "has no horizon" if ours is None else f"predicts the event by {ours:g}"
+        raise DisjunctError(
+            f"One model {first} and the other predicts the event by {theirs:g}, so they cannot be "
+            "compared.",
+            "Give both the same {follow_up} and {horizon}.",
+        )
 
 
 def compare(

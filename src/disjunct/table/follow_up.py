@@ -65,9 +65,11 @@ def outcomes_by(horizon: float, cases: Cases) -> Outcomes:
     strata = np.zeros(len(ends), np.int64) if cases.strata is None else cases.strata
     if cases.starts is not None and is_lost.any() and reaches.any():
         # Of cases that are later than any which reached the horizon, only the events would be left.
-        is_kept = cases.starts <= np.nanmax(cases.starts[reaches], initial=-np.inf)
-        if cases.strata is None and is_kept.any():
-            strata[is_kept] = blocks_in_time(cases.starts[is_kept], N_PERIODS)
+        is_undated = np.isnan(cases.starts)
+        is_early = cases.starts <= np.nanmax(cases.starts[reaches], initial=-np.inf)
+        is_kept = is_early | is_undated
+        if cases.strata is None and is_early.any():
+            strata[is_early] = 1 + blocks_in_time(cases.starts[is_early], N_PERIODS)
 
     weights = np.zeros(len(ends))
     expected = np.zeros(len(ends))
