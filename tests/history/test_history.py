@@ -240,6 +240,13 @@ def test_refusals(cli, flags, message):
     assert len(pd.read_csv("log.csv").columns) == 5
 
 
+def test_a_spreadsheets_day_numbers_are_not_taken_for_seconds_in_silence(cli):
+    Path("days.csv").write_text("card,at\na,45717.25\na,45747.25\n")
+    said = cli("history days.csv --key card --time at --windows 1d")
+    assert "the whole log lasts 30 seconds" in " ".join(said.err.split())
+    assert cli("history days.csv --key card --time at --windows 10s").err == ""
+
+
 def test_a_history_is_not_added_twice():
     with pytest.raises(DisjunctError, match="already has 'count_1m'"):
         with_history(with_history(LOG))

@@ -78,7 +78,7 @@ def add_history(
 
     inference = Inference(ReadOptions(), ",")
     read = read_events(request, cells_of, inference)
-    warn_of([*inference.notes, *read.notes()])
+    warn_of([*inference.notes, *read.notes(request)])
     added = history_of(request, read)
     if is_pandas(events):
         return events.assign(**{name: cells.to_numpy() for name, cells in as_pandas(added).items()})

@@ -86,7 +86,7 @@ def history(
         with byte_sink(out) as write:
             write(query)
     else:
-        terminal.tell(events.notes())
+        terminal.tell(events.notes(request))
         own = batch.columns if is_parquet(out) else map(as_text, batch.columns)
         frame = pl.DataFrame([*map(pl.Series.alias, own, log.names), *history_of(request, events)])
         parts = (OutputRows(part, has_final_types=True) for part in frame.iter_slices(PART_ROWS))

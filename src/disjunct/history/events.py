@@ -25,12 +25,23 @@ class Events(NamedTuple):
     values: list[pl.Series]  # as the keys are
     columns: dict[str, Column]  # of the time and the amounts, as they were read
 
-    def notes(self) -> list[Note]:
-        n_lacking = int((self.keys.is_null() | self.times.is_null()).sum())
-        if not n_lacking:
-            return []
-        text = f"Without a key or a time, so without a history: {counted(n_lacking, 'event')}."
-        return [Note(text)]
+    def notes(self, request: Request) -> list[Note]:
+        notes = []
+        if n_lacking := int((self.keys.is_null() | self.times.is_null()).sum()):
+            text = f"Without a key or a time, so without a history: {counted(n_lacking, 'event')}."
+            notes.append(Note(text))
+        time = self.columns[request.time]
+        known = self.times.drop_nulls().to_numpy()
+        span = np.ptp(known) if len(known) else 0
+        is_plain_number = not time.is_date and time.unit != DURATION_UNIT
+        if is_plain_number and 0 < span < max(request.windows.values(), default=0):
+            text = (
+                f"The numbers in {time.name!r} are read as seconds, so the whole log lasts "
+                f"{span / MICROSECONDS:g} seconds, which is less than a window. If they are days "
+                "or hours, as a spreadsheet's dates are, save them as dates or as seconds."
+            )
+            notes.append(Note(text, kind="warning"))
+        return notes
 
 
 def read_events(
