@@ -156,19 +156,23 @@ def identical_block(random):
     return Draw(*with_block(N_ROWS), *with_block(FRESH_ROWS), {})
 
 
+FIXED_COLUMNS = ["fee", "plan", "noise0", "noise1"]  # which never change for one customer
+
+
+def customers(random, n_rows):
+    """Of 15 rows each, with a risk of their own."""
+    customer = np.arange(n_rows) // 15
+    X = cases(random, n_rows)
+    for name in FIXED_COLUMNS:
+        X[name] = X[name].iloc[customer].array
+    own_risk = random.normal(size=n_rows)[customer]
+    return X, labels(random, log_odds(X, base=-4.0) + own_risk), customer, own_risk
+
+
 def groups(random):
-    """Customers of 15 rows, each with a risk of their own, and some columns that never change."""
-
-    def customers(n_rows):
-        customer = np.arange(n_rows) // 15
-        X = cases(random, n_rows)
-        for name in ("fee", "plan", "noise0", "noise1"):
-            X[name] = X[name].iloc[customer].array
-        own_risk = random.normal(size=n_rows)[customer]
-        return X, labels(random, log_odds(X, base=-4.0) + own_risk), customer
-
-    X, y, customer = customers(N_ROWS)
-    fresh_x, fresh_y, _ = customers(3 * FRESH_ROWS)
+    """New rows are of new customers."""
+    X, y, customer, _ = customers(random, N_ROWS)
+    fresh_x, fresh_y, *_ = customers(random, 3 * FRESH_ROWS)
     return Draw(X, y, fresh_x, fresh_y, {"groups": customer})
 
 
@@ -184,13 +188,23 @@ def over_time(random, fee_effect):
     return Draw(X, y, fresh_x, fresh_y, {"time": time})
 
 
-def groups_over_time(random, life):
-    """The same customers, who each have their rows within this share of the time."""
+def passing_groups(random, life=0.1):
+    """Each customer has their rows within this share of the time."""
     drawn = groups(random)
     customer = drawn.roles["groups"]
     starts = random.uniform(0, 1 - life, customer.max() + 1)
     time = starts[customer] + life * random.random(len(customer))
     return drawn._replace(roles={"groups": customer, "time": time})
+
+
+def lasting_groups(random):
+    """The customers are there throughout, so the new rows are theirs too."""
+    X, y, customer, own_risk = customers(random, N_ROWS)
+    alike = random.integers(N_ROWS, size=FRESH_ROWS)
+    fixed = {name: X[name].iloc[alike].array for name in FIXED_COLUMNS}
+    fresh_x = cases(random, FRESH_ROWS).assign(**fixed)
+    fresh_y = labels(random, log_odds(fresh_x, base=-4.0) + own_risk[alike])
+    return Draw(X, y, fresh_x, fresh_y, {"groups": customer, "time": random.random(N_ROWS)})
 
 
 def unfinished(random, is_by_start):
@@ -253,8 +267,8 @@ SETTINGS = {
     "a steady pattern in time": partial(over_time, fee_effect=lambda time: 2.0),
     "a pattern that stops": partial(over_time, fee_effect=lambda time: 2.5 * (time < 0.6)),
     "a pattern that fades": partial(over_time, fee_effect=lambda time: 3.0 * (1 - time)),
-    "groups that come and go": partial(groups_over_time, life=0.1),
-    "groups that stay": partial(groups_over_time, life=1.0),
+    "groups that come and go": passing_groups,
+    "groups that stay": lasting_groups,
     "half of the cases lost": partial(unfinished, is_by_start=False),
     "half of the cases too new": partial(unfinished, is_by_start=True),
     "0.2% positives": very_rare,

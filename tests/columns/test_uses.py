@@ -46,6 +46,16 @@ def reviewed(*arguments, **options):
     return review_columns(*arguments, **options).set_index("column")
 
 
+def test_noise_that_is_fixed_for_each_group_is_no_evidence():
+    person = np.repeat(np.arange(300), 15)
+    X = normal_columns(20, n_rows=300).iloc[person]
+    X["visit"] = np.random.default_rng(1).normal(size=len(person))
+    y = (np.random.default_rng(2).random(300) < 0.3)[person]
+    card = ScorecardClassifier(1).fit(X, y, groups=person)
+    why = reviewed(X, y, card, groups=person).why
+    assert why.str.startswith("No evidence").sum() >= 15
+
+
 def on_page(page):
     section = re.search('<section id="columns">.*?</section>', page, re.DOTALL)[0]
     rows = [

@@ -72,6 +72,7 @@ class Reasons:
     ) -> None:
         self.model = model
         self.alone = alone
+        self.has_groups = problem.splitter.groups is not None
         self.names = [column.name for column in problem.table.schema]
         read = [model.schema[each] for each in model.used_columns()]
         used = {column.name for column in read}
@@ -86,6 +87,8 @@ class Reasons:
         column = self.names.index(name)
         own = [each for each in self.additions if column in each.columns]
         alone = self.alone[name]
+        if self.has_groups and alone.strength.p_value >= ALPHA:
+            own = []  # the full model counts rows, and so can learn the groups by heart
         if self.model.refresh and name in self.model.refresh.unstable:
             return "Its rule did not last from one period to the next, so a refresh retired it."
         if self.full.sample.constraints.on(column).is_left_off:
