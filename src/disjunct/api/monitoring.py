@@ -32,7 +32,7 @@ from disjunct.api.queues import queues_of
 from disjunct.errors import DisjunctError, among_rows, warn_of
 from disjunct.io.inference.cells import TextColumn
 from disjunct.models.spec import checked_flag_means
-from disjunct.monitor.against import Rival, require_same_class
+from disjunct.monitor.against import Rival, require_same_outcome
 from disjunct.monitor.errors.finding import find_segments
 from disjunct.monitor.errors.predictions import read_predictions
 from disjunct.monitor.evaluation import check_model
@@ -159,7 +159,7 @@ def evaluate_model(
     rival = None
     if against is not None:
         other_owner, other = fitted_model(against)
-        require_same_class(fitted, other)
+        require_same_outcome(fitted, other)
         rival = Rival(other, python_rows(X, other, other_owner).values)
     queued = None
     if top:

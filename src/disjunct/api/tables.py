@@ -145,7 +145,8 @@ def as_series(column: Any) -> pl.Series:
     if isinstance(column, pl.Series):
         return column
     cells = read_cells(column)
-    if cells.levels is None and not (np.abs(cells.values) >= 2**53).any():
+    has_long_codes = (np.abs(cells.values) >= 2**53).any()  # which doubles cannot tell apart
+    if cells.levels is None and not has_long_codes:
         return typed_series(cells.column(""), cells.values)
     return TextColumn.of("", read_levels(column)).original
 

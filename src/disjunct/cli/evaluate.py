@@ -89,7 +89,7 @@ def evaluate(
     from disjunct.io.loading import NamedRoles
     from disjunct.io.writers import write_frames
     from disjunct.models.spec import checked_flag_means
-    from disjunct.monitor.against import require_same_class
+    from disjunct.monitor.against import require_same_outcome
     from disjunct.monitor.evaluation import check_model
     from disjunct.queues.files import queues_of_file
     from disjunct.queues.filling import check_request
@@ -108,7 +108,7 @@ def evaluate(
         model = replace(model, target=model.target.with_negative(tuple(negative)))
     other = read_model(against) if against else None
     if other:
-        require_same_class(model, other)
+        require_same_outcome(model, other)
     named = NamedRoles(
         target, group=group, weight=weight, protected=tuple(protected or ()), follow_up=follow_up
     )

@@ -108,5 +108,7 @@ def _adviser(model: "Model", given: list[str]) -> "Adviser":
     from disjunct.what_if.advice import Adviser
 
     known = [column.name for column in model.schema]  # a name may have a comma of its own
-    names = [[text] if text in known else options.names_in(text) for text in given]
-    return Adviser(model, [name for some in names for name in some])
+    names: list[str] = []
+    for text in given:
+        names += [text] if text in known else options.names_in(text)
+    return Adviser(model, names)

@@ -138,9 +138,8 @@ def fit_with(
         review.remarks = [Remark(note.text, note.kind) for note in told if note.kind != "format"]
     if last_step is None:
         return model
-    return last_step(
-        model, prepared, fitted.scorer.full if isinstance(fitted.scorer, Card) else None
-    )
+    full = fitted.scorer.full if isinstance(fitted.scorer, Card) else None
+    return last_step(model, prepared, full)
 
 
 def _ready(

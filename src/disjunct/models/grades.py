@@ -42,7 +42,9 @@ def points_by_rule(model: Model, values: Floats) -> Floats:
     """[rule, row]: as the card prints them. With the total that it starts from, they add up."""
     card = card_of(model)
     offsets = [each.offset if isinstance(each, PointsTable) else 0.0 for each in card.factors]
-    points = np.c_[offsets] + card.points[:, None] * activations_of(card.factors, values)
+    points = np.array(offsets)[:, None] + card.points[:, None] * activations_of(
+        card.factors, values
+    )
     return np.asarray(points.round(POINTS_DECIMALS) + 0.0)  # + 0.0 turns -0 to 0
 
 

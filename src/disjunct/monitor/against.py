@@ -28,7 +28,7 @@ class Rival(NamedTuple):
         return [each for each in find_drift(self.model, rows, alpha) if each.used]
 
 
-def require_same_class(model: Model, other: Model) -> None:
+def require_same_outcome(model: Model, other: Model) -> None:
     if loose_key(model.target.positive) != loose_key(other.target.positive):
         raise DisjunctError(
             f"One model predicts {model.target.positive!r} and the other "

@@ -65,8 +65,10 @@ def followed(
     cases = Cases(
         lengths.column, lengths.cells[rows], new.labels[rows] == 1, new.row_weights()[rows]
     )
-    if starts := time or (by if by and by.column.is_date else None):
-        cases = cases._replace(starts=starts.cells[rows])
+    if time:
+        cases = cases._replace(starts=time.cells[rows])
+    elif by and by.column.is_date:
+        cases = cases._replace(starts=by.cells[rows])
     if by:  # so that each group's own figures are right
         cases = cases._replace(strata=Placing(*by).numbers(by.cells)[rows])
     outcomes = outcomes_by(roles.horizon, cases)

@@ -102,8 +102,11 @@ def make_problem(
         uneven = uneven_columns(outcomes, ((schema[each], values[each][rows]) for each in features))
         notes.append(outcomes.note)
         is_over = outcomes.weights > 0
-        own_weights = (outcomes.weights * (1 if own_weights is None else own_weights))[is_over]
-        rows, labels = rows[is_over], outcomes.is_positive[is_over].astype(np.int64)
+        if own_weights is None:
+            own_weights = np.ones(len(rows))
+        own_weights = (outcomes.weights * own_weights)[is_over]
+        labels = outcomes.is_positive[is_over].astype(np.int64)
+        rows = rows[is_over]
     if len(rows) < len(values[0]):
         values = [cells[rows] for cells in values]
         sampling = sampling.take(rows) if sampling else None
@@ -315,7 +318,8 @@ def _features(
     features = sorted(set(usable) - set(identifiers)) if drops_identifiers else usable
     if roles.screened:
         _refuse_too_many_levels([schema[index] for index in features])
-    return features, identifiers if drops_identifiers else [], notes
+    dropped = identifiers if drops_identifiers else []
+    return features, dropped, notes
 
 
 def _refuse_too_many_levels(columns: list[Column]) -> None:

@@ -28,15 +28,16 @@ class RoleNames(Struct, frozen=True):
 
     def with_follow_up(self, column: str | None, horizon: float | None) -> "RoleNames":
         """For new rows. What is not given is as in training."""
-        if None not in (horizon, self.horizon) and horizon != self.horizon:
+        if horizon is None:
+            horizon = self.horizon
+        elif self.horizon is not None and horizon != self.horizon:
             raise DisjunctError(
                 f"The model predicts the event by {self.horizon:g}, and not by {horizon:g}.",
                 "Leave out {horizon}, or fit a model for that one.",
             )
         column = column or self.follow_up
-        horizon = self.horizon if horizon is None else horizon
         check_horizon(column is not None, horizon)
-        return replace(self, follow_up=column, horizon=horizon and float(horizon))
+        return replace(self, follow_up=column, horizon=None if horizon is None else float(horizon))
 
 
 def check_horizon(has_follow_up: bool, horizon: object) -> None:

@@ -51,7 +51,8 @@ class Target:
         def present(names: tuple[str, ...]) -> tuple[str, ...]:
             return tuple(name for name in names if column.code(name) is not None) or names
 
-        return present(self.positive_classes), () if self.left_out is None else present(self.others)
+        negative = () if self.left_out is None else present(self.others)
+        return present(self.positive_classes), negative
 
     def with_negative(self, negative: tuple[str, ...]) -> "Target":
         """For new rows, of which only these classes are to count as negative."""

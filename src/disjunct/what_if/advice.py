@@ -124,6 +124,7 @@ class Adviser:
         return self.model.sources().completed(values, inputs)
 
     def _flags(self, values: Floats) -> Flags:
+        """As `classify` decides, which for a card would also find each row's rule."""
         model = self.model
         return np.asarray(model.decide_rows(values, model.probabilities(values)) == model.positive)
 

@@ -176,4 +176,5 @@ def _holds(condition: Condition, cells: Cells) -> Flags:
 
 def _on_one_column(function: Callable[[Floats], Array], column: int, cells: Cells) -> Array:
     own = cells[column]
-    return function(np.broadcast_to(own.ravel(), (column + 1, own.size))).reshape(own.shape)
+    rows = np.broadcast_to(own.ravel(), (column + 1, own.size))  # as `rows_with`, but no copy
+    return function(rows).reshape(own.shape)
