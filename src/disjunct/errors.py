@@ -4,13 +4,16 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from inspect import currentframe
+from itertools import takewhile
 from numbers import Integral
+from traceback import walk_stack
 from typing import Literal, NamedTuple
 from warnings import warn
 
-# A "format" is an ordinary fact about a file. A "warning" puts the results in doubt, and a
-# "question" is one that only the user can answer.
-NoteKind = Literal["format", "note", "question", "warning"]
+# A "format" is an ordinary fact about a file, and a "result" is a figure of a fit that went well.
+# A "warning" puts the results in doubt, and a "question" is one that only the user can answer.
+NoteKind = Literal["format", "result", "note", "question", "warning"]
 # Spells an option, and the value to give it if there is one.
 Wording = Callable[[str, str | None], str]
 
@@ -75,10 +78,16 @@ class DisjunctWarning(UserWarning):
 
 
 def warn_of(notes: Iterable[Note]) -> None:
-    """Tell a Python caller, two frames up."""
+    """Tell a Python caller, at the line of theirs that called us."""
     for note in notes:
-        if note.kind != "format":
-            warn(note.worded(), DisjunctWarning, stacklevel=3)
+        if note.kind not in ("format", "result"):
+            warn(note.worded(), DisjunctWarning, stacklevel=_own_frames())
+
+
+def _own_frames() -> int:
+    """The calls that are under way inside this package, this one included."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(currentframe()))
+    return len(list(takewhile(lambda name: name.startswith("disjunct."), modules)))
 
 
 @contextmanager

@@ -141,7 +141,7 @@ def test_wide_rows_are_written_whole(cli, width):
     cells = np.random.default_rng(0).integers(9, size=(30, width))
     frame = pd.DataFrame(cells).add_prefix("x").assign(y=["a", "b", "b"] * 10)
     frame.to_csv("wide.csv", index=False)
-    cli("fit wide.csv --out model.json")
+    cli("fit wide.csv --treatment pruned --out model.json")
     cli("predict model.json wide.csv --out scored.csv")
     given, written = (
         list(csv.reader(Path(name).read_text().splitlines())) for name in ("wide.csv", "scored.csv")

@@ -234,7 +234,7 @@ def test_numbers_named_as_codes_are_levels_at_both_doors(cli, name):
 @pytest.mark.parametrize("name", ["income_by_zip", "lines_of_code", "zip_population", "classic"])
 def test_amounts_that_only_mention_a_code_stay_amounts(cli, name):
     firms(name).to_csv("t.csv", index=False)
-    cli("fit t.csv --out m.json")
+    cli("fit t.csv --treatment pruned --out m.json")
     assert saved_column(name).kind == "numeric"
 
 

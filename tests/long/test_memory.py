@@ -24,7 +24,9 @@ def small_machine(monkeypatch, tmp_path):
 
 @pytest.mark.usefixtures("small_machine")
 class TestOnASmallMachine:
-    @pytest.mark.parametrize("line", ["fit long.csv --out model.json", "study long.csv"])
+    @pytest.mark.parametrize(
+        "line", ["fit long.csv --treatment pruned --out model.json", "study long.csv"]
+    )
     def test_a_tree_and_a_study_are_refused_before_any_work(self, cli, line):
         error = " ".join(cli(line, status=2).err.split())
         assert "holds the whole table in memory" in error

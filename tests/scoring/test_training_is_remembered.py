@@ -35,8 +35,8 @@ def test_a_code_for_a_gap_is_a_gap_in_new_rows(cli, treatment):
 def test_a_code_matches_however_its_number_is_written(cli, churn):
     churn.fillna({"income": -7777}).to_csv("t.csv", index=False)
     assert "-7777.0" in Path("t.csv").read_text(encoding="utf-8")
-    cli("fit t.csv --target churn --missing -7777 --out coded.json")
-    cli("fit churn.csv --target churn --out blank.json")
+    cli("fit t.csv --target churn --missing -7777 --treatment pruned --out coded.json")
+    cli("fit churn.csv --target churn --treatment pruned --out blank.json")
     assert cli("rules coded.json").out == cli("rules blank.json").out
 
 

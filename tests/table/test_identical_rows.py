@@ -77,7 +77,7 @@ def test_separate_cases_that_look_alike_count_in_full_and_draw_no_advice(cli):
     assert X.duplicated().mean() > 0.8
     assert splitter_of(X, y).copies is None
     X.assign(y=y).to_csv("t.csv", index=False)
-    assert not re.search("duplicate|remove", cli("fit t.csv --out m.json").err)
+    assert not re.search("duplicate|remove", cli("fit t.csv --treatment pruned --out m.json").err)
 
 
 def test_separate_cases_are_no_copies_where_related_columns_make_them_alike():

@@ -34,7 +34,7 @@ def test_joined_classes_are_positive_from_fitting_to_monitoring(cli, outcomes, f
 
 
 def test_a_class_may_have_a_comma_in_its_name(cli, outcomes):
-    said = cli("fit loans.csv --out m.json --positive", "paid, in full").err
+    said = cli("fit loans.csv --treatment pruned --out m.json --positive", "paid, in full").err
     assert "Positive class: 'paid, in full'" in said
 
 

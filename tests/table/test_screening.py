@@ -14,7 +14,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.Dis
 
 def fit_says(cli, frame, *more):
     frame.to_csv("t.csv", index=False)
-    return cli("fit t.csv --target y --out m.json", *more).err
+    return cli("fit t.csv --target y --treatment pruned --out m.json", *more).err
 
 
 def test_repeated_positives_are_warned_of_and_can_be_kept_together(cli):
@@ -55,7 +55,7 @@ def test_a_strong_column_is_questioned_only_if_it_is_too_good_to_be_true(cli, sh
 
 
 def test_a_loss_is_a_leak_and_no_group(cli):
-    said = cli("fit --out m.json", ROOT / "tests/cases/loss-leak.csv").err
+    said = cli("fit --treatment pruned --out m.json", ROOT / "tests/cases/loss-leak.csv").err
     assert "'written_off' alone gives the target away" in said
     assert "--group" not in said
 

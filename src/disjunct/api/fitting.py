@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.utils import estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
 from disjunct._arrays import Array, Ints
@@ -31,7 +32,7 @@ from disjunct.table.series import Cells, is_pandas
 class BinaryClassifier(ModelClassifier):
     positive: Any
     nominal: ColumnChoice
-    keep: ColumnChoice = None  # a parameter only where identifiers are left out
+    keep: ColumnChoice
     n_jobs: int | None
 
     @property
@@ -88,6 +89,17 @@ class BinaryClassifier(ModelClassifier):
         refreshed._from_pandas = self._from_pandas
         refreshed._adopt(model, self._labels(np.arange(2)))
         return refreshed
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        return {"text/plain": repr(self), "text/html": self._repr_html_()}
+
+    def _repr_html_(self) -> str:
+        """A notebook shows a card or an alert list, but not a tree's hundreds of rules."""
+        if not hasattr(self, "_model") or self._model.kind == "tree":
+            return str(estimator_html_repr(self))
+        from disjunct.report.card_page import card_html
+
+        return card_html(self._model)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -2,21 +2,13 @@
 
 from typing import Any, Self
 
-from sklearn.utils import estimator_html_repr
-
-from disjunct._arrays import Floats
 from disjunct.api.arguments import seed_from
-from disjunct.api.changed_frames import with_changes
+from disjunct.api.cards import CardClassifier
 from disjunct.api.fitting import BinaryClassifier
-from disjunct.errors import warn_of
-from disjunct.models.grades import points_by_rule, totals_of
 from disjunct.models.spec import ALERT_RULES, CARD_RULES, RULE_CONDITIONS, FitSpec, MaxRules
 from disjunct.models.user_settings import GivenRules, make_spec
 from disjunct.policy.reading import GivenPolicy
-from disjunct.scoring.python_rows import positions_in
-from disjunct.table.frames import ColumnChoice, as_tabular, column_names, has_names, positions_of
-from disjunct.what_if.advice import Adviser
-from disjunct.what_if.gains import Rows
+from disjunct.table.frames import ColumnChoice
 
 
 class RuleListClassifier(BinaryClassifier):
@@ -62,18 +54,8 @@ class RuleListClassifier(BinaryClassifier):
             X, y, sample_weight, groups, time, amount, flag_means, follow_up, horizon, protected
         )
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
-        return {"text/plain": repr(self), "text/html": self._repr_html_()}
 
-    def _repr_html_(self) -> str:
-        if not hasattr(self, "_model"):
-            return str(estimator_html_repr(self))
-        from disjunct.report.card_page import card_html
-
-        return card_html(self._model)
-
-
-class ScorecardClassifier(RuleListClassifier):
+class ScorecardClassifier(RuleListClassifier, CardClassifier):
     """A few literal rules that each add or take away points, as `disjunct fit` makes them.
 
     Parameters
@@ -175,46 +157,6 @@ class ScorecardClassifier(RuleListClassifier):
             policy=self.policy,
             derive=self.derive,
         )
-
-    def points(self, X: Any, by_rule: bool = False) -> Floats:
-        """Return each row's total on the card's scale or, `by_rule`, a column for each rule."""
-        values = self._values(X)
-        if by_rule:
-            return points_by_rule(self._model, values).T
-        return totals_of(self._model, values)
-
-    def what_if(
-        self, X: Any, columns: ColumnChoice, *, threshold: Any = None, budget: Any = None
-    ) -> Any:
-        """Return X with the smallest change that clears each flagged row.
-
-        That is a change in the fewest columns, and then the shortest move among the training rows.
-        A row that no change clears is left as it is, and a warning counts those.
-
-        Parameters
-        ----------
-        X : array, or pandas or polars frame
-        columns : list of str or int
-            Those that may change, within the policy's ``can_change``.
-        threshold, budget : optional
-            As in `predict`.
-        """
-        X = as_tabular(X)
-        rows = self._rows(X)
-        model = self._model.at(threshold, budget)
-        if model.by_name and has_names(X):
-            names = column_names(X)
-        else:
-            names = list(model.inputs) or model.input_names()
-        adviser = Adviser(model, [names[each] for each in sorted(positions_of(columns, names))])
-        changes = adviser.changes(Rows(rows.values, rows.inputs))
-        warn_of(adviser.notes())
-        positions = positions_in(X, model, model.sources(), type(self).__name__)
-        by_position = {
-            positions[column]: (model.schema[column], cells)
-            for column, cells in changes.cells.items()
-        }
-        return with_changes(X, by_position)
 
 
 class AlertClassifier(RuleListClassifier):

@@ -189,9 +189,9 @@ def rules_frame(model: Model, classes: Array, in_pandas: bool, leaf: Array | Non
     headings = RuleRecord.__struct_encode_fields__
     columns: dict[str, Any] = {}
     for heading, field in zip(headings, RuleRecord.__struct_fields__, strict=True):
-        if heading == "where" and leaf is not None:
-            columns["leaf"] = leaf  # released programs find it at this position
         columns[heading] = [getattr(record, field) for record in records]
+    if leaf is not None:
+        columns["leaf"] = leaf
     label_of_name = dict(zip(model.class_names, classes.tolist(), strict=True))
     columns["class"] = [label_of_name[name] for name in columns["class"]]
     table = pl.DataFrame(columns).cast({pl.Null: pl.Float64})

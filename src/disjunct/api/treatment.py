@@ -1,17 +1,17 @@
-"""Any of the study's tree treatments as a scikit-learn classifier."""
+"""Any of a study's own treatments as a scikit-learn classifier."""
 
 from typing import Any, Self
 
 from disjunct.api.arguments import seed_from
 from disjunct.api.base import TreeClassifier
-from disjunct.api.fitting import BinaryClassifier
-from disjunct.models.spec import DEFAULT_TREATMENT, FitSpec
+from disjunct.api.cards import CardClassifier
+from disjunct.models.spec import DEFAULT_TREE, FitSpec
 from disjunct.models.user_settings import make_spec
 from disjunct.table.frames import ColumnChoice
 
 
-class TreatmentClassifier(BinaryClassifier, TreeClassifier):
-    """A two-class tree as `disjunct fit` makes it, but from every column of X.
+class TreatmentClassifier(CardClassifier, TreeClassifier):
+    """The two-class model that `disjunct fit --treatment` makes. A tree takes every column of X.
 
     Its probabilities refer to the real class balance, its rules are audited, and `predict` uses a
     threshold chosen on folds of the training rows.
@@ -19,8 +19,9 @@ class TreatmentClassifier(BinaryClassifier, TreeClassifier):
     Parameters
     ----------
     treatment : str, default="pruned"
-        Any that `disjunct fit` takes, such as unpruned, smote_enn or soft. A hybrid model holds
-        its training rows. A scorecard or an alert list has none of the tree methods.
+        Any that `disjunct fit` takes, such as unpruned, smote_enn, soft or scorecard. A tree has
+        the methods of `C45Classifier`, and a scorecard those of `ScorecardClassifier`. A hybrid
+        model holds its training rows.
     positive : optional
         The positive class; by default the rarer.
     cost_ratio : float, optional
@@ -28,8 +29,8 @@ class TreatmentClassifier(BinaryClassifier, TreeClassifier):
         balanced accuracy.
     budget : float or str, optional
         Or the share of rows to flag, such as 0.05 or "5%".
-    nominal : list of str or int, optional
-        Numeric columns to treat as levels.
+    nominal, keep : list of str or int, optional
+        As in `ScorecardClassifier`.
     random_state : int, default=0
     n_jobs : int, optional
 
@@ -53,12 +54,13 @@ class TreatmentClassifier(BinaryClassifier, TreeClassifier):
 
     def __init__(
         self,
-        treatment: str = DEFAULT_TREATMENT,
+        treatment: str = DEFAULT_TREE,
         *,
         positive: Any = None,
         cost_ratio: float | None = None,
         budget: float | str | None = None,
         nominal: ColumnChoice = None,
+        keep: ColumnChoice = None,
         random_state: Any = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -67,6 +69,7 @@ class TreatmentClassifier(BinaryClassifier, TreeClassifier):
         self.cost_ratio = cost_ratio
         self.budget = budget
         self.nominal = nominal
+        self.keep = keep
         self.random_state = random_state
         self.n_jobs = n_jobs
 

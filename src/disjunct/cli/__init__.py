@@ -42,20 +42,14 @@ class _Commands(TyperGroup):
 app = typer.Typer(
     cls=_Commands, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
 )
-for _command in (
-    columns.columns,
-    history.history,
-    study.study,
-    fit.fit,
-    rules.rules,
-    predict.predict,
-    evaluate.evaluate,
-    errors.errors,
-    resample.resample,
-    report.report,
-    paper.paper,
-):
-    app.command()(_command)
+for _heading, _commands in {
+    "Learn from a table": (columns.columns, study.study, fit.fit),
+    "Use a model": (predict.predict, rules.rules, report.report),
+    "Check it on new rows": (evaluate.evaluate, errors.errors),
+    "More": (history.history, resample.resample, paper.paper),
+}.items():
+    for _command in _commands:
+        app.command(rich_help_panel=_heading)(_command)
 
 
 def _show_version(asked: bool) -> None:
@@ -73,7 +67,7 @@ def _overview(
 ) -> None:
     """Should you rebalance a table with a rare class, and which rules can you act on?
 
-    Start with: disjunct study german
+    Try a bundled table: disjunct fit german
     """
 
 

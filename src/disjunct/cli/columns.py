@@ -25,7 +25,6 @@ def columns(
     *,
     target: options.Target = None,
     positive: options.Positive = None,
-    negative: options.Negative = None,
     model_file: Annotated[
         Path | None,
         Option("--model", metavar="MODEL.json", help="Say which it uses, and why no other."),
@@ -34,22 +33,23 @@ def columns(
         Path | None, Option(metavar="FILE", help="Its cuts, groups and special codes set the bins.")
     ] = None,
     time: Annotated[
-        str | None, Option(metavar="COL", help="Compare each column from period to period.")
+        str | None, options.role_option("Compare each column from period to period.")
     ] = None,
     group: options.Group = None,
     weight: options.Weight = None,
-    follow_up: options.FollowUp = None,
-    horizon: options.Horizon = None,
     protected: Annotated[
-        list[str] | None, Option(metavar="A,B", help="Mark these columns as never to be used.")
+        list[str] | None, options.role_option("Mark these columns as never to be used.", "A,B")
     ] = None,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="A .html page, or a .csv with a line a column.")
     ] = None,
+    negative: options.Negative = None,
+    follow_up: options.FollowUp = None,
+    horizon: options.Horizon = None,
     raw: options.Raw = False,
     reading: ReadOptions,
 ) -> None:
-    """Review every column: its bins, its strength, its gaps, and any leak or copy."""
+    """Review every column: its bins, its strength, its missing values, and any leak or copy."""
     from disjunct._files import require_writable, write_together
     from disjunct.cli import inputs, terminal
     from disjunct.columns.review import review_of, with_questions

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 # So many keep the output to about two screens.
 MOST_TROUBLES = 3
 MOST_RULES = 30
+_AS_TRAINED = "as in training"
+_SCHEDULED = "For a scheduler"
 
 
 @options.reads_tables
@@ -24,16 +26,9 @@ def evaluate(
     *,
     target: Annotated[
         str | None,
-        Option(metavar="COL", help="The column of true classes.", show_default="as in training"),
+        Option(metavar="COL", help="The column of true classes.", show_default=_AS_TRAINED),
     ] = None,
-    negative: Annotated[
-        list[str] | None,
-        Option(
-            metavar="CLASS,...",
-            help="The classes that count as negative. Rows of any third class are left out.",
-            show_default="as in training",
-        ),
-    ] = None,
+    out: options.Page = None,
     by: Annotated[
         str | None, Option(metavar="COL", help="Also check each group, or each month of a date.")
     ] = None,
@@ -41,43 +36,63 @@ def evaluate(
         Path | None,
         Option(metavar="MODEL", help="Compare it with this model, on the same rows."),
     ] = None,
-    swapped: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="With --against, save the rows that only one of them flags."),
-    ] = None,
+    strict: Annotated[
+        bool,
+        Option(
+            "--strict",
+            help="Exit with 3 if anything needs attention, or else with 2 if no row has a label.",
+            rich_help_panel=_SCHEDULED,
+        ),
+    ] = False,
+    no_labels: Annotated[
+        bool,
+        Option(
+            "--no-labels",
+            help="The rows have none yet, so --strict checks only drift.",
+            rich_help_panel=_SCHEDULED,
+        ),
+    ] = False,
     group: Annotated[
         str | None,
-        Option(
-            metavar="COL",
-            help="Rows that share this, such as a customer, are not independent evidence.",
-            show_default="as in training",
+        options.role_option(
+            "Rows that share this, such as a customer, are not independent evidence.",
+            default=_AS_TRAINED,
         ),
     ] = None,
     weight: Annotated[
         str | None,
-        Option(
-            metavar="COL",
-            help="How much of the population each row stands for.",
-            show_default="as in training",
-        ),
+        options.role_option("How much of the population each row stands for.", default=_AS_TRAINED),
     ] = None,
     protected: Annotated[
         list[str] | None,
-        Option(metavar="A,B", help="Give the results by these columns, beside the model's own."),
+        options.role_option("Give the results by these columns, beside the model's own.", "A,B"),
     ] = None,
     flag_means: options.FlagMeans = None,
-    top: options.Top = None,
-    per: options.Per = None,
+    negative: Annotated[
+        list[str] | None,
+        Option(
+            metavar="CLASS,...",
+            help="The classes that count as negative. Rows of any third class are left out.",
+            show_default=_AS_TRAINED,
+            rich_help_panel=options.OUTCOME,
+        ),
+    ] = None,
     follow_up: options.FollowUp = None,
     horizon: options.Horizon = None,
-    strict: Annotated[
-        bool, Option("--strict", help="Exit with 3 if anything needs attention.")
+    top: options.Top = None,
+    per: options.Per = None,
+    everything: Annotated[
+        bool,
+        Option("--all", help="List every rule, band and column.", rich_help_panel=options.OUTPUT),
     ] = False,
-    no_labels: Annotated[
-        bool, Option("--no-labels", help="The rows have none yet, so --strict checks only drift.")
-    ] = False,
-    everything: Annotated[bool, Option("--all", help="List every rule, band and column.")] = False,
-    out: options.Page = None,
+    swapped: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="With --against, save the rows that only one of them flags.",
+            rich_help_panel=options.OUTPUT,
+        ),
+    ] = None,
     as_json: options.AsJson = False,
     reading: ReadOptions,
 ) -> None:

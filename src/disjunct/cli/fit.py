@@ -9,48 +9,62 @@ from disjunct.cli import options
 from disjunct.cli.options import rule_option
 from disjunct.errors import DisjunctError
 from disjunct.io.read_options import ReadOptions
-from disjunct.models.spec import DEFAULT_TREATMENT
-from disjunct.models.treatments import FITTABLE, STREAMED, require_fittable
+from disjunct.models.treatments import STREAMED, TREES, require_fittable
 
 if TYPE_CHECKING:
     from disjunct.models.model import Model
+
+_TREATMENT_HELP = f"The kind of model: scorecard, alerts, or one of the trees {', '.join(TREES)}."
+_REFRESHING = "Refreshing a model"
 
 
 @options.reads_tables
 def fit(
     data: options.Data,
     *,
-    out: Annotated[Path, Option(metavar="MODEL.json", help="Where to save the model.")],
     target: options.Target = None,
     positive: options.Positive = None,
-    negative: options.Negative = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="MODEL.json", help="Where to save the model.", show_default="only print it"),
+    ] = None,
     treatment: Annotated[
-        str | None,
-        Option(
-            metavar="NAME", help=f"One of: {', '.join(FITTABLE)}.", show_default=DEFAULT_TREATMENT
-        ),
+        str | None, Option(metavar="NAME", help=_TREATMENT_HELP, show_default="scorecard")
     ] = None,
     budget: options.Budget = None,
     policy: options.PolicyFile = None,
-    derive: options.Derive = False,
+    test: options.TestFile = None,
     max_rules: options.MaxRules = None,
     max_conditions: options.MaxConditions = None,
     no_ramps: options.NoRamps = False,
+    derive: options.Derive = False,
     min_precision: Annotated[
         str | None, rule_option("P", "Keep only alerts that reach it.")
     ] = None,
     rules: Annotated[
-        Path | None, rule_option("FILE", "Your own rules: one SQL condition a line.")
+        Path | None,
+        rule_option("FILE", "Your own rules, one SQL condition a line. By default, as alerts."),
     ] = None,
     extend: Annotated[
         bool, rule_option("", "Add rules that catch what yours miss.", False, "--extend")
     ] = False,
+    group: options.Group = None,
+    time: options.Time = None,
+    weight: options.Weight = None,
+    amount: options.Amount = None,
+    protected: options.Protected = None,
+    flag_means: options.FlagMeans = None,
+    negative: options.Negative = None,
+    follow_up: options.FollowUp = None,
+    horizon: options.Horizon = None,
+    cost_ratio: options.CostRatio = None,
     earlier: Annotated[
         Path | None,
         Option(
             "--from",
             metavar="MODEL",
             help="Refresh this scorecard or alert list, and change as little as the rows ask.",
+            rich_help_panel=_REFRESHING,
         ),
     ] = None,
     keep: Annotated[
@@ -58,26 +72,14 @@ def fit(
         Option(
             metavar="points|rules",
             help="With --from: only recalibrate, or only fit new points to the same rules.",
+            rich_help_panel=_REFRESHING,
         ),
     ] = None,
-    test: options.TestFile = None,
-    group: options.Group = None,
-    time: options.Time = None,
-    weight: options.Weight = None,
-    amount: options.Amount = None,
-    follow_up: options.FollowUp = None,
-    horizon: options.Horizon = None,
-    protected: options.Protected = None,
-    flag_means: options.FlagMeans = None,
-    cost_ratio: options.CostRatio = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
     reading: ReadOptions,
 ) -> None:
-    """Fit one treatment on all rows, audit its rules, and save the model.
-
-    For a dozen rules that a person can read, give --treatment scorecard, or a --policy.
-    """
+    """Learn a scorecard, alert rules or a tree, and say how far to trust each rule."""
     from disjunct._files import require_writable
     from disjunct._memory import TREE
     from disjunct._threads import thread_count
@@ -91,7 +93,7 @@ def fit(
     from disjunct.storage.model_file import write_model
 
     spec = make_spec(
-        treatment or _usual_treatment(policy is not None, rules is not None, derive),
+        treatment or _usual_treatment(policy, rules),
         seed=seed,
         budget=budget,
         cost_ratio=cost_ratio,
@@ -119,7 +121,8 @@ def fit(
         horizon=horizon,
     )
     inputs.protect_inputs([out], [rules, policy, earlier], data, test)
-    require_writable(out)
+    if out:
+        require_writable(out)
 
     if earlier is not None:
         given = Given(treatment, spec, named, reading)
@@ -138,17 +141,18 @@ def fit(
         from disjunct.monitor.tested import with_test_figures
 
         model = with_test_figures(model, read_test_rows(test, reading, model, problem.table))
-    write_model(model, out)
+    if out:
+        write_model(model, out)
 
     _print(model)
-    if earlier is not None:
+    if out is None:
+        terminal.note("To keep this model, give --out MODEL.json.")
+    elif earlier is not None:
         terminal.note(
             f"Wrote {out}. To compare the two on later rows: disjunct evaluate --against."
         )
-        return
-    terminal.note(f"Wrote {out}. Next: disjunct rules, report, predict or evaluate.")
-    if treatment is None and spec.treatment == DEFAULT_TREATMENT:
-        terminal.note("For a dozen rules that usually predict better, give --treatment scorecard.")
+    else:
+        terminal.note(f"Wrote {out}. Next: disjunct rules, report, predict or evaluate.")
 
 
 def _print(model: "Model") -> None:
@@ -165,9 +169,8 @@ def _print(model: "Model") -> None:
         terminal.say_pairs(model.refresh.summary, change_lines(model.refresh))
 
 
-def _usual_treatment(has_policy: bool, has_rules: bool, derive: bool) -> str:
-    if has_policy:
-        return "scorecard"
-    if has_rules:
+def _usual_treatment(policy: Path | None, rules: Path | None) -> str:
+    """A file of rules is usually a team's alerts, to be audited as they stand."""
+    if rules is not None and policy is None:
         return "alerts"
-    return "scorecard" if derive else DEFAULT_TREATMENT
+    return "scorecard"

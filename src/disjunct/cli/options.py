@@ -13,6 +13,15 @@ from disjunct.errors import DisjunctError
 from disjunct.io.read_options import ReadOptions
 from disjunct.models.spec import ALERT_RULES, CARD_RULES, RULE_CONDITIONS
 
+# The headings of --help. An option without one is among the first few, which most people need.
+RULES = "Scorecards and alerts"
+ROLES = "Columns with a role"
+OUTCOME = "The outcome"
+FLAGGING = "Which rows to flag"
+OUTPUT = "More output"
+RUNNING = "Running"
+READING = "Reading the table"
+
 Data = Annotated[
     str,
     Argument(
@@ -39,34 +48,34 @@ Negative = Annotated[
         metavar="CLASS,...",
         help="The classes that count as negative. Rows of any third class are left out.",
         show_default="all others",
+        rich_help_panel=OUTCOME,
     ),
 ]
+
+
+def role_option(text: str, metavar: str = "COL", default: str | bool = False) -> Any:
+    return Option(metavar=metavar, help=text, show_default=default, rich_help_panel=ROLES)
+
+
 Group = Annotated[
     str | None,
-    Option(
-        metavar="COL",
-        help="Rows that share this are not independent; duplicates names equal rows.",
-    ),
+    role_option("Rows that share this are not independent. Give duplicates for equal rows."),
 ]
-Time = Annotated[
-    str | None, Option(metavar="COL", help="Always test on later rows than were trained on.")
-]
-Weight = Annotated[
-    str | None, Option(metavar="COL", help="How much of the population each row stands for.")
-]
+Time = Annotated[str | None, role_option("Always test on later rows than were trained on.")]
+Weight = Annotated[str | None, role_option("How much of the population each row stands for.")]
 Amount = Annotated[
-    str | None, Option(metavar="COL", help="What is at stake in each row. Flag by expected amount.")
+    str | None, role_option("What is at stake in each row. Flag by expected amount.")
 ]
 Protected = Annotated[
     list[str] | None,
-    Option(metavar="A,B", help="Never learn from these columns, and give the results by them."),
+    role_option("Never learn from these columns, and give the results by them.", "A,B"),
 ]
 FlagMeans = Annotated[
     str | None,
-    Option(
-        metavar="harm|benefit",
-        help="What being flagged is for the people in a protected group.",
-        show_default="give both ratios",
+    role_option(
+        "What being flagged is for the people in a protected group.",
+        "harm|benefit",
+        "give both ratios",
     ),
 ]
 ReasonsFrom = Annotated[
@@ -74,6 +83,7 @@ ReasonsFrom = Annotated[
     Option(
         metavar="average|cutoff",
         help="Compare each row with the average row, or with those just short of the cut.",
+        rich_help_panel=OUTPUT,
     ),
 ]
 CostRatio = Annotated[
@@ -82,31 +92,57 @@ CostRatio = Annotated[
         metavar="R",
         help="A missed positive costs R false alarms.",
         show_default="balance the rates",
+        rich_help_panel=FLAGGING,
     ),
 ]
 Budget = Annotated[
     str | None, Option(metavar="SHARE", help="Flag about this share of the rows, such as 5%.")
 ]
 Top = Annotated[
-    int | None, Option(min=1, metavar="N", help="Flag the N riskiest rows, whatever the threshold.")
+    int | None,
+    Option(
+        min=1,
+        metavar="N",
+        help="Flag the N riskiest rows, whatever the threshold.",
+        rich_help_panel=FLAGGING,
+    ),
 ]
 Per = Annotated[
     str | None,
-    Option(metavar="COL", help="With --top: so many for each value of this, or each day."),
+    Option(
+        metavar="COL",
+        help="With --top: so many for each value of this, or each day.",
+        rich_help_panel=FLAGGING,
+    ),
 ]
 FollowUp = Annotated[
     str | None,
-    Option(metavar="COL", help="How long each case ran: until its event, or until last seen."),
+    Option(
+        metavar="COL",
+        help="How long each case ran: until its event, or until last seen.",
+        rich_help_panel=OUTCOME,
+    ),
 ]
 Horizon = Annotated[
-    float | None, Option(metavar="N", help="With --follow-up: predict the event by this time.")
+    float | None,
+    Option(
+        metavar="N",
+        help="With --follow-up: predict the event by this time.",
+        rich_help_panel=OUTCOME,
+    ),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, with fractions, in place of tables.")]
 Page = Annotated[Path | None, Option(metavar="PAGE.html", help="Also write a page to this file.")]
-Seed = Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same results.")]
-Jobs = Annotated[int, Option(metavar="N", help="Cores to use; -1 is all.")]
+Seed = Annotated[
+    int,
+    Option(
+        min=0, metavar="N", help="The same seed gives the same results.", rich_help_panel=RUNNING
+    ),
+]
+Jobs = Annotated[int, Option(metavar="N", help="Cores to use; -1 is all.", rich_help_panel=RUNNING)]
 Scheduler = Annotated[
-    str | None, Option(metavar="ADDRESS", help="Run the folds on this Dask cluster.")
+    str | None,
+    Option(metavar="ADDRESS", help="Run the folds on this Dask cluster.", rich_help_panel=RUNNING),
 ]
 Dialect = Annotated[
     str | None,
@@ -115,7 +151,12 @@ Dialect = Annotated[
         help="Of the SQL: sqlite, duckdb, postgres, mysql, spark, bigquery, snowflake or tsql.",
     ),
 ]
-Raw = Annotated[bool, Option("--raw", help="Do not escape CSV text that looks like a formula.")]
+Raw = Annotated[
+    bool,
+    Option(
+        "--raw", help="Do not escape CSV text that looks like a formula.", rich_help_panel=OUTPUT
+    ),
+]
 TestFile = Annotated[
     str | None,
     Option(metavar="DATA", help="Judge the rules on these labelled rows, unseen in training."),
@@ -128,7 +169,7 @@ def rule_option(metavar: str, text: str, default: str | bool = False, *flags: st
         metavar=metavar or None,
         help=text,
         show_default=default,
-        rich_help_panel="Scorecards and alerts",
+        rich_help_panel=RULES,
     )
 
 
@@ -144,7 +185,8 @@ MaxConditions = Annotated[
     int | None, rule_option("N", "The most conditions in a rule.", str(RULE_CONDITIONS))
 ]
 PolicyFile = Annotated[
-    Path | None, rule_option("FILE", "Directions, bands, the scale and reasons, in TOML.")
+    Path | None,
+    Option(metavar="FILE", help="What a card must keep to, in TOML: directions, bands, a scale."),
 ]
 Derive = Annotated[
     bool, rule_option("", "Look for ratios, differences and totals of columns.", False, "--derive")
@@ -155,12 +197,12 @@ NoRamps = Annotated[
 
 
 def _reading(metavar: str, text: str, *flags: str) -> Any:
-    return Option(*flags, metavar=metavar or None, help=text, rich_help_panel="Reading the table")
+    return Option(*flags, metavar=metavar or None, help=text, rich_help_panel=READING)
 
 
 _READING: dict[str, tuple[Any, Any]] = {
     "query": (str | None, _reading("SQL", "What to read from a database's URL.")),
-    "nominal": (list[str] | None, _reading("A,B", "Columns to read as levels.")),
+    "nominal": (list[str] | None, _reading("A,B", "Columns to read as categories.")),
     "numeric": (list[str] | None, _reading("A,B", "Columns to read as numbers.")),
     "ignore": (list[str] | None, _reading("A,B", "Columns to leave out.")),
     "separator": (str | None, _reading("CHAR", "A character, tab or whitespace.")),
@@ -172,7 +214,10 @@ _READING: dict[str, tuple[Any, Any]] = {
     ),
     "skip_rows": (int | None, _reading("N", "Lines to skip at the top.")),
     "sheet": (str | None, _reading("NAME", "A workbook's sheet, by name or number.")),
-    "missing": (list[str] | None, _reading("TEXT", "Another spelling of a gap; may be repeated.")),
+    "missing": (
+        list[str] | None,
+        _reading("TEXT", "Another way to write a missing value. Repeatable."),
+    ),
     "date_order": (str | None, _reading("dmy|mdy", "How to read 01/02/2024.")),
     "keep_case": (bool | None, _reading("", "Keep Yes and yes apart.", "--keep-case")),
 }

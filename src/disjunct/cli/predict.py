@@ -26,24 +26,38 @@ def predict(
     reasons: Annotated[
         int, Option(min=0, max=100, metavar="N", help="Add each row's N main reasons.")
     ] = 0,
-    reasons_from: options.ReasonsFrom = "average",
     points: Annotated[
         bool, Option("--points", help="Add a scorecard's total, and the band that it is in.")
     ] = False,
-    rule_points: Annotated[
-        bool, Option("--rule-points", help="Add those, and the points of each rule.")
-    ] = False,
-    what_if: Annotated[
-        list[str] | None,
-        Option(metavar="COL,...", help="Add the smallest change in these that clears each row."),
-    ] = None,
+    budget: options.Budget = None,
     threshold: Annotated[
         str | None,
-        Option(metavar="P", help="Flag rows above this probability.", show_default="the model's"),
+        Option(
+            metavar="P",
+            help="Flag rows above this probability.",
+            show_default="the model's",
+            rich_help_panel=options.FLAGGING,
+        ),
     ] = None,
-    budget: options.Budget = None,
     top: options.Top = None,
     per: options.Per = None,
+    what_if: Annotated[
+        list[str] | None,
+        Option(
+            metavar="COL,...",
+            help="Add the smallest change in these that clears each row.",
+            rich_help_panel=options.OUTPUT,
+        ),
+    ] = None,
+    rule_points: Annotated[
+        bool,
+        Option(
+            "--rule-points",
+            help="Add a scorecard's total, and the points of each rule.",
+            rich_help_panel=options.OUTPUT,
+        ),
+    ] = False,
+    reasons_from: options.ReasonsFrom = "average",
     raw: options.Raw = False,
     reading: ReadOptions,
 ) -> None:

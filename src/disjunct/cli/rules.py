@@ -9,6 +9,9 @@ from typer import Option
 from disjunct.cli import options
 from disjunct.io.read_options import ReadOptions
 
+_CHOOSING = "Which rules"
+_QUERY = "The SQL query"
+
 
 @options.reads_tables
 def rules(
@@ -22,17 +25,35 @@ def rules(
             help="text, csv, where, sql, pmml, python, policy, tree or dot.",
         ),
     ] = "text",
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write here, not to the screen.")
+    ] = None,
+    test: options.TestFile = None,
+    dialect: options.Dialect = None,
     label: Annotated[
-        str | None, Option("--class", metavar="LABEL", help="Only this class's rules.")
+        str | None,
+        Option(
+            "--class", metavar="LABEL", help="Only this class's rules.", rich_help_panel=_CHOOSING
+        ),
     ] = None,
     trust: Annotated[
-        str | None, Option(metavar="WORD", help="Only solid, fragile or unproven ones.")
+        str | None,
+        Option(
+            metavar="WORD", help="Only solid, fragile or unproven ones.", rich_help_panel=_CHOOSING
+        ),
     ] = None,
-    top: Annotated[int | None, Option(metavar="N", help="Only the N that matter most.")] = None,
-    dialect: options.Dialect = None,
+    top: Annotated[
+        int | None,
+        Option(metavar="N", help="Only the N that matter most.", rich_help_panel=_CHOOSING),
+    ] = None,
     table: Annotated[
         str | None,
-        Option(metavar="NAME", help="The table that the SQL scores.", show_default="data"),
+        Option(
+            metavar="NAME",
+            help="The table that the SQL scores.",
+            show_default="data",
+            rich_help_panel=_QUERY,
+        ),
     ] = None,
     names: Annotated[
         str | None,
@@ -40,6 +61,7 @@ def rules(
             metavar="CASE",
             help="How the table has its columns' names: exact, lower or upper.",
             show_default="exact",
+            rich_help_panel=_QUERY,
         ),
     ] = None,
     columns: Annotated[
@@ -48,6 +70,7 @@ def rules(
             metavar="A,B",
             help="Have the SQL yield only these of the table's columns, or '' for none.",
             show_default="all",
+            rich_help_panel=_QUERY,
         ),
     ] = None,
     reasons: Annotated[
@@ -58,13 +81,10 @@ def rules(
             metavar="N",
             help="Give each row's N reasons.",
             show_default="none in sql; 3 in pmml and python",
+            rich_help_panel=options.OUTPUT,
         ),
     ] = None,
     reasons_from: options.ReasonsFrom = "average",
-    test: options.TestFile = None,
-    out: Annotated[
-        Path | None, Option(metavar="FILE", help="Write here, not to the screen.")
-    ] = None,
     raw: options.Raw = False,
     reading: ReadOptions,
 ) -> None:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from disjunct.study.results import StudyResults
 
 _TREATMENTS_HELP = f"paper, default, all, or some of: {', '.join(TREATMENTS)}; or LEARNER+SAMPLER."
+_COMPARING = "What to compare, and how"
 
 
 @options.reads_tables
@@ -31,8 +32,10 @@ def study(
     *,
     target: options.Target = None,
     positive: options.Positive = None,
-    negative: options.Negative = None,
-    treatments: Annotated[str, Option(metavar="A,B", help=_TREATMENTS_HELP)] = "default",
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="For the report and results.", show_default="<name>-study"),
+    ] = None,
     learner: Annotated[
         str,
         Option(
@@ -41,41 +44,52 @@ def study(
             show_default=False,
         ),
     ] = "",
-    metric: Annotated[
-        str,
-        Option(metavar="NAME", help="Judge on auc, average_precision, or recall at the budget."),
-    ] = "auc",
     budget: options.Budget = None,
     policy: options.PolicyFile = None,
-    derive: options.Derive = False,
-    max_rules: options.MaxRules = None,
-    max_conditions: options.MaxConditions = None,
-    no_ramps: options.NoRamps = False,
-    folds: Annotated[int, Option(metavar="N", help="Cross-validation folds.")] = 10,
+    treatments: Annotated[
+        str, Option(metavar="A,B", help=_TREATMENTS_HELP, rich_help_panel=_COMPARING)
+    ] = "default",
+    metric: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            help="Judge on auc, average_precision, or recall at the budget.",
+            rich_help_panel=_COMPARING,
+        ),
+    ] = "auc",
+    folds: Annotated[
+        int, Option(metavar="N", help="Cross-validation folds.", rich_help_panel=_COMPARING)
+    ] = 10,
     repeats: Annotated[
         int | None,
-        Option(metavar="N", help="Times to repeat them.", show_default="5, or 1 if large"),
+        Option(
+            metavar="N",
+            help="Times to repeat them.",
+            show_default="5, or 1 above 5,000 rows",
+            rich_help_panel=_COMPARING,
+        ),
     ] = None,
     group: options.Group = None,
     time: options.Time = None,
     weight: options.Weight = None,
     amount: options.Amount = None,
-    follow_up: options.FollowUp = None,
-    horizon: options.Horizon = None,
     protected: options.Protected = None,
     flag_means: options.FlagMeans = None,
+    negative: options.Negative = None,
+    follow_up: options.FollowUp = None,
+    horizon: options.Horizon = None,
+    max_rules: options.MaxRules = None,
+    max_conditions: options.MaxConditions = None,
+    no_ramps: options.NoRamps = False,
+    derive: options.Derive = False,
     cost_ratio: options.CostRatio = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
     scheduler: options.Scheduler = None,
-    out: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="For the report and results.", show_default="<name>-study"),
-    ] = None,
     raw: options.Raw = False,
     reading: ReadOptions,
 ) -> None:
-    """Compare ways to handle the rare class, and say which to use.
+    """Say whether to rebalance the classes, and which model to use, by cross-validation.
 
     Writes report.html, study.json and folds.csv. An interrupted study resumes when run again.
     """

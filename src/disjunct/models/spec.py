@@ -13,7 +13,7 @@ from disjunct.policy.records import Policy
 FlagMeans = Literal["harm", "benefit"]  # as in `assess`, which is too heavy to import here
 MaxRules = int | Literal["all"]
 
-DEFAULT_TREATMENT = "pruned"
+DEFAULT_TREE = "pruned"  # as C4.5 makes it
 CARD_RULES = 12  # fits one screen; 30 gain about half a point of AUC
 ALERT_RULES = 8  # a review team can keep about this many in mind
 RULE_CONDITIONS = 3  # a longer rule is hard to say aloud, and seldom holds up on new rows
@@ -26,7 +26,7 @@ class FitSpec:
     A model is saved with its spec. So no field may be renamed, and a new one needs a default.
     """
 
-    treatment: str = DEFAULT_TREATMENT
+    treatment: str = DEFAULT_TREE
     seed: int = 0
     budget: float | None = None  # the share of rows to flag
     cost_ratio: float | None = None  # of a miss to a false alarm; with neither, the rates balance

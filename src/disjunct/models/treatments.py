@@ -63,7 +63,6 @@ TREATMENTS = {
     **_unpruned_after("random_under", "weighted", "borderline_smote", "adasyn", "ncr", "oss"),
     **_alone(*KIND_OF_LEARNER),
 }
-FITTABLE = tuple(name for name in TREATMENTS if name not in BASELINES)
 TREES = tuple(name for name, recipe in TREATMENTS.items() if recipe.kind.name == "tree")
 STREAMED = ("scorecard", "alerts")  # which never hold the whole of a long table
 PAPER = ("pruned", "unpruned", "random_over", "smote", "smote_enn", "smote_tomek")

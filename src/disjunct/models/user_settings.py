@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import cast
 
 from disjunct.io.formats.source import open_source, text_lines
-from disjunct.models.spec import DEFAULT_TREATMENT, FitSpec, MaxRules, checked_flag_means
+from disjunct.models.spec import DEFAULT_TREE, FitSpec, MaxRules, checked_flag_means
 from disjunct.policy.reading import GivenPolicy, read_policy
 from disjunct.table.shares import as_share
 
@@ -17,7 +17,7 @@ _LIKE_A_PATH = re.compile(r"(?i)[^'\"<>=()\n]+\.(sql|txt)")
 
 
 def make_spec(
-    treatment: str = DEFAULT_TREATMENT,
+    treatment: str = DEFAULT_TREE,
     *,
     seed: int = 0,
     budget: float | str | None = None,

@@ -21,10 +21,10 @@ _MEASURES = {
     "fp_rate": "FP rate",
     "tn_rate": "TN rate",
 }
-_TERMS = (
-    "The Brier score is the mean squared error of the probabilities. EC, or Error Concentration, "
-    "is how far the errors gather in the smallest rules: 0 if no more than in others, and 100 if "
-    "wholly. Real size leaves out any rows that resampling made."
+_BRIER = "The Brier score is the mean squared error of the probabilities."
+_CONCENTRATION = (
+    "EC, or Error Concentration, is how far the errors gather in the smallest rules: 0 if no more "
+    "than in others, and 100 if wholly. Real size leaves out any rows that resampling made."
 )
 
 
@@ -109,13 +109,18 @@ def comparison_table(found: Evaluation, names: tuple[str, str]) -> TextTable:
 def measure_tables(found: Evaluation) -> list[TextTable]:
     if found.confusion is None:
         return []
+    names = dict(_MEASURES)
+    caption = f"{_BRIER} {_CONCENTRATION}"
+    if found.kind != "tree":  # where rules overlap, a row has no one disjunct to be sized by
+        del names["ec"], names["ec_real"]
+        caption = _BRIER
     measures = []
-    for key, name in _MEASURES.items():
+    for key, name in names.items():
         interval = " to ".join(map(points, found.intervals.get(key, ())))
         measures.append([name, points(getattr(found, key)), interval])
     return [
         confusion_table(found.confusion, found.positive, found.negative),
-        TextTable("Measures, in percent", ["measure", "value", "95% interval"], measures, _TERMS),
+        TextTable("Measures, in percent", ["measure", "value", "95% interval"], measures, caption),
         gains_table(found.gains, "The model's cut-offs on these rows, in percent"),
     ]
 

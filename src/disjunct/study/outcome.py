@@ -15,7 +15,7 @@ from disjunct.errors import Note
 from disjunct.metrics.concentration import weighted_concentration
 from disjunct.models.scorer import Disjuncts
 
-# Of folds.csv, which has always had them in this order.
+# Of folds.csv: the paper's measures, then those of the probabilities and of the decision.
 FIRST_COLUMNS = (
     *("auc", "ec", "ec_real", "leaves", "rules", "average_precision", "brier", "calibration_error"),
     *("threshold", "tp_rate", "fn_rate", "fp_rate", "tn_rate", "precision", "balanced_accuracy"),

@@ -28,11 +28,13 @@ def shortfall_notes(fitted: Fitted[Card], held_out: Scored, n_rules: int) -> lis
     if lost is None or not n_rules:
         return []
 
-    against = f"Against the full model, with AUC {percent(auc_of(full) or 0.0)}"
-    figure = points_of_auc(lost.value, lost.low, lost.high)
-    card_gives_up = f"{against}, this card of {counted(n_rules, 'rule')} gives up"
+    full_auc = auc_of(full) or 0.0
+    text = f"The full model, which uses every column, has a held-out AUC of {percent(full_auc)}."
+    card_words = f"This card of {counted(n_rules, 'rule')}"
     if lost.low <= LEAST_SHOWN:
-        return [Note(f"{card_gives_up} nothing that is clear, at {figure}.")]
-    return [
-        Note(f"{card_gives_up} {figure}.", "For the full model as a card, give {max_rules=all}.")
-    ]
+        text += f" {card_words} is not clearly worse"
+        if lost.high > LEAST_SHOWN:
+            text += f", and gives up {percent(lost.high)} points at most"
+        return [Note(f"{text}.", kind="result")]
+    text += f" {card_words} gives up {points_of_auc(lost.value, lost.low, lost.high)}."
+    return [Note(text, "For the full model as a card, give {max_rules=all}.", "result")]
