@@ -164,7 +164,7 @@ def check_columns(cli, case, review, table, name):
     assert found.used[saved.index].equals(saved.used)
     assert found.why.notna().all()
     assert ("stability_index" in found) == bool(case["time"])
-    read = load_model("m.json")._model.sources().needed_columns
+    read = load_model("m.json")._model.sources.needed_columns
     assert set(saved.index[saved.used]) == {column.name for column in read}
     if not (case["refresh"] and case["long"]):  # a refresh holds all rows, and a review a sample
         assert found.auc[CAUSES].to_dict() == pytest.approx(saved.auc[CAUSES].to_dict(), abs=0.03)

@@ -58,12 +58,13 @@ def test_every_public_name_is_documented():
     [
         ("import disjunct, disjunct.cli", {"numpy", "numba", "polars", "sklearn", "matplotlib"}),
         (
-            "import disjunct.cli.inputs, disjunct.study.compare, disjunct.report.study_page",
+            "import disjunct.cli.problems, disjunct.study.compare, disjunct.report.study_page",
             {"sklearn", "pandas"},
         ),
         (
-            "import disjunct.models.scorecard.file, disjunct.scoring.file_rows",
-            {"numba", "scipy", "sklearn"},
+            "import disjunct.cli.inputs, disjunct.scoring.answers, disjunct.models.tree.file,"
+            "disjunct.models.scorecard.file",
+            {"numba", "scipy", "sklearn", "narwhals", "numpy.random"},
         ),
     ],
 )

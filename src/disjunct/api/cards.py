@@ -58,7 +58,7 @@ class CardClassifier(BinaryClassifier):
         adviser = Adviser(model, [names[each] for each in sorted(positions_of(columns, names))])
         changes = adviser.changes(Rows(rows.values, rows.inputs))
         warn_of(adviser.notes())
-        positions = positions_in(X, model, model.sources(), type(self).__name__)
+        positions = positions_in(X, model, model.sources, type(self).__name__)
         by_position = {
             positions[column]: (model.schema[column], cells)
             for column, cells in changes.cells.items()

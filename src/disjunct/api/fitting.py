@@ -23,10 +23,11 @@ from disjunct.errors import DisjunctError, Note, among_rows, listing, warn_of
 from disjunct.models.fit import fit_model
 from disjunct.models.spec import FitSpec, checked_flag_means
 from disjunct.models.treatments import STREAMED, TREES, require_fittable
+from disjunct.table.cells import Cells
 from disjunct.table.frames import ColumnChoice, column_names, encode, has_names
 from disjunct.table.long_tables import place_of
 from disjunct.table.schema import level_text
-from disjunct.table.series import Cells, is_pandas
+from disjunct.table.series import is_pandas
 
 
 class BinaryClassifier(ModelClassifier):

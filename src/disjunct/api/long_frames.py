@@ -15,7 +15,7 @@ from disjunct.io.inference.cells import TextColumn
 from disjunct.io.matching.labels import LabelReader, Labels
 from disjunct.io.matching.matcher import Matcher
 from disjunct.models.model import Model
-from disjunct.scoring.python_rows import python_rows
+from disjunct.scoring.python_rows import matched, python_rows
 from disjunct.table.frames import as_tabular, column_names, has_names, positions_of
 from disjunct.table.long_tables import Sampling, draw_sample, is_long
 from disjunct.table.schema import Column
@@ -154,7 +154,7 @@ class _FramePart:
         given = self.arrays.get(column.name)
         if given is None:
             given = column_of(self.X, column_names(self.X).index(column.name))
-        return Matcher(model.reading).from_python(given, column)
+        return matched(given, column, Matcher(model.reading))
 
 
 def _target_apart(X: Any, y: Any) -> tuple[Any, Any]:

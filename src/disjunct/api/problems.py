@@ -13,12 +13,13 @@ from disjunct.io.read_options import ReadOptions
 from disjunct.models.derived import InputTable, with_derived
 from disjunct.models.spec import FitSpec
 from disjunct.policy.binding import protected_positions
+from disjunct.table.cells import Cells
 from disjunct.table.frames import ColumnChoice, as_tabular, column_names, encode, positions_of
 from disjunct.table.long_tables import Sampling, place_of
 from disjunct.table.problem import ColumnCells, Problem, make_problem
 from disjunct.table.roles import DUPLICATES, Roles
 from disjunct.table.schema import level_text
-from disjunct.table.series import Cells, column_of, read_cells, read_levels
+from disjunct.table.series import column_of, read_cells, read_levels
 from disjunct.table.target import Target
 
 

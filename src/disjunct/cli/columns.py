@@ -51,7 +51,7 @@ def columns(
 ) -> None:
     """Review every column: its bins, its strength, its missing values, and any leak or copy."""
     from disjunct._files import require_writable, write_together
-    from disjunct.cli import inputs, terminal
+    from disjunct.cli import inputs, problems, terminal
     from disjunct.columns.review import review_of, with_questions
     from disjunct.columns.with_model import policy_for
     from disjunct.io.loading import NamedRoles
@@ -81,14 +81,14 @@ def columns(
     )
     if model:
         reading, named = _with_cells_as_trained(model, reading, named)
-    reading, named = inputs.with_defaults(data, reading, named)
+    reading, named = problems.with_defaults(data, reading, named)
     with inputs.open_data(data, reading, named.column_names()) as table:
         if model:
             reading, named = _with_columns_as_trained(model, table, reading, named)
         name = inputs.file_name(data)
         own_policy = policy_for(given_policy, model, table.names)
         spec = FitSpec(policy=own_policy)
-        _, read, _ = inputs.problem_in(table, name, reading, named, spec, may_sample=True)
+        _, read, _ = problems.problem_in(table, name, reading, named, spec, may_sample=True)
     problem = with_questions(read)
     terminal.tell(problem.notes[len(read.notes) :])
     review = review_of(problem, own_policy, model)

@@ -33,7 +33,7 @@ def errors(
 ) -> None:
     """Find the segments in which any model goes wrong, from its classes or its scores."""
     from disjunct._files import json_text, require_writable, write_together
-    from disjunct.cli import inputs, terminal
+    from disjunct.cli import inputs, problems, terminal
     from disjunct.io.loading import NamedRoles
     from disjunct.monitor.errors.finding import find_segments
     from disjunct.monitor.errors.predictions import read_predictions
@@ -44,7 +44,7 @@ def errors(
     named = NamedRoles(
         target, tuple(positive or ()), prediction=prediction, negative=tuple(negative or ())
     )
-    loaded, problem, _ = inputs.read_problem(data, reading, named)
+    loaded, problem, _ = problems.read_problem(data, reading, named)
     cells = loaded.cells(loaded.raw.position(prediction), reading)
     predicted, notes = read_predictions(cells, problem, threshold, reading.decimal or "")
     report, more_notes = find_segments(problem, predicted, seed, dialect)

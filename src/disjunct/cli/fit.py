@@ -83,7 +83,7 @@ def fit(
     from disjunct._files import require_writable
     from disjunct._memory import TREE
     from disjunct._threads import thread_count
-    from disjunct.cli import inputs, terminal
+    from disjunct.cli import inputs, problems, terminal
     from disjunct.cli.new_rows import read_test_rows
     from disjunct.cli.refresh import Given, refreshed
     from disjunct.columns.review import with_column_uses
@@ -131,11 +131,11 @@ def fit(
         raise DisjunctError("There is no earlier model to keep anything of.", "Give {from} too.")
     elif spec.treatment in STREAMED:
         require_fittable(spec)  # before the table is read, which may take long
-        with inputs.open_problem(data, reading, named, spec) as (problem, all_rows):
+        with problems.open_problem(data, reading, named, spec) as (problem, all_rows):
             model = fit_model(problem, spec, n_jobs, terminal.tell, all_rows, with_column_uses)
     else:
         require_fittable(spec)
-        _, problem, _ = inputs.read_problem(data, reading, named, spec, TREE)
+        _, problem, _ = problems.read_problem(data, reading, named, spec, TREE)
         model = fit_model(problem, spec, n_jobs, terminal.tell, last_step=with_column_uses)
     if test:
         from disjunct.monitor.tested import with_test_figures

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from disjunct._memory import WHOLE_TABLE, require_memory
 from disjunct.cli import terminal
-from disjunct.cli.inputs import file_name, open_data
+from disjunct.cli.inputs import file_name, open_for
 from disjunct.errors import among_rows
 from disjunct.io.loading import NamedRoles, sample_of_file
 from disjunct.io.raw import RawTable
@@ -25,7 +25,7 @@ from disjunct.scoring.roles import NewRoles, followed, role_names
 from disjunct.scoring.swapped import swapped_rows
 from disjunct.table.long_tables import place_of
 from disjunct.table.problem import ColumnCells
-from disjunct.table.schema import Column, underived
+from disjunct.table.schema import Column
 from disjunct.table.table import Table
 
 
@@ -37,16 +37,6 @@ class RowsToCheck(NamedTuple):
     rival: Rival | None = None
     all_rows: AllRows | None = None  # if the others are only a sample
     swapped: Callable[[], Iterator[OutputRows]] | None = None  # reads the file again
-
-
-@contextmanager
-def open_for(
-    model: Model, data: str, reading: ReadOptions, *names: str | None, shows_progress: bool = True
-) -> Iterator[RawTable]:
-    """`names` are other columns that the file should have, beside the model's."""
-    expected = (*(column.name for column in underived(model.schema)), *filter(None, names))
-    with open_data(data, reading, expected, shows_progress) as raw:
-        yield raw
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 import numpy as np
 
 from disjunct import _jit
-from disjunct.cli.inputs import read_problem
+from disjunct.cli.problems import read_problem
 from disjunct.io.loading import NamedRoles
 from disjunct.io.read_options import ReadOptions
 from disjunct.models.contributions import column_contributions

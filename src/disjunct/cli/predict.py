@@ -63,7 +63,6 @@ def predict(
 ) -> None:
     """Add prediction, probability, rule and trust to each row of a table."""
     from disjunct.cli import inputs, terminal
-    from disjunct.cli.new_rows import open_for
     from disjunct.io.writers import is_parquet, write_frames
     from disjunct.models.model import AVERAGE_ROW
     from disjunct.queues.files import queues_of_file
@@ -82,7 +81,7 @@ def predict(
     typed = is_parquet(out)
     appendices = [rule_points_appendix(model)] if rule_points else []
     adviser = None if what_if is None else _adviser(model, what_if)
-    with open_for(model, data, reading, per, shows_progress=out is not None) as table:
+    with inputs.open_for(model, data, reading, per, shows_progress=out is not None) as table:
         reader = FileRows(table, model, reading, every_column=typed)
         if adviser:
             from disjunct.what_if.appendix import what_if_appendix

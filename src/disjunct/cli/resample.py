@@ -32,7 +32,7 @@ def resample(
     """Write a rebalanced or cleaned copy of a training table. Never resample test rows."""
     from disjunct._files import require_writable
     from disjunct._threads import thread_count
-    from disjunct.cli import inputs, terminal
+    from disjunct.cli import inputs, problems, terminal
     from disjunct.io.loading import NamedRoles
     from disjunct.report.tables import TextTable, number
     from disjunct.sampling import resamplers
@@ -46,7 +46,7 @@ def resample(
     require_writable(out)
     named = NamedRoles(target, tuple(positive or ()), negative=tuple(negative or ()))
     threads = thread_count(jobs)
-    loaded, problem, place = inputs.read_problem(data, reading, named)
+    loaded, problem, place = problems.read_problem(data, reading, named)
     terminal.tell(search_forecast(problem.table, sum(step.search for step in chain), threads))
     rows = resamplers.resample(problem.table, chain, seed, threads)
     terminal.tell([*rows.notes, *ResampledFile(loaded, problem, place, rows).write(out, origin)])

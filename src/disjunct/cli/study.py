@@ -96,7 +96,7 @@ def study(
     from disjunct._files import require_writable
     from disjunct._memory import STUDY
     from disjunct._threads import thread_count
-    from disjunct.cli import inputs, terminal
+    from disjunct.cli import inputs, problems, terminal
     from disjunct.cli.precompile import helped_to_compile
     from disjunct.cli.progress import progress_bar
     from disjunct.io.loading import NamedRoles
@@ -142,7 +142,7 @@ def study(
         follow_up=follow_up,
         horizon=horizon,
     )
-    _, problem, _ = inputs.read_problem(data, reading, named, spec, STUDY)
+    _, problem, _ = problems.read_problem(data, reading, named, spec, STUDY)
     chosen = with_learners(
         [make_treatment(each, spec, problem) for each in names],
         [make_treatment(each, spec, problem) for each in learners],

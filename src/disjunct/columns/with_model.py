@@ -24,7 +24,7 @@ def as_trained(model: Model, present: Collection[str]) -> AsTrained:
     def if_present(name: str | None) -> str | None:
         return name if name in present else None
 
-    sources = model.sources()
+    sources = model.sources
     places = [0 if column.name in present else None for column in sources.schema]
     require_columns(sources.schema, places, sources.needed, list(present))
     roles = RoleNames(

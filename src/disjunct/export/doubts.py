@@ -12,7 +12,7 @@ LONGEST_IN_BIGQUERY = 1_048_576  # characters
 
 
 def sql_doubts(model: Model, dialect: str | None, names: str | None, query: str) -> list[Note]:
-    notes = cell_doubts(model.sources().needed_columns, dialect)
+    notes = cell_doubts(model.sources.needed_columns, dialect)
     if dialect == "bigquery" and len(query) > LONGEST_IN_BIGQUERY:
         text = (
             f"The query has {len(query):,} characters, over BigQuery's limit of "
@@ -33,7 +33,7 @@ def cell_doubts(columns: list[Column], dialect: str | None) -> list[Note]:
 
 
 def pmml_doubts(model: Model) -> list[Note]:
-    columns = model.sources().needed_columns
+    columns = model.sources.needed_columns
     needs = {
         "dates as ISO text, such as 2024-01-31": [
             each.name for each in columns if each.is_date and each.form not in ("", *READ_FORMS)
@@ -88,7 +88,7 @@ def _may_be_retyped(column: Column) -> bool:
 def _on_names(model: Model, dialect: str | None, names: str | None) -> list[Note]:
     """These two fold the names of a table that was made without quotes."""
     case = {"postgres": "lower", "snowflake": "upper"}.get(dialect or "")
-    own = [column.table_name for column in model.sources().needed_columns]
+    own = [column.table_name for column in model.sources.needed_columns]
     if names is not None or case is None or all(name == getattr(name, case)() for name in own):
         return []
     advice = f"If the table was made without quotes around its names, give {{names={case}}}."

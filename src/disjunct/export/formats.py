@@ -113,7 +113,7 @@ def _where(model: Model, request: Request) -> Export:
         from disjunct.export.sql.dialects import Dialect
 
         dialect = Dialect(request.dialect or "duckdb", request.names)
-        schema = model.sources().schema
+        schema = model.sources.schema
         rules = [model.rules[record.rule - 1] for record in records]
         conditions = [
             bare_condition(each, schema, model.reading.missing, dialect) for each in rules

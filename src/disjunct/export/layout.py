@@ -35,7 +35,7 @@ class Layout(ABC):
     def definitions(self) -> list[str]:
         """Of the derived columns that the rules call by a name."""
         sentences = []
-        for position, expression in self.model.sources().derived.items():
+        for position, expression in self.model.sources.derived.items():
             if not expression.in_rule:
                 title = quoted(self.model.schema[position].title)
                 sentences.append(f"{title} is {visible(expression.words)}.")

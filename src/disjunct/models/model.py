@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import ClassVar, NamedTuple, NotRequired, Self, TypedDict
 
 import numpy as np
@@ -214,6 +215,7 @@ class Model(ABC):
         """The index of the positive class."""
         return self.class_names.index(self.target.positive)
 
+    @cached_property
     def sources(self) -> Sources:
         needed = self.needed_columns()
         if self.reads_all:
@@ -233,7 +235,7 @@ class Model(ABC):
     def found_columns(self) -> dict[str, str]:
         """The SQL of each derived column in use that the user did not write, by its name."""
         found = {}
-        for position, expression in self.sources().derived.items():
+        for position, expression in self.sources.derived.items():
             name = self.schema[position].name
             if not expression.in_rule and name not in self.policy.derived:
                 found[name] = expression.sql
@@ -241,7 +243,7 @@ class Model(ABC):
 
     def input_names(self) -> list[str]:
         """The columns that it reads from a table, where the table has them."""
-        return list(self.sources().positions)
+        return list(self.sources.positions)
 
     def decide(self, probabilities: Floats) -> Ints:
         """[row]: the index of its predicted class."""

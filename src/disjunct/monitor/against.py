@@ -22,7 +22,7 @@ class Rival(NamedTuple):
 
     def drift(self, new: NewRows, alpha: float) -> list[Drift]:
         """In the columns that it uses."""
-        sources = self.model.sources()
+        sources = self.model.sources
         read = sources.present(sources.encoded)
         rows = new._replace(values=self.values, present=read).with_some_weight()
         return [each for each in find_drift(self.model, rows, alpha) if each.used]

@@ -26,7 +26,7 @@ class FileRows(SchemaReader):
         self, raw: RawTable, model: Model, options: ReadOptions, every_column: bool = False
     ) -> None:
         optional = summarised_columns(model) if every_column else []
-        self.sources = sources = model.sources()
+        self.sources = sources = model.sources
         super().__init__(raw, sources.schema, options, model.reading, sources.encoded, optional)
         require_columns(sources.schema, self.places, sources.texts, raw.names)
         self.model = model

@@ -31,7 +31,7 @@ class InputChecks:
     """Sees a table's values batch by batch."""
 
     def __init__(self, model: Model) -> None:
-        sources = model.sources()
+        sources = model.sources
         read = model.watched_columns() - (sources.texts - sources.encoded)
         summaries = model.baseline.columns if model.baseline else [None] * len(model.schema)
         self._tallies = {each: _Tally(model.schema[each], summaries[each]) for each in sorted(read)}
@@ -64,6 +64,15 @@ class InputChecks:
                 text = f"Column {column.name!r} (of {listing(column.source_names)}){fault}"
                 notes.append(Note(text, kind="warning"))
         return notes
+
+
+def feed_warnings(model: Model, values: Floats) -> list[Note]:
+    """Of a table that comes in one piece."""
+    if values.shape[1] < LEAST_ROWS:
+        return []
+    checks = InputChecks(model)
+    checks.see(values)
+    return checks.warnings()
 
 
 def independent_share(model: Model) -> float:

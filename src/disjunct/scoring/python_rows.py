@@ -12,17 +12,12 @@ from disjunct.io.inference.cells import TextColumn
 from disjunct.io.matching.labels import LabelReader
 from disjunct.io.matching.matcher import Matcher, require_columns, without_codes
 from disjunct.models.model import Model
-from disjunct.scoring.input_checks import InputChecks
+from disjunct.scoring.input_checks import feed_warnings
 from disjunct.scoring.new_rows import NewRows, columns_with_texts, summarised_columns
-from disjunct.table.frames import (
-    as_tabular,
-    column_names,
-    has_names,
-    is_number_matrix,
-    refuse_infinity,
-)
-from disjunct.table.schema import loose_key, underived
-from disjunct.table.series import column_of, is_frame, read_levels
+from disjunct.table.cells import refuse_infinity
+from disjunct.table.frames import as_tabular, column_names, has_names, is_number_matrix
+from disjunct.table.schema import Column, loose_key, underived
+from disjunct.table.series import column_of, is_frame, read_cells, read_levels
 from disjunct.table.singles import as_doubles
 
 
@@ -39,7 +34,7 @@ def python_rows(
     If X `is_part` of a long table, its sample has shown already that the columns fit.
     """
     X = as_tabular(X)
-    sources = model.sources()
+    sources = model.sources
     wanted = set(sources.encoded)
     if every_column:
         wanted |= set(summarised_columns(model))
@@ -57,9 +52,7 @@ def python_rows(
     if not is_part:
         matcher.require_fit(sources.schema[column] for column in sorted(sources.encoded))
     present = sources.present(positions)
-    checks = InputChecks(model)
-    checks.see(values)
-    faults = checks.warnings()
+    faults = feed_warnings(model, values)
     notes = matcher.warnings() + faults
     if y is None:
         return NewRows(values, present, notes, is_broken=bool(faults), inputs=inputs)
@@ -83,11 +76,17 @@ def _values(X: Any, sources: Sources, positions: dict[int, int], matcher: Matche
     values = np.full((len(schema), X.shape[0]), np.nan)
     for column, position in positions.items():
         try:
-            values[column] = matcher.from_python(column_of(X, position), schema[column])
+            values[column] = matched(column_of(X, position), schema[column], matcher)
         except DisjunctError:
             if column in sources.encoded:
                 raise
     return values
+
+
+def matched(given: Any, column: Column, matcher: Matcher) -> Floats:
+    """One column of an array or a frame, as the model's values."""
+    cells = read_levels(given) if column.kind == "nominal" else read_cells(given)
+    return matcher.from_cells(cells, column)
 
 
 def positions_in(X: Any, model: Model, sources: Sources, owner: str) -> dict[int, int]:

@@ -9,15 +9,9 @@ from narwhals.dependencies import is_pandas_series
 
 from disjunct._arrays import Floats
 from disjunct.errors import DisjunctError, listing, unknown
+from disjunct.table.cells import refuse_infinity
 from disjunct.table.schema import Column, Schema
-from disjunct.table.series import (
-    Cells,
-    as_known_frame,
-    column_of,
-    is_frame,
-    read_cells,
-    read_levels,
-)
+from disjunct.table.series import as_known_frame, column_of, is_frame, read_cells, read_levels
 from disjunct.table.singles import as_doubles
 
 ColumnChoice = Iterable[str | int] | None
@@ -101,12 +95,6 @@ def encode(X: Any, nominal: ColumnChoice = None) -> tuple[Schema, Floats]:
     return schema, values
 
 
-def recode(cells: Cells, lookup: list[Any]) -> Floats:
-    """Replace each level's position by its entry in `lookup`, where None is a gap."""
-    table = np.array([*lookup, None], np.float64)
-    return table[np.nan_to_num(cells.values, nan=-1).astype(np.int64)]
-
-
 def is_number_matrix(X: Any) -> bool:
     return isinstance(X, np.ndarray) and X.dtype.kind in "iuf"
 
@@ -117,13 +105,3 @@ def _transposed(matrix: Any) -> Floats:
     for start in range(0, len(matrix), block):
         values[:, start : start + block] = matrix[start : start + block].T
     return values
-
-
-def refuse_infinity(schema: Schema, values: Floats) -> None:
-    if np.isinf(values).any():
-        column, row = np.argwhere(np.isinf(values))[0]
-        raise DisjunctError(
-            f"Column {schema[column].name!r} is infinite in row {row} (counting from 0). "
-            "Replace it with a finite number, or with NaN for a gap.",
-            counts_rows=True,
-        )

@@ -10,6 +10,7 @@ from disjunct import limits
 from disjunct._arrays import Floats, Ints, sums_by
 from disjunct.errors import DisjunctError, Note, counted, listing
 from disjunct.table.cell_options import CellOptions
+from disjunct.table.cells import Cells
 from disjunct.table.copies import find_identical_rows
 from disjunct.table.follow_up import Cases, Outcomes, outcomes_by, uneven_columns
 from disjunct.table.hashes import feature_hashes
@@ -17,7 +18,6 @@ from disjunct.table.long_tables import Sampling
 from disjunct.table.roles import DUPLICATES, RoleNames, Roles, check_horizon
 from disjunct.table.schema import Column, Schema
 from disjunct.table.screening import find_warnings, is_identifier, our_answers
-from disjunct.table.series import Cells
 from disjunct.table.splits import Splitter
 from disjunct.table.table import Table
 from disjunct.table.target import Target, choose_classes, likely_targets_hint, notes_on_classes

@@ -1,12 +1,13 @@
-"""Columns in and out of NumPy arrays and, through narwhals, pandas and polars frames."""
+"""Columns in and out of NumPy arrays, and pandas and polars frames."""
 
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import narwhals as nw
 import numpy as np
+import polars as pl
 from narwhals.dependencies import (
     is_pandas_dataframe,
     is_pandas_series,
@@ -16,47 +17,15 @@ from narwhals.dependencies import (
 
 from disjunct._arrays import Array, Floats, Ints
 from disjunct.errors import DisjunctError
-from disjunct.table.centuries import first_year_around
+from disjunct.table.cells import Cells
 from disjunct.table.schema import (
     DURATION_UNIT,
     EPOCH,
-    USUAL_FIRST_YEAR,
-    Column,
     level_text,
-    number_text,
 )
 from disjunct.table.singles import as_doubles
 
-
-class Cells(NamedTuple):
-    """One column. With `levels`, the values are positions in it. NaN is a gap."""
-
-    values: Floats
-    levels: list[str] | None = None
-    is_date: bool = False
-    is_ordered: bool = False
-    unit: str = ""
-
-    def column(self, name: str) -> Column:
-        kind: Any = "numeric" if self.levels is None else "nominal"
-        return Column(
-            name,
-            kind,
-            tuple(self.levels or ()),
-            self.is_date,
-            first_year=first_year_around(self.values) if self.is_date else USUAL_FIRST_YEAR,
-            is_ordered=self.is_ordered,
-            unit=self.unit,
-        )
-
-    def as_levels(self) -> "Cells":
-        """The cells as nominal: each number becomes a level, in ascending order."""
-        if self.levels is not None:
-            return self
-        distinct = np.unique(self.values[~np.isnan(self.values)])
-        codes = np.where(np.isnan(self.values), np.nan, np.searchsorted(distinct, self.values))
-        show = Column("", is_date=True).show if self.is_date else number_text
-        return Cells(codes, [show(value) for value in distinct])
+FEW_CELLS = 200  # of text, which Python gets through sooner than polars starts a query
 
 
 def is_pandas(data: Any) -> bool:
@@ -70,7 +39,7 @@ def is_frame(data: Any) -> bool:
 
 def as_known_frame(data: Any) -> Any:
     """Any other frame that narwhals knows, lazy or not, becomes one of polars."""
-    if is_frame(data):
+    if isinstance(data, np.ndarray) or is_frame(data):
         return data
     frame = nw.from_native(data, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
@@ -79,7 +48,11 @@ def as_known_frame(data: Any) -> Any:
 
 
 def column_of(X: Any, position: int) -> Any:
-    return X.iloc[:, position] if is_pandas(X) else X[:, position]
+    if is_polars_dataframe(X):
+        return X.to_series(position)
+    if is_pandas_dataframe(X):
+        return X[X.columns[position]]  # twice as quick as iloc, and no name is repeated
+    return X[:, position]
 
 
 def take_rows(data: Any, rows: Ints) -> Any:
@@ -87,40 +60,48 @@ def take_rows(data: Any, rows: Ints) -> Any:
 
 
 def read_cells(column: Any) -> Cells:
-    if not is_frame(column):
-        return _array_cells(np.asarray(column))
-    series = nw.from_native(column, series_only=True)
-    if is_pandas(column) and str(column.dtype).startswith(
-        ("dictionary", "date32", "date64", "duration")
-    ):
-        cells = _array_cells(column.to_numpy(object, na_value=None))  # Arrow's own types
-        return (
-            cells
-            if cells.levels is not None or "dictionary" not in str(column.dtype)
-            else cells.as_levels()
-        )
-    if series.dtype == nw.Enum or (is_pandas(column) and column.dtype.name == "category"):
-        codes = column.cat.codes if is_pandas(column) else column.to_physical().cast(int)
-        levels = [level_text(level) for level in column.dtype.categories.to_list()]
-        values = np.where(series.is_null().to_numpy(), np.nan, codes.to_numpy())
-        # An Enum's levels always have an order, so there it says nothing of what they mean.
-        return Cells(values, levels, is_ordered=is_pandas(column) and bool(column.dtype.ordered))
-    if series.dtype.is_numeric():
-        dtype, wide = (
-            (np.float32, nw.Float32) if series.dtype == nw.Float32 else (np.float64, nw.Float64)
-        )
-        return Cells(as_doubles(np.asarray(series.cast(wide).to_numpy(), dtype)))
-    if series.dtype in (nw.Date, nw.Datetime, nw.Duration):
-        return _array_cells(np.asarray(series.to_numpy()))
-    if is_pandas(column) and not isinstance(column.dtype, np.dtype):
-        codes, distinct = column.factorize()
-        return _coded_cells(codes, distinct.tolist())
-    if not is_pandas(column) and series.dtype in (nw.String, nw.Categorical):
-        text = series.cast(nw.String)
-        known = text.drop_nulls().unique().to_list()
-        codes = text.replace_strict(known, range(len(known)), default=-1, return_dtype=nw.Int64)
-        return _coded_cells(codes.to_numpy(), known)
-    return _array_cells(np.fromiter(series.to_list(), object, len(series)))
+    if is_pandas_series(column):
+        return _pandas_cells(column)
+    if is_polars_series(column):
+        return _polars_cells(column)
+    return _array_cells(np.asarray(column))
+
+
+def _pandas_cells(column: Any) -> Cells:
+    dtype = column.dtype
+    if isinstance(dtype, np.dtype):
+        return _array_cells(column.to_numpy())
+    if dtype.name == "category":
+        levels = [level_text(level) for level in dtype.categories.to_list()]
+        codes = column.array.codes
+        return Cells(np.where(codes < 0, np.nan, codes), levels, is_ordered=bool(dtype.ordered))
+    if dtype.name.startswith(("dictionary", "date32", "date64", "duration")):  # Arrow's own types
+        cells = _array_cells(column.to_numpy(object, na_value=None))
+        return cells.as_levels() if dtype.name.startswith("dictionary") else cells
+    if dtype.kind in "Mm":  # narwhals brings a zone to UTC
+        return _array_cells(np.asarray(nw.from_native(column, series_only=True).to_numpy()))
+    if dtype.kind in "iuf":  # one of pandas' own types, which has its own mark for a gap
+        return _array_cells(column.to_numpy(na_value=np.nan))
+    codes, distinct = column.array.factorize()
+    return _coded_cells(codes, distinct.tolist())
+
+
+def _polars_cells(column: pl.Series) -> Cells:
+    dtype = column.dtype
+    if isinstance(dtype, pl.Enum):  # its levels always have an order, so that says nothing of them
+        codes = column.to_physical().cast(pl.Float64).to_numpy(writable=True)
+        return Cells(codes, [level_text(level) for level in dtype.categories.to_list()])
+    if dtype.is_numeric():
+        floats = column if dtype.is_float() else column.cast(pl.Float64)
+        return Cells(as_doubles(floats.to_numpy()))
+    if isinstance(dtype, pl.Date | pl.Datetime | pl.Duration):
+        return _array_cells(column.to_numpy())
+    if isinstance(dtype, pl.String | pl.Categorical) and len(column) > FEW_CELLS:
+        text = column.cast(pl.String)
+        known = text.drop_nulls().unique()
+        codes = text.cast(pl.Enum(known)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+        return _coded_cells(codes, known.to_list())
+    return _array_cells(np.fromiter(column.to_list(), object, len(column)))
 
 
 def read_levels(column: Any) -> Cells:

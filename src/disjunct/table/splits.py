@@ -71,7 +71,7 @@ class Splitter:
             return rarest
         return min(len(np.unique(self._undivided[self.labels == label])) for label in (0, 1))
 
-    def repeated(self, n_folds: int, repeats: int, random: np.random.Generator) -> list[Split]:
+    def repeated(self, n_folds: int, repeats: int, random: "np.random.Generator") -> list[Split]:
         """As many of the folds as the rows allow; none if that is fewer than two."""
         n_folds = min(n_folds, self.most_folds())
         if n_folds < 2:
@@ -80,7 +80,7 @@ class Splitter:
             repeats = 1  # there is no chance in them
         return [split for _ in range(repeats) for split in self.split(n_folds, random)]
 
-    def split(self, n_folds: int, random: np.random.Generator) -> list[Split]:
+    def split(self, n_folds: int, random: "np.random.Generator") -> list[Split]:
         """The folds, less any that has no test rows or only one class to train on."""
         if self.times is not None:
             block = blocks_in_time(self.times, n_folds + 1)
@@ -109,7 +109,7 @@ def _first_rows(sets: Ints) -> Ints:
     return np.asarray(first_rows[numbers])
 
 
-def _deal_rows(labels: Ints, n_folds: int, random: np.random.Generator) -> Ints:
+def _deal_rows(labels: Ints, n_folds: int, random: "np.random.Generator") -> Ints:
     """Shuffle each class, and deal the rows out like cards."""
     shuffled = random.permutation(len(labels))
     folds = np.empty(len(labels), np.int64)
@@ -117,7 +117,7 @@ def _deal_rows(labels: Ints, n_folds: int, random: np.random.Generator) -> Ints:
     return folds
 
 
-def _deal_groups(labels: Ints, groups: Ints, n_folds: int, random: np.random.Generator) -> Ints:
+def _deal_groups(labels: Ints, groups: Ints, n_folds: int, random: "np.random.Generator") -> Ints:
     """Give each group, those with most positives first, to the fold that needs it most."""
     _, groups = np.unique(groups, return_inverse=True)
     positives, sizes = np.bincount(groups, labels), np.bincount(groups)

@@ -103,7 +103,7 @@ class Adviser:
 
     def _with_levels_of_inputs(self, rows: Rows) -> Rows:
         """Text that only an expression reads has not been matched with its levels yet."""
-        sources = self.model.sources()
+        sources = self.model.sources
         for column in (sources.texts - sources.encoded) & self.moves.keys():
             from disjunct.expressions.computing import as_cells  # sqlglot is slow to import
 
@@ -121,7 +121,7 @@ class Adviser:
             if name in inputs:
                 moved = as_input(self.moves[column], cells[changed])
                 inputs[name] = inputs[name].clone().scatter(changed, moved)
-        return self.model.sources().completed(values, inputs)
+        return self.model.sources.completed(values, inputs)
 
     def _flags(self, values: Floats) -> Flags:
         """As `classify` decides, which for a card would also find each row's rule."""

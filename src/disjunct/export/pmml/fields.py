@@ -15,7 +15,7 @@ class Fields:
     """`roots` are all that will be written. An output named as an input gets an underscore."""
 
     def __init__(self, model: Model, roots: list[Node]) -> None:
-        sources = model.sources()
+        sources = model.sources
         self.inputs = sources.needed_columns
         self.outputs: list[Element] = []  # each may use those before it
         self.expressions = Expressions({column.table_name for column in self.inputs})

@@ -168,7 +168,7 @@ def _alerts(model: Model, alerts: FirstMatch) -> tuple[list[str], dict[str, Any]
 
 def _reading(model: Model) -> tuple[list[str], list[str], str]:
     """The functions that read a row, the tables of its columns, and the lines that join the two."""
-    sources = model.sources()
+    sources = model.sources
     tables: dict[str, dict[str, Any]] = {
         "COLUMNS": {
             sources.schema[index].name: _how_to_read(sources.schema[index], model)

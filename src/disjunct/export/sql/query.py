@@ -30,7 +30,7 @@ def as_sql(model: Model, target: Target, n_reasons: int) -> str:
     answer_names = [*ANSWERS, *extra_names(model, n_reasons, _shows_points(model, n_reasons))]
     steps, answers = _written(model, dialect, answer_names, n_reasons)
 
-    table_names = {column.name: column.table_name for column in model.sources().schema}
+    table_names = {column.name: column.table_name for column in model.sources.schema}
     names = [table_names.get(each, each) for each in (*model.left_out, *model.input_names())]
     names = list(dict.fromkeys(names))
     clashes = {name.lower() for name in names} & set(answer_names)
@@ -46,7 +46,7 @@ def as_sql(model: Model, target: Target, n_reasons: int) -> str:
         kept = [*(_kept(name, names, answer_names, dialect) for name in names), *working]
 
     # Reasons and expressions take more steps than SQLite can nest.
-    starts_with_steps = bool(n_reasons or model.sources().derived)
+    starts_with_steps = bool(n_reasons or model.sources.derived)
     listed_steps = []
     source = _source(model, target, names)
     for step in steps:
@@ -78,7 +78,7 @@ def _written(
     """The steps, and each answer with its name."""
     rules, outputs = _answers(model, n_reasons)
     roots = [outputs.get(name, NO_TEXT) for name in answer_names]  # a card may lack a fifth reason
-    schema = model.sources().schema
+    schema = model.sources.schema
     is_tree = isinstance(model.formula(), LeafScores)
     cells = Cells(roots, schema, model.reading.missing, is_tree, dialect.widens_singles)
     rules = [cells.bound(each) for each in rules]
@@ -127,7 +127,7 @@ def _source(model: Model, target: Target, kept: list[str]) -> str:
     """Without the columns that are not wanted, which may be an earlier query's working columns."""
     dialect = target.dialect
     table = f"{dialect.table(target.table)} AS data" if target.table else "data"
-    needed = [column.table_name for column in model.sources().needed_columns]
+    needed = [column.table_name for column in model.sources.needed_columns]
     by_key = {name.lower(): name for name in [*kept, *needed]}
     if target.kept is None or not by_key:
         return table

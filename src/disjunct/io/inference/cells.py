@@ -20,8 +20,8 @@ from disjunct.io.inference.numbers import Readings, plain_numbers, read_numbers,
 from disjunct.io.raw import Batch, RawTable, as_text
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.cell_options import numeric_codes
+from disjunct.table.cells import Cells
 from disjunct.table.schema import UNSEEN, USUAL_FIRST_YEAR, Column, loose_key, number_text
-from disjunct.table.series import Cells
 
 _ISO_MOMENT = (
     r"^[12][0-9]{3}-[0-9]{2}-[0-9]{2}(?P<mark>[T ])[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]{1,6})?"

@@ -12,11 +12,10 @@ from disjunct._arrays import Floats
 from disjunct._text import words_in_name
 from disjunct.errors import Note, listing, shortened
 from disjunct.io.inference.scales import is_cycle, scale_among
-from disjunct.table.frames import recode
+from disjunct.table.cells import Cells, recode
 from disjunct.table.problem import ColumnCells
 from disjunct.table.roles import Roles
 from disjunct.table.schema import Column
-from disjunct.table.series import Cells
 
 MOST_STEPS = 200  # beyond this, levels are no scale that a person drew up
 _CODE_SYSTEMS = {

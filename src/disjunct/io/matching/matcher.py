@@ -2,8 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from functools import cache
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -16,9 +15,8 @@ from disjunct.io.inference.kinds import FEW_WORDS, Inference
 from disjunct.io.inference.level_codes import LevelCodes
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.cell_options import CellOptions, numeric_codes
-from disjunct.table.frames import recode, refuse_infinity
+from disjunct.table.cells import Cells, recode, refuse_infinity
 from disjunct.table.schema import UNREADABLE_BITS, UNSEEN, Column, Schema, number_text
-from disjunct.table.series import read_cells, read_levels
 
 
 def require_columns(
@@ -37,10 +35,12 @@ class Matcher:
     A column's decimal mark or date order is the first that its cells show, else the model's.
     """
 
+    # Kept between calls, for a service that scores one row at a time.
+    level_codes = staticmethod(lru_cache(maxsize=256)(LevelCodes))
+
     def __init__(self, trained: CellOptions, inference: Inference | None = None) -> None:
         self.trained = trained
         self.inference = inference or Inference(ReadOptions(), ",")
-        self.level_codes = cache(LevelCodes)
         self._notations: dict[str, str] = {}
         self._unmatched: Counter[Column] = Counter()
         self._filled: Counter[Column] = Counter()  # of numbers and dates that came as text
@@ -66,20 +66,22 @@ class Matcher:
             self._count(column, unmatched, cells.where(unmatched[0]))
         return values
 
-    def from_python(self, given: Any, column: Column) -> Floats:
-        """From a column of an array or a frame."""
+    def from_cells(self, cells: Cells, column: Column) -> Floats:
+        """From a column of an array or a frame. For a nominal column, the cells are levels."""
         missing = self.trained.missing
         if column.kind == "nominal":
-            cells, codes = read_levels(given), self.level_codes(column)
+            codes = self.level_codes(column)
             levels = cells.levels or []
-            gaps = gap_codes_among(pl.Series(levels, dtype=pl.String).str.strip_chars(), missing)
+            gaps: tuple[str, ...] = ()
+            if missing:
+                texts = pl.Series(levels, dtype=pl.String).str.strip_chars()
+                gaps = gap_codes_among(texts, missing)
             level_codes = [None if each.strip() in gaps else codes.code(each) for each in levels]
             values = recode(cells, level_codes)
             if len(rows := np.flatnonzero(values == UNSEEN)):
                 text = levels[int(cells.values[rows[0]])][:40]
                 self._count(column, rows, f"{text!r} on row {rows[0]} of column {column.name!r}")
             return values
-        cells = read_cells(given)
         if cells.levels is not None:
             return self.from_text(TextColumn.of(column.name, cells, missing), column)
         if column.is_date and not cells.is_date:

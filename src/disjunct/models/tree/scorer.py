@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
@@ -10,11 +10,13 @@ from disjunct._arrays import Flags, Floats, Ints, sums_by
 from disjunct.metrics.calibration import Platt
 from disjunct.models.scorer import Disjuncts, Fitted, Scorer
 from disjunct.neighbors.hvdm import Hvdm
-from disjunct.sampling.steps import Chain
 from disjunct.table.schema import UNSEEN
 from disjunct.table.table import Table, Unlabelled
 from disjunct.tree.route import Routed, add_to_ancestors, own_leaves, route, tally
 from disjunct.tree.structure import Tree
+
+if TYPE_CHECKING:  # the samplers load Numba, which scoring a few rows does without
+    from disjunct.sampling.steps import Chain
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +131,7 @@ def tree_disjuncts(tree: Tree, real: Floats, votes: Ints, leaf: Ints, n_leaves: 
     )
 
 
-def real_rows(tree: Tree, table: Table, chain: Chain) -> Floats:
+def real_rows(tree: Tree, table: Table, chain: "Chain") -> Floats:
     """[node, class]: the training rows as they were before the chain, sent down the tree."""
     if not chain and table.weights is None:
         return tree.weights
