@@ -1,4 +1,9 @@
-"""The `disjunct` command. Each command imports what is heavy only when it runs."""
+"""The `disjunct` command: a module for each subcommand, and the options that they share.
+
+A command turns flags into the same `FitSpec` and `Problem` as Python makes, and prints the result.
+Only this package knows what the flags are called. Each command imports what is heavy only when it
+runs, so that `--help` and `predict` start quickly.
+"""
 
 import os
 import signal

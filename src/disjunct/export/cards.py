@@ -21,7 +21,7 @@ RAMP = (
     "A ramp gives none of its points where it starts, and evenly more up to all of them at its end."
 )
 SLOPE = "Where a line has two points, they change evenly from its low end to its high end."
-ONE_LINE = "A row is on one line of each table. A gap meets no comparison."
+ONE_LINE = "A row is on one line of each table. A missing value meets no comparison."
 CHANCE = 0.05  # that two lines of one rate seem to differ
 MOST_LADDER_STEPS = 11  # which fit one line
 SUREST_STEP = 0.99  # beyond this probability, all steps would read alike

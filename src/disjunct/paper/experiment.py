@@ -67,7 +67,7 @@ def replicate(
         folder = execution.folder and execution.folder / joblib.hash(name)[:8]
         folds = run_plan(plan, replace(execution, folder=folder, on_progress=on_progress))
         told = [note for note in (*problem.notes, *plan.notes) if note.kind in ("format", "note")]
-        texts += [f"{name}: {note.worded(wording)}" for note in told]
+        texts += [f"{name}: {note.text}" for note in told]  # their advice is for a study's flags
         data[name] = _describe(name, problem)
         datasets[name] = _cells(treatments, folds, name if data[name].published_share else None)
     return PaperResults(
