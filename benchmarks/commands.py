@@ -27,7 +27,7 @@ def predict(model, path):
 def files(folder, n):
     small = table(folder, n // 10, 20)
     models = {"scorecard": fitted(small, "scorecard"), "tree": fitted(small, "pruned")}
-    for form, most in (("csv", 2.5), ("parquet", 2)):
+    for form, most in (("csv", 2.5), ("parquet", None)):
         large = table(folder, n, 20, f".{form}")
         copy = f"-c \"import polars; polars.read_{form}('{large}').write_{form}('out')\""
         for kind, model in models.items():
@@ -38,13 +38,13 @@ def files(folder, n):
     imports = '-c "import numpy, polars"'
     for kind, model in models.items():
         job = f"`predict`, ten rows, {kind}"
-        compare(job, predict(model, ten), "`import numpy, polars`", imports, 4)
+        compare(job, predict(model, ten), "`import numpy, polars`", imports, 2)
 
 
 def widths(folder):
     wide = table(folder, 200, 5_000)
     tall = table(folder, 50_000, 20)
-    fits = [f"-m disjunct fit {path} --out model.json" for path in (wide, tall)]
+    fits = [f"-m disjunct fit {path} --treatment pruned --out model.json" for path in (wide, tall)]
     compare("`fit`, 200 x 5,000", fits[0], "50,000 x 20", fits[1], 3)
     scorings = [predict(fitted(path, "pruned"), path) for path in (wide, tall)]
     compare("`predict`, 200 x 5,000", scorings[0], "50,000 x 20", scorings[1], 3)
@@ -58,7 +58,7 @@ def with_nothing_compiled(line, **environment):
 def against_earlier(checkout):
     earlier = {"PYTHONPATH": str(checkout / "src")}
     study = "-m disjunct study german"
-    compare("`study german`", study, "the earlier version", study, 1, rounds=1, **earlier)
+    compare("`study german`", study, "the earlier version", study, 0.4, rounds=1, **earlier)
 
     fit = "-m disjunct fit german --treatment scorecard --out model.json"
     runs = [(with_nothing_compiled(fit), with_nothing_compiled(fit, **earlier)) for _ in range(3)]

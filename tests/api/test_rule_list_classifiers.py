@@ -95,4 +95,5 @@ def test_bad_options(settings, message):
 
 
 def test_options_of_another_treatment_are_refused(cli, churn):
-    assert "--treatment scorecard" in cli("fit churn.csv --max-rules 3 --out m.json", status=2).err
+    refused = cli("fit churn.csv --treatment pruned --max-rules 3", status=2)
+    assert "--treatment scorecard" in refused.err

@@ -88,7 +88,7 @@ def test_predict_reads_by_the_models_schema_in_any_batches(cli, model, monkeypat
 def test_codes_stay_codes_in_a_batch_that_looks_numeric(cli):
     Path("t.csv").write_text("zip,y\n" + "01234,a\n20500,b\nNA1,b\n" * 9)
     Path("one.csv").write_text("zip\n20500\n01234\n99\n")
-    cli("fit t.csv --out m.json")
+    cli("fit t.csv --treatment pruned --out m.json")
     finished = cli("predict m.json one.csv")
     assert table(finished.out).prediction.tolist()[:2] == ["b", "a"]
     assert "'99' on line 4 of column 'zip': the model has not seen that level" in finished.err

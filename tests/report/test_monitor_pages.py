@@ -74,7 +74,7 @@ def test_a_comparison_leads_its_page_and_no_groups_name_is_broken(visit):
         return new Set([...range.getClientRects()].map((box) => Math.round(box.top))).size;
     }"""
     assert page.locator("#groups td", has_text="Northumberland").evaluate(n_lines) == 1
-    assert "EC, or Error Concentration" in page.inner_text("#measures")
+    assert "Concentration" not in page.inner_text("#measures")
 
 
 @needs_poppler

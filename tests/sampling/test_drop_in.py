@@ -47,10 +47,34 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.Dis
 
 # Their tests that fail on our samplers by design, by what each expects.
 EXPECT_OTHERWISE = {
-    "its exact random rows": ['test_ros_fit_resample', 'test_rus_fit_resample', 'test_rus_fit_resample_half', 'test_sample_regular', 'test_sample_regular_half', 'test_sample_regular_with_nn', 'test_sample_regular_pass_smote_enn', 'test_validate_estimator_init', 'test_validate_estimator_default', 'test_ada_fit_resample', 'test_ada_fit_resample_nn_obj', 'test_oss_fit_resample', 'test_oss_with_object'],
-    "its distance, defaults or order of rows": ['test_tl_fit_resample', 'test_enn_init', 'test_enn_fit_resample', 'test_enn_fit_resample_mode', 'test_enn_fit_resample_with_nn_object', 'test_ncr_threshold_cleaning'],
-    "its wording or refusals": ['test_random_over_sampler_shrinkage_error', 'test_random_over_sampling_heterogeneous_data_smoothed_bootstrap'],
-    "its inner parts, or lists": ['test_parallelisation', 'test_one_sided_selection_multiclass'],
+    "its exact random rows": [
+        "test_ros_fit_resample",
+        "test_rus_fit_resample",
+        "test_rus_fit_resample_half",
+        "test_sample_regular",
+        "test_sample_regular_half",
+        "test_sample_regular_with_nn",
+        "test_sample_regular_pass_smote_enn",
+        "test_validate_estimator_init",
+        "test_validate_estimator_default",
+        "test_ada_fit_resample",
+        "test_ada_fit_resample_nn_obj",
+        "test_oss_fit_resample",
+        "test_oss_with_object",
+    ],
+    "its distance, defaults or order of rows": [
+        "test_tl_fit_resample",
+        "test_enn_init",
+        "test_enn_fit_resample",
+        "test_enn_fit_resample_mode",
+        "test_enn_fit_resample_with_nn_object",
+        "test_ncr_threshold_cleaning",
+    ],
+    "its wording or refusals": [
+        "test_random_over_sampler_shrinkage_error",
+        "test_random_over_sampling_heterogeneous_data_smoothed_bootstrap",
+    ],
+    "its inner parts, or lists": ["test_parallelisation", "test_one_sided_selection_multiclass"],
 }
 
 

@@ -5,6 +5,8 @@ Only this package knows what the flags are called. Each command imports what is 
 runs, so that `--help` and `predict` start quickly.
 """
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -31,6 +33,10 @@ from disjunct.cli import (
 )
 from disjunct.cli.options import as_flag
 from disjunct.errors import DisjunctError
+
+# Imports make many objects that live to the end. With Python's own 700, and with its last sweep at
+# exit, the garbage collector takes a third of a short command's time to look them over.
+OBJECTS_PER_COLLECTION = 50_000
 
 
 class _Commands(TyperGroup):
@@ -77,6 +83,8 @@ def _overview(
 
 
 def main() -> None:
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Leaving by an exception lets half-written files be cleared away.

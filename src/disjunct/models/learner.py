@@ -37,6 +37,7 @@ class Learner(ABC):
 
     spec: FitSpec
     amount: int | None = field(default=None, kw_only=True)  # the column that is at stake
+    is_ours: ClassVar[bool] = True  # and not an outside estimator, which is only compared with
 
     @property
     @abstractmethod

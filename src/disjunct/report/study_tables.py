@@ -202,6 +202,8 @@ def decision_table(study: StudyResults) -> TextTable:
     aim = f"a miss costing {ratio:g} false alarms" if ratio else "balanced accuracy"
     aim = f"flagging {100 * study.settings.budget:g}% of the rows" if study.settings.budget else aim
     caption = f"Each threshold is chosen inside the training folds, for {aim}."
+    if any(t.brier.folds < len(study.folds) // len(rows) for t in study.treatments.values()):
+        caption += " For outside estimators, such as boosting, that is in the first repeat only."
     if study.data.amount:
         caption += " As many rows are then flagged by their expected amount."
     return TextTable(

@@ -18,8 +18,9 @@ SLIDER_BUDGETS = (0.005, *(percent / 100 for percent in range(1, 51)))
 
 
 def held_out(name: str, plan: Plan, folds: list[FoldResult]) -> Scored:
+    outcomes = enumerate(fold.outcomes[name] for fold in folds)
     return Scored.pooled(
-        [plan.scored(index, fold.outcomes[name].answers) for index, fold in enumerate(folds)]
+        [plan.scored(index, outcome.answers) for index, outcome in outcomes if outcome.is_decided]
     )
 
 

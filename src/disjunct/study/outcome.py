@@ -15,17 +15,23 @@ from disjunct.errors import Note
 from disjunct.metrics.concentration import weighted_concentration
 from disjunct.models.scorer import Disjuncts
 
-# Of folds.csv: the paper's measures, then those of the probabilities and of the decision.
-FIRST_COLUMNS = (
-    *("auc", "ec", "ec_real", "leaves", "rules", "average_precision", "brier", "calibration_error"),
-    *("threshold", "tp_rate", "fn_rate", "fp_rate", "tn_rate", "precision", "balanced_accuracy"),
+# In the order of folds.csv. The second need a calibration and a threshold.
+RANKING_MEASURES = ("auc", "ec", "ec_real", "leaves", "rules", "average_precision")
+DECISION_MEASURES = (
+    *("brier", "calibration_error", "threshold"),
+    *("tp_rate", "fn_rate", "fp_rate", "tn_rate", "precision", "balanced_accuracy"),
 )
 
 
 class Outcome(NamedTuple):
     answers: Answers
-    threshold: float  # on the probabilities, chosen inside the training rows
+    threshold: float  # on the probabilities, chosen inside the training rows; NaN if none was
     disjuncts: Disjuncts
+
+    @property
+    def is_decided(self) -> bool:
+        """Otherwise its answers only rank the rows."""
+        return not np.isnan(self.threshold)
 
     @property
     def has_rules(self) -> bool:
@@ -83,5 +89,7 @@ def measure(outcome: Outcome, scored: Scored, budget: float) -> dict[str, float]
         figures["threshold"] = None  # no one probability decides
         figures["amount_caught"] = value_of(amount_caught(at_budget))
         figures["largest_amounts_caught"] = largest_amounts_caught(scored)(budget)
-    in_order = dict.fromkeys(FIRST_COLUMNS) | figures
+    if not outcome.is_decided:
+        figures |= dict.fromkeys(DECISION_MEASURES)
+    in_order = dict.fromkeys([*RANKING_MEASURES, *DECISION_MEASURES]) | figures
     return {name: np.nan if each is None else float(each) for name, each in in_order.items()}

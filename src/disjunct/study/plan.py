@@ -72,6 +72,16 @@ class Plan:
             return self.treatments
         return [*self.treatments, *self.sizes]
 
+    def decides_in(self, index: int, treatment: Treatment) -> bool:
+        """Whether this fold gives it a calibration and a threshold, and does not only rank by it.
+
+        Those take three more fits. For an outside estimator, whose fits are slow, the first repeat
+        is enough: it holds out every row. But a queue by amount needs probabilities even to rank.
+        """
+        if not self.decides or treatment.name in (each.name for each in self.sizes):
+            return False
+        return self.folds[index].repeat == 0 or treatment.learner.is_ours or self.amount is not None
+
     def scored(self, index: int, answers: Answers) -> Scored:
         """A fold's test rows, with one treatment's answers."""
         table = self.data.table
@@ -162,7 +172,7 @@ def run_fold(plan: Plan, index: int, done: Collection[str] = ()) -> FoldResult:
     outcomes, notes = {}, {}
     while left:
         treatment = left.pop(0)
-        decides = plan.decides and treatment.name not in (each.name for each in plan.sizes)
+        decides = plan.decides_in(index, treatment)
         try:
             with treatment.learner.at_work():
                 outcomes[treatment.name] = _outcome(treatment, training, test, decides)
@@ -191,7 +201,8 @@ def _outcome(treatment: Treatment, training: Training, test: Unlabelled, decides
         fitted = learner.tuned(Fitted(training, chain, learner.fit(training, chain)))
     cut = amount_cut(learner, fitted)
     answers = answers_of(learner, fitted.scorer, test, fitted.threshold, cut)
-    return Outcome(answers, fitted.threshold, fitted.scorer.disjuncts(fitted, test))
+    threshold = fitted.threshold if decides else np.nan
+    return Outcome(answers, threshold, fitted.scorer.disjuncts(fitted, test))
 
 
 def _fold_count(problem: Problem, asked: int) -> tuple[int, list[str]]:

@@ -1,13 +1,13 @@
 """Summarise a treatment over the folds: means, pooled curves, and where its errors are."""
 
 from collections.abc import Iterable
-from itertools import pairwise
-from typing import Any
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from disjunct._arrays import Flags, Floats, Ints
-from disjunct.metrics.calibration import calibration_curve
+from disjunct.metrics.calibration import calibration_curve, calibration_error
 from disjunct.metrics.comparison import paper_ranks
 from disjunct.metrics.concentration import weighted_concentration_curve
 from disjunct.metrics.confusion import Confusion
@@ -36,12 +36,17 @@ def summarise(treatment: Treatment, folds: list[FoldResult]) -> TreatmentResult:
     positive = np.concatenate([fold.positive for fold in folds])
     weights = _pooled_weights(folds)
     scores = np.concatenate([outcome.answers.scores for outcome in outcomes])
-    probabilities = np.concatenate([outcome.answers.probabilities for outcome in outcomes])
-    decided = np.concatenate([outcome.answers.flagged for outcome in outcomes])
+    decided = [fold for fold in folds if fold.outcomes[name].is_decided]
+    rated = _rated(name, decided)
+    flagged = np.concatenate([fold.outcomes[name].answers.flagged for fold in decided])
+    # A fold's tenths are so small that chance alone would make them look badly calibrated.
+    repeats = [list(own) for _, own in groupby(decided, lambda fold: fold.repeat)]
+    by_repeat = mean_and_sd(calibration_error(*_rated(name, own)) for own in repeats)
+    figures["calibration_error"] = Figure(by_repeat.mean, by_repeat.sd, len(decided))
     curves = {
         "roc": thinned(roc_curve(positive, scores, weights)),
         "precision_recall": thinned(precision_recall_curve(positive, scores, weights)),
-        "calibration": thinned(calibration_curve(positive, probabilities, weights)),
+        "calibration": thinned(calibration_curve(*rated)),
     }
     errors = {}
     if all(outcome.has_rules for outcome in outcomes):
@@ -58,7 +63,7 @@ def summarise(treatment: Treatment, folds: list[FoldResult]) -> TreatmentResult:
         kind=treatment.learner.kind,
         rebalances=bool(treatment.chain),
         **figures,
-        confusion=Confusion.of(positive, decided, weights),
+        confusion=Confusion.of(rated.positive, flagged, rated.weights),
         curves=curves,
         errors=errors,
         learner=treatment.family,
@@ -98,6 +103,20 @@ def thinned(curve: Curve) -> Points | None:
         kept = np.unique(np.clip([*after, *(after - 1), len(x)], 0, len(x) - 1))
         x, y = x[kept], y[kept]
     return Points(x.round(5).tolist(), y.round(5).tolist())
+
+
+class _Rated(NamedTuple):
+    positive: Flags
+    probabilities: Floats
+    weights: Floats | None
+
+
+def _rated(name: str, folds: list[FoldResult]) -> _Rated:
+    return _Rated(
+        np.concatenate([fold.positive for fold in folds]),
+        np.concatenate([fold.outcomes[name].answers.probabilities for fold in folds]),
+        _pooled_weights(folds),
+    )
 
 
 def _pooled_weights(folds: list[FoldResult]) -> Floats | None:

@@ -41,6 +41,7 @@ class EstimatorLearner(Learner):
 
     estimator: Any
     output: str = field(default="default", kw_only=True)  # of its transformers
+    is_ours = False
 
     @property
     def kind(self) -> str:
