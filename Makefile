@@ -6,7 +6,7 @@ SQL_TESTS := tests/export tests/rules/test_expressions.py
 
 demo: .venv-demo/ready
 	.venv-demo/bin/disjunct study german
-	.venv-demo/bin/disjunct fit german --treatment scorecard --out german-study/model.json
+	.venv-demo/bin/disjunct fit german --out german-study/model.json
 
 test: .venv/ready
 	$(BIN)/pytest -q -n auto --maxprocesses 4

@@ -1,3 +1,5 @@
+import gc
+import os
 import signal
 import sys
 from typing import NamedTuple
@@ -5,15 +7,28 @@ from typing import NamedTuple
 import pytest
 from engines import ENGINES
 from hypothesis import settings
-from samples import customers
+from samples import ROOT, customers
 
 from disjunct.api import long_frames
-from disjunct.cli import main
+from disjunct.cli import OBJECTS_PER_COLLECTION, main
+from disjunct.models import training
 from disjunct.paper import flag
 from disjunct.table import long_tables
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+gc.set_threshold(OBJECTS_PER_COLLECTION)
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each subprocess compiles the package again
+
+# The tests of these parts need a model, but do not ask how sure its audit is.
+NEED_ANY_AUDIT = [
+    ROOT / "tests" / name
+    for name in (
+        *("api", "cli", "export", "history", "io", "policy", "queues", "report", "rules"),
+        *("scoring", "storage", "what_if", "test_combinations.py"),
+    )
+]
 
 
 class Finished(NamedTuple):
@@ -28,10 +43,20 @@ def _no_real_download(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 
 
+@pytest.fixture(autouse=True, scope="module")
+def _short_audits(request):
+    """Where that will do, a small table's folds are not repeated: six searches, and not sixteen."""
+    with pytest.MonkeyPatch.context() as patch:
+        if any(map(request.path.is_relative_to, NEED_ANY_AUDIT)):
+            patch.setattr(training, "SMALL_TABLE_REPEATS", 1)
+        yield
+
+
 @pytest.fixture
 def cli(monkeypatch, capsys, tmp_path):
     """Run the command in this process and in a scratch folder, and check any given exit status."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # other tests fill the cores; --jobs still holds
     handler = signal.getsignal(signal.SIGTERM)
 
     def run(line, *more, status=0):

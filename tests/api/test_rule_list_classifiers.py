@@ -13,7 +13,9 @@ from disjunct import (
     SMOTE,
     AlertClassifier,
     DisjunctError,
+    DisjunctWarning,
     ScorecardClassifier,
+    TreatmentClassifier,
     audit_rules,
     ec_scorer,
     error_concentration,
@@ -92,6 +94,33 @@ def test_the_command_gives_the_same_card_on_one_screen(cli, churn):
 def test_bad_options(settings, message):
     with pytest.raises(DisjunctError, match=message):
         ScorecardClassifier(**settings).fit(X[:100], y[:100])
+
+
+def test_a_treatment_classifier_has_the_methods_of_what_it_holds(churn, tmp_path):
+    X, y = split_off(churn)
+    card = ScorecardClassifier().fit(X, y)
+    save_model(TreatmentClassifier("scorecard").fit(X, y), tmp_path / "m.json")
+    same = load_model(tmp_path / "m.json")
+    assert isinstance(same, TreatmentClassifier)
+    assert same.points(X, by_rule=True).tolist() == card.points(X, by_rule=True).tolist()
+    assert same.what_if(X, ["age"]).equals(card.what_if(X, ["age"]))
+    assert same._repr_html_() == card._repr_html_()
+    assert hasattr(TreatmentClassifier("scorecard+smote"), "points")
+    for other in (TreatmentClassifier(), TreatmentClassifier("alerts").fit(X, y)):
+        assert not hasattr(other, "points")
+        assert not hasattr(other, "what_if")
+
+
+def test_a_fit_warns_at_the_callers_line_and_not_of_a_result(churn):
+    X, y = split_off(churn)
+    X["ref"] = [f"r{number}" for number in range(len(X))]
+    with pytest.warns(DisjunctWarning) as caught:
+        TreatmentClassifier("scorecard").fit(X, y)
+    said = " ".join(str(each.message) for each in caught)
+    assert "Ignored 'ref'" in said
+    assert "full model" not in said
+    assert {each.filename for each in caught} == {__file__}
+    assert "ref" not in TreatmentClassifier("scorecard", keep=["ref"]).fit(X, y)._model.left_out
 
 
 def test_options_of_another_treatment_are_refused(cli, churn):

@@ -85,6 +85,33 @@ def test_predict_reads_by_the_models_schema_in_any_batches(cli, model, monkeypat
     assert pd.read_parquet("out.parquet").probability.tolist() == expected * 3
 
 
+def test_fit_makes_a_card_unless_told_otherwise_and_saves_only_if_asked(cli, churn):
+    printed = cli("fit churn.csv")
+    assert printed.out.startswith("Scorecard for churn = yes")
+    assert "give --out" in printed.err
+    assert [path.name for path in Path().iterdir()] == ["churn.csv"]
+    assert cli("fit churn.csv --treatment scorecard --out m.json").out == printed.out
+
+
+@pytest.mark.parametrize("treatment", ["scorecard", "alerts", "pruned"])
+def test_only_a_tree_is_shown_with_its_error_concentration(cli, churn, treatment):
+    printed = cli(f"fit churn.csv --treatment {treatment} --out m.json").out
+    printed += cli("evaluate m.json churn.csv --out page.html").out
+    for text in (printed, Path("page.html").read_text()):
+        assert ("Error Concentration" in text) == (treatment == "pruned")
+    assert json.loads(cli("evaluate m.json churn.csv --json").out)["ec"] is not None
+
+
+@pytest.mark.parametrize("command", ["columns", "study", "fit", "rules", "predict", "evaluate"])
+def test_help_leads_with_a_few_flags(cli, command):
+    _, first, *others = cli(f"{command} --help").out.split("╰")
+    assert "Options" in first
+    assert "--out" in first
+    assert len(re.findall(r"(?m)^│ +--", first)) <= 8
+    assert "--seed" not in first
+    assert "Reading the table" in others[-2]
+
+
 def test_codes_stay_codes_in_a_batch_that_looks_numeric(cli):
     Path("t.csv").write_text("zip,y\n" + "01234,a\n20500,b\nNA1,b\n" * 9)
     Path("one.csv").write_text("zip\n20500\n01234\n99\n")

@@ -37,7 +37,7 @@ def stored(frame):
 
 
 def alerts_on(rules, **settings):
-    labels = np.arange(len(TRAINING)) % 4 == 0
+    labels = np.arange(len(TRAINING)) % 6 == 0  # too few for a fit to spend time seeking leaks
     return AlertClassifier(rules=rules, **settings).fit(TRAINING, labels)
 
 

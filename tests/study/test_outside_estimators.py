@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
-from disjunct import SMOTE, DisjunctError, DisjunctWarning, audit_rules, run_study
+from disjunct import SMOTE, DisjunctError, DisjunctWarning, audit_rules, load_dataset, run_study
 
 X, y = split_off(customers(300))
 NUMBERS = X[["age", "member"]].astype(float)
@@ -90,3 +90,22 @@ def test_lightgbm_is_given_one_core(monkeypatch):
     model = LGBMClassifier(n_estimators=3, verbose=-1)
     run_study(NUMBERS, y, [model], learner=model, n_jobs=1, **QUICK)
     assert (asked, model.n_jobs) == ({1}, None)
+
+
+def test_later_repeats_only_rank_by_an_outside_estimator():
+    X, y = load_dataset("haberman")
+    once, twice = (run_study(X, y, ["pruned", "boosting"], folds=3, repeats=n) for n in (1, 2))
+    first, both = (each.to_dict()["treatments"]["boosting"] for each in (once, twice))
+    assert both["auc"]["folds"] == 6
+    for key in ("brier", "calibration_error", "threshold", "tp_rate", "confusion", "cuts"):
+        assert both[key] == first[key]
+    assert twice.to_dict()["treatments"]["pruned"]["threshold"]["folds"] == 6
+
+
+def test_small_folds_do_not_inflate_the_calibration_error():
+    """The model is the true one. In folds of 50 rows, chance alone would give it about 14%."""
+    random = np.random.default_rng(0)
+    X = random.normal(size=(1_000, 1))
+    y = random.random(len(X)) < 1 / (1 + np.exp(1 - X[:, 0]))
+    study = run_study(X, y, ["logistic"], folds=20, repeats=1)
+    assert study.to_dict()["treatments"]["logistic"]["calibration_error"]["mean"] < 0.05
