@@ -22,13 +22,12 @@ gc.set_threshold(OBJECTS_PER_COLLECTION)
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each subprocess compiles the package again
 
 # The tests of these parts need a model, but do not ask how sure its audit is.
-NEED_ANY_AUDIT = [
-    ROOT / "tests" / name
-    for name in (
-        *("api", "cli", "export", "history", "io", "policy", "queues", "report", "rules"),
-        *("scoring", "storage", "what_if", "test_combinations.py"),
-    )
-]
+NEED_ANY_AUDIT = """
+    api cli columns export history io policy queues report rules scoring search storage what_if
+    test_combinations.py models/test_amounts.py models/test_known_tables.py models/test_one_fit.py
+    models/test_weights.py models/review/test_protected.py models/scorecard/test_printed_card.py
+    table/test_left_out_classes.py table/test_screening.py
+"""
 
 
 class Finished(NamedTuple):
@@ -46,8 +45,9 @@ def _no_real_download(monkeypatch, tmp_path):
 @pytest.fixture(autouse=True, scope="module")
 def _short_audits(request):
     """Where that will do, a small table's folds are not repeated: six searches, and not sixteen."""
+    parts = NEED_ANY_AUDIT.split()
     with pytest.MonkeyPatch.context() as patch:
-        if any(map(request.path.is_relative_to, NEED_ANY_AUDIT)):
+        if any(request.path.is_relative_to(ROOT / "tests" / name) for name in parts):
             patch.setattr(training, "SMALL_TABLE_REPEATS", 1)
         yield
 

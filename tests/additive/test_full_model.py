@@ -136,6 +136,7 @@ def test_a_sample_gives_the_whole_tables_probabilities():
     assert own == pytest.approx(model.fit.log_odds + model.sample.shift)
 
 
+@pytest.mark.slow
 def test_only_the_card_of_all_rules_learns_from_all_of_40_000_rows(monkeypatch):
     sizes = []
 

@@ -44,6 +44,7 @@ def test_an_identifier_and_a_one_rule_model_are_announced():
         TreatmentClassifier().fit(*noise(300, 0.04))
 
 
+@pytest.mark.slow
 def test_your_own_estimator_is_said_to_see_the_identifier():
     data, labels = noise(100, 0.3)
     frame = pd.DataFrame(data).add_prefix("x").assign(id=range(100))
@@ -64,6 +65,7 @@ def test_large_whole_numbers_stay_exact():
     assert set(new.account[40:]) == {2**53 + 1}
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_the_largest_numbers_as_a_mark_for_no_data():
@@ -102,6 +104,7 @@ def test_a_sampler_forgets_its_old_names():
     assert not hasattr(sampler, "feature_names_in_")
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_study_under_joblibs_multiprocessing():
     settings = {"treatments": ["pruned"], "folds": 3, "repeats": 1}
@@ -118,6 +121,7 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
 """
 
 
+@pytest.mark.slow
 def test_reading_in_a_forked_child_fails_at_once():
     ended = subprocess.run(
         [sys.executable, "-c", FORKED], capture_output=True, text=True, timeout=120

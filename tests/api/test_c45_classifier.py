@@ -20,6 +20,7 @@ from disjunct import C45Classifier, DisjunctError, load_model, save_model
 X, y = split_off(customers())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings", [{}, {"prune": False, "subsets": True, "class_weight": "balanced"}]
 )
@@ -155,6 +156,7 @@ def test_a_large_min_cases_moves_the_cut():
     assert tree.export("tree").startswith("x0 <= 49:")
 
 
+@pytest.mark.slow
 def test_a_tree_2000_levels_deep(tmp_path):
     values = np.arange(2_100.0)[:, None]
     labels = np.arange(2_100) % 2

@@ -15,7 +15,7 @@ LIBRARIES = {
     "lazy polars": lambda frame: pl.from_pandas(frame).lazy(),
     "duckdb": duckdb.from_df,
 }
-pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")]
 
 
 @pytest.mark.parametrize("make", LIBRARIES.values(), ids=LIBRARIES)

@@ -8,7 +8,7 @@ from sklearn.model_selection import cross_val_predict
 
 from disjunct import AlertClassifier, DisjunctError
 
-pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")]
 
 X, IS_RARE, _ = accounts(600)
 X = X[["calls", "fee"]].to_numpy()
@@ -45,7 +45,6 @@ def test_cross_val_predict_gives_what_a_plain_fit_does(rare, other, positive):
     np.testing.assert_allclose(found[300:], model.fit(X[:300], y[:300]).predict_proba(X[300:]))
 
 
-@pytest.mark.slow
 def test_a_worker_that_cannot_see_the_labels_refuses():
     y = np.where(IS_RARE, 1, 2)
     with pytest.raises(DisjunctError, match="recoded the labels as 0 and 1 in another process"):

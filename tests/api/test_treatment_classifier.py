@@ -10,6 +10,7 @@ from disjunct.models.treatments import TREES
 X, y = split_off(customers())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("treatment", TREES)
 def test_each_treatment_learns_and_survives_saving(treatment, tmp_path, recwarn):
     model = TreatmentClassifier(treatment).fit(X, y)

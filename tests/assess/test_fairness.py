@@ -18,10 +18,9 @@ from disjunct import (
 )
 
 PROTECTS = {"columns": {"sex": {"protected": True}}}
-pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("flagged_share", [0.05, 0.3])
 @pytest.mark.parametrize("n_groups", [2, 3, 10, 50])
 def test_random_groups_show_a_gap_in_at_most_one_table_in_twenty(n_groups, flagged_share):
@@ -95,7 +94,6 @@ def test_evaluate_and_a_study_take_it_at_both_doors(cli):
 
 
 @needs_shared
-@pytest.mark.slow
 def test_where_a_flag_is_a_benefit_the_group_that_gets_fewer_is_named(cli):
     options = "--target Over50K --protected Female --treatment scorecard --out m.json"
     said = cli(f"fit {options}", SHARED / "data/more/adult.csv.gz").out

@@ -19,6 +19,7 @@ def cost_of(curve, first, stop, is_slope, price):
     return weights @ (effects - line) ** 2 + price * (1 + is_slope)
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10_000))
 def test_the_lines_are_the_best_of_all(seed):
     random = np.random.default_rng(seed)

@@ -10,6 +10,7 @@ from samples import customers
 pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("treatment", ["scorecard", "soft"])
 def test_a_budget_or_threshold_needs_no_refit(cli, treatment):
     customers(1_500).to_csv("t.csv", index=False)

@@ -52,6 +52,7 @@ def test_on_fixed_bins_the_figures_are_optbinnings():
         assert review.auc[name] == pytest.approx((table.gini + 1) / 2)
 
 
+@pytest.mark.slow
 def test_noise_gets_about_nothing_however_many_its_levels():
     found = []
     for seed in range(10):
@@ -87,6 +88,7 @@ def test_many_rare_levels_that_do_differ_are_credited():
     assert bins_of(review, "shop").index[-1] == "(480 other levels)"
 
 
+@pytest.mark.slow
 def test_a_column_that_only_names_groups_or_copies_gets_nothing():
     random = np.random.default_rng(0)
     person = np.repeat(np.arange(150), 20)

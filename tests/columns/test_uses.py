@@ -14,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 
 from disjunct import AlertClassifier, ScorecardClassifier, TreatmentClassifier, review_columns
 
-pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")]
 
 POLICY = {"columns": {"backward": {"direction": "up"}, "sex": {"protected": True}}}
 
@@ -103,7 +103,6 @@ def test_a_column_that_matters_only_in_a_conjunction_is_not_called_noise():
     assert why.x2.startswith("Would be the next rule, with 'x1', and add")
 
 
-@pytest.mark.slow
 def test_noise_is_nearly_always_called_so():
     reasons = []
     for seed in range(8):

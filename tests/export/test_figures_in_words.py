@@ -20,6 +20,7 @@ def least_flagged_total(text):
     return float(re.search(r"at a total of (-?[\d.]+) or more", " ".join(text.split()))[1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("budget", [None, 0.05, 0.3])
 def test_the_stated_total_flags_the_rows_that_predict_does(budget):
     card = ScorecardClassifier(ramps=False, budget=budget).fit(X, y)

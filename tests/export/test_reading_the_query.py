@@ -71,6 +71,7 @@ def test_each_printed_line_is_a_line_of_its_rule():
     ]
 
 
+@pytest.mark.slow
 def test_a_rule_that_decides_alone_overflows_nothing(engine):
     policy = {
         "rules": [{"where": "fee > 20", "points": -90_000}],

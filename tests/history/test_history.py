@@ -63,6 +63,7 @@ EVENTS = st.tuples(
 )
 
 
+@pytest.mark.slow
 @given(st.lists(EVENTS, min_size=1, max_size=25))
 def test_against_looking_at_every_other_event(events):
     log = pd.DataFrame(
@@ -79,6 +80,7 @@ def test_the_compiled_sums_are_those_of_each_stretch():
     np.testing.assert_allclose(sums_between(amounts, starts, stops), expected, atol=1e-12)
 
 
+@pytest.mark.slow
 @given(st.integers(0, 400), st.integers(0, 99))
 def test_no_change_from_some_time_on_changes_a_row_up_to_it(step, seed):
     """That goes for the other events of the very same time too."""
@@ -170,6 +172,7 @@ def test_the_quick_reading_of_iso_times_is_the_plain_one(moment, mark, zone):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("time_type", ["TIMESTAMP", "TEXT", "DOUBLE"])
 def test_the_query_gives_the_same(cli, engine, time_type):
     log = LOG.assign(time=LOG.time + 0.25 * (LOG.number % 2)).replace(

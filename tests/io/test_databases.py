@@ -83,6 +83,7 @@ def statements():
     sqlalchemy.event.remove(sqlalchemy.Engine, "before_cursor_execute", record)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_long", [False, True])
 def test_a_query_runs_once_and_gives_the_model_of_a_file(cli, url, statements, shortened, is_long):
     if is_long:
@@ -155,6 +156,7 @@ def test_a_sqlite_file_is_neither_made_nor_replaced(cli, sqlite_url):
     assert f"Name it as {sqlite_url}" in cli("fit --out m.json", file, status=2).err
 
 
+@pytest.mark.slow
 def test_a_query_goes_to_whichever_table_is_a_database(cli, sqlite_url):
     ROWS[:3_000].to_csv("early.csv", index=False)
     later = ("--query", f"{ALL} LIMIT 4000 OFFSET 3000")

@@ -22,6 +22,7 @@ CELLS = st.sampled_from(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", STORED_NUMBERS)
 @given(data=st.data())
 def test_stored_numbers_are_what_their_text_says(dtype, data):
@@ -31,6 +32,7 @@ def test_stored_numbers_are_what_their_text_says(dtype, data):
     assert np.array_equal(typed_numbers(column).point, from_text, equal_nan=True)
 
 
+@pytest.mark.slow
 @given(st.lists(CELLS, min_size=1, max_size=3))
 def test_a_column_of_plain_numbers_needs_no_search_for_formulas(tmp_path_factory, cells):
     frame = pl.DataFrame({"cells": cells}, schema={"cells": pl.String})

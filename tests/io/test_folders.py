@@ -45,6 +45,7 @@ def lake(cli):
 
 @pytest.mark.usefixtures("lake")
 class TestOutputs:
+    @pytest.mark.slow
     @pytest.mark.parametrize(
         "line",
         [
@@ -69,6 +70,7 @@ class TestOutputs:
         assert "a part of" in cli(line, status=2).err
         assert snapshot("lake") == before
 
+    @pytest.mark.slow
     @pytest.mark.parametrize("out", ["lake/s.csv", "lake/_scored/s.parquet", "lake2/s.parquet"])
     def test_any_other_is_written_and_adds_no_rows(self, cli, out):
         for _ in range(2):
@@ -171,6 +173,7 @@ def delta(tmp_path):
     return ROWS.filter(pl.col("age") <= 60).with_columns(left=relabelled)
 
 
+@pytest.mark.slow
 def test_a_delta_table_gives_its_live_rows_and_the_same_card_as_a_file(cli, delta):
     assert_frame_equal(read_table("loans"), delta, check_row_order=False)
     delta.write_csv("loans.csv")

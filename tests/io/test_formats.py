@@ -136,6 +136,7 @@ def test_a_read_only_output_is_refused(cli):
     assert Path("model.json").read_text() == "mine"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [997, 2_100])
 def test_wide_rows_are_written_whole(cli, width):
     cells = np.random.default_rng(0).integers(9, size=(30, width))

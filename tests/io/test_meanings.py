@@ -217,6 +217,7 @@ def firms(name):
     return pd.DataFrame({name: codes[place], "bad": bad})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["NAICS", "naics_code", "Zip", "BorrowerZipCode", "postal code"])
 def test_numbers_named_as_codes_are_levels_at_both_doors(cli, name):
     table = firms(name)
@@ -238,6 +239,7 @@ def test_amounts_that_only_mention_a_code_stay_amounts(cli, name):
     assert saved_column(name).kind == "numeric"
 
 
+@pytest.mark.slow
 def test_codes_can_be_kept_as_amounts(cli):
     table = firms("NAICS")
     table.to_csv("t.csv", index=False)
@@ -247,6 +249,7 @@ def test_codes_can_be_kept_as_amounts(cli):
     assert saved_column("NAICS").kind == "numeric"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_shuffled", [False, True])
 def test_words_in_the_last_rows_of_a_long_table_are_gaps(cli, shortened, is_shuffled):
     shortened()

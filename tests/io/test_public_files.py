@@ -99,6 +99,7 @@ def test_a_spreadsheets_numbers_for_dates(cli):
         model.predict(churn.assign(joined=churn.joined.dt.year))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("partitions", [None, ["member"]])
 def test_a_folder_of_parquet(cli, churn, partitions):
     Path("parts").mkdir()
@@ -121,6 +122,7 @@ def test_a_named_pandas_index_is_not_the_default_target(cli, churn):
     assert "Target: 'churn'" in cli("fit t.parquet --out m.json").err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("row", [0, 2_999])
 def test_a_stray_cell_is_kept_in_parquet(cli, churn, monkeypatch, row):
     monkeypatch.setattr(raw, "BATCH_CELLS", 100)
@@ -148,6 +150,7 @@ def test_a_budget_on_shifted_rows_names_the_cause(cli):
         load_model("m.json").predict(X.assign(calls=X.calls + 2), budget="5%")
 
 
+@pytest.mark.slow
 def test_a_card_gives_a_durations_unit(cli):
     X, y = split_off(customers(600))
     X = X.assign(age=pd.to_timedelta(X.age, "h"))

@@ -106,6 +106,7 @@ TWINS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TWINS)
 def test_a_file_reads_as_its_clean_twin(read, name):
     assert_frame_equal(read(TWINS[name]), read(CLEAN))

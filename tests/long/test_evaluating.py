@@ -45,6 +45,7 @@ def assert_same_figures(whole, streamed):
             assert_same(their_band, band, ["rows", "rate"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("treatment", ["scorecard", "alerts", "pruned"])
 @pytest.mark.parametrize("weight", [None, "weight"])
 def test_counts_and_rates_are_those_of_all_rows(shortened, treatment, weight):
@@ -58,6 +59,7 @@ def test_counts_and_rates_are_those_of_all_rows(shortened, treatment, weight):
         assert_same_figures(theirs, ours)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("labelled_share", [0, 0.7])
 def test_rows_without_labels(shortened, labelled_share):
     frame = payments()
@@ -66,6 +68,7 @@ def test_rows_without_labels(shortened, labelled_share):
     assert_same_figures(*whole_and_streamed(shortened, fitted("scorecard"), frame, y))
 
 
+@pytest.mark.slow
 def test_amounts_protected_columns_and_a_rival(shortened):
     whole, streamed = whole_and_streamed(
         shortened,

@@ -19,7 +19,7 @@ from disjunct import (
 )
 from disjunct.api.long_frames import Frame
 
-pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")]
 
 CAUSES = ["calls", "fee", "plan", "age", "region"]
 POLICY = {"columns": {"fee": {"direction": "up", "cuts": [40, 80], "required": True}}}
@@ -106,7 +106,6 @@ def test_the_probabilities_are_those_of_the_table_and_not_of_the_sample():
     assert np.corrcoef(probabilities, truth)[0, 1] > 0.95
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("treatment", ["scorecard", "alerts"])
 @pytest.mark.parametrize("setting", ["independent rows", "uneven weights", "groups"])
 def test_the_stated_figures_hold_on_fresh_rows(monkeypatch, setting, treatment):

@@ -38,6 +38,7 @@ class TestOnASmallMachine:
         with pytest.raises(DisjunctError, match="20,000 rows of 5 columns"):
             work(pl.scan_csv(tmp_path / "long.csv"), "left")
 
+    @pytest.mark.slow
     def test_a_scorecard_is_fitted_and_checked(self, cli, shortened):
         shortened()
         cli("fit long.csv --treatment scorecard --out card.json")

@@ -58,6 +58,7 @@ def fitted(request):
     return make(budget=0.04).fit(X, y, amount="sum"), make(budget=0.04).fit(X, y)
 
 
+@pytest.mark.slow
 def test_it_catches_more_than_the_plain_model_and_the_largest_amounts_as_promised(fitted):
     by_amount, plain = (each.predict(NEW_X) == 1 for each in fitted)
     assert by_amount.mean() == pytest.approx(0.04, abs=0.008)
@@ -73,6 +74,7 @@ def test_it_catches_more_than_the_plain_model_and_the_largest_amounts_as_promise
     assert found["largest_amounts_caught"] == pytest.approx(by_size, abs=0.001)
 
 
+@pytest.mark.slow
 def test_a_budget_moves_the_cut_and_a_threshold_is_still_a_probability(fitted):
     model = fitted[0]
     assert model.predict(NEW_X, budget="1%").mean() == pytest.approx(0.01, abs=0.004)
@@ -80,6 +82,7 @@ def test_a_budget_moves_the_cut_and_a_threshold_is_still_a_probability(fitted):
     assert (model.predict(NEW_X, threshold=0.2) == by_probability).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("opening", engines.ENGINES)
 def test_sql_flags_the_same_rows(fitted, opening):
     new = NEW_X[:400]
@@ -115,6 +118,7 @@ def test_a_few_huge_amounts_make_no_solid_rule_and_no_narrow_interval():
     assert caught.high - caught.low > 0.4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spread", [0.5, 1.5, 2.0])
 def test_the_interval_covers_the_true_share(spread):
     def scored(n_rows, random):
@@ -131,6 +135,7 @@ def test_the_interval_covers_the_true_share(spread):
     assert np.mean([each.low <= truth <= each.high for each in draws]) > 0.9
 
 
+@pytest.mark.slow
 def test_the_command_shows_it_from_the_fit_to_the_page(cli):
     X.assign(bad=y).to_csv("claims.csv", index=False)
     NEW_X.assign(bad=NEW_Y)[:3_000].to_csv("new.csv", index=False)
@@ -155,6 +160,7 @@ def test_a_trees_page_says_that_the_amount_decides():
     assert "A row is flagged by its expected amount instead" in page
 
 
+@pytest.mark.slow
 def test_a_study_sets_it_beside_the_largest_amounts_and_resumes(cli):
     X.assign(bad=y).to_csv("claims.csv", index=False)
     line = "study claims.csv --amount sum --budget 4% --folds 3 --treatments scorecard,logistic"

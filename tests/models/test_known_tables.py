@@ -10,7 +10,7 @@ from samples import ROOT, accounts
 from disjunct import evaluate_model, load_model
 
 FLATTER = "These rows flatter the model"
-pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")]
 
 
 @pytest.fixture(params=["whole", "long"])

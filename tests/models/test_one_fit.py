@@ -20,6 +20,7 @@ from disjunct import (
 pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "classifier"),
     [
@@ -52,6 +53,7 @@ def test_a_saved_card_with_the_users_ramp_refits_to_itself(tmp_path):
     assert "ramp to 20" in card.export()
 
 
+@pytest.mark.slow
 def test_a_study_takes_the_cards_settings_and_hands_them_on(cli, churn):
     settings = "--max-rules 4 --max-conditions 1 --no-ramps"
     cli(f"study churn.csv --treatments pruned,scorecard --folds 3 --repeats 1 {settings} --out o")

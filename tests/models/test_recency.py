@@ -17,6 +17,7 @@ def finds_a_change(seed, n_segments, later_rate):
     return find_latest(segments, WeightedRows.of(labels.astype(int)), times) is not None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n_segments", [2, 12])
 def test_a_steady_table_is_said_to_change_about_once_in_twenty(n_segments):
     found = [finds_a_change(seed, n_segments, later_rate=0.2) for seed in range(1_000)]

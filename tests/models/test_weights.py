@@ -34,6 +34,7 @@ def sample_of_negatives(seed, n_rows=6_000):
     return frame.assign(w=np.where(is_positive, 1, 10))[is_kept]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("treatment", ["scorecard", "alerts", "pruned", "smote"])
 def test_the_scale_of_the_weights_changes_nothing(treatment):
     def fitted(weights):
@@ -63,6 +64,7 @@ def test_a_plain_tree_still_takes_weights_as_repeats():
     np.testing.assert_allclose(weighted.predict_proba(X), repeated.predict_proba(X))
 
 
+@pytest.mark.slow
 def test_the_command_and_python_fit_and_evaluate_alike(cli):
     old, new = sample_of_negatives(0), sample_of_negatives(1)
     old.to_csv("old.csv", index=False)
@@ -83,6 +85,7 @@ def test_the_command_and_python_fit_and_evaluate_alike(cli):
     )
 
 
+@pytest.mark.slow
 def test_the_whole_population_shows_no_drift_from_a_weighted_sample(cli):
     sample_of_negatives(0).to_csv("old.csv", index=False)
     customers(6_000, seed=1).to_csv("new.csv", index=False)

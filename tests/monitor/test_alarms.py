@@ -22,7 +22,7 @@ NEW_X, NEW_Y, TRUTH = accounts(6_000, seed=1)
 MONTH = pd.Series([f"2025-{1 + row % 12:02}-15" for row in range(len(NEW_Y))], name="closed")
 IS_LAST = (MONTH == "2025-12-15").to_numpy()
 SHUFFLED = np.random.default_rng(0).permutation(NEW_Y)
-pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")]
 
 
 @pytest.fixture(scope="module")

@@ -19,6 +19,7 @@ def model(request):
     return TreatmentClassifier(request.param, budget=0.2).fit(X, y)
 
 
+@pytest.mark.slow
 def test_a_sound_model_raises_no_alarm_and_both_doors_agree(cli, model):
     save_model(model, "m.json")
     NEW_X.assign(churn=NEW_Y).to_csv("new.csv", index=False)
@@ -28,6 +29,7 @@ def test_a_sound_model_raises_no_alarm_and_both_doors_agree(cli, model):
     assert len(cli("evaluate m.json new.csv").out.splitlines()) < 80
 
 
+@pytest.mark.slow
 def test_a_broken_rule_is_named_first(cli, model):
     rules = model.rules_
     is_minority = rules["real_rows"] < len(X) / 2  # or else it is the base rate that moves
@@ -41,6 +43,7 @@ def test_a_broken_rule_is_named_first(cli, model):
     cli("evaluate m.json new.csv")
 
 
+@pytest.mark.slow
 def test_a_moved_base_rate_breaks_no_rule(model):
     kept = (NEW_Y == "no") | (NEW_X.index % 3 == 0)
     found = evaluate_model(model, NEW_X[kept], NEW_Y[kept])
@@ -69,6 +72,7 @@ def test_a_slight_drift_in_many_rows_does_not_matter(model):
     assert evaluate_model(model, many.assign(income=many.income * 1.02))["drift"] == []
 
 
+@pytest.mark.slow
 def test_by_month_and_by_group(model):
     months = evaluate_model(model, NEW_X, NEW_Y, by="joined")["groups"]
     assert {each["group"]: each["rows"] for each in months} == NEW_X.joined.dt.strftime(

@@ -47,11 +47,13 @@ def test_predictions_that_do_not_fit(cells, message):
         find_errors(NEW_X, NEW_Y, np.full(len(NEW_Y), cells))
 
 
+@pytest.mark.slow
 def test_true_probabilities_seldom_get_a_segment():
     n_found = sum(bool(find_errors(*accounts(2_000, seed)).segments) for seed in range(60))
     assert n_found <= 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("factor", "kind"), [(1 / 4, "misses"), (3, "false alarms")])
 def test_scores_that_are_off_in_one_segment(cli, factor, kind):
     X, y, truth = accounts(6_000, base=-4.5)

@@ -97,6 +97,7 @@ def test_the_free_card_would_break_the_direction():
     assert np.diff(risks_along(free, loans()[0][:20], "debt", GRIDS["debt"])).min() < -0.001
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("treatment", ["scorecard", "alerts"])
 def test_every_fold_keeps_to_the_policy(monkeypatch, treatment):
     seen = []
@@ -169,12 +170,14 @@ def test_a_scale_gives_its_odds():
     assert risks.mean() == pytest.approx(y.mean(), abs=0.01)
 
 
+@pytest.mark.slow
 def test_flat_bands_give_whole_totals():
     X, _ = loans()
     assert (np.diff(fitted(card={"shape": "bands"}).points(X)) % 1 == 0).all()
     assert (np.diff(fitted().points(X)) % 1 != 0).any()
 
 
+@pytest.mark.slow
 def test_the_command_grades_totals_and_says_what_the_policy_cost(cli, tmp_path):
     applicants(3_000).to_csv("t.csv", index=False)
     policy = '[scale]\n[card]\nbands = [500, 560]\n[columns.zone]\ndirection = "down"'

@@ -37,6 +37,7 @@ def test_the_card_uses_them_and_says_what_they_are(card):
     assert card.n_features_in_ == X.shape[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("opening", engines.ENGINES)
 def test_sql_gives_the_same_probabilities_and_reasons(card, opening):
     new = X[:200].assign(income=lambda rows: rows.income.mask(rows.index % 9 == 0, 0))
@@ -51,6 +52,7 @@ def test_sql_gives_the_same_probabilities_and_reasons(card, opening):
     assert theirs.reason_1.fillna("").tolist() == ours.reason_1.fillna("").tolist()
 
 
+@pytest.mark.slow
 def test_where_is_on_the_tables_own_columns(card):
     with engines.duck() as duck:
         duck.load(X.assign(id=0, opened=X.opened.dt.strftime("%Y-%m-%d")), TYPES)
@@ -81,6 +83,7 @@ def test_a_gap_stays_the_worst_through_a_ratio():
     assert (card.predict_proba(blank)[:, 1] >= card.predict_proba(X)[:, 1] - 1e-12).all()
 
 
+@pytest.mark.slow
 def test_a_study_has_them_in_every_fold():
     settings = {"folds": 3, "repeats": 1, "max_conditions": 1}
     plain = run_study(X, y, "scorecard", **settings)

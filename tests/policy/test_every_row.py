@@ -120,6 +120,7 @@ def test_a_policy_is_refused_or_holds(kind, policy, seed):
     assert_holds(policy, model.refresh(*loans(seed + 1, way=2), keep="rules"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(
     ("sql", "columns"),
@@ -195,6 +196,7 @@ def test_a_rule_of_the_users_cannot_undo_a_direction():
     assert (np.diff(risks(alerts, extreme_rows(), "income", AMOUNTS)) <= 0).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options", [{}, {"ramps": False}, {"rules": ["x IS NULL"], "extend": True}]
 )
@@ -213,6 +215,7 @@ def test_a_new_level_gets_the_worst_of_fixed_points():
     assert (by_grade == by_grade[:, :1]).all()
 
 
+@pytest.mark.slow
 def test_a_reason_is_not_given_where_its_table_turns():
     X, y = loans(0, way=2, n_rows=4_000)
     wording = {"reason": "Too young"}

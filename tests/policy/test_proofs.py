@@ -68,6 +68,7 @@ def moves_in(rows):
     return set(np.sign(steps)) - {0}
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(sql=expressions())
 def test_a_course_allows_all_that_happens(sql):

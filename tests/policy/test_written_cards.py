@@ -34,7 +34,7 @@ CARDS = {
     ),
     "own rules": ScorecardClassifier(rules=["debt > 40 OR job = 'none'"], extend=True),
 }
-pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")]
 
 
 @pytest.mark.parametrize("kind", CARDS)

@@ -33,6 +33,7 @@ def saved(cli, card):
     NEW.to_csv("new.csv", index=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("treatment", ["scorecard", "alerts", "pruned"])
 @pytest.mark.parametrize("amount", [None, "owed"])
 def test_each_day_gets_its_riskiest_rows(cli, treatment, amount):

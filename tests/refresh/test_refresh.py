@@ -24,7 +24,7 @@ from disjunct import (
 from disjunct.policy.reading import read_policy
 
 X, y, _ = accounts(5_000)
-pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")]
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ X, y, _ = accounts(4_000)
 NEW_X, NEW_Y, TRUTH = accounts(6_000, seed=1)
 BY = "the_month_in_which_the_account_was_last_reviewed_by_the_team"
 DESKTOP = {"width": 1280, "height": 800}
-pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")]
 
 
 @pytest.fixture

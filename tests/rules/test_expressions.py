@@ -16,7 +16,7 @@ from disjunct.expressions.standard import in_sql
 from disjunct.expressions.syntax import one_statement
 from disjunct.table.frames import encode
 
-pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")]
 
 TRAINING = awkward_table(150, seed=0)
 NEW = awkward_table(120, seed=1, jobs=JOBS + NEW_JOBS)

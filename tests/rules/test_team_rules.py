@@ -89,6 +89,7 @@ def test_no_expression_reads_the_target_or_a_protected_column(cli, churn, column
     assert f"'{column}' is not learned from" in cli(line, status=2).err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("comment", "is_ramp"),
     [
@@ -106,6 +107,7 @@ def test_only_the_exported_comment_makes_a_ramp(comment, is_ramp):
     assert ("makes no ramp" in said) != is_ramp
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [AlertClassifier, ScorecardClassifier])
 def test_more_rules_than_the_limit_are_extended_alike_at_both_doors(cli, churn, kind):
     Path("mine.sql").write_text("\n".join(MANY))

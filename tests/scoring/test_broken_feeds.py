@@ -33,6 +33,7 @@ def model(request):
     return TreatmentClassifier(request.param).fit(X, y)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", BREAKS)
 def test_the_column_is_named_with_the_share_flagged_beside_the_promise(model, fault):
     rows = NEW.assign(calls=BREAKS[fault](NEW.calls))
@@ -52,6 +53,7 @@ def test_a_column_that_was_mostly_0_and_now_always_is():
     assert "Column 'calls'" in warnings_of(card, NEW.assign(calls=0))[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", BREAKS)
 def test_an_input_of_an_expression_is_named(fault):
     alerts = AlertClassifier(rules=["fee / age > 2 AND calls * 2 + age > 30"]).fit(X, y)
@@ -76,6 +78,7 @@ def test_the_command_says_the_same_as_it_streams(cli, model):
     assert cli("predict m.json new.csv").err == ""
 
 
+@pytest.mark.slow
 def test_unchanged_rows_seldom_get_a_warning():
     warned = []
     for fit, n_trained in enumerate([300, 300, 1_000, 4_000]):

@@ -51,6 +51,7 @@ def test_each_reason_has_the_rows_own_value_and_names_its_column_once():
         assert own["points"].is_monotonic_decreasing
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["zone", "job", "debt"])
 def test_the_points_lost_are_those_against_the_average_row(name):
     model = card(max_conditions=1)

@@ -11,7 +11,7 @@ from disjunct import (
 
 X, y = split_off(customers(2_000))
 NEW_X, NEW_Y = split_off(customers(6_000, seed=1))
-pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")]
 
 
 @pytest.mark.parametrize("treatment", ["alerts", "soft", "smote"])

@@ -13,6 +13,7 @@ SPECIAL_CODE = ROOT / "tests/cases/special-code.csv"
 pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("treatment", ["scorecard", "alerts", "pruned"])
 def test_a_code_for_a_gap_is_a_gap_in_new_rows(cli, treatment):
     cli(f"fit --missing 999999999 --treatment {treatment} --out m.json", SPECIAL_CODE)
@@ -56,6 +57,7 @@ def test_an_earlier_models_answers_are_not_learned_from(cli, churn):
     assert cli("rules second.json").out == cli("rules first.json").out
 
 
+@pytest.mark.slow
 def test_test_rows_that_training_saw_get_a_warning(cli, churn):
     fresh = customers(seed=1)
     fresh.to_csv("fresh.csv", index=False)

@@ -11,7 +11,7 @@ from disjunct.api.problems import python_problem
 from disjunct.policy.constraints import NO_CONSTRAINTS
 from disjunct.search import deriving
 
-pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")]
 
 CAUSES = {
     "claim_per_price": lambda rows: rows.claim / rows.price > 1.5,

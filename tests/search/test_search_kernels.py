@@ -46,6 +46,7 @@ def test_a_cut_has_the_fewest_digits(start, width, is_negative):
     assert cut == round(cut, -twin.fewest_digits(low, high))
 
 
+@pytest.mark.slow
 @given(seeds)
 def test_the_beam_finds_each_best_condition(seed):
     _, bins, g, h = searched(seed)

@@ -18,6 +18,7 @@ FIXTURES = ROOT / "tests/fixtures"
 MODELS = sorted(FIXTURES.glob("v*/model-*.json"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_a_saved_model_predicts_and_reads_as_it_did(cli, path):
     cli("predict --out found.csv", path, path.with_name("rows.csv"))
@@ -36,6 +37,7 @@ def test_a_saved_study_opens_whole(cli, path):
     assert study.verdict["command"] in Path("page.html").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
 @pytest.mark.parametrize(
     "options",

@@ -38,6 +38,7 @@ def flattened(outcome):
     return own.pop("disjuncts")._asdict() | own.pop("answers")._asdict() | own
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("amount", [None, "income"])
 def test_nothing_from_a_test_fold_reaches_training(amount):
     """Wreck every label in the fold, and all of its rows but five: those five score as before."""
@@ -100,6 +101,7 @@ def test_copies_stay_in_one_fold(cli):
     assert saved("t-study")["treatments"]["unpruned"]["auc"]["mean"] < 0.65
 
 
+@pytest.mark.slow
 def test_groups_stop_a_leak_between_rows_that_are_alike(cli):
     six_rows_a_case(jitter=0.001)
     cli("study t.csv --treatments unpruned --ignore case")
@@ -113,6 +115,7 @@ def test_a_time_column_sets_the_folds_and_is_no_feature(cli, churn):
     assert {"name": "joined", "kind": "ignored"} in saved()["data"]["columns"]
 
 
+@pytest.mark.slow
 def test_six_positives_get_six_folds():
     study = run_study(*noise(60, 0.1), "paper", repeats=1)
     assert study.settings["folds"] == 6

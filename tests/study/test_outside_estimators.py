@@ -17,7 +17,7 @@ from disjunct import SMOTE, DisjunctError, DisjunctWarning, audit_rules, load_da
 X, y = split_off(customers(300))
 NUMBERS = X[["age", "member"]].astype(float)
 QUICK = {"folds": 3, "repeats": 1}
-pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")]
 
 
 def aucs(study):

@@ -22,6 +22,7 @@ def saved(folder="churn-study"):
     return load_study(folder).to_dict()
 
 
+@pytest.mark.slow
 def test_identifiers_are_ignored_unless_kept(cli, churn):
     frame = churn.sort_values("churn")
     frame.insert(0, "n", range(len(frame)))
@@ -43,6 +44,7 @@ def test_identifiers_are_ignored_unless_kept(cli, churn):
     assert [column["kind"] for column in saved()["data"]["columns"][:2]] == ["numeric", "nominal"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "leak",
     [y.map({"yes": "closed", "no": "open"}), X.age.where(y == "yes"), X.age + 100 * (y == "yes")],

@@ -70,6 +70,7 @@ def test_the_weights_and_the_rate_are_those_of_scikit_survival(drawn):
     assert rate == pytest.approx(1 - chance_beyond(6, reverse=False))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lost_by", [None, "start"])
 def test_the_probabilities_are_right_where_plain_labels_make_them_too_low(lost_by):
     table, truth = loans(30_000, lost_by=lost_by)
@@ -86,6 +87,7 @@ def test_the_probabilities_are_right_where_plain_labels_make_them_too_low(lost_b
     assert (table.left & (table.months <= 12)).mean() < truth.mean() - 0.025
 
 
+@pytest.mark.slow
 def test_the_command_says_what_it_did_and_later_rows_are_read_alike(cli):
     table, _ = loans()
     later, truth = loans(20_000, seed=7)
@@ -121,6 +123,7 @@ def test_the_command_says_what_it_did_and_later_rows_are_read_alike(cli):
     assert "Flagged" in cli("predict m.json bare.csv --out s.csv").err
 
 
+@pytest.mark.slow
 def test_each_group_of_an_evaluation_has_its_own_chances():
     card = fitted(loans()[0])
     later, truth = loans(60_000, seed=3, lost_by="region")
@@ -131,6 +134,7 @@ def test_each_group_of_an_evaluation_has_its_own_chances():
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("column", "is_told"), [("plan", True), ("calls", True), ("region", False)]
 )
@@ -143,6 +147,7 @@ def test_follow_up_that_depends_on_a_column_of_the_card_is_warned_of(column, is_
     assert [text.split(".")[0].split()[-1] for text in told] == [repr(column)] * is_told
 
 
+@pytest.mark.slow
 def test_models_of_different_horizons_are_not_compared():
     table, _ = loans(2_000)
     X, y = split_off(table, "left")
@@ -196,6 +201,7 @@ def test_refusals(cli, flags, message):
     assert message in cli(f"fit t.csv --target left {flags} --out m.json", status=2).err
 
 
+@pytest.mark.slow
 def test_finished_cases_change_nothing():
     X, y, _ = accounts()
     plain = ScorecardClassifier().fit(X, y)

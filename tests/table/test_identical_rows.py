@@ -27,6 +27,7 @@ def share_seen_in_training(X, splitter):
     return np.concatenate([np.isin(sets[test], sets[train]) for train, test in folds]).mean()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("treatment", ["scorecard", "alerts", "pruned"])
 def test_copied_noise_is_worth_nothing(cli, treatment):
     said = cli(f"fit {COPIED_NOISE} --treatment {treatment} --out m.json").err
@@ -89,6 +90,7 @@ def test_separate_cases_are_no_copies_where_related_columns_make_them_alike():
     assert splitter_of(X, y).copies is None
 
 
+@pytest.mark.slow
 def test_the_order_of_copies_does_not_matter():
     table = pd.read_csv(COPIED_NOISE)
     cards = [

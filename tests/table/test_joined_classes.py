@@ -20,6 +20,7 @@ def outcomes(tmp_path):
     return frame.churn
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", ["--positive late,lost", "--positive lost --positive Late"])
 def test_joined_classes_are_positive_from_fitting_to_monitoring(cli, outcomes, flags):
     n_positives = int(outcomes.isin(["late", "lost"]).sum())

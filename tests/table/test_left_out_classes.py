@@ -31,6 +31,7 @@ def test_merging_is_said_plainly_with_the_way_out(cli):
     assert "--negative" in said
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", ["", "--weight size", "--amount size --budget 10%"])
 def test_a_fit_and_its_checks_equal_those_of_a_file_without_the_class(cli, role):
     file = "{}-sized.csv" if role else "{}.csv"

@@ -43,6 +43,7 @@ def differs(before, after):
     return (before != after) & ~(before.isna() & after.isna())
 
 
+@pytest.mark.slow
 def test_every_change_clears_its_row_and_no_other_row_changes(card):
     changed = card.what_if(X, NAMED)
     is_changed = differs(X, changed).any(axis=1)
@@ -53,6 +54,7 @@ def test_every_change_clears_its_row_and_no_other_row_changes(card):
     assert (changed.dtypes == X.dtypes).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMED)
 def test_the_values_are_round_ones_of_trainings_range(card, name):
     changed = card.what_if(X, [name])[name]
@@ -109,6 +111,7 @@ def test_the_advice_is_close_on_a_column_of_many_values():
     assert card.predict(changed.assign(owed=np.minimum(higher, flagged.owed[changed.index]))).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "keys", "is_kept_to"),
     [
@@ -136,6 +139,7 @@ def test_it_keeps_to_can_change(name, keys, is_kept_to):
     assert "advice" in card.to_html()
 
 
+@pytest.mark.slow
 def test_can_change_leaves_the_card_as_it_is():
     policy = {"columns": {"debt": {"can_change": "down"}}}
     plain, limited = (ScorecardClassifier(policy=each).fit(X, y) for each in (None, policy))
@@ -193,6 +197,7 @@ def test_an_earlier_card_can_be_advised_once_it_is_refreshed(cli, churn):
     assert "A change clears" in cli("predict m.json churn.csv --what-if age,income").err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("out", ["scored.csv", "scored.parquet"])
 def test_the_command_gives_pythons_changes(cli, card, saved, out):
     said = cli(f"predict m.json rows.csv --what-if {','.join(NAMED)} --out {out}").err
@@ -222,6 +227,7 @@ def test_the_order_of_names_and_of_rows_changes_nothing(card):
     assert card.what_if(X[7:8], NAMED).equals(expected[7:8])
 
 
+@pytest.mark.slow
 def test_a_file_as_users_save_it(cli):
     """Its cells have decimal commas, currency signs and dates. The advice is in plain numbers."""
     table = ROOT / "examples/churn.csv"
@@ -263,6 +269,7 @@ def accounts_card():
     return ScorecardClassifier(nominal=["zone"], budget=0.5).fit(table, labels), table
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS_OF_X)
 @pytest.mark.parametrize("name", ["fee", "plan", "young", "calls"])
 def test_x_comes_back_as_it_came(accounts_card, kind, name):

@@ -8,7 +8,7 @@ from twin_what_if import size_of_change, smallest_change
 
 from disjunct import ScorecardClassifier
 
-pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")]
 
 NUMBERS = ["a", "b", "c", "fixed"]
 

@@ -24,6 +24,7 @@ def rare_table():
     return frame, random.random(4_000) < np.where(frame.kind == "a", 0.35, 0.02)
 
 
+@pytest.mark.slow
 def test_alerts_fill_the_budget_and_keep_their_word():
     errors = []
     for seed in (0, *range(2, 11)):
@@ -43,6 +44,7 @@ def test_a_precision_out_of_reach_is_said_and_the_best_rule_kept():
     assert list(alerts.rules_["conditions"]) == ["kind = a"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("treatment", ["alerts", "scorecard", "smote"])
 def test_a_rule_below_half_precision_can_be_solid(treatment):
     rules = TreatmentClassifier(treatment, budget=0.1).fit(*rare_table()).rules_

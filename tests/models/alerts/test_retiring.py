@@ -37,6 +37,7 @@ def kept_after(opening, said, rules):
     return [rules[int(number) - 1] for number in re.findall(r"\d+", numbers)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [AlertClassifier, ScorecardClassifier])
 @pytest.mark.parametrize("rules", [RULES, RULES[::-1]])
 def test_each_rule_has_what_it_alone_catches(kind, rules):
@@ -58,6 +59,7 @@ def test_duplicates_rules_inside_others_and_guesses_are_named_in_either_order():
     assert "no better than a guess: rule 1 " in backward
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", [RULES, RULES[::-1]])
 def test_the_proposed_subset_does_on_new_rows_what_is_said(rules):
     said = advice(rules, "6%")

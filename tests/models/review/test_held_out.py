@@ -38,6 +38,7 @@ def with_other_labels(fitted, is_changed):
     return replace(fitted, training=changed, folds=tuple(folds))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("time", [None, np.arange(len(y)) // 20], ids=["at random", "in time"])
 @pytest.mark.parametrize("name", ["scorecard", "smote", "soft", "hybrid"])
 def test_a_parts_own_labels_do_not_reach_its_answers(name, time, monkeypatch):
@@ -66,6 +67,7 @@ def test_a_parts_own_labels_do_not_reach_its_answers(name, time, monkeypatch):
     ).any()
 
 
+@pytest.mark.slow
 def test_a_card_that_is_too_sure_on_purpose_shows_it():
     def slope(points):
         rules = [
@@ -92,6 +94,7 @@ def test_a_calibration_that_does_not_carry_over_shows_it():
     assert abs(folds.calibration.slope.value - 1) > 0.2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["scorecard", "alerts", "pruned", "smote"])
 def test_four_unequal_groups_give_one_confusion_matrix(name):
     group = np.digitize(X["fee"] + 20 * y, [80, 95, 105])
@@ -133,6 +136,7 @@ def test_a_rules_recent_rows_undo_it_only_if_they_are_enough(n_recent, lowest, h
     assert alerts.predict_proba(table[table["vip"] == 1])[:, 1].min() > lowest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["scorecard", "alerts", "pruned", "smote", "soft", "hybrid"])
 def test_no_probability_is_0_or_1_even_where_a_column_tells_all(name):
     labels = X["calls"] >= 4

@@ -20,7 +20,7 @@ FRAME = applicants(3_000)
 X, y = split_off(FRAME, "bad")
 NEW = applicants(4_000, seed=1)
 PROTECTS = {"columns": {"sex": {"protected": True}}}
-pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")]
 
 
 @pytest.mark.parametrize("treatment", ["scorecard", "alerts", "pruned", "smote"])

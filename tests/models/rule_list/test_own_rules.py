@@ -16,7 +16,7 @@ from disjunct.models.scorecard import audit
 
 X, y = split_off(customers(2_000))
 NEW_X, NEW_Y = split_off(customers(6_000, seed=1))
-pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")]
 
 
 def test_own_rules_are_audited_as_they_are_and_idle_ones_named():

@@ -25,6 +25,7 @@ from disjunct.rules.tables import PointsTable
 pytestmark = pytest.mark.filterwarnings("ignore::disjunct.DisjunctWarning")
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10_000), st.booleans())
 def test_any_learned_card_keeps_the_form(seed, ramps):
     table = random_table(seed, n_rows=300, n_classes=2)
@@ -59,6 +60,7 @@ def test_any_learned_card_keeps_the_form(seed, ramps):
     assert ramps or not tables
 
 
+@pytest.mark.slow
 def test_the_example_gets_its_clear_causes_and_nothing_else(cli):
     """Its fifth cause, the region, is too faint in 1,500 rows to be told from chance."""
     cli("fit --target churn --treatment scorecard --out m.json", ROOT / "examples/churn.csv")

@@ -50,6 +50,7 @@ def test_a_true_pocket_score_is_found():
     np.testing.assert_allclose(card.predict_proba(X)[:, 1], truth, atol=0.02)
 
 
+@pytest.mark.slow
 def test_it_can_be_added_up_from_its_print():
     X, y = split_off(applicants(3_000), "bad")
     card = ScorecardClassifier(5, max_conditions=1, policy={"card": {"max_points": 4}}).fit(X, y)

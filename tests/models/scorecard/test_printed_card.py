@@ -107,6 +107,7 @@ def test_a_budgets_cut_is_round_too():
     assert card.predict(X).mean() == pytest.approx(0.1, rel=0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", ["", "--no-ramps"])
 def test_a_good_fact_that_costs_points_is_named_and_is_never_a_reason(cli, flags):
     file = CASES / "good-fact-as-reason.csv"
@@ -120,6 +121,7 @@ def test_a_good_fact_that_costs_points_is_named_and_is_never_a_reason(cli, flags
             assert re.search(rf"In rules? [\d, and]*{line.rule}\b", " ".join(said.out.split()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [ScorecardClassifier, AlertClassifier])
 def test_neither_the_order_of_the_columns_nor_a_constant_one_changes_anything(kind):
     X, log_odds = untidy_rows(np.random.default_rng(0), 7_000)
@@ -129,6 +131,7 @@ def test_neither_the_order_of_the_columns_nor_a_constant_one_changes_anything(ki
     assert others == [first, first]
 
 
+@pytest.mark.slow
 def test_a_column_of_noise_leaves_the_solid_rules_and_nearly_the_points_as_they_were():
     X, log_odds = untidy_rows(np.random.default_rng(0), 7_000)
     wider = X.assign(noise=normal_columns(1, n_rows=7_000).x0)
@@ -151,6 +154,7 @@ def test_a_column_of_noise_moves_no_row_to_another_fold_even_among_coarse_column
     assert (with_noise == without).mean() > 0.999
 
 
+@pytest.mark.slow
 def test_fit_says_what_the_card_gives_up_and_all_rules_win_it_back(cli):
     X = normal_columns(8, n_rows=27_000)
     X["bad"] = drawn(-2.5 + 0.4 * X.sum(axis=1))

@@ -26,6 +26,7 @@ def card():
     return ScorecardClassifier().fit(X, y)
 
 
+@pytest.mark.slow
 def test_it_is_short_and_beats_the_pruned_tree(card):
     tree = TreatmentClassifier().fit(X, y)
     ours, theirs = (roc_auc_score(NEW_Y, m.predict_proba(NEW_X)[:, 1]) for m in (card, tree))
@@ -34,6 +35,7 @@ def test_it_is_short_and_beats_the_pruned_tree(card):
     assert ours > max(theirs, 0.94)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ramps", [True, False])
 def test_the_printed_numbers_are_the_model(ramps):
     frame = X.assign(debt=np.random.default_rng(0).normal(size=2_000) + (y == "yes"))
@@ -47,6 +49,7 @@ def test_the_printed_numbers_are_the_model(ramps):
     np.testing.assert_allclose(card.predict_proba(new)[:, 1], by_hand, rtol=1e-9)
 
 
+@pytest.mark.slow
 def test_without_ramps_a_rule_gives_all_of_its_points_or_none():
     card = ScorecardClassifier(ramps=False).fit(X, y)
     totals = card.rules_["points"].to_numpy() @ selected(NEW_X, card.rules_["where"])
@@ -64,6 +67,7 @@ def test_a_lines_rows_and_rate_are_true(card):
             assert line.low - 0.02 <= (NEW_Y[new] == "yes").mean() <= line.high + 0.02
 
 
+@pytest.mark.slow
 def test_a_rules_rows_are_those_that_its_condition_selects(card):
     assert selected(X, card.rules_["where"]).sum(axis=1).tolist() == list(card.rules_["real_rows"])
 
@@ -95,6 +99,7 @@ def test_noise_or_a_handful_of_positives_proves_nothing(n_rows, share):
     assert "solid" not in list(rules["trust"])
 
 
+@pytest.mark.slow
 def test_groups_keep_a_memorised_class_from_being_solid():
     random = np.random.default_rng(0)
     patient = np.repeat(np.arange(60), 10)

@@ -21,6 +21,7 @@ from disjunct import (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "estimator",
     [
