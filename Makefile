@@ -37,7 +37,7 @@ wheel-check: .venv/ready
 bench-quick: QUICK := --quick
 bench bench-quick: .venv/ready
 	$(BIN)/pip install -q -r benchmarks/requirements.txt
-	set -e; for name in speed rule_speed long_tables export_speed advice logs scaling others commands; do $(BIN)/python benchmarks/$$name.py $(QUICK); done
+	set -e; for name in speed rule_speed card_costs long_tables export_speed advice logs scaling others commands; do $(BIN)/python benchmarks/$$name.py $(QUICK); done
 
 clean:
 	rm -rf .venv .venv-demo .mysql german-study
