@@ -59,7 +59,9 @@ class Levels(Struct, frozen=True):
 
     def has_cells(self, cells: Floats) -> Flags:
         inside = np.isin(cells, list(self.codes), invert=self.excluded)
-        return np.where(np.isnan(cells), self.or_missing, inside)
+        if self.or_missing:
+            return np.asarray(inside | np.isnan(cells))
+        return np.asarray(inside & ~np.isnan(cells))
 
 
 class Missing(Struct, frozen=True):
@@ -88,8 +90,10 @@ Rule = tuple[Condition, ...]  # true of a row where all of them are
 
 def holds(rule: Rule, values: Floats) -> Flags:
     """[row]: whether the rule is true of it."""
-    satisfied = np.ones(values.shape[1], np.bool_)
-    for condition in rule:
+    if not rule:
+        return np.ones(values.shape[1], np.bool_)
+    satisfied = rule[0].holds(values)
+    for condition in rule[1:]:
         satisfied &= condition.holds(values)
     return satisfied
 

@@ -113,9 +113,11 @@ class PointsTable(Struct, frozen=True):
 
     def activations(self, values: Floats) -> Floats:
         activations = np.zeros(values.shape[1])
+        has_codes = bool(self.special_codes)
         for line in self.lines:
             if line.gives_points:
-                activations += holds(self.rule_of(line), values) * line.shares(values)
+                rule = self.rule_of(line) if has_codes else (line.condition,)
+                activations += holds(rule, values) * line.shares(values)
         return activations
 
     def points_at(self, share: float) -> float:

@@ -17,7 +17,7 @@ from disjunct.scoring.new_rows import NewRows, columns_with_texts, summarised_co
 from disjunct.table.cells import refuse_infinity
 from disjunct.table.frames import as_tabular, column_names, has_names, is_number_matrix
 from disjunct.table.schema import Column, loose_key, underived
-from disjunct.table.series import column_of, is_frame, read_cells, read_levels
+from disjunct.table.series import column_of, is_frame, is_pandas, read_cells, read_levels
 from disjunct.table.singles import as_doubles
 
 
@@ -73,6 +73,8 @@ def _values(X: Any, sources: Sources, positions: dict[int, int], matcher: Matche
         refuse_infinity(schema, values)
         return values
 
+    if X.shape[0] == 1 and is_pandas(X) and set(X.dtypes) == {np.dtype(np.float64)}:
+        X = X.to_numpy()  # pandas takes longer to hand over a column than we do to score it
     values = np.full((len(schema), X.shape[0]), np.nan)
     for column, position in positions.items():
         try:

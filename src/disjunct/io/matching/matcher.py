@@ -103,6 +103,8 @@ class Matcher:
 
         As in training, a few words such as "unknown" are gaps, even in most of the rows.
         """
+        if not self._unmatched:
+            return
         for column in columns:
             n_unmatched, n_filled = self._unmatched[column], self._filled[column]
             if column.kind == "nominal" or n_unmatched <= max(1, n_filled / 2):
