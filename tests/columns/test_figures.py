@@ -218,3 +218,16 @@ def test_odd_columns_and_few_rows(n_rows):
     assert list(review.information_value.drop("huge")) == [0, 0, 0, 0]
     assert review.auc["huge"] == 1
     assert review.missing["blank"] == 1
+
+
+def test_on_a_wide_table_copies_of_the_strongest_are_found_in_any_block(monkeypatch):
+    monkeypatch.setattr("disjunct.columns.review.MOST_COMPARED", 2)
+    monkeypatch.setattr("disjunct.columns.copies.BLOCK_COLUMNS", 3)
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.normal(size=(500, 6)), columns=list("abcdef"))
+    y = X.a + random.normal(size=500) > 1
+    X = X.assign(like_a=-X.a, like_f=X.f)
+    notes = review_columns(X, y).set_index("column").notes.fillna("")
+    assert "Near copy of 'like_a'" in notes["a"]
+    assert "Near copy of 'a'" in notes["like_a"]
+    assert "copy" not in notes["like_f"]

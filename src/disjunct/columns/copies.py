@@ -2,49 +2,73 @@
 
 Two numbers are copies if they put most pairs in the same order, or most in the opposite one: that
 is Kendall's tau. Where one has levels, they are copies if they find the same pairs equal. Either
-way, one matrix product compares all columns.
+way, a matrix product compares many columns at once.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from disjunct._arrays import Floats
+from disjunct._arrays import Flags, Ints, Singles
 from disjunct.table.problem import ColumnCells
 
 N_PAIRS = 20_000  # gives a likeness to about 0.01
 NEAR_COPY = 0.8  # as a tau, this is a correlation of 0.95
+BLOCK_COLUMNS = 200  # that are compared at once, so that memory does not grow with the width
 
 
-def near_copies(columns: Sequence[ColumnCells], codes: Sequence[list[float]]) -> list[list[int]]:
-    """[column]: the others, nearest first. Special `codes` count as gaps."""
+class _Verdicts(NamedTuple):
+    """What some columns say of each pair of rows. Both arrays are [column, pair], of length 1."""
+
+    orders: Singles  # which of the two is greater; all 0 for a column without an order
+    equals: Singles  # whether they are equal, less the mean of that
+    has_levels: Flags
+
+
+def near_copies(
+    columns: Sequence[ColumnCells], codes: Sequence[list[float]], among: list[int]
+) -> list[list[int]]:
+    """[column]: its copies `among` those, nearest first. Special `codes` count as gaps."""
     first, second = np.random.default_rng(0).integers(len(columns[0].cells), size=(2, N_PAIRS))
     is_distinct = first != second
     pairs = np.array([first[is_distinct], second[is_distinct]])
-    orders = np.empty((len(columns), pairs.shape[1]), np.float32)
+    theirs = _verdicts([(columns[each], codes[each]) for each in among], pairs)
+    names = [columns[each].column.name for each in among]
+
+    copies: list[list[int]] = []
+    for start in range(0, len(columns), BLOCK_COLUMNS):
+        block = slice(start, start + BLOCK_COLUMNS)
+        ours = _verdicts(list(zip(columns[block], codes[block], strict=True)), pairs)
+        for column, likeness in enumerate(_likeness(ours, theirs), start):
+            near = np.flatnonzero(likeness >= NEAR_COPY).tolist()
+            near.sort(key=lambda place: (-likeness[place].round(4), names[place]))
+            copies.append([among[place] for place in near if among[place] != column])
+    return copies
+
+
+def _verdicts(columns: list[tuple[ColumnCells, list[float]]], pairs: Ints) -> _Verdicts:
+    orders = np.zeros((len(columns), pairs.shape[1]), np.float32)
     equals = np.empty_like(orders)
-    for index, (given, own_codes) in enumerate(zip(columns, codes, strict=True)):
-        cells = given.cells[pairs]
-        cells[np.isin(cells, own_codes)] = np.nan
-        orders[index] = 1.0 * (cells[0] > cells[1]) - (cells[0] < cells[1])
+    has_levels = np.array([given.column.kind == "nominal" for given, _ in columns], np.bool_)
+    for index, (given, codes) in enumerate(columns):
+        cells = given.cells.take(pairs)
+        if codes:
+            cells[np.isin(cells, codes)] = np.nan
+        if given.column.is_ordered or not has_levels[index]:
+            orders[index] = cells[0] > cells[1]
+            orders[index] -= cells[0] < cells[1]
         equals[index] = cells[0] == cells[1]
-
-    has_levels = np.array([each.column.kind == "nominal" for each in columns])
-    has_order = ~has_levels | np.array([each.column.is_ordered for each in columns])
-    by_order = np.abs(_cosines(orders)) * np.outer(has_order, has_order)
-    by_equals = _cosines(equals - equals.mean(axis=1, keepdims=True))
-    likeness = np.maximum(by_order, by_equals * np.logical_or.outer(has_levels, has_levels))
-    np.fill_diagonal(likeness, 0)
-    names = [each.column.name for each in columns]
-    return [
-        sorted(
-            np.flatnonzero(own >= NEAR_COPY).tolist(), key=lambda n: (-own[n].round(4), names[n])
-        )
-        for own in likeness
-    ]
+    equals -= equals.mean(axis=1, keepdims=True)
+    for vectors in (orders, equals):
+        vectors /= np.sqrt(np.vecdot(vectors, vectors)).clip(1e-9)[:, None]
+    return _Verdicts(orders, equals, has_levels)
 
 
-def _cosines(vectors: Floats) -> Floats:
-    products = vectors @ vectors.T
-    lengths = np.sqrt(products.diagonal()).clip(1e-9)
-    return np.asarray(products / np.outer(lengths, lengths))
+def _likeness(ours: _Verdicts, theirs: _Verdicts) -> Singles:
+    """[our column, their column]"""
+    likeness: Singles = np.abs(ours.orders @ theirs.orders.T)
+    has_levels = np.logical_or.outer(ours.has_levels, theirs.has_levels)
+    if has_levels.any():
+        likeness = np.maximum(likeness, ours.equals @ theirs.equals.T * has_levels)
+    return likeness

@@ -13,7 +13,7 @@ from disjunct.columns.bins import Binned, binned
 from disjunct.columns.copies import near_copies
 from disjunct.columns.periods import Periods, periods_of, stability_of
 from disjunct.columns.records import Bin, ColumnReview, TableReview
-from disjunct.columns.strength import Parts, design_effect_of, plain_weights, strength_of
+from disjunct.columns.strength import Parts, Strength, design_effect_of, plain_weights, strength_of
 from disjunct.columns.uses import Alone, Reasons, rules_by_column
 from disjunct.errors import first_few
 from disjunct.models.contributions import column_contributions
@@ -30,6 +30,7 @@ from disjunct.table.target import require_two_of_each
 
 FOLDS = 10  # so that each learns from nearly all rows
 MOST_NAMED_COPIES = 3
+MOST_COMPARED = 300  # of the strongest columns; to compare all of thousands would take minutes
 
 
 def with_column_uses(model: Model, problem: Problem, full: FullModel | None = None) -> Model:
@@ -41,7 +42,7 @@ def with_column_uses(model: Model, problem: Problem, full: FullModel | None = No
     if full is None or model.n_given or model.treatment != "scorecard":
         problem, full = in_own_order(problem), None
     with threadpool_limits(1, "blas"):
-        reviews, alone = _reviews(problem, model.policy, periods=None)
+        reviews, alone = _reviews(problem, model.policy, None, model, n_compared=0)
         _add_uses(reviews, model, problem, alone, full)
     uses = [
         ColumnUse(each.column, each.information_value, each.auc, bool(each.used), each.why)
@@ -61,7 +62,7 @@ def review_of(problem: Problem, policy: Policy, model: Model | None) -> TableRev
     problem = in_own_order(problem)
     periods = periods_of(problem)
     with threadpool_limits(1, "blas"):  # so that the words do not depend on the cores
-        reviews, alone = _reviews(problem, policy, periods)
+        reviews, alone = _reviews(problem, policy, periods, model, MOST_COMPARED)
         if model is not None:
             _add_uses(reviews, model, problem, alone, full=None)
     for name in {name for note in problem.notes for name in note.suspects}:
@@ -75,19 +76,28 @@ def review_of(problem: Problem, policy: Policy, model: Model | None) -> TableRev
 
 
 def _reviews(
-    problem: Problem, policy: Policy, periods: Periods | None
+    problem: Problem, policy: Policy, periods: Periods | None, model: Model | None, n_compared: int
 ) -> tuple[dict[str, ColumnReview], dict[str, Alone]]:
-    """Of every column. The protected ones get figures too, though they are no candidates."""
+    """Of every column. The protected ones get figures too, though they are no candidates.
+
+    Each is compared with so many of the strongest, and with those of any model, to find copies.
+    """
     table = problem.table
     evidence = Weighing.of(table, problem.splitter).by_case
     folds = Parts(evidence, _fold_numbers(problem.splitter))
     columns, all_bins = _binned_columns(problem, policy)
-    copies = near_copies(columns, [each.codes for each in all_bins])
+    strengths = []
+    for own in all_bins:
+        design_effect = design_effect_of(own.fine_bins, evidence)
+        strengths.append(strength_of(folds.counts(own.fine_bins), design_effect, own.is_fixed))
+    compared = _to_compare(columns, strengths, n_compared, model)
+    copies = near_copies(columns, [each.codes for each in all_bins], compared)
+
     reviews = {}
     alone = {}
-    for (column, cells), own, own_copies in zip(columns, all_bins, copies, strict=True):
-        design_effect = design_effect_of(own.fine_bins, evidence)
-        strength = strength_of(folds.counts(own.fine_bins), design_effect, own.is_fixed)
+    for (column, cells), own, strength, own_copies in zip(
+        columns, all_bins, strengths, copies, strict=True
+    ):
         copied = [columns[each].column.name for each in own_copies]
         review = ColumnReview(
             column=column.name,
@@ -111,6 +121,15 @@ def _reviews(
     for name, text in _roles_in_words(problem.roles, problem.left_out).items():
         reviews.setdefault(name, ColumnReview(column=name)).notes.append(text)
     return reviews, alone
+
+
+def _to_compare(
+    columns: list[ColumnCells], strengths: list[Strength], n_strongest: int, model: Model | None
+) -> list[int]:
+    names = [each.column.name for each in columns]
+    ranked = sorted(range(len(names)), key=lambda n: (-strengths[n].information_value, names[n]))
+    used = rules_by_column(model) if model else {}
+    return sorted({*ranked[:n_strongest], *(n for n, name in enumerate(names) if name in used)})
 
 
 def _binned_columns(problem: Problem, policy: Policy) -> tuple[list[ColumnCells], list[Binned]]:

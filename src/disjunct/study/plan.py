@@ -62,7 +62,7 @@ class Plan:
     design: Design  # as it will really be run
     spec: FitSpec  # the settings that its treatments share
     notes: list[Note]
-    decides: bool = True  # whether to calibrate and choose thresholds, on inner folds
+    decides: bool = True  # whether to calibrate and choose thresholds, or to cut at a half
 
     sizes: tuple[Treatment, ...] = ()  # scorecards of other sizes, only ranked, on the first repeat
     amount: int | None = None  # the column that is at stake
@@ -175,7 +175,10 @@ def run_fold(plan: Plan, index: int, done: Collection[str] = ()) -> FoldResult:
         decides = plan.decides_in(index, treatment)
         try:
             with treatment.learner.at_work():
-                outcomes[treatment.name] = _outcome(treatment, training, test, decides)
+                outcome = _outcome(treatment, training, test, decides)
+            if plan.decides and not decides:  # so that its decisions are not mixed with chosen ones
+                outcome = outcome._replace(threshold=np.nan)
+            outcomes[treatment.name] = outcome
             notes[treatment.name] = list(training.resampling.rows(treatment.chain).notes)
         except LearnerError as error:
             text = f"{treatment.name!r} failed, and is left out. {error}"
@@ -201,8 +204,7 @@ def _outcome(treatment: Treatment, training: Training, test: Unlabelled, decides
         fitted = learner.tuned(Fitted(training, chain, learner.fit(training, chain)))
     cut = amount_cut(learner, fitted)
     answers = answers_of(learner, fitted.scorer, test, fitted.threshold, cut)
-    threshold = fitted.threshold if decides else np.nan
-    return Outcome(answers, threshold, fitted.scorer.disjuncts(fitted, test))
+    return Outcome(answers, fitted.threshold, fitted.scorer.disjuncts(fitted, test))
 
 
 def _fold_count(problem: Problem, asked: int) -> tuple[int, list[str]]:
