@@ -8,6 +8,7 @@ import msgspec
 import pandas as pd
 from timing import heading, row
 
+from disjunct.models.treatments import PAPER
 from disjunct.paper.results import PaperResults
 from disjunct.report.paper_tables import paper_tables
 
@@ -15,22 +16,18 @@ REFERENCE = Path(__file__).parent.parent / "tests/reference/study.csv"
 
 paper = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
 tables = paper_tables(msgspec.convert(paper, PaperResults))
-for name in (
-    "conclusions",
-    "agreement",
-    "friedman",
-    "table2",
-    "table3",
-    "table4",
-    "table5",
-    "table6",
-):
+for name in ("conclusions", "agreement", "friedman"):
     print(f"\n### {tables[name].title}")
     heading(*tables[name].header)
     for cells in tables[name].rows:
         row(*cells)
     if tables[name].caption:
         print(f"\n{tables[name].caption}")
+
+print("\n### Held-out AUC")
+heading("data set", *PAPER)
+for name, cells in paper["datasets"].items():
+    row(name, *(f"{100 * cells[each]['held_out']['auc']['mean']:.1f}" for each in PAPER))
 
 reference = pd.read_csv(REFERENCE)
 reference = reference[reference.dataset.isin(list(paper["datasets"]))]

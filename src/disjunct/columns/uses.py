@@ -74,17 +74,18 @@ class Reasons:
         self.alone = alone
         self.has_groups = problem.splitter.groups is not None
         self.names = [column.name for column in problem.table.schema]
+        self.position_of = {name: position for position, name in enumerate(self.names)}
         read = [model.schema[each] for each in model.used_columns()]
         used = {column.name for column in read}
         used |= {name for each in read if each.is_part_of_rule for name in each.source_names}
         self.used = sorted(used & alone.keys() & set(self.names))
         self.full = full or _full_model(model, problem)
-        positions = [self.names.index(name) for name in self.used]
+        positions = [self.position_of[name] for name in self.used]
         most_rules = model.spec.most_rules if _is_card(model) and model.spec else CARD_RULES
         self.additions = additions_to(self.full, positions, most_rules)
 
     def of(self, name: str) -> str:
-        column = self.names.index(name)
+        column = self.position_of[name]
         own = [each for each in self.additions if column in each.columns]
         alone = self.alone[name]
         if self.has_groups and alone.strength.p_value >= ALPHA:

@@ -96,6 +96,7 @@ def fit_with(
 
     `known` are the tables that shaped the rules which the learner starts from.
     """
+    jobs = learner.useful_jobs(problem.table.n_rows, jobs)
     with threadpool_limits(1, "blas"):  # so that sums, and the rules, do not depend on the cores
         problem, prepared, training = _ready(learner, chain, problem, jobs)
 

@@ -105,6 +105,10 @@ class ModelLearner(Learner):
         """The problem to train on, if that is not the user's rows as they stand."""
         return problem
 
+    def useful_jobs(self, n_rows: int, jobs: int) -> int:
+        """As many of these threads as make one fit quicker."""
+        return jobs
+
     def sorted(self, table: Table, jobs: int) -> SortedTable:
         """The table, with the order of its columns if it needs that."""
         return sort_table(table, jobs)

@@ -32,6 +32,8 @@ from disjunct.table.table import Table
 from disjunct.tree.sorting import SortedTable, without_order
 
 DEEPEST_SEARCH = 8  # conditions; a longer rule never makes up for its penalties
+# Between its short kernels, a small table's search holds the GIL, so threads only get in its way.
+SMALL_TABLE_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,9 @@ class RuleListLearner(ModelLearner):
 
     def sorted(self, table: Table, jobs: int) -> SortedTable:
         return without_order(table)
+
+    def useful_jobs(self, n_rows: int, jobs: int) -> int:
+        return jobs if n_rows > SMALL_TABLE_ROWS else 1
 
     def prepared(self, problem: Problem) -> Problem:
         return in_own_order(problem)

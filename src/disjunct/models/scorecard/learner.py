@@ -14,6 +14,7 @@ from disjunct.models.model import CommonFields, Model
 from disjunct.models.rule_list.audit import Auditor
 from disjunct.models.rule_list.counting import count_rules
 from disjunct.models.rule_list.learner import (
+    SMALL_TABLE_ROWS,
     RuleListLearner,
     full_model_of,
     rows_to_learn,
@@ -40,11 +41,7 @@ from disjunct.search.found import AS_GIVEN
 from disjunct.table.problem import Problem
 
 BUDGET_LEEWAY = (0.95, 1.05)  # the cut may flag so much of a budget, for the sake of a round total
-
-# Between its short kernels, a small table's search holds the GIL. Processes make up for the second
-# that they take to start from about this many folds.
-SMALL_TABLE_ROWS = 20_000
-MANY_FOLDS = 20
+MANY_FOLDS = 20  # from which processes make up for the time that they take to start
 
 
 @dataclass(frozen=True)
