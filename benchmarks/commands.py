@@ -27,7 +27,7 @@ def predict(model, path):
 def files(folder, n):
     small = table(folder, n // 10, 20)
     models = {"scorecard": fitted(small, "scorecard"), "tree": fitted(small, "pruned")}
-    for form, most in (("csv", 2.5), ("parquet", None)):
+    for form, most in (("csv", 2.5), ("parquet", 2)):
         large = table(folder, n, 20, f".{form}")
         copy = f"-c \"import polars; polars.read_{form}('{large}').write_{form}('out')\""
         for kind, model in models.items():
