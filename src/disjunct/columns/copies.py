@@ -18,8 +18,11 @@ NEAR_COPY = 0.8  # as a tau, this is a correlation of 0.95
 BLOCK_COLUMNS = 200  # that are compared at once, so that memory does not grow with the width
 
 
-class _Verdicts(NamedTuple):
-    """What some columns say of each pair of rows. Both arrays are [column, pair], of length 1."""
+class _Comparisons(NamedTuple):
+    """How each pair of rows compares in some columns, as arrays by [column, pair].
+
+    Each column's vector is scaled to length 1, so that the product of two is their correlation.
+    """
 
     orders: Singles  # which of the two is greater; all 0 for a column without an order
     equals: Singles  # whether they are equal, less the mean of that
@@ -33,13 +36,13 @@ def near_copies(
     first, second = np.random.default_rng(0).integers(len(columns[0].cells), size=(2, N_PAIRS))
     is_distinct = first != second
     pairs = np.array([first[is_distinct], second[is_distinct]])
-    theirs = _verdicts([(columns[each], codes[each]) for each in among], pairs)
+    theirs = _comparisons([(columns[each], codes[each]) for each in among], pairs)
     names = [columns[each].column.name for each in among]
 
     copies: list[list[int]] = []
     for start in range(0, len(columns), BLOCK_COLUMNS):
         block = slice(start, start + BLOCK_COLUMNS)
-        ours = _verdicts(list(zip(columns[block], codes[block], strict=True)), pairs)
+        ours = _comparisons(list(zip(columns[block], codes[block], strict=True)), pairs)
         for column, likeness in enumerate(_likeness(ours, theirs), start):
             near = np.flatnonzero(likeness >= NEAR_COPY).tolist()
             near.sort(key=lambda place: (-likeness[place].round(4), names[place]))
@@ -47,7 +50,7 @@ def near_copies(
     return copies
 
 
-def _verdicts(columns: list[tuple[ColumnCells, list[float]]], pairs: Ints) -> _Verdicts:
+def _comparisons(columns: list[tuple[ColumnCells, list[float]]], pairs: Ints) -> _Comparisons:
     orders = np.zeros((len(columns), pairs.shape[1]), np.float32)
     equals = np.empty_like(orders)
     has_levels = np.array([given.column.kind == "nominal" for given, _ in columns], np.bool_)
@@ -62,10 +65,10 @@ def _verdicts(columns: list[tuple[ColumnCells, list[float]]], pairs: Ints) -> _V
     equals -= equals.mean(axis=1, keepdims=True)
     for vectors in (orders, equals):
         vectors /= np.sqrt(np.vecdot(vectors, vectors)).clip(1e-9)[:, None]
-    return _Verdicts(orders, equals, has_levels)
+    return _Comparisons(orders, equals, has_levels)
 
 
-def _likeness(ours: _Verdicts, theirs: _Verdicts) -> Singles:
+def _likeness(ours: _Comparisons, theirs: _Comparisons) -> Singles:
     """[our column, their column]"""
     likeness: Singles = np.abs(ours.orders @ theirs.orders.T)
     has_levels = np.logical_or.outer(ours.has_levels, theirs.has_levels)

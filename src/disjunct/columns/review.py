@@ -126,10 +126,12 @@ def _reviews(
 def _to_compare(
     columns: list[ColumnCells], strengths: list[Strength], n_strongest: int, model: Model | None
 ) -> list[int]:
+    """The positions of the strongest columns, and of those that the model uses."""
     names = [each.column.name for each in columns]
     ranked = sorted(range(len(names)), key=lambda n: (-strengths[n].information_value, names[n]))
     used = rules_by_column(model) if model else {}
-    return sorted({*ranked[:n_strongest], *(n for n, name in enumerate(names) if name in used)})
+    in_model = [position for position, name in enumerate(names) if name in used]
+    return sorted({*ranked[:n_strongest], *in_model})
 
 
 def _binned_columns(problem: Problem, policy: Policy) -> tuple[list[ColumnCells], list[Binned]]:

@@ -15,7 +15,7 @@ from disjunct.errors import Note
 from disjunct.metrics.concentration import weighted_concentration
 from disjunct.models.scorer import Disjuncts
 
-# In the order of folds.csv. The second need a calibration and a threshold.
+# The first columns of folds.csv, in order. Those of a decision need a calibration and a threshold.
 RANKING_MEASURES = ("auc", "ec", "ec_real", "leaves", "rules", "average_precision")
 DECISION_MEASURES = (
     *("brier", "calibration_error", "threshold"),

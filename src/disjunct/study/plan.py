@@ -80,7 +80,9 @@ class Plan:
         """
         if not self.decides or treatment.name in (each.name for each in self.sizes):
             return False
-        return self.folds[index].repeat == 0 or treatment.learner.is_ours or self.amount is not None
+        if treatment.learner.is_ours or self.amount is not None:
+            return True
+        return self.folds[index].repeat == 0
 
     def scored(self, index: int, answers: Answers) -> Scored:
         """A fold's test rows, with one treatment's answers."""

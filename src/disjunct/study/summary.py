@@ -37,16 +37,13 @@ def summarise(treatment: Treatment, folds: list[FoldResult]) -> TreatmentResult:
     weights = _pooled_weights(folds)
     scores = np.concatenate([outcome.answers.scores for outcome in outcomes])
     decided = [fold for fold in folds if fold.outcomes[name].is_decided]
-    rated = _rated(name, decided)
+    pooled = _pooled(name, decided)
     flagged = np.concatenate([fold.outcomes[name].answers.flagged for fold in decided])
-    # A fold's tenths are so small that chance alone would make them look badly calibrated.
-    repeats = [list(own) for _, own in groupby(decided, lambda fold: fold.repeat)]
-    by_repeat = mean_and_sd(calibration_error(*_rated(name, own)) for own in repeats)
-    figures["calibration_error"] = Figure(by_repeat.mean, by_repeat.sd, len(decided))
+    figures["calibration_error"] = _calibration_error(name, decided)
     curves = {
         "roc": thinned(roc_curve(positive, scores, weights)),
         "precision_recall": thinned(precision_recall_curve(positive, scores, weights)),
-        "calibration": thinned(calibration_curve(*rated)),
+        "calibration": thinned(calibration_curve(*pooled)),
     }
     errors = {}
     if all(outcome.has_rules for outcome in outcomes):
@@ -63,7 +60,7 @@ def summarise(treatment: Treatment, folds: list[FoldResult]) -> TreatmentResult:
         kind=treatment.learner.kind,
         rebalances=bool(treatment.chain),
         **figures,
-        confusion=Confusion.of(rated.positive, flagged, rated.weights),
+        confusion=Confusion.of(pooled.positive, flagged, pooled.weights),
         curves=curves,
         errors=errors,
         learner=treatment.family,
@@ -105,14 +102,25 @@ def thinned(curve: Curve) -> Points | None:
     return Points(x.round(5).tolist(), y.round(5).tolist())
 
 
-class _Rated(NamedTuple):
+def _calibration_error(name: str, folds: list[FoldResult]) -> Figure:
+    """Of each repeat's rows together. In one fold's small tenths, chance alone would inflate it."""
+    errors = []
+    for _, own_folds in groupby(folds, lambda fold: fold.repeat):
+        errors.append(calibration_error(*_pooled(name, list(own_folds))))
+    by_repeat = mean_and_sd(errors)
+    return Figure(by_repeat.mean, by_repeat.sd, len(folds))
+
+
+class _Pooled(NamedTuple):
+    """The test rows of several folds, with one treatment's probabilities."""
+
     positive: Flags
     probabilities: Floats
     weights: Floats | None
 
 
-def _rated(name: str, folds: list[FoldResult]) -> _Rated:
-    return _Rated(
+def _pooled(name: str, folds: list[FoldResult]) -> _Pooled:
+    return _Pooled(
         np.concatenate([fold.positive for fold in folds]),
         np.concatenate([fold.outcomes[name].answers.probabilities for fold in folds]),
         _pooled_weights(folds),
