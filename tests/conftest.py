@@ -11,6 +11,7 @@ from samples import ROOT, customers
 
 from disjunct.api import long_frames
 from disjunct.cli import OBJECTS_PER_COLLECTION, main
+from disjunct.cli.signals import STOPPING
 from disjunct.models import training
 from disjunct.paper import flag
 from disjunct.table import long_tables
@@ -57,7 +58,7 @@ def cli(monkeypatch, capsys, tmp_path):
     """Run the command in this process and in a scratch folder, and check any given exit status."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # other tests fill the cores; --jobs still holds
-    handler = signal.getsignal(signal.SIGTERM)
+    handlers = {number: signal.getsignal(number) for number in STOPPING}
 
     def run(line, *more, status=0):
         monkeypatch.setattr(sys, "argv", ["disjunct", *line.split(), *map(str, more)])
@@ -68,7 +69,8 @@ def cli(monkeypatch, capsys, tmp_path):
         return finished
 
     yield run
-    signal.signal(signal.SIGTERM, handler)
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
 
 
 @pytest.fixture(scope="session", params=ENGINES)

@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from disjunct._stopping import on_stop
 from disjunct.errors import DisjunctError
 
 PathLike = str | os.PathLike[str]
@@ -24,26 +25,32 @@ def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path, which takes the place of `path` only if the block succeeds."""
     target = Path(path)
     require_writable(target)
-    is_device = _is_device(target)
-    target = target if is_device else target.resolve()
-    scratch = target if is_device else target.with_name(f".{secrets.token_hex(6)}.part")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        yield scratch
-        if not is_device:
-            with scratch.open("rb+") as written:
-                os.fsync(written.fileno())
-            if target.exists():
-                shutil.copymode(target, scratch)
-            scratch.replace(target)
+        if _is_device(target):
+            yield target
+        else:
+            yield from _by_way_of_scratch(target.resolve())
     except OSError as error:
         raise DisjunctError(
             f"Cannot write {path}: {error.strerror or error}. Earlier results are unchanged. "
             "Free some space or choose another place."
         ) from error
-    finally:
-        if not is_device and os.access(scratch, os.F_OK):
-            scratch.unlink()
+
+
+def _by_way_of_scratch(target: Path) -> Iterator[Path]:
+    scratch = target.with_name(f".{secrets.token_hex(6)}.part")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with on_stop(scratch.unlink):
+        try:
+            yield scratch
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
+            if target.exists():
+                shutil.copymode(target, scratch)
+            scratch.replace(target)
+        finally:
+            if os.access(scratch, os.F_OK):
+                scratch.unlink()
 
 
 def write_together(files: dict[Path, str | bytes]) -> None:

@@ -8,7 +8,6 @@ runs, so that `--help` and `predict` start quickly.
 import atexit
 import gc
 import os
-import signal
 import sys
 from typing import Annotated, Any
 
@@ -32,6 +31,7 @@ from disjunct.cli import (
     study,
 )
 from disjunct.cli.options import as_flag
+from disjunct.cli.signals import stop_at_signals
 from disjunct.errors import DisjunctError
 
 # Imports make many objects that live to the end. With Python's own 700, and with its last sweep at
@@ -87,8 +87,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    # Leaving by an exception lets half-written files be cleared away.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    stop_at_signals()
     try:
         app(prog_name="disjunct")
     except DisjunctError as error:

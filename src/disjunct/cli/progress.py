@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
+from disjunct._stopping import on_stop
 from disjunct.cli import terminal
 from disjunct.io.raw import Batch, RawTable
 from disjunct.table.long_tables import is_long
@@ -18,7 +19,8 @@ def progress_bar(title: str = "Folds") -> Iterator[Callable[[int, int], None]]:
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
     columns = (title, BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
-    with Progress(*columns, console=terminal.console(stderr=True), transient=True) as bar:
+    bar = Progress(*columns, console=terminal.console(stderr=True), transient=True)
+    with on_stop(bar.stop), bar:  # or the cursor would stay hidden
         task = bar.add_task("", total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
 

@@ -3,7 +3,6 @@
 import gzip
 import io
 import sys
-import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import reduce
@@ -17,6 +16,7 @@ from polars.io.plugins import register_io_source
 
 from disjunct._arrays import Floats
 from disjunct._files import replacing
+from disjunct._stopping import scratch_folder
 from disjunct._text import FORMULA, HARMLESS, csv_text, visible
 from disjunct._threads import read_ahead
 from disjunct.errors import DisjunctError
@@ -158,10 +158,10 @@ def _sink_as_they_come(frames: Iterator[pl.DataFrame], schema: pl.Schema, file: 
 
 def _sink_by_way_of_disk(frames: Iterator[pl.DataFrame], file: IO[bytes]) -> None:
     """The batches wait there until their types are known, so that memory does not grow."""
-    with tempfile.TemporaryDirectory(prefix="disjunct-") as folder:
+    with scratch_folder() as folder:
         scans = []
         for number, frame in enumerate(frames):
-            part = Path(folder, f"{number}.parquet")
+            part = folder / f"{number}.parquet"
             frame.write_parquet(part, compression="lz4")
             scans.append(pl.scan_parquet(part, glob=False))
         # A column that is text in any batch becomes text in all.

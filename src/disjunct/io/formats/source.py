@@ -4,7 +4,6 @@ import gzip
 import re
 import shutil
 import sys
-import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from disjunct import limits
+from disjunct._stopping import scratch_folder
 from disjunct.errors import DisjunctError, Note
 
 CHUNK = 1 << 20
@@ -30,17 +30,17 @@ class Source(NamedTuple):
 def open_source(path: str) -> Iterator[Source]:
     """`-` is standard input. Pipes and gzip are copied to a scratch folder first."""
     named = file = Path(path)
-    with tempfile.TemporaryDirectory(prefix="disjunct-") as scratch:
+    with scratch_folder() as scratch:
         try:
             if path == "-" or (file.exists() and not file.is_file()):
-                file = Path(scratch, "piped")
+                file = scratch / "piped"
                 with (
                     file.open("wb") as copy,
                     sys.stdin.buffer if path == "-" else named.open("rb") as pipe,
                 ):
                     shutil.copyfileobj(pipe, copy)
             if _head(file).startswith(b"\x1f\x8b"):
-                file = _decompressed(file, Path(scratch, "plain"))
+                file = _decompressed(file, scratch / "plain")
             head = _head(file)
         except OSError as error:
             raise DisjunctError(

@@ -7,11 +7,11 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from disjunct._stopping import scratch_folder
 from disjunct._urls import has_bare_at_sign, shown, without_any_trace
 from disjunct.errors import DisjunctError, missing_extra
 from disjunct.io.formats.parquet import scanned_table
@@ -42,10 +42,10 @@ def query_reader(url: str, query: str | None) -> Iterator[Callable[[], RawTable]
             f"{shown(url)} is a URL, and not a file.",
             "If it is a database's, give a {query}. If it is a file's, download that first.",
         )
-    with TemporaryDirectory(prefix="disjunct-") as scratch:
-        header, parts = _copy_rows(url, str(query), Path(scratch))
+    with scratch_folder() as scratch:
+        header, parts = _copy_rows(url, str(query), scratch)
         scans = matched_scans(schemas_of(parts), {})
-        yield partial(scanned_table, scans, Path(scratch), set(), [], header)
+        yield partial(scanned_table, scans, scratch, set(), [], header)
 
 
 def database_file(url: str) -> Path | None:
