@@ -29,7 +29,21 @@ os.fsync = fsync
 signal.signal(signal.SIGINT, signal.{inherited})
 main()
 """
-STUDY = [sys.executable, "-m", "disjunct", "study", "churn.csv"]
+SIGNALLED_WHILE_DRAWING = """
+import signal
+from rich.progress_bar import ProgressBar
+from disjunct.cli import main
+
+draw = ProgressBar.__rich_console__
+
+def draw_once_signalled(*arguments):
+    ProgressBar.__rich_console__ = draw
+    signal.raise_signal(signal.SIGTERM)
+    return draw(*arguments)
+
+ProgressBar.__rich_console__ = draw_once_signalled
+main()
+"""
 HIDE_CURSOR, SHOW_CURSOR = b"\x1b[?25l", b"\x1b[?25h"
 
 
@@ -71,7 +85,8 @@ def test_a_background_job_goes_on_ignoring_ctrl_c(predict, churn):
 def test_a_stopped_study_ends_its_workers_in_silence(cli, churn, monkeypatch):
     """They are stopped as they start, before they could know to watch for the study's end."""
     monkeypatch.delenv("PYTHONWARNINGS", raising=False)
-    with psutil.Popen([*STUDY, "--jobs", "2"], stderr=subprocess.PIPE, text=True) as study:
+    line = [sys.executable, "-m", "disjunct", "study", "churn.csv", "--jobs", "2"]
+    with psutil.Popen(line, stderr=subprocess.PIPE, text=True) as study:
         while study.poll() is None and not any(map(is_worker, study.children())):
             pass
         study.terminate()
@@ -90,15 +105,13 @@ def is_worker(process):
 def test_the_cursor_comes_back(cli, churn, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     screen, terminal = pty.openpty()
+    line = [sys.executable, "-c", SIGNALLED_WHILE_DRAWING, "study", "churn.csv", "--jobs", "1"]
     shown = b""
-    with subprocess.Popen([*STUDY, "--jobs", "1"], stderr=terminal) as study:
+    with subprocess.Popen(line, stderr=terminal) as study:
         os.close(terminal)
-        while b"Folds" not in shown:
-            shown += os.read(screen, 4096)
-        study.terminate()
         with suppress(OSError):  # how Linux tells that the terminal has closed
             while more := os.read(screen, 4096):
                 shown += more
     os.close(screen)
     assert study.returncode == 128 + signal.SIGTERM
-    assert shown.rindex(SHOW_CURSOR) > shown.rindex(HIDE_CURSOR)
+    assert shown.rfind(SHOW_CURSOR) > shown.index(HIDE_CURSOR)

@@ -1,5 +1,6 @@
 """Show how far long work has come: a bar on a terminal, and otherwise a line for each quarter."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,6 +9,8 @@ from disjunct._stopping import on_stop
 from disjunct.cli import terminal
 from disjunct.io.raw import Batch, RawTable
 from disjunct.table.long_tables import is_long
+
+SHOW_CURSOR = b"\x1b[?25h"
 
 
 @contextmanager
@@ -20,9 +23,14 @@ def progress_bar(title: str = "Folds") -> Iterator[Callable[[int, int], None]]:
 
     columns = (title, BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
     bar = Progress(*columns, console=terminal.console(stderr=True), transient=True)
-    with on_stop(bar.stop), bar:  # or the cursor would stay hidden
+    with on_stop(_show_cursor), bar:
         task = bar.add_task("", total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _show_cursor() -> None:
+    """Past rich and Python's buffer, since a signal may have stopped either in mid-write."""
+    os.write(sys.stderr.fileno(), SHOW_CURSOR + b"\n")
 
 
 def watched(raw: RawTable, title: str, stack: ExitStack) -> RawTable:

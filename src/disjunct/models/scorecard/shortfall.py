@@ -34,7 +34,7 @@ def shortfall_notes(fitted: Fitted[Card], held_out: Scored, n_rules: int) -> lis
     if lost.low <= LEAST_SHOWN:
         text += f" {card_words} is not clearly worse"
         if lost.high > LEAST_SHOWN:
-            text += f", and gives up {percent(lost.high)} points at most"
+            text += f", though its 95% interval allows a loss of {percent(lost.high)} points"
         return [Note(f"{text}.", kind="result")]
     text += f" {card_words} gives up {points_of_auc(lost.value, lost.low, lost.high)}."
     return [Note(text, "For the full model as a card, give {max_rules=all}.", "result")]
