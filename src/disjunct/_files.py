@@ -29,7 +29,8 @@ def replacing(path: PathLike) -> Iterator[Path]:
         if _is_device(target):
             yield target
         else:
-            yield from _by_way_of_scratch(target.resolve())
+            with _by_way_of_scratch(target.resolve()) as scratch:
+                yield scratch
     except OSError as error:
         raise DisjunctError(
             f"Cannot write {path}: {error.strerror or error}. Earlier results are unchanged. "
@@ -37,10 +38,16 @@ def replacing(path: PathLike) -> Iterator[Path]:
         ) from error
 
 
+@contextmanager
 def _by_way_of_scratch(target: Path) -> Iterator[Path]:
     scratch = target.with_name(f".{secrets.token_hex(6)}.part")
     target.parent.mkdir(parents=True, exist_ok=True)
-    with on_stop(scratch.unlink):
+
+    def remove_scratch() -> None:
+        if os.access(scratch, os.F_OK):
+            scratch.unlink()
+
+    with on_stop(remove_scratch):
         try:
             yield scratch
             with scratch.open("rb+") as written:
@@ -49,8 +56,7 @@ def _by_way_of_scratch(target: Path) -> Iterator[Path]:
                 shutil.copymode(target, scratch)
             scratch.replace(target)
         finally:
-            if os.access(scratch, os.F_OK):
-                scratch.unlink()
+            remove_scratch()
 
 
 def write_together(files: dict[Path, str | bytes]) -> None:

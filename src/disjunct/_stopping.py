@@ -1,6 +1,8 @@
-"""What must be cleared away if the command is stopped, which leaves no `with` block or `finally`.
+"""Clean-up for when a signal stops the command.
 
-`cli/signals.py` says why it does not. In Python, Ctrl-C is an exception as usual.
+The command then exits at once, for the reason given in `cli/signals.py`. No `finally` or `with`
+gets to clean up, so whatever would be left behind, such as a scratch file, is registered here.
+In a user's own Python program, Ctrl-C is an exception as usual, and these steps are not needed.
 """
 
 from collections.abc import Callable, Iterator
@@ -23,13 +25,14 @@ def on_stop(step: Callable[[], object]) -> Iterator[None]:
 
 def clear_away() -> None:
     """Take every step, the latest first, even if one fails."""
-    with ExitStack() as stack:
+    with ExitStack() as stack:  # it calls them as the block ends
         for step in _steps.copy():
             stack.callback(step)
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
+    """A temporary folder, which is removed however the block or the command ends."""
     folder = TemporaryDirectory(prefix="disjunct-")
     with on_stop(folder.cleanup), folder:
         yield Path(folder.name)

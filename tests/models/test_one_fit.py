@@ -85,7 +85,7 @@ def test_alerts_are_told_to_take_a_budget_for_a_cost_ratio(cli, churn):
 @pytest.mark.slow
 @pytest.mark.parametrize("treatment", ["scorecard", "alerts", "soft"])
 def test_threads_change_nothing(cli, churn, monkeypatch, treatment):
-    monkeypatch.setattr("disjunct.models.rule_list.learner.SMALL_TABLE_ROWS", 0)
+    monkeypatch.setattr("disjunct.models.rule_list.learner.THREADS_HELP_ABOVE_ROWS", 0)
     for jobs in (1, 3):
         cli(f"fit churn.csv --treatment {treatment} --jobs {jobs} --out {jobs}.json")
     assert Path("1.json").read_text() == Path("3.json").read_text()

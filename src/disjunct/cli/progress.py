@@ -29,7 +29,11 @@ def progress_bar(title: str = "Folds") -> Iterator[Callable[[int, int], None]]:
 
 
 def _show_cursor() -> None:
-    """Past rich and Python's buffer, since a signal may have stopped either in mid-write."""
+    """The bar hides the terminal's cursor, which would stay hidden after a stopped command.
+
+    This writes straight to the terminal. A signal may have stopped rich or `sys.stderr` halfway
+    through a write, and then neither would pass on any more text.
+    """
     os.write(sys.stderr.fileno(), SHOW_CURSOR + b"\n")
 
 

@@ -24,7 +24,7 @@ class _Comparisons(NamedTuple):
     Each column's vector is scaled to length 1, so that the product of two is their correlation.
     """
 
-    orders: Singles  # which of the two is greater; all 0 for a column without an order
+    orders: Singles  # + if the first is greater, - if less; all 0 for a column without an order
     equals: Singles  # whether they are equal, less the mean of that
     has_levels: Flags
 
@@ -32,7 +32,10 @@ class _Comparisons(NamedTuple):
 def near_copies(
     columns: Sequence[ColumnCells], codes: Sequence[list[float]], among: list[int]
 ) -> list[list[int]]:
-    """[column]: its copies `among` those, nearest first. Special `codes` count as gaps."""
+    """For each column, the positions of its near copies, nearest first.
+
+    Only the columns at the positions `among` are tried as copies. Special `codes` count as gaps.
+    """
     first, second = np.random.default_rng(0).integers(len(columns[0].cells), size=(2, N_PAIRS))
     is_distinct = first != second
     pairs = np.array([first[is_distinct], second[is_distinct]])
@@ -64,14 +67,16 @@ def _comparisons(columns: list[tuple[ColumnCells, list[float]]], pairs: Ints) ->
         equals[index] = cells[0] == cells[1]
     equals -= equals.mean(axis=1, keepdims=True)
     for vectors in (orders, equals):
-        vectors /= np.sqrt(np.vecdot(vectors, vectors)).clip(1e-9)[:, None]
+        lengths = np.sqrt(np.vecdot(vectors, vectors))
+        vectors /= lengths.clip(1e-9)[:, None]  # a vector of zeros stays so
     return _Comparisons(orders, equals, has_levels)
 
 
 def _likeness(ours: _Comparisons, theirs: _Comparisons) -> Singles:
-    """[our column, their column]"""
+    """[our column, their column]: by order or, where one has levels, by equality if higher."""
     likeness: Singles = np.abs(ours.orders @ theirs.orders.T)
     has_levels = np.logical_or.outer(ours.has_levels, theirs.has_levels)
     if has_levels.any():
-        likeness = np.maximum(likeness, ours.equals @ theirs.equals.T * has_levels)
+        by_equality = ours.equals @ theirs.equals.T
+        likeness = np.where(has_levels, np.maximum(likeness, by_equality), likeness)
     return likeness

@@ -42,7 +42,7 @@ def with_column_uses(model: Model, problem: Problem, full: FullModel | None = No
     if full is None or model.n_given or model.treatment != "scorecard":
         problem, full = in_own_order(problem), None
     with threadpool_limits(1, "blas"):
-        reviews, alone = _reviews(problem, model.policy, None, model, n_compared=0)
+        reviews, alone = _reviews(problem, model.policy, model, periods=None, n_strongest=0)
         _add_uses(reviews, model, problem, alone, full)
     uses = [
         ColumnUse(each.column, each.information_value, each.auc, bool(each.used), each.why)
@@ -62,7 +62,7 @@ def review_of(problem: Problem, policy: Policy, model: Model | None) -> TableRev
     problem = in_own_order(problem)
     periods = periods_of(problem)
     with threadpool_limits(1, "blas"):  # so that the words do not depend on the cores
-        reviews, alone = _reviews(problem, policy, periods, model, MOST_COMPARED)
+        reviews, alone = _reviews(problem, policy, model, periods, MOST_COMPARED)
         if model is not None:
             _add_uses(reviews, model, problem, alone, full=None)
     for name in {name for note in problem.notes for name in note.suspects}:
@@ -76,11 +76,11 @@ def review_of(problem: Problem, policy: Policy, model: Model | None) -> TableRev
 
 
 def _reviews(
-    problem: Problem, policy: Policy, periods: Periods | None, model: Model | None, n_compared: int
+    problem: Problem, policy: Policy, model: Model | None, periods: Periods | None, n_strongest: int
 ) -> tuple[dict[str, ColumnReview], dict[str, Alone]]:
     """Of every column. The protected ones get figures too, though they are no candidates.
 
-    Each is compared with so many of the strongest, and with those of any model, to find copies.
+    Near copies are sought only among the `n_strongest` columns and those that the model uses.
     """
     table = problem.table
     evidence = Weighing.of(table, problem.splitter).by_case
@@ -90,7 +90,7 @@ def _reviews(
     for own in all_bins:
         design_effect = design_effect_of(own.fine_bins, evidence)
         strengths.append(strength_of(folds.counts(own.fine_bins), design_effect, own.is_fixed))
-    compared = _to_compare(columns, strengths, n_compared, model)
+    compared = _to_compare(columns, strengths, n_strongest, model)
     copies = near_copies(columns, [each.codes for each in all_bins], compared)
 
     reviews = {}

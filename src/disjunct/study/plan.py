@@ -178,7 +178,8 @@ def run_fold(plan: Plan, index: int, done: Collection[str] = ()) -> FoldResult:
         try:
             with treatment.learner.at_work():
                 outcome = _outcome(treatment, training, test, decides)
-            if plan.decides and not decides:  # so that its decisions are not mixed with chosen ones
+            if plan.decides and not decides:
+                # This fold only ranks by it. NaN keeps it out of precision, recall and the like.
                 outcome = outcome._replace(threshold=np.nan)
             outcomes[treatment.name] = outcome
             notes[treatment.name] = list(training.resampling.rows(treatment.chain).notes)

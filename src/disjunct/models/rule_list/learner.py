@@ -33,7 +33,7 @@ from disjunct.tree.sorting import SortedTable, without_order
 
 DEEPEST_SEARCH = 8  # conditions; a longer rule never makes up for its penalties
 # Between its short kernels, a small table's search holds the GIL, so threads only get in its way.
-SMALL_TABLE_ROWS = 20_000
+THREADS_HELP_ABOVE_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,7 @@ class RuleListLearner(ModelLearner):
         return without_order(table)
 
     def useful_jobs(self, n_rows: int, jobs: int) -> int:
-        return jobs if n_rows > SMALL_TABLE_ROWS else 1
+        return jobs if n_rows > THREADS_HELP_ABOVE_ROWS else 1
 
     def prepared(self, problem: Problem) -> Problem:
         return in_own_order(problem)

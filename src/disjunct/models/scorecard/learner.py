@@ -14,7 +14,7 @@ from disjunct.models.model import CommonFields, Model
 from disjunct.models.rule_list.audit import Auditor
 from disjunct.models.rule_list.counting import count_rules
 from disjunct.models.rule_list.learner import (
-    SMALL_TABLE_ROWS,
+    THREADS_HELP_ABOVE_ROWS,
     RuleListLearner,
     full_model_of,
     rows_to_learn,
@@ -109,7 +109,7 @@ class ScorecardLearner(RuleListLearner):
         return shortfall_notes(fitted, held_out, len(model.audit.trust))
 
     def workers(self, n_rows: int, n_folds: int) -> Workers:
-        if n_rows <= SMALL_TABLE_ROWS and n_folds >= MANY_FOLDS:
+        if n_rows <= THREADS_HELP_ABOVE_ROWS and n_folds >= MANY_FOLDS:
             return "processes"
         return "threads"
 
