@@ -281,9 +281,8 @@ def test_a_table_that_was_scored_before_can_be_scored_into_a_new_one(cli, engine
 @pytest.mark.parametrize(
     ("cells", "options", "warning"),
     [
-        (["1 Jan 2024", "2 Feb 2024"], "", "dates written as 9 aaa 9999"),
-        (["1/13/2024", "2/14/2024"], "", "dates written as 9/99/9999"),
-        (["12 kr", "15 kr"], "", "numbers written as 99 aa"),
+        (["1/13/2024", "2 Feb 2024"], "", None),
+        (["12 kr", "15 kr"], "", None),
         (["1.1", "1.100", "2"], "--nominal x", "may respell as numbers or dates"),
         (["01/02/2024", "13/02/2024"], "--nominal x", "may respell as numbers or dates"),
         (["1.5", "2.5"], "", None),

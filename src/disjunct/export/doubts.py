@@ -1,7 +1,6 @@
 """What an export cannot match for certain, so that its user can check it."""
 
 from disjunct.errors import Note, listing
-from disjunct.export.nodes.amounts import READ_FORMS
 from disjunct.export.nodes.levels import TIME_OF_DAY
 from disjunct.io.inference.dates import read_date
 from disjunct.io.inference.level_codes import LevelCodes, as_number
@@ -33,38 +32,16 @@ def cell_doubts(columns: list[Column], dialect: str | None) -> list[Note]:
 
 
 def pmml_doubts(model: Model) -> list[Note]:
-    columns = model.sources.needed_columns
-    needs = {
-        "dates as ISO text, such as 2024-01-31": [
-            each.name for each in columns if each.is_date and each.form not in ("", *READ_FORMS)
-        ],
-        "plain numbers with a decimal point": [
-            each.name
-            for each in columns
-            if not each.is_date and (each.form or each.notation == ",")
-        ],
-        "durations as numbers of seconds": [each.name for each in columns if each.unit],
-    }
-    return [
-        Note(f"PMML needs {need}. Convert {listing(names)} before scoring.", kind="warning")
-        for need, names in needs.items()
-        if names
-    ]
+    durations = [each.name for each in model.sources.needed_columns if each.unit]
+    if not durations:
+        return []
+    text = f"PMML has no durations. Convert {listing(durations)} to seconds before scoring."
+    return [Note(text, kind="warning")]
 
 
 def _in_query(column: Column, dialect: str | None) -> str | None:
     if column.unit and dialect not in ("duckdb", "postgres"):
         return f"is a duration. The query needs it as a number of {column.unit}."
-    if column.is_date and column.form and column.form not in READ_FORMS:
-        return (
-            f"had dates written as {column.form}, which the query cannot read as text. Store them "
-            "as dates."
-        )
-    if column.form and not column.is_date:
-        return (
-            f"had numbers written as {column.form}. The query reads the usual currency signs, "
-            "percentages and separators, but takes any other for a gap. Plain numbers are safer."
-        )
     if column.levels and _may_be_retyped(column):
         return (
             f"has levels such as {listing(column.levels[:2])}, which an engine may respell as "

@@ -32,6 +32,12 @@ def loose_key(text: str) -> str:
     return whole[1] if whole else text
 
 
+def marks_in(text: str) -> str:
+    """Its distinct characters, with 9 for any digit and a for any letter: $1,200 has "$,9"."""
+    masked = re.sub(r"[^\W\d]", "a", re.sub("[0-9]", "9", text))
+    return "".join(sorted(set(masked)))
+
+
 def number_text(value: float) -> str:
     """The shortest text that reads back as exactly this number."""
     text = repr(float(value) + 0.0)
@@ -68,7 +74,7 @@ class Column:
     is_date: bool = False
     # How a file wrote the column: its decimal mark, or its date format.
     notation: str = ""
-    form: str = ""  # of its numbers or dates, if they were not plain: $9,999 or aaa-99
+    form: str = ""  # `marks_in` its numbers or dates, if they were not plain
     unit: str = ""  # of a duration
     first_year: int = USUAL_FIRST_YEAR  # a date's two-digit year is one of the hundred from here
     open_ends: tuple[tuple[str, float], ...] = ()  # texts such as <2, each with its value

@@ -4,6 +4,7 @@ from xml.etree.ElementTree import Element
 
 from disjunct.errors import DisjunctError, listing
 from disjunct.export.nodes.amounts import PLAIN_NUMBER
+from disjunct.export.nodes.dates import REAL_DAY
 from disjunct.export.pmml.elements import apply, constant, element, field, first_of, joined
 from disjunct.expressions.calendar import FIRST_YEAR, first_day, in_arithmetic
 from disjunct.expressions.nodes import (
@@ -45,7 +46,9 @@ _ISO_PARTS = (
 
 
 def arrives_as_number(column: Column) -> bool:
-    return column.kind == "numeric" and not column.is_date and not column.open_ends
+    """Otherwise it arrives as text, which the document cleans."""
+    was_plain = not column.form and not column.open_ends and column.notation != ","
+    return column.kind == "numeric" and not column.is_date and was_plain
 
 
 class Expressions:
@@ -140,7 +143,7 @@ class Expressions:
             case "NULLIF":
                 return first_of([(apply("notEqual", *parts), first)])
             case "groups":
-                return apply("replace", first, _ISO_PARTS, node.text)
+                return apply("replace", first, f"(?={REAL_DAY}){_ISO_PARTS}", node.text)
             case "NUMBER":
                 is_number = apply("matches", first, PLAIN_NUMBER)
                 return self._define(first_of([(is_number, first)]), PART, "number")
@@ -189,6 +192,10 @@ def _replacement(node: Node) -> tuple[str, str]:
             return in_regular(old), new.replace("\\", "\\\\").replace("$", "\\$")
         case "STRIP", [str(letter)]:
             return f"{in_regular(letter)}+$", ""
+        case "SKIP", [str(characters)]:
+            return f"^[{characters}]+", ""
+        case "LEADING", [str(characters)]:
+            return f"(?s)[^{characters}].*", ""
         case "SUBSTR", [float(start), float(length)]:
             return f"(?s)^.{{0,{start - 1:.0f}}}(.{{0,{length:.0f}}}).*$", "$1"
         case "REST", [float(start)]:

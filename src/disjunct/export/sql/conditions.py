@@ -14,6 +14,7 @@ from disjunct.rules.conditions import Rule
 from disjunct.table.schema import Schema
 
 MOST_NODES = 20_000  # about a megabyte of SQL, which is BigQuery's limit
+DEEPEST_IN_SQLITE = 20  # its parser has room for 100 tokens, and a function keeps three open
 WORTH_A_SUBQUERY = 3  # times shorter. A subquery is slower, and not allowed in a constraint
 _TAKE_STEPS = (None, "sqlite", "duckdb", "postgres")  # whose inner WITH can read the outer row
 
@@ -24,13 +25,15 @@ def bare_condition(rule: Rule, schema: Schema, missing: tuple[str, ...], dialect
     root = Cells([root], schema, missing, widens_singles=dialect.widens_singles).bare(root)
     root = Writer(dialect).prepared(root)
     written_out = ""
+    whole = rewritten(root, _unnamed, {})
     if root.size <= MOST_NODES:
-        written_out = dialect.checked(Writer(dialect).write(rewritten(root, _unnamed, {})))
+        written_out = dialect.checked(Writer(dialect).write(whole))
+    is_too_deep = dialect.name in (None, "sqlite") and whole.depth > DEEPEST_IN_SQLITE
     # DuckDB finds a padded name by a pattern, which cannot reach out of a subquery.
     names = [each.column.table_name for each in in_order([root]) if each.operation == "text"]
     if dialect.name in _TAKE_STEPS and all(name == name.strip() for name in names):
         in_steps = _in_steps(root, Writer(dialect, taken={each.name.lower() for each in schema}))
-        if not written_out or len(written_out) > WORTH_A_SUBQUERY * len(in_steps):
+        if not written_out or is_too_deep or len(written_out) > WORTH_A_SUBQUERY * len(in_steps):
             return in_steps
     if not written_out:
         raise DisjunctError(

@@ -15,6 +15,7 @@ from disjunct.models.model import Model
 from disjunct.rules.formulas import FirstMatch, LeafScores, SumOfPoints
 
 ANSWERS = ("probability", "prediction", "rule")
+MOST_NESTED_STEPS = 7  # beyond it, or with reasons or expressions, SQLite's parser may overflow
 
 
 class Target(NamedTuple):
@@ -45,8 +46,7 @@ def as_sql(model: Model, target: Target, n_reasons: int) -> str:
         working = [name for step in steps for name in step.columns]
         kept = [*(_kept(name, names, answer_names, dialect) for name in names), *working]
 
-    # Reasons and expressions take more steps than SQLite can nest.
-    starts_with_steps = bool(n_reasons or model.sources.derived)
+    starts_with_steps = bool(n_reasons or model.sources.derived) or len(steps) > MOST_NESTED_STEPS
     listed_steps = []
     source = _source(model, target, names)
     for step in steps:

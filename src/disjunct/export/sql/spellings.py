@@ -18,6 +18,7 @@ Whatever is written for a typed cell must also compile for text, and the other w
 """
 
 from disjunct.export.nodes.amounts import PLAIN_NUMBER
+from disjunct.export.nodes.dates import REAL_DAY
 
 _NO_SECONDS = "'^(.{{16}})([-+Z]|$)'"  # some engines read such a time only once they are added
 _EPOCH = "CAST('1970-01-01' AS DATE)"
@@ -51,6 +52,8 @@ USUAL = {
     "MAX": "GREATEST({0})",
     "REST": "SUBSTR({0}, {1})",
     "STRIP": "RTRIM({0}, {1})",
+    "SKIP": "LTRIM({0}, {1})",
+    "LEADING": "SUBSTR({0}, 1, LENGTH({0}) - LENGTH(LTRIM({0}, {1})))",
     "||": "({0})",
     "between texts": " || ",
     "LIKE": "{0} LIKE {1} ESCAPE '!'",
@@ -68,6 +71,8 @@ _TIME_OF_DAY = (
     "+ CASE SUBSTR({0}, 17, 1) WHEN ':' "
     f"THEN CAST(SUBSTR({{0}}, 18, LENGTH({{0}}) - 17 - LENGTH({_ZONE})) AS DOUBLE) ELSE 0e0 END"
 )
+_DAY = "SUBSTR({0}, 1, 10)"
+_IS_REAL_DAY = f"DATE({_DAY}, '+0 days') = {_DAY}"  # SQLite takes 30 February for a day in March
 SQLITE = {
     "is text": "TYPEOF({0}) = 'text'",
     "typed number": "CAST({0} AS DOUBLE)",
@@ -75,7 +80,7 @@ SQLITE = {
     "stored": "{0}",
     "TRIM": "TRIM({0}, CHAR(32, 9, 13, 10, 160))",
     "NUMBER": "CASE WHEN CAST({0} AS DOUBLE) = {0} THEN CAST({0} AS DOUBLE) END",
-    "SECONDS": f"(STRFTIME('%s', SUBSTR({{0}}, 1, 10)) + {_TIME_OF_DAY})",
+    "SECONDS": f"CASE WHEN {_IS_REAL_DAY} THEN STRFTIME('%s', {_DAY}) + {_TIME_OF_DAY} END",
     "MAX": "MAX({0})",
     "RIGHT": "SUBSTR({0}, -{1})",
     "LIKE": "{0} GLOB {2}",  # its LIKE ignores case
@@ -116,8 +121,9 @@ SQLITE_AND_DUCKDB = {
     "NUMBER": "CASE WHEN TYPEOF('') = 'VARCHAR' OR CAST({0} AS DOUBLE) = {0} "
     f"THEN {_in_both('CAST', 'TRY_CAST')}({{0}} AS DOUBLE) END",
     # SQLite needs no format, and its NULLIF drops it.
-    "SECONDS": f"({_in_both('UNIXEPOCH(NULLIF', 'EPOCH(TRY_STRPTIME')}"
-    f"(SUBSTR({{0}}, 1, 10), '%Y-%m-%d')) + {_TIME_OF_DAY})",
+    "SECONDS": f"CASE WHEN {_in_both(_IS_REAL_DAY, 'TRUE')} "
+    f"THEN {_in_both('UNIXEPOCH(NULLIF', 'EPOCH(TRY_STRPTIME')}"
+    f"({_DAY}, '%Y-%m-%d')) + {_TIME_OF_DAY} END",
     "MAX": _in_both("MAX", "GREATEST") + "({0})",
     "RIGHT": SQLITE["RIGHT"],
     "LIKE": "CASE WHEN TYPEOF('') = 'text' THEN {0} GLOB {2} ELSE {0} LIKE {1} ESCAPE '!' END",
@@ -140,7 +146,8 @@ POSTGRES = {
     "without NaN": "NULLIF({0}, 'NaN')",
     "TRIM": r"BTRIM({0}, E' \t\r\n' || CHR(160))",
     "NUMBER": f"SUBSTRING({{0}} FROM '{PLAIN_NUMBER}')::FLOAT8",
-    "SECONDS": "CASE WHEN {0} ~ ':.*[-+Z]' THEN DATE_PART('epoch', ({0})::TIMESTAMPTZ) "
+    "SECONDS": f"CASE WHEN {{0}} !~ '{REAL_DAY}' THEN NULL "
+    "WHEN {0} ~ ':.*[-+Z]' THEN DATE_PART('epoch', ({0})::TIMESTAMPTZ) "
     "ELSE DATE_PART('epoch', ({0})::TIMESTAMP) END",
     "MONTHS": "(12 * (DATE_PART('year', {0}) - 1970) + DATE_PART('month', {0}) - 1)",
     "FIRST_DAY": f"(CAST({_EPOCH} + {{0}} * INTERVAL '1 month' AS DATE) - {_EPOCH})",
@@ -166,6 +173,8 @@ MYSQL = {
     "COALESCE(REGEXP_SUBSTR(SUBSTR({0}, 12), '[-+].*'), ''), ':', ''), 5, '0')))",
     "LENGTH": "CHAR_LENGTH({0})",
     "STRIP": "TRIM(TRAILING {1} FROM {0})",
+    "SKIP": "REGEXP_REPLACE({0}, CONCAT('^[', {1}, ']+'), '')",
+    "LEADING": "REGEXP_REPLACE({0}, CONCAT('(?s)[^', {1}, '].*'), '')",
     "||": "CONCAT({0})",
     "between texts": ", ",
     "LIKE": "CONVERT({0} USING utf8mb4) COLLATE utf8mb4_bin LIKE {1} ESCAPE '!'",
@@ -187,6 +196,8 @@ SPARK = {
     "SECONDS": f"({_SPARK_START}, CAST(TRY_CAST(REGEXP_REPLACE({{0}}, {_NO_SECONDS}, '$1:00$2') "
     "AS TIMESTAMP) AS TIMESTAMP_NTZ)) / 1e6)",
     "STRIP": "TRIM(TRAILING {1} FROM {0})",
+    "SKIP": "TRIM(LEADING {1} FROM {0})",
+    "LEADING": "REGEXP_EXTRACT({0}, '^[' || {1} || ']*', 0)",
     "MONTHS": "(12 * (YEAR({0}) - 1970) + MONTH({0}) - 1)",
     "FIRST_DAY": f"UNIX_DATE(ADD_MONTHS({_EPOCH}, CAST({{0}} AS INT)))",
 }
@@ -254,6 +265,7 @@ TSQL = _BY_DATEADD | {
     "LENGTH": "(LEN({0} + N'.') - 1)",
     "SUBSTR": "SUBSTRING({0}, {1}, {2})",
     "REST": "SUBSTRING({0}, {1}, 1000000000)",
+    "LEADING": "LEFT({0}, PATINDEX('%[^' + {1} + ']%', {0} + N'!') - 1)",
     "between texts": " + ",  # its CONCAT would pass over a gap
     "LIKE": "({0} + NCHAR(1)) COLLATE Latin1_General_BIN2 LIKE {4} + NCHAR(1) ESCAPE '!'",
 }

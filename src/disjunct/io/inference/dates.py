@@ -11,7 +11,7 @@ FIRST_SERIAL = 3_654
 LAST_SERIAL = 73_051
 
 _MONTHS = "january february march april may june july august september october november december"
-_MONTH_NUMBERS = {
+MONTH_NUMBERS = {
     name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, 9)
 }
 TIME_OF_DAY = (
@@ -22,7 +22,8 @@ _TIME = re.compile(TIME_OF_DAY, re.IGNORECASE)
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d{1,2})\2(\d{1,2})")
 _YEAR_AND_MONTH = re.compile(r"((?:19|20)\d\d)-(\d\d)")
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d\d)")
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?"
+WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_WEEKDAY = rf"(?:(?:{'|'.join(WEEKDAYS)})[a-z]*,?\s+)?"
 _DAY, _MONTH, _YEAR = (
     r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?",
     r"(?P<month>[a-z]{3,9})\.?",
@@ -92,10 +93,10 @@ def _calendar_day(text: str, order: str, first_year: int) -> tuple[int, int, int
         day, month = (match[3], match[1]) if order == "mdy" else (match[1], match[3])
         return _full_year(match[4], first_year), int(month), int(day)
     for pattern in _WITH_MONTH_NAME:
-        if (match := pattern.fullmatch(text)) and match["month"].lower() in _MONTH_NUMBERS:
+        if (match := pattern.fullmatch(text)) and match["month"].lower() in MONTH_NUMBERS:
             day = match.groupdict().get("day", "1")
             year = _full_year(match["year"], first_year)
-            return year, _MONTH_NUMBERS[match["month"].lower()], int(day)
+            return year, MONTH_NUMBERS[match["month"].lower()], int(day)
     return None
 
 

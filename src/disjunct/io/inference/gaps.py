@@ -25,7 +25,10 @@ GAPS = frozenset(
 # Among numbers or dates, where they cannot be a level.
 NUMERIC_GAPS = GAPS | {"None", "none", "NONE", "Na", "Nan", "-", "--", ".", "\u2013", "\u2014"}
 
-CURRENCY = r"(?:US|AU|CA|NZ|HK|R|A|C)?\$|[€£¥₹₽₩₺₪]|\b(?:USD|EUR|GBP|CHF|JPY|kr|zł)\b"
+_CURRENCY_SIGNS = ("US$", "AU$", "CA$", "NZ$", "HK$", "R$", "A$", "C$", *"$€£¥₹₽₩₺₪")
+_CURRENCY_WORDS = ("USD", "EUR", "GBP", "CHF", "JPY", "kr", "zł")
+CURRENCIES = (*_CURRENCY_SIGNS, *_CURRENCY_WORDS)
+CURRENCY = "|".join([*map(re.escape, _CURRENCY_SIGNS), rf"\b(?:{'|'.join(_CURRENCY_WORDS)})\b"])
 TWO_WAY = (("true", "false"), ("yes", "no"), ("y", "n"), ("t", "f"), ("1", "0"))
 
 

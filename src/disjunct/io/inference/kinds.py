@@ -14,13 +14,13 @@ from disjunct.io.inference.level_codes import LevelCodes
 from disjunct.io.inference.open_ends import open_ends_in
 from disjunct.io.read_options import ReadOptions
 from disjunct.table.centuries import first_year_around, first_year_of
-from disjunct.table.schema import UNSEEN, USUAL_FIRST_YEAR, Column, loose_key, number_text
+from disjunct.table.schema import UNSEEN, USUAL_FIRST_YEAR, Column, loose_key, marks_in, number_text
 
 PROBE_CELLS = 200
 MOST_CODES = 50  # whole numbers that, beside letters such as A and B, are levels too
 FEW_NUMBERS = 10  # a column with no more distinct numbers than this, and words, holds levels
 FEW_WORDS = 3  # among many numbers, so many words such as 'unknown' are gaps, however common
-# Padded digits, with the year first or last and perhaps a time. The exported SQL reads these.
+# Padded digits, with the year first or last and perhaps a time. Any other date has a form.
 _USUAL_DATE = (
     r"^(\d{4}-\d\d|(\d{4}[-/]\d\d[-/]\d\d|\d\d[-/.]\d\d[-/.]\d{4})([ T]\d\d:[-+:.Z\d]+)?)$"
 )
@@ -59,7 +59,7 @@ class Inference:
         values = cells.finite(cells.numbers.under(mark))
         if cells.filled.drop_nulls().head(PROBE_CELLS).str.ends_with("%").any():
             self._note(f"Percentages in {cells.name!r} are read as fractions: 12% is 0.12.")
-        form = _unusual_form(cells, values, rf"^[-+0-9eE{mark or '.'}]+$")
+        form = _unusual_form(cells, values, rf"^[-+0-9eE{mark or '.'}]*[0-9{mark or '.'}]$")
         ends = open_ends_in(cells.filled, values, mark)
         if ends:
             readings = [f"{text!r} as {number_text(value)}" for text, value in ends.items()]
@@ -233,12 +233,10 @@ def _lettered_code(cells: TextColumn, values: Floats) -> str | None:
 
 
 def _unusual_form(cells: TextColumn, values: Floats, usual: str) -> str:
-    """The form, such as $9,999, of a cell that was read but does not match the `usual` pattern."""
+    """The marks in those cells that were read, but do not match the `usual` pattern."""
     read = cells.filled.filter(~np.isnan(values))
     unusual = read.filter(~read.str.contains(usual))
-    if not len(unusual):
-        return ""
-    return re.sub(r"[^\W\d]", "a", re.sub(r"\d", "9", unusual[0]))
+    return marks_in("".join(unusual.str.replace_all("[0-9]+", "9").unique()))
 
 
 def _probe(cells: TextColumn) -> list[str]:
