@@ -31,7 +31,7 @@ def dates(*forms):
         form = forms[row % len(forms)]
         cells.append(form(moment) if callable(form) else moment.strftime(form))
     strays = ["", "unknown", "maybe 2020", "before 1/2/2001", "15-Jan", "2001-02-03 (est)", "Q1 01"]
-    impossible = ["00/00/0000", "99/99/9999", "2001-02-29", "2001-04-31"]
+    impossible = ["00/00/0000", "99/99/9999", "2001-02-29", "2001-04-31", "1/123/2001"]
     return [*cells, *strays, *impossible]
 
 
@@ -53,6 +53,9 @@ def full_width(size):
 COLUMNS = {
     "american": dates("%-m/%-d/%Y"),
     "american, with times": dates("%-m/%-d/%y %-I:%M %p", "%m/%d/%Y, %I:%M:%S%p", "%-m/%-d/%Y"),
+    "short": dates("%-m-%-d-%y"),
+    "padded": dates("%d/%m/%Y", "%d/%m/%Y %H:%M", "%Y-%m-%dT%H:%M:%SZ"),
+    "oracle": dates("%d-%^b-%y"),
     "german": dates("%d.%m.%y", "%-d.%-m.%Y %-H:%M:%S,%f", "%d.%m.%Y"),
     "year first": dates("%Y/%-m/%-d %-H:%M", "%Y.%m.%d", "%Y-%m"),
     "zones": dates("%Y-%m-%d %H:%M:%S UTC", "%Y-%m-%d %H:%M -0530", "%Y-%m-%dT%H:%M:%S.%fZ"),

@@ -20,6 +20,7 @@ UNREADABLE_BITS = 0x7FF8_0000_0000_0001
 DURATION_UNIT = "seconds"
 USUAL_FIRST_YEAR = 1950  # of the hundred that two digits stand for
 TRUTH_LEVELS = ("false", "true")
+MARK_OF_A_WORD = "aaa"  # in a column's form, which tells Jan from PM
 
 _PADDED_WHOLE_NUMBER = re.compile(r"([+-]?\d+)[.,]0{1,2}")
 
@@ -33,9 +34,9 @@ def loose_key(text: str) -> str:
 
 
 def marks_in(text: str) -> str:
-    """Its distinct characters, with 9 for any digit and a for any letter: $1,200 has "$,9"."""
+    """Each of its signs once, with 9 for digits, a for letters and aaa for three in a row."""
     masked = re.sub(r"[^\W\d]", "a", re.sub("[0-9]", "9", text))
-    return "".join(sorted(set(masked)))
+    return "".join(sorted(set(re.findall(f"{MARK_OF_A_WORD}|.", masked))))
 
 
 def number_text(value: float) -> str:

@@ -10,7 +10,7 @@ from disjunct.export.nodes.answers import lookup
 from disjunct.expressions.nodes import Node, among, case, condition, joined, named, operation
 from disjunct.expressions.plain import like, on_text
 from disjunct.io.inference.dates import MONTH_NUMBERS, WEEKDAYS
-from disjunct.table.schema import SECONDS_PER_DAY, Column
+from disjunct.table.schema import MARK_OF_A_WORD, SECONDS_PER_DAY, Column
 
 _ANY_MONTH = "(?:0[1-9]|1[0-2])"
 _LEAP_YEAR = "(?:[0-9][0-9](?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00)"
@@ -24,21 +24,21 @@ _AROUND_A_NAME = "-/., "
 
 
 def seconds_in(text: Node, column: Column) -> Node:
-    """Where training had only ISO dates, the short way reads only those."""
+    """It takes only the steps that training's marks call for, so that a condition stays short."""
     if not column.form and not column.notation:
-        iso = Node("if text", "text", (_nearly_iso(text),), column)
-        return operation("SECONDS", named(iso, f"iso {column.name}"))
+        return _seconds(Node("if text", "text", (_nearly_iso(text),), column), column)
 
     text = named(Node("if text", "text", (on_text("LOWER", text),), column))
     day, rest = _day_in_digits(text, column)
-    if "a" in column.form:
+    if MARK_OF_A_WORD in column.form:
         day_by_name, rest_by_name, name = _day_with_month_name(text, column)
         day = case([(like(name, ""), day)], day_by_name)
         rest = case([(like(name, ""), rest)], rest_by_name)
-    day = named(day)
-    time = named(_time_of_day(rest))
-    iso = case([(like(day, "____-__-__"), on_text("||", day, time))])
-    return operation("SECONDS", named(iso, f"iso {column.name}")) + _half_day_shift(rest, time)
+    if ":" in column.form:
+        time, shift = _any_time(named(rest))
+        return _seconds(on_text("||", day, time), column) + shift
+    time = case([(_is_iso_time(rest), on_text("UPPER", rest))])
+    return _seconds(on_text("||", day, time), column)
 
 
 class _Scanner:
@@ -56,10 +56,18 @@ class _Scanner:
         return run
 
 
+def _seconds(iso: Node, column: Column) -> Node:
+    return operation("SECONDS", named(iso, f"iso {column.name}"))
+
+
+def _is_iso_time(text: Node) -> Node:
+    """Or nothing at all. An engine might pass over a remark such as (est.), or stop at it."""
+    return like(on_text("SKIP", text, f"{digits} :.+tzucTZUC-"), "")
+
+
 def _nearly_iso(text: Node) -> Node:
     dashed = on_text("REPLACE", text, "/", "-")
-    has_no_word = like(on_text("SKIP", dashed, f"{digits} :.+TZUC-"), "")
-    is_day = joined("AND", [like(dashed, "____-__-__%"), has_no_word])
+    is_day = joined("AND", [like(dashed, "____-__-__%"), _is_iso_time(dashed)])
     return case([(is_day, dashed), (like(text, "____-__"), on_text("||", text, "-01"))])
 
 
@@ -69,10 +77,8 @@ def _day_in_digits(text: Node, column: Column) -> tuple[Node, Node]:
     first = scanner.take(digits, then_skip="-/.")
     second = scanner.take(digits, then_skip="-/.")
     third = scanner.take(digits)
-    whens = [
-        (like(text, "____-__"), _iso_day(first, second)),
-        (like(first, "____"), _iso_day(first, _padded(second), _padded(third))),
-    ]
+    last = case([(like(text, "____-__"), "01")], _padded(third))
+    whens = [(like(first, "____"), _iso_day(first, _padded(second), last))]
     if not column.notation:
         return case(whens), named(scanner.rest)
     month, day = (first, second) if column.notation == "mdy" else (second, first)
@@ -82,7 +88,7 @@ def _day_in_digits(text: Node, column: Column) -> tuple[Node, Node]:
 
 def _day_with_month_name(text: Node, column: Column) -> tuple[Node, Node, Node]:
     """The same of 31JAN2024, 2024 Jan 31, Jan-24 or Wed, January 31st, 2024; and last that name."""
-    scanner = _Scanner(_without_weekday_or_ordinal(text))
+    scanner = _Scanner(_without_weekday_or_ordinal(text, column))
     name_before = scanner.take(ascii_lowercase, then_skip=_AROUND_A_NAME)
     first = scanner.take(digits, then_skip=_AROUND_A_NAME)
     name_between = scanner.take(ascii_lowercase, then_skip=_AROUND_A_NAME)
@@ -97,42 +103,43 @@ def _day_with_month_name(text: Node, column: Column) -> tuple[Node, Node, Node]:
     return _iso_day(_full_year(year, column), month, _padded(day)), named(scanner.rest), name
 
 
-def _without_weekday_or_ordinal(text: Node) -> Node:
-    after_weekday = on_text("SKIP", on_text("SKIP", text, ascii_lowercase), ", ")
-    text = case([(among(on_text("SUBSTR", text, 1, 3), WEEKDAYS), after_weekday)], text)
+def _without_weekday_or_ordinal(text: Node, column: Column) -> Node:
+    if " " in column.form:  # as there is after a weekday
+        after_weekday = on_text("SKIP", on_text("SKIP", text, ascii_lowercase), ", ")
+        text = case([(among(on_text("SUBSTR", text, 1, 3), WEEKDAYS), after_weekday)], text)
     for ordinal, plain in (("1st", "1"), ("2nd", "2"), ("3rd", "3"), ("th", "")):
         text = on_text("REPLACE", text, ordinal, plain)
     return named(text)
 
 
-def _iso_day(year: Node, month: Node, day: Node | str = "01") -> Node:
+def _iso_day(year: Node, month: Node, day: Node) -> Node:
     return on_text("||", year, "-", month, "-", day)
 
 
 def _padded(number: Node) -> Node:
-    return case([(like(number, "_"), on_text("||", "0", number))], number)
+    """To two digits. A gap if it has none, or more."""
+    n_digits = operation("LENGTH", number)
+    zero = lookup(n_digits, [(1.0, "0"), (2.0, "00")])
+    return on_text("RIGHT", on_text("||", zero, number), 2)
 
 
 def _full_year(year: Node, column: Column) -> Node:
     is_late = condition("<", year, f"{column.first_year % 100:02}")
-    century = case([(like(year, "____"), ""), (is_late, "20")], "19")
+    century = case([(like(year, "____"), ""), (like(year, "__"), case([(is_late, "20")], "19"))])
     return on_text("||", century, year)
 
 
-def _time_of_day(rest: Node) -> Node:
-    """What follows an ISO day: a space and the time, or nothing. A gap if `rest` is neither."""
-    clock = on_text("SKIP", rest, "t, ")
+def _any_time(rest: Node) -> tuple[Node, Node]:
+    """What follows an ISO day, and the seconds to add: 1 pm is 13:00, and 12 am is 0:00."""
+    scanner = _Scanner(on_text("SKIP", rest, "t, "))
+    hour = named(_padded(scanner.take(digits)))
+    minutes = scanner.rest  # and any seconds and zone
     for word in (" ", "am", "pm", "utc", "gmt", "z"):
-        clock = on_text("REPLACE", clock, word, "")
-    clock = named(on_text("REPLACE", clock, ",", "."))
-    starts = [(like(rest, ""), ""), (like(clock, "_:__%"), " 0"), (like(clock, "__:__%"), " ")]
-    has_no_word = like(on_text("SKIP", clock, f"{digits}:.+-"), "")
-    return case([(has_no_word, on_text("||", case(starts), clock))])
+        minutes = on_text("REPLACE", minutes, word, "")
+    minutes = named(on_text("REPLACE", minutes, ",", "."))
+    is_time = joined("AND", [like(minutes, ":__%"), _is_iso_time(minutes)])
+    time = case([(like(rest, ""), ""), (is_time, on_text("||", " ", hour, minutes))])
 
-
-def _half_day_shift(rest: Node, time: Node) -> Node:
-    """In seconds: 1 pm is 13:00, and 12 am is 0:00."""
-    hour = on_text("SUBSTR", time, 2, 2)
     is_afternoon = joined("AND", [like(rest, "%pm%"), condition("<", hour, "12")])
     is_night = joined("AND", [like(rest, "%am%"), condition(">=", hour, "12")])
-    return case([(is_afternoon, HALF_A_DAY), (is_night, -HALF_A_DAY)], 0)
+    return time, case([(is_afternoon, HALF_A_DAY), (is_night, -HALF_A_DAY)], 0)

@@ -233,10 +233,11 @@ def _lettered_code(cells: TextColumn, values: Floats) -> str | None:
 
 
 def _unusual_form(cells: TextColumn, values: Floats, usual: str) -> str:
-    """The marks in those cells that were read, but do not match the `usual` pattern."""
+    """The marks in the cells that were read, unless they all match the `usual` pattern."""
     read = cells.filled.filter(~np.isnan(values))
-    unusual = read.filter(~read.str.contains(usual))
-    return marks_in("".join(unusual.str.replace_all("[0-9]+", "9").unique()))
+    if read.str.contains(usual).all():
+        return ""
+    return marks_in("9".join(read.str.replace_all("[0-9]+", "9").unique()))
 
 
 def _probe(cells: TextColumn) -> list[str]:
