@@ -5,6 +5,7 @@ from msgspec import Struct
 
 from disjunct._arrays import Floats, Ints, sums_by
 from disjunct.metrics.evidence import WeightedRows, design_effect_of_bins, effective_rows
+from disjunct.policy.records import Marks
 from disjunct.table.schema import SECONDS_PER_DAY, UNSEEN, Column
 from disjunct.table.table import Table, sampled
 
@@ -115,6 +116,7 @@ class Baseline(Struct):
     columns: list[ColumnSummary | None]
     evidence: RowEvidence | None = None  # behind the base rate; None where it is just the rows
     digest: str | None = None  # of the training rows, by which to know them again
+    marks: Marks | None = None  # and a part of them
     usual: dict[str, UsualValues] | None = None  # of the numbers and dates in use, by name
 
 

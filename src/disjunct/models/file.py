@@ -21,6 +21,7 @@ from disjunct.models.changes import Refresh
 from disjunct.models.model import CommonFields, Label, Model, Recency
 from disjunct.models.saved_review import Review
 from disjunct.models.spec import FitSpec
+from disjunct.policy.records import Marks
 from disjunct.rules.trust import Audit
 from disjunct.table.cell_options import CellOptions
 from disjunct.table.centuries import EARLIEST_FIRST_YEAR
@@ -133,6 +134,7 @@ class SavedBaseline(Struct):
     columns: list[SavedColumnSummary | None]
     evidence: RowEvidence | None = None
     digest: str | None = None
+    marks: Marks | None = None
     usual: dict[str, UsualValues] | None = None
 
 

@@ -15,8 +15,9 @@ from disjunct.errors import Note
 from disjunct.models.all_rows import AllRows, RealRows
 from disjunct.models.baseline import SUMMARISED_ROWS, Baseline, RowEvidence, summarise_columns
 from disjunct.models.contributions import column_contributions
-from disjunct.models.known_tables import recognised, seen_sentence
+from disjunct.models.known_tables import how_seen
 from disjunct.models.learner import Finished, ModelLearner
+from disjunct.models.marks import marks_of
 from disjunct.models.model import CommonFields, Model
 from disjunct.models.registry import make_treatment
 from disjunct.models.review.held_out import held_out_rows
@@ -39,6 +40,7 @@ from disjunct.sampling.steps import Chain
 from disjunct.table.follow_up import uneven_notes
 from disjunct.table.hashes import digest_of
 from disjunct.table.problem import Problem
+from disjunct.table.schema import underived
 from disjunct.table.table import sampled, values_on
 from disjunct.table.target import require_two_of_each
 
@@ -108,7 +110,7 @@ def fit_with(
         model, final, notes, totals = _model_of(learner, fitted, problem, real, jobs)
 
         # 3. Judge it by the folds, with each row's choices made on other rows.
-        seen = totals.seen if totals else seen_sentence(recognised(known, problem.table))
+        seen = totals.seen if totals else how_seen(known, problem.table)
         source = Source("folds", problem.name, is_sample=problem.sampling is not None, seen=seen)
         held_out = held_out_rows(learner, fitted, final, source, jobs)
         review = review_of(model, held_out, prepared, totals.period if totals else None)
@@ -202,6 +204,8 @@ def _baseline(
     members = model.members(values, model.predict(values))
     rule_weights = sums_by(members.rules, weights[members.rows], len(model.audit.trust))
     cuts = learner.cuts(fitted).thinned()
+    summaries = summarise_columns(real, model.watched_columns(), clusters=problem.splitter.clusters)
+    readable = {index for index, _ in enumerate(underived(real.schema)) if summaries[index]}
     return Baseline(
         rows=real.n_rows,
         base_rate=fitted.deciding_rows.base_rate,
@@ -209,11 +213,10 @@ def _baseline(
         thresholds=cuts.thresholds.tolist(),
         flagged=cuts.shares.tolist(),
         rule_shares=(rule_weights / weights.sum()).round(7).tolist(),
-        columns=summarise_columns(
-            real, model.watched_columns(), clusters=problem.splitter.clusters
-        ),
+        columns=summaries,
         evidence=RowEvidence.of(fitted.deciding_rows),
         digest=digest_of(real, model.used_columns()),
+        marks=marks_of(real, model.used_columns(), readable),
         usual=usual_values_of(model, real),
     )
 

@@ -1,7 +1,8 @@
 """Know again the tables that shaped a model, on which it would look better than it is."""
 
-from collections.abc import Iterable
+from msgspec.structs import replace
 
+from disjunct.models.marks import MarkReader
 from disjunct.models.model import Model
 from disjunct.policy.records import KnownTable
 from disjunct.table.hashes import Digest
@@ -15,7 +16,7 @@ def known_tables(model: Model) -> tuple[KnownTable, ...]:
     if model.baseline is None or model.baseline.digest is None:
         return inherited
     own = _as_known(model, model.baseline.digest, model.review.data if model.review else "")
-    return tuple(dict.fromkeys([own, *inherited]))
+    return tuple(dict.fromkeys([replace(own, marks=model.baseline.marks), *inherited]))
 
 
 def tested_table(model: Model) -> KnownTable | None:
@@ -32,38 +33,57 @@ def _as_known(model: Model, digest: str, name: str) -> KnownTable:
 
 
 class Recogniser:
-    """Is shown some labelled rows, whole or in parts, and then tells which known table they are."""
+    """Is shown some labelled rows, whole or in parts, and then tells whether they are known.
 
-    def __init__(self, known: Iterable[KnownTable], schema: Schema) -> None:
+    `known` are the tables that shaped a model. Its `test` file did not, but gave its figures.
+    """
+
+    def __init__(
+        self, known: tuple[KnownTable, ...], schema: Schema, test: KnownTable | None = None
+    ) -> None:
+        self._known = known
+        self._test = test
         positions = {column.name: position for position, column in enumerate(schema)}
-        # Without a column, a digest would only count the classes.
-        self._digests = {
-            table: Digest([positions[name] for name in table.columns])
-            for table in known
-            if table.columns and set(table.columns) <= set(positions)
-        }
+        self._digests: dict[KnownTable, Digest] = {}
+        self._readers: list[MarkReader] = []
+        for table in (*known, test) if test else known:
+            # Without a column, a digest would only count the classes.
+            if table.columns and set(table.columns) <= set(positions):
+                self._digests[table] = Digest([positions[name] for name in table.columns])
+            if table.marks and set(table.marks.columns) <= set(positions):
+                columns = [positions[name] for name in table.marks.columns]
+                self._readers.append(MarkReader(table.marks, columns))
 
     @property
     def columns(self) -> set[int]:
         """Those that it needs to be shown."""
-        return {column for digest in self._digests.values() for column in digest.columns}
+        of_digests = {column for digest in self._digests.values() for column in digest.columns}
+        return of_digests | {column for reader in self._readers for column in reader.columns}
 
     def add(self, rows: Table) -> None:
         for digest in self._digests.values():
             digest.add(rows)
+        for reader in self._readers:
+            reader.add(rows)
 
-    def matches(self) -> list[KnownTable]:
-        return [table for table, digest in self._digests.items() if table.digest == str(digest)]
+    def is_test(self) -> bool:
+        return self._test is not None and self._is_whole(self._test)
+
+    def how_seen(self, subject: str = "the model") -> str:
+        """A sentence, or nothing if the rows are new."""
+        if any(map(self._is_whole, self._known)):
+            which = "they"
+        elif any(reader.has_seen_many() for reader in self._readers):
+            which = "many of them"
+        else:
+            return ""
+        return f"These rows flatter {subject}: {which} trained it, or one that it came from."
+
+    def _is_whole(self, table: KnownTable) -> bool:
+        return table in self._digests and table.digest == str(self._digests[table])
 
 
-def recognised(known: Iterable[KnownTable], rows: Table) -> list[KnownTable]:
+def how_seen(known: tuple[KnownTable, ...], rows: Table) -> str:
     recogniser = Recogniser(known, rows.schema)
     recogniser.add(rows)
-    return recogniser.matches()
-
-
-def seen_sentence(matches: list[KnownTable], subject: str = "the model") -> str:
-    """Empty if there are none."""
-    if not matches:
-        return ""
-    return f"These rows flatter {subject}: they trained it, or one that it came from."
+    return recogniser.how_seen()

@@ -2,7 +2,7 @@
 
 from disjunct.assess.fairness import divided
 from disjunct.models.all_rows import AllRows
-from disjunct.models.known_tables import Recogniser, known_tables, seen_sentence, tested_table
+from disjunct.models.known_tables import Recogniser, known_tables, tested_table
 from disjunct.models.model import Model
 from disjunct.models.review.results import explained_fairness
 from disjunct.monitor import outcomes, records
@@ -67,13 +67,13 @@ def check_model(
         check_groups(model, found, new, groups_of(*by), totals)
     if found.groups_with(records.CHANGED):
         found.raise_alarm(records.GROUPS)
-    found.seen = new.source.seen or _seen(own, "the model")
-    found.is_fits_test = tested_table(model) in own.recogniser.matches()
+    found.seen = new.source.seen or own.recogniser.how_seen()
+    found.is_fits_test = own.recogniser.is_test()
     if found.seen or found.is_fits_test:
         _withhold_approval(found)
 
     if rival and other:
-        seen = found.seen or _seen(other, "the other model")
+        seen = found.seen or other.recogniser.how_seen("the other model")
         found.against = compare(model, new, rival, totals, seen)
         ours = {model.schema[column].name for column in model.watched_columns()}
         theirs = rival.drift(new, COLUMNS_ALPHA)
@@ -95,13 +95,7 @@ def check_model(
 
 
 def _watched(model: Model) -> Watched:
-    tables = [*known_tables(model), *filter(None, [tested_table(model)])]
-    return Watched(model, Recogniser(tables, model.schema))
-
-
-def _seen(watched: Watched, subject: str) -> str:
-    known = known_tables(watched.model)
-    return seen_sentence([each for each in watched.recogniser.matches() if each in known], subject)
+    return Watched(model, Recogniser(known_tables(model), model.schema, tested_table(model)))
 
 
 def _withhold_approval(found: Evaluation) -> None:

@@ -9,6 +9,7 @@ from disjunct.assess.fairness import divided
 from disjunct.assess.records import Results, Source
 from disjunct.assess.segments import by_period
 from disjunct.errors import DisjunctError, Note
+from disjunct.models.known_tables import how_seen, known_tables
 from disjunct.models.model import Model
 from disjunct.models.review.results import explained_fairness, results_of
 from disjunct.models.saved_review import Remark
@@ -16,7 +17,7 @@ from disjunct.monitor.evaluation import check_model
 from disjunct.monitor.records import Evaluation
 from disjunct.scoring.new_rows import NewRows
 from disjunct.scoring.roles import NewRoles, scored_rows
-from disjunct.scoring.seen_rows import how_seen
+from disjunct.scoring.seen_rows import among_training
 from disjunct.table.hashes import digest_of
 from disjunct.table.table import Table
 
@@ -37,7 +38,9 @@ class TestRows(NamedTuple):
                 "name."
             )
         labelled = new.labelled(model)
-        seen = how_seen(model, labelled, new.present, training)
+        seen = how_seen(known_tables(model), labelled)
+        if not seen and training is not None:
+            seen = among_training(labelled, new.present, training)
         notes = list(new.notes)
         if seen:
             advice = "Give {test} rows that training never saw, or leave it out."

@@ -60,7 +60,12 @@ _TAKES: dict[type[Record], dict[str, str]] = {
         "can_change": '"up", "down" or the two ends of a range, such as [0, 40]',
     },
     RulePolicy: {"where": _TEXT, "points": _WHOLE, "ramp_to": _NUMBER, "missing": _WHOLE},
-    KnownTable: {"columns": "a list of names", "digest": _TEXT, "name": _TEXT},
+    KnownTable: {
+        "columns": "a list of names",
+        "digest": _TEXT,
+        "name": _TEXT,
+        "marks": "only what the export wrote",
+    },
 }
 
 

@@ -74,12 +74,22 @@ class RulePolicy(Record, frozen=True):
     missing: int | None = None  # the points of a gap, on a ramp
 
 
+class Marks(Record, frozen=True):
+    """By which to notice a part of some rows: see `models/marks.py`."""
+
+    columns: tuple[str, ...]
+    n_bits: Annotated[int, Meta(gt=0, lt=2**63)]  # that rows are hashed to
+    bits: Annotated[str, Meta(pattern=r"^([0-9a-f]{2})+\Z")]  # the first of them, in hexadecimal
+    by_chance: Annotated[float, Meta(ge=0, le=1)]  # the share of new positives that will match
+
+
 class KnownTable(Record, frozen=True):
-    """Rows that rules were learned from. It holds nothing of any one row."""
+    """Rows that rules were learned from. It holds none of their cells."""
 
     columns: tuple[str, ...]
     digest: str  # of those columns and the classes, in any order of the rows
     name: str = ""
+    marks: Marks | None = None
 
 
 class Policy(Record, frozen=True):

@@ -33,6 +33,8 @@ def _lines(record: Record) -> list[str]:
 
 
 def _line(key: str, value: object) -> str:
+    if isinstance(value, dict):
+        return "\n".join(_line(f"{key}.{inner}", each) for inner, each in value.items())
     return f"{key} = {toml_value(_without_point_zero(value))}"
 
 

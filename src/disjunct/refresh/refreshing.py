@@ -8,7 +8,7 @@ from disjunct.errors import DisjunctError, Note, unknown
 from disjunct.models.alerts.model import AlertModel
 from disjunct.models.changes import Keep, Refresh
 from disjunct.models.fit import fit_with
-from disjunct.models.known_tables import known_tables, recognised
+from disjunct.models.known_tables import how_seen, known_tables
 from disjunct.models.model import Model
 from disjunct.models.registry import make_treatment
 from disjunct.models.rule_list.learner import RuleListLearner
@@ -23,8 +23,8 @@ from disjunct.table.problem import Problem
 from disjunct.table.target import require_two_of_each
 
 TAKEN_AS_NEW = Note(
-    "The figures take these rows to be new to the earlier model. Any that it was fitted on "
-    "flatter them.",
+    "The earlier model would not notice a part of its own training rows. These rows are taken to "
+    "be new, and any that it was fitted on flatter the figures.",
     kind="format",
 )
 
@@ -54,8 +54,8 @@ def refresh_model(
     require_two_of_each(problem.target, problem.table)
     own_keep = cast(Keep | None, keep)
     known = known_tables(old)
-    is_new = not recognised(known, problem.table)
-    if is_new:
+    is_new = not how_seen(known, problem.table)
+    if is_new and not (old.baseline and old.baseline.marks):
         problem = replace(problem, notes=(*problem.notes, TAKEN_AS_NEW))
     tell(list(problem.notes))
     learner = _refresher(old, problem, own_keep, is_new)

@@ -2,24 +2,17 @@
 
 import numpy as np
 
-from disjunct.models.known_tables import known_tables, recognised, seen_sentence
-from disjunct.models.model import Model
+from disjunct.models.marks import MANY_SEEN
 from disjunct.table.copies import could_repeat_by_chance
 from disjunct.table.hashes import only_columns, row_hashes
 from disjunct.table.table import Table
 
-MANY_SEEN = 0.1  # of the test rows; blocks of blank rows recur in honest test files too
 
-
-def how_seen(model: Model, test: Table, columns: set[int], training: Table | None) -> str:
-    """A sentence, if they were seen. Without `training`, only a whole known table shows.
+def among_training(test: Table, columns: set[int], training: Table) -> str:
+    """A sentence, if many are. With both tables at hand they can be counted, however few.
 
     `columns` are those that were read.
     """
-    if matches := recognised(known_tables(model), test):
-        return seen_sentence(matches)
-    if training is None:
-        return ""
     shared = sorted(column for column in columns if column < len(training.schema))
     training = only_columns(training, shared)
     if could_repeat_by_chance(training):

@@ -12,7 +12,7 @@ from disjunct.assess.scored import Answers, Scored
 from disjunct.errors import DisjunctError, Note, require_whole
 from disjunct.metrics.cuts import DEFAULT_BUDGET
 from disjunct.models.answers import amount_cut, answers_of
-from disjunct.models.known_tables import recognised
+from disjunct.models.known_tables import how_seen
 from disjunct.models.learner import LearnerError
 from disjunct.models.registry import Treatment, make_treatment
 from disjunct.models.scorer import Fitted
@@ -107,9 +107,9 @@ def make_plan(
 ) -> Plan:
     require_rule_settings_used(spec, [treatment.learner.spec for treatment in treatments])
     require_two_of_each(problem.target, problem.table)
-    if recognised((spec.policy or NO_POLICY).learned_from, problem.table):
+    if how_seen((spec.policy or NO_POLICY).learned_from, problem.table):
         raise DisjunctError(
-            "The policy is a card that was learned from these very rows, so no fold can judge it.",
+            "The policy is a card that learned from many of these rows, so no fold can judge it.",
             "Study other rows, or the {policy} that the card was first fitted with.",
         )
     n_folds, notes = _fold_count(problem, asked.folds)

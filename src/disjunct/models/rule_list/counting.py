@@ -7,7 +7,7 @@ from disjunct.errors import among_rows
 from disjunct.metrics.evidence import Pairs
 from disjunct.metrics.sums import RunningSums
 from disjunct.models.all_rows import Part, RealRows, UsedRows
-from disjunct.models.known_tables import Recogniser, seen_sentence
+from disjunct.models.known_tables import Recogniser
 from disjunct.models.rule_list.census import Census
 from disjunct.models.rule_list.model import RuleListModel
 from disjunct.models.scorer import Fitted, Scorer
@@ -81,7 +81,7 @@ class _Counter:
             n_deciding_rows=int(self.rules.of(DECIDING).rows[-1].sum()),
             period=(self.first_time, self.last_time) if self.time_column else None,
             digest=str(self.digest),
-            seen=seen_sentence(self.recogniser.matches()),
+            seen=self.recogniser.how_seen(),
         )
         return self.census, totals
 
