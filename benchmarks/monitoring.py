@@ -102,6 +102,20 @@ def feeds(X, y, seed):
     return results
 
 
+def overlaps(X, y, seed):
+    """Whether the other half is called seen, once some of its rows give way to training rows."""
+    (old_X, old_y), (X, y) = halves(X, y, np.random.default_rng(seed))
+    card = ScorecardClassifier(positive=1).fit(old_X, old_y)
+    results = {}
+    for share in (0, 0.25, 0.5, 0.9):
+        n_seen = int(share * len(y))
+        rows = pd.concat([old_X[:n_seen], X[n_seen:]], ignore_index=True)
+        labels = np.concatenate([old_y[:n_seen], y[n_seen:]])
+        is_seen = bool(evaluate_model(card, rows, labels)["seen"])
+        results[f"Called seen, with {share:.0%} training rows"] = is_seen
+    return results
+
+
 def with_weights(X, y, seed):
     """Both halves keep a fifth of their negatives, each weighted to stand for five."""
     random = np.random.default_rng(seed)
@@ -166,6 +180,7 @@ CHECKS = {
     "alerts": (on_a_random_half, "alerts"),
     "smote": (on_a_random_half, "smote"),
     "feeds": (feeds,),
+    "overlaps": (overlaps,),
     "weights": (with_weights,),
     "groups": (with_groups,),
     "segments": (segments,),

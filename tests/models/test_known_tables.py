@@ -37,6 +37,48 @@ def test_its_own_rows_in_any_order(cli, card):
     assert not checked(cli, "old.json later.csv")["seen"]
 
 
+def write_window(share):
+    """window.csv has this share of the first rows, and later ones in place of the others."""
+    first, later = pd.read_csv("first.csv"), pd.read_csv("later.csv")
+    n_rows = int(share * len(first))
+    pd.concat([first[:n_rows], later[n_rows:]]).to_csv("window.csv", index=False)
+
+
+def test_a_rolling_window_is_not_new(cli, card):
+    write_window(0.6)
+    found = checked(cli, "old.json window.csv")
+    assert f"{FLATTER}: many of them trained it" in found["verdict"][0]
+    assert "holds" not in {rule["status"] for rule in found["rules"]}
+    assert "solid" not in cli("rules old.json --test window.csv").out
+
+    assert "many of them" in cli("fit window.csv --from old.json --out new.json").err
+    new = load_model("new.json")
+    assert set(new.rules_["trust"]) == {"unproven"}
+    assert checked(cli, "new.json last.csv")["promised"]["auc"] is None
+    assert "flatter" not in cli("fit last.csv --from old.json --out honest.json").err
+
+    cli("rules old.json --format policy --out card.toml")
+    assert "many of them" in cli("fit window.csv --policy card.toml --out again.json").err
+    assert "no fold can judge it" in cli("study window.csv --policy card.toml", status=2).err
+
+
+def test_rows_may_lack_a_marked_column_that_no_rule_uses(cli, card):
+    first = pd.read_csv("first.csv")
+    first.assign(noise=first.index * 0.371 % 1).to_csv("wide.csv", index=False)
+    cli("fit wide.csv --target left --max-rules 1 --out few.json")
+    assert "noise" in json.loads(Path("few.json").read_text())["baseline"]["marks"]["columns"]
+    assert not checked(cli, "few.json later.csv")["seen"]
+    assert "flatter" not in cli("fit later.csv --from few.json --out new.json").err
+
+
+def test_a_refresh_says_so_where_rows_are_too_coarse_to_be_known(cli):
+    for seed, name in enumerate(["first", "later"]):
+        X, y, _ = accounts(seed=seed)
+        X[["calls", "plan"]].assign(left=y).to_csv(f"{name}.csv", index=False)
+    cli("fit first.csv --out old.json")
+    assert "taken to be new" in cli("fit later.csv --from old.json --out new.json").err
+
+
 def test_a_refreshed_card_knows_the_rows_of_all_before_it(cli, card):
     assert "Retired" in cli("fit later.csv --from old.json --out new.json").out
     cli("fit last.csv --from new.json --out newest.json")

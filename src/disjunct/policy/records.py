@@ -78,7 +78,7 @@ class Marks(Record, frozen=True):
     """By which to notice a part of some rows: see `models/marks.py`."""
 
     columns: tuple[str, ...]
-    n_bits: Annotated[int, Meta(gt=0, lt=2**63)]  # that rows are hashed to
+    n_bits: Annotated[int, Meta(gt=0, lt=2**62)]  # that rows are hashed to
     bits: Annotated[str, Meta(pattern=r"^([0-9a-f]{2})+\Z")]  # the first of them, in hexadecimal
     by_chance: Annotated[float, Meta(ge=0, le=1)]  # the share of new positives that will match
 
