@@ -29,6 +29,12 @@ def test_a_saved_model_predicts_and_reads_as_it_did(cli, path):
     assert load_model(path).n_features_in_ == 5
 
 
+def test_a_saved_model_still_knows_a_part_of_its_parents_rows(cli):
+    path = FIXTURES / "v4/model-marked.json"
+    assert "many of them trained it" in cli("evaluate", path, path.with_suffix(".seen.csv")).out
+    assert "flatter" not in cli("evaluate", path, path.with_name("rows.csv")).out
+
+
 @pytest.mark.parametrize("path", sorted(FIXTURES.glob("v*/study.json")))
 def test_a_saved_study_opens_whole(cli, path):
     study = load_study(path)

@@ -127,7 +127,8 @@ def fit_with(
     if seen:
         model = model.unproven()
         text = f"{seen} So no rule is called solid, and no precision or recall is promised."
-        notes.append(Note(text, "Judge them on other rows, with {test}.", "warning"))
+        advice = "Give only new rows, or judge the rules on others with {test}."
+        notes.append(Note(text, advice, "warning"))
     if tell:
         notes = [*training.resampling.rows(chain).notes, *notes, *sensitive_notes(model)]
         watched = {model.schema[column].name for column in model.watched_columns()}
