@@ -1,19 +1,23 @@
 """Numbers as people write them: either decimal mark, thousands, currency and percent signs."""
 
+import re
 from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from disjunct._arrays import Floats, Ints
+from disjunct._arrays import Flags, Floats
 from disjunct._threads import map_on_threads
 from disjunct.io.inference.gaps import CURRENCY, NUMERIC_GAPS
 from disjunct.table.singles import as_doubles
 
 _GROUPED_BY_POINTS = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}$"
-_CLEARLY_A_POINT = r"\.(?:[0-9]{0,2}|[0-9]{4,})(?:[eE]|$)|^-?0?\.|[0-9]{4}\."
-GROUP_CELLS, PROBE_ROWS = 200_000, 20
+_CLEARLY_A_POINT = re.compile(r"\.(?:[0-9]{0,2}|[0-9]{4,})(?:[eE]|$)|^-?0?\.|[0-9]{4}\.")
+_PLAIN = re.compile(r"^-?[0-9.]+(?:[eE][+-]?[0-9]+)?$")
+_NO_WHOLE_AMOUNT = r"\.|^0[0-9]+$|^[0-9]{17,}$"  # 1.234 is in doubt, and the others may be codes
+GROUP_CELLS = 500_000  # a little more than a batch of a file that has numbers in full
+PROBE_ROWS = 20  # enough to pass over a column of words without trying to read it
 
 
 class Readings(NamedTuple):
@@ -64,37 +68,41 @@ def plain_numbers(columns: list[pl.Series]) -> list[Readings | None]:
 
 
 def _plain_numbers(columns: list[pl.Series]) -> list[Readings | None]:
-    def joined(places: Ints) -> pl.Series:
-        return reduce(pl.Series.append, (columns[p] for p in places), pl.Series(dtype=pl.String))
-
-    def holding(places: Ints, cells: pl.Series, pattern: str) -> Ints:
-        met = cells.str.contains(pattern).fill_null(False).to_numpy()
-        return places[met.reshape(len(places), -1).any(axis=1)] if len(places) else places
-
-    n_rows, found = len(columns[0]), list[Readings | None]([None] * len(columns))
-    every = np.arange(len(columns))
-    cells = joined(every)
-    heads = cells.gather((n_rows * every[:, None] + np.arange(min(n_rows, PROBE_ROWS))).ravel())
-    if not len(places := holding(every, heads, r"^-?[0-9.]+(?:[eE][+-]?[0-9]+)?$")):
+    found: list[Readings | None] = [None] * len(columns)
+    # Searched in Python, since polars would make so few cells wait for its busy threads.
+    heads = [list(filter(None, column.head(PROBE_ROWS).to_list())) for column in columns]
+    places = np.flatnonzero([any(map(_PLAIN.search, head)) for head in heads])
+    if not len(places):
         return found
-    cells = cells if len(places) == len(columns) else joined(places)
-    values = cells.cast(pl.Float64, strict=False).to_numpy().reshape(len(places), n_rows)
+
+    cells = _joined([columns[place] for place in places])
+    values = cells.cast(pl.Float64, strict=False).to_numpy().reshape(len(places), -1)
+    is_read = np.ones(len(places), np.bool_)
     odd = np.flatnonzero(~np.isfinite(values))
-    is_gap = cells.gather(odd).is_in(list(NUMERIC_GAPS)).fill_null(True).to_numpy()
-    unread, dotted = (
-        places[np.unique(odd[~is_gap] // n_rows)],
-        holding(every, heads, _CLEARLY_A_POINT),
-    )
-    whole = np.setdiff1d(places, [*unread, *dotted])
-    codes = holding(
-        whole, joined(whole), r"\.|^0[0-9]+$|^[0-9]{17,}$"
-    )  # or 1.234, which is in doubt
-    marks = dict.fromkeys(np.setdiff1d(whole, codes), "") | dict.fromkeys(
-        np.setdiff1d(dotted, unread), "."
-    )
-    for place, row in zip(places, values, strict=True):
-        found[place] = Readings(row, row, marks[place]) if place in marks else None
+    if len(odd):
+        is_gap = cells.gather(odd).is_in(list(NUMERIC_GAPS)).fill_null(True).to_numpy()
+        is_read[odd[~is_gap] // values.shape[1]] = False
+
+    has_point = np.array([any(map(_CLEARLY_A_POINT.search, heads[place])) for place in places])
+    may_be_whole = is_read & ~has_point
+    others = [columns[place] for place in places[may_be_whole]]
+    is_read[may_be_whole] = ~_have_match(others, _NO_WHOLE_AMOUNT)
+    for index in np.flatnonzero(is_read):
+        mark = "." if has_point[index] else ""
+        found[places[index]] = Readings(values[index], values[index], mark)
     return found
+
+
+def _joined(columns: list[pl.Series]) -> pl.Series:
+    return reduce(pl.Series.append, columns, pl.Series(dtype=pl.String))
+
+
+def _have_match(columns: list[pl.Series], pattern: str) -> Flags:
+    """[column]: whether any of its cells does. All are equally long."""
+    if not columns:
+        return np.zeros(0, np.bool_)
+    matches = _joined(columns).str.contains(pattern).fill_null(False).to_numpy()
+    return np.asarray(matches.reshape(len(columns), -1).any(axis=1))
 
 
 def read_numbers(cells: pl.Series) -> Readings:
