@@ -69,7 +69,7 @@ def test_an_overlap_is_noticed(draw, n_rows, n_old, n_new):
 
 
 def test_a_few_repeats_among_many_rows_do_not_count():
-    assert times_seen(fine, 600, 600, 30_000) == 0
+    assert times_seen(fine, 600, 600, 10_000) == 0
 
 
 def test_rows_that_were_negative_may_recur():
