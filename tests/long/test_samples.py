@@ -7,6 +7,7 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
+from disjunct._random import random_for
 from disjunct.table import long_tables
 
 LONG_ROWS = 60
@@ -29,7 +30,7 @@ def twin_sample(classes):
     places = 1
     while np.minimum(counts, places + 1).sum() <= SAMPLE_ROWS:
         places += 1
-    keys = np.random.default_rng(0).random(len(classes))
+    keys = random_for("long table").random(len(classes))
     kept = []
     for name in set(classes):
         rows = np.flatnonzero(classes == name)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from disjunct._arrays import Array, Floats, Ints
+from disjunct._random import random_for
 from disjunct.additive.bins import (
     MISSING_BIN,
     OTHER_BIN,
@@ -34,7 +35,7 @@ class Sample:
     ) -> None:
         self.constraints = constraints
         chances = size.chances(whole.class_counts())
-        draws = np.random.default_rng(0).random(whole.n_rows)
+        draws = random_for("search").random(whole.n_rows)
         self.rows = np.flatnonzero(draws < chances[whole.labels])
         table = whole if len(self.rows) == whole.n_rows else whole.take(self.rows)
         self.schema = whole.schema

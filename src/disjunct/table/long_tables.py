@@ -14,6 +14,7 @@ import polars as pl
 
 from disjunct import limits
 from disjunct._arrays import Floats, Ints
+from disjunct._random import random_for
 
 Rows = TypeVar("Rows")
 
@@ -71,7 +72,7 @@ class _Reservoir(Generic[Rows]):
     def __init__(self, take: Callable[[Rows, Ints], Rows], join: Callable[[list[Rows]], Rows]):
         self._take = take
         self._join = join
-        self._random = np.random.default_rng(0)
+        self._random = random_for("long table")
         self._numbers: dict[str, int] = {}  # of the classes, by their text
         self._counts = np.zeros(MOST_CLASSES + 1, np.int64)
         self._bars = np.ones(MOST_CLASSES + 1)  # [class]: no higher key can get a place any more

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from disjunct._arrays import Floats, Ints
+from disjunct._random import random_for
 from disjunct._text import percent
 from disjunct.errors import DisjunctError, Note, counted
 from disjunct.metrics.confusion import Confusion
@@ -49,7 +50,7 @@ def find_segments(
         threshold=predicted.threshold,
         left_out=predicted.n_rows - table.n_rows,
     )
-    random = np.random.default_rng(seed)
+    random = random_for("errors", seed)
     notes = []
     cases = _one_row_per_case(problem.splitter.take(rows), random)
     by_case = table
