@@ -3,7 +3,7 @@
 import numpy as np
 
 
-def random_for(purpose: str, seed: int = 0) -> np.random.Generator:
+def random_for(purpose: str, seed: int = 0) -> "np.random.Generator":
     """Many a table has a column or a label from `default_rng(0)`.
 
     A sample that was drawn with those very numbers would make that noise look like a cause.
