@@ -62,12 +62,14 @@ def test_a_rolling_window_is_not_new(cli, card):
     assert "no fold can judge it" in cli("study window.csv --policy card.toml", status=2).err
 
 
-def test_rows_may_lack_a_marked_column_that_no_rule_uses(cli, card):
+def test_a_marked_column_that_no_rule_uses_may_be_absent_or_broken(cli, card):
     first = pd.read_csv("first.csv")
     first.assign(noise=first.index * 0.371 % 1).to_csv("wide.csv", index=False)
     cli("fit wide.csv --target left --max-rules 1 --out few.json")
     assert "noise" in json.loads(Path("few.json").read_text())["baseline"]["marks"]["columns"]
     assert not checked(cli, "few.json later.csv")["seen"]
+    pd.read_csv("later.csv").assign(noise=float("inf")).to_csv("broken.csv", index=False)
+    assert not checked(cli, "few.json broken.csv")["seen"]
     assert "flatter" not in cli("fit later.csv --from few.json --out new.json").err
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from disjunct.models.marks import MarkReader, marks_of
+from disjunct.models.marks import has_seen_many, marks_of
 from disjunct.table.hashes import row_hashes
 from disjunct.table.schema import Column
 from disjunct.table.table import Table
@@ -31,16 +31,9 @@ def with_a_long_tail(random, n_rows):
     return 1.0 * np.array([kind, *(kind % prime for prime in (11, 13, 17, 19, 23))])
 
 
-def table(values, label=1):
+def table(values):
     schema = tuple(Column(f"x{index}") for index in range(len(values)))
-    return Table(schema, values, np.full(values.shape[1], label))
-
-
-def is_seen(marks, *parts):
-    reader = MarkReader(marks, sorted(COLUMNS))
-    for part in parts:
-        reader.add(part)
-    return reader.has_seen_many()
+    return Table(schema, values, np.ones(values.shape[1], np.int64))
 
 
 def times_seen(draw, n_rows, n_old, n_new):
@@ -50,7 +43,7 @@ def times_seen(draw, n_rows, n_old, n_new):
         random = np.random.default_rng(seed)
         old = draw(random, n_rows)
         marks = marks_of(table(old), COLUMNS, COLUMNS)
-        n_seen += is_seen(marks, table(old[:, :n_old]), table(draw(random, n_new)))
+        n_seen += has_seen_many(marks, table(np.hstack([old[:, :n_old], draw(random, n_new)])))
     return n_seen
 
 
@@ -78,7 +71,7 @@ def test_rows_that_were_negative_may_recur():
     values = np.hstack([idle, fine(random, 300)])
     old = Table(table(idle).schema, values, np.repeat([0, 1], [3_000, 300]))
     marks = marks_of(old, COLUMNS, COLUMNS)
-    assert not is_seen(marks, table(idle[:, 300:], label=0), table(idle[:, :300]))
+    assert not has_seen_many(marks, Table(old.schema, idle, np.repeat([0, 1], [2_700, 300])))
 
 
 def test_one_rows_answer_is_often_wrong_either_way():

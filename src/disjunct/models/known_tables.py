@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from disjunct.models.marks import MarkReader
+from disjunct.models.marks import has_seen_many
 from disjunct.models.model import Model
 from disjunct.policy.records import KnownTable
 from disjunct.table.hashes import Digest
@@ -45,35 +45,28 @@ class Recogniser:
         self._test = test
         positions = {column.name: position for position, column in enumerate(schema)}
         self._digests: dict[KnownTable, Digest] = {}
-        self._readers: list[MarkReader] = []
         for table in (*known, test) if test else known:
             # Without a column, a digest would only count the classes.
             if table.columns and set(table.columns) <= set(positions):
                 self._digests[table] = Digest([positions[name] for name in table.columns])
-            if table.marks and set(table.marks.columns) <= set(positions):
-                columns = [positions[name] for name in table.marks.columns]
-                self._readers.append(MarkReader(table.marks, columns))
 
     @property
     def columns(self) -> set[int]:
         """Those that it needs to be shown."""
-        of_digests = {column for digest in self._digests.values() for column in digest.columns}
-        return of_digests | {column for reader in self._readers for column in reader.columns}
+        return {column for digest in self._digests.values() for column in digest.columns}
 
     def add(self, rows: Table) -> None:
         for digest in self._digests.values():
             digest.add(rows)
-        for reader in self._readers:
-            reader.add(rows)
 
     def is_test(self) -> bool:
         return self._test is not None and self._is_whole(self._test)
 
-    def how_seen(self, subject: str = "the model") -> str:
-        """A sentence, or nothing if the rows are new."""
+    def how_seen(self, sample: Table, subject: str = "the model") -> str:
+        """A sentence, or nothing if the rows are new. `sample` has all or some of them."""
         if any(map(self._is_whole, self._known)):
             which = "they"
-        elif any(reader.has_seen_many() for reader in self._readers):
+        elif any(has_seen_many(table.marks, sample) for table in self._known if table.marks):
             which = "many of them"
         else:
             return ""
@@ -86,4 +79,4 @@ class Recogniser:
 def how_seen(known: tuple[KnownTable, ...], rows: Table) -> str:
     recogniser = Recogniser(known, rows.schema)
     recogniser.add(rows)
-    return recogniser.how_seen()
+    return recogniser.how_seen(rows)

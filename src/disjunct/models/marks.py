@@ -1,4 +1,4 @@
-"""Tell whether many of some rows trained a model, from marks that prove nothing of any one row.
+"""Tell whether a table overlaps the training rows, by marks that prove nothing of any one row.
 
 Each positive training row is hashed to a bit, which it sets. Other rows find their bit set only by
 chance, so a table in which far more positives do has some of the same rows. Negatives would tell
@@ -10,7 +10,6 @@ at random, and the bits are so few that rows which were never seen often match.
 
 import numpy as np
 
-from disjunct._arrays import Array
 from disjunct.metrics.shares import Share
 from disjunct.policy.records import Marks
 from disjunct.table.copies import TWINS_BY_CHANCE, could_repeat_by_chance
@@ -21,7 +20,6 @@ from disjunct.table.table import Table
 MARKED_SHARE = 0.75
 BITS_PER_ROW = 3
 MOST_KEPT_BITS = 2_048  # a sample of about 700 positives, which gives the share seen within 0.06
-MOST_COMPARED = 4_000  # new positives; more add nothing to that
 MANY_SEEN = 0.1  # fewer flatter a card by a fraction of a point, and honest tables repeat some
 FALSE_MATCH = 1e-4  # for each known table, of which a card that is often refreshed has dozens
 
@@ -33,7 +31,7 @@ def marks_of(table: Table, used: set[int], readable: set[int]) -> Marks | None:
     """
     if not used:  # no rows flatter a model without rules
         return None
-    positives = table.take(np.flatnonzero(table.labels == 1))
+    positives = _positives(table)
     rows = only_columns(positives, sorted(used))
     if could_repeat_by_chance(rows) or _chance_of_repeat(rows) > TWINS_BY_CHANCE:
         rows = only_columns(positives, sorted(used | readable))
@@ -43,7 +41,7 @@ def marks_of(table: Table, used: set[int], readable: set[int]) -> Marks | None:
         return None
 
     # Seeded by the rows, so that every fit leaves out the same ones and no reader can tell which.
-    random = np.random.default_rng(hashes[:MOST_COMPARED].tolist())
+    random = np.random.default_rng(hashes.view(np.uint32))
     marked = random.permutation(hashes)[: round(MARKED_SHARE * len(hashes))]
     n_bits = BITS_PER_ROW * len(hashes)
     bits = np.zeros(n_bits, np.bool_)
@@ -55,31 +53,27 @@ def marks_of(table: Table, used: set[int], readable: set[int]) -> Marks | None:
     return Marks(names, n_bits, np.packbits(kept).tobytes().hex(), round(float(by_chance), 4))
 
 
-class MarkReader:
-    """Is shown labelled rows, whole or in parts. `columns` are the positions of the marked ones."""
+def has_seen_many(marks: Marks, table: Table) -> bool:
+    """Of a long table, a sample will do."""
+    positions = {column.name: position for position, column in enumerate(table.schema)}
+    if not set(marks.columns) <= set(positions):
+        return False
+    rows = only_columns(_positives(table), [positions[name] for name in marks.columns])
+    places = np.unique(row_hashes(rows)) % marks.n_bits
+    bits = np.unpackbits(np.frombuffer(bytes.fromhex(marks.bits), np.uint8))
+    is_set = bits[places[places < len(bits)]]
+    if not len(is_set):
+        return False
 
-    def __init__(self, marks: Marks, columns: list[int]) -> None:
-        self.columns = columns
-        self._marks = marks
-        self._bits = np.unpackbits(np.frombuffer(bytes.fromhex(marks.bits), np.uint8))
-        self._hashes: Array = np.empty(0, np.uint64)
+    matched = Share(float(is_set.mean()), len(is_set))
+    by_chance = Share(marks.by_chance, MOST_KEPT_BITS)
+    if matched.value <= by_chance.value + MANY_SEEN * MARKED_SHARE * (1 - by_chance.value):
+        return False
+    return matched.chance_of_so_high(by_chance) < FALSE_MATCH
 
-    def add(self, table: Table) -> None:
-        positives = only_columns(table.take(np.flatnonzero(table.labels == 1)), self.columns)
-        hashes = row_hashes(positives)
-        is_kept = hashes % self._marks.n_bits < len(self._bits)
-        # The smallest hashes are a random sample, whatever the order of the rows.
-        self._hashes = np.union1d(self._hashes, hashes[is_kept])[:MOST_COMPARED]
 
-    def has_seen_many(self) -> bool:
-        if not len(self._hashes):
-            return False
-        is_set = self._bits[self._hashes % self._marks.n_bits]
-        matched = Share(float(is_set.mean()), len(is_set))
-        by_chance = self._marks.by_chance
-        if matched.value <= by_chance + MANY_SEEN * MARKED_SHARE * (1 - by_chance):
-            return False
-        return matched.chance_of_so_high(Share(by_chance, MOST_COMPARED)) < FALSE_MATCH
+def _positives(table: Table) -> Table:
+    return table.take(np.flatnonzero(table.labels == 1))
 
 
 def _chance_of_repeat(table: Table) -> float:

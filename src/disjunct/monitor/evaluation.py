@@ -67,13 +67,13 @@ def check_model(
         check_groups(model, found, new, groups_of(*by), totals)
     if found.groups_with(records.CHANGED):
         found.raise_alarm(records.GROUPS)
-    found.seen = new.source.seen or own.recogniser.how_seen()
+    found.seen = new.source.seen or _how_seen(own, new, "the model")
     found.is_fits_test = own.recogniser.is_test()
     if found.seen or found.is_fits_test:
         _withhold_approval(found)
 
     if rival and other:
-        seen = found.seen or other.recogniser.how_seen("the other model")
+        seen = found.seen or _how_seen(other, new._replace(values=rival.values), "the other model")
         found.against = compare(model, new, rival, totals, seen)
         ours = {model.schema[column].name for column in model.watched_columns()}
         theirs = rival.drift(new, COLUMNS_ALPHA)
@@ -96,6 +96,12 @@ def check_model(
 
 def _watched(model: Model) -> Watched:
     return Watched(model, Recogniser(known_tables(model), model.schema, tested_table(model)))
+
+
+def _how_seen(watched: Watched, new: NewRows, subject: str) -> str:
+    if not new.has_labels:
+        return ""
+    return watched.recogniser.how_seen(new.labelled(watched.model), subject)
 
 
 def _withhold_approval(found: Evaluation) -> None:

@@ -37,6 +37,7 @@ def count_rules(
 class _Counter:
     def __init__(self, model: RuleListModel, fitted: Fitted[Scorer], real: RealRows) -> None:
         self.model = model
+        self.sample = real.table
         self.time_column = fitted.training.splitter.time_column
         self.since = fitted.latest.since if fitted.latest else -np.inf
         no_rows = real.table.take(np.empty(0, np.int64))
@@ -81,7 +82,7 @@ class _Counter:
             n_deciding_rows=int(self.rules.of(DECIDING).rows[-1].sum()),
             period=(self.first_time, self.last_time) if self.time_column else None,
             digest=str(self.digest),
-            seen=self.recogniser.how_seen(),
+            seen=self.recogniser.how_seen(self.sample),
         )
         return self.census, totals
 
